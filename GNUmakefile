@@ -1,0 +1,143 @@
+# make deps demo   install what is missing, build, and profile a bundled trace
+# make deps check  the same, but run the tests
+# Also: lint, format, sanitize, bench, install, uninstall, clean.
+
+VERSION := 0.1.0
+
+PREFIX ?= /usr/local
+CFLAGS ?= -O2 -g
+PKG_CONFIG ?= pkg-config
+BUILD ?= build
+
+# What the code needs whatever CFLAGS says. pkg-config is asked late, after deps has run.
+WARNINGS := -Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-prototypes \
+	-Wformat=2 -Wwrite-strings -Wundef -Wvla
+LIBRARIES := libzstd libbsd libelf
+SOURCE_FLAGS = -std=gnu11 -pthread -Ilibcommon -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 \
+	-DTRACETAB_VERSION='"$(VERSION)"' $(WARNINGS) $(shell $(PKG_CONFIG) --cflags $(LIBRARIES) libxxhash)
+# --as-needed links each tool with only the libraries that it uses.
+LINK_FLAGS = -pthread -Wl,--as-needed -liberty $(shell $(PKG_CONFIG) --libs $(LIBRARIES))
+
+TOOLS := $(notdir $(basename $(wildcard cmd/*.c)))
+BINARIES := $(TOOLS:%=$(BUILD)/bin/%)
+LIBRARY := $(BUILD)/libcommon.a
+LIBRARY_SOURCES := $(wildcard libcommon/*/*.c libcommon/*/*/*.c)
+TEST_SOURCES := $(wildcard tests/unit/*.c tests/helpers/*.c)
+TEST_BINARIES := $(TEST_SOURCES:%.c=$(BUILD)/%)
+SOURCES := $(wildcard cmd/*.c) $(LIBRARY_SOURCES) $(TEST_SOURCES)
+HEADERS := $(wildcard libcommon/*/*.h libcommon/*/*/*.h tests/*/*.h)
+SCRIPTS := $(wildcard .ci/*) $(wildcard tests/*.bats tests/*/*.bats tests/*/*.bash tests/*/*.sh)
+PAGES := $(wildcard man/*.[1-9])
+COMPLETIONS := $(foreach shell,bash zsh fish,$(TOOLS:%=$(BUILD)/completions/$(shell)/%))
+
+.PHONY: all programs test-programs deps demo check sanitize lint format bench install uninstall clean
+.DELETE_ON_ERROR:
+.SECONDARY:
+
+all: programs $(COMPLETIONS)
+programs: $(BINARIES)
+test-programs: $(TEST_BINARIES)
+
+# Building
+
+# With "make -j deps check", nothing may be compiled before the packages are there.
+$(BUILD)/obj/%.o: %.c GNUmakefile | $(filter deps,$(MAKECMDGOALS))
+	@mkdir -p $(@D)
+	$(CC) $(SOURCE_FLAGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
+
+$(LIBRARY): $(LIBRARY_SOURCES:%.c=$(BUILD)/obj/%.o)
+	@rm -f $@
+	$(AR) qcs $@ $^
+
+define link
+@mkdir -p $(@D)
+$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LINK_FLAGS) $(LDLIBS)
+endef
+
+$(BUILD)/bin/%: $(BUILD)/obj/cmd/%.o $(LIBRARY)
+	$(link)
+
+$(BUILD)/tests/%: $(BUILD)/obj/tests/%.o $(LIBRARY)
+	$(link)
+
+.SECONDEXPANSION:
+$(BUILD)/completions/%: $(BUILD)/bin/$$(notdir $$*) completions/help.awk completions/$$(*D).awk
+	@mkdir -p $(@D)
+	$< --help | awk -f completions/help.awk -f completions/$(*D).awk > $@
+
+-include $(SOURCES:%.c=$(BUILD)/obj/%.d)
+
+clean:
+	rm -rf $(BUILD)
+
+# Debian packages: those that the README's two commands need, and more for the goals that want them.
+
+PACKAGES := gcc libc6-dev binutils pkg-config libzstd-dev libbsd-dev libelf-dev libiberty-dev \
+	libxxhash-dev zstd bats
+PACKAGES_lint := clang clang-format clang-tidy shellcheck mandoc zsh fish
+PACKAGES_format := clang-format
+PACKAGES_bench := time mawk
+
+deps:
+	@.ci/install-packages.sh $(PACKAGES) $(foreach goal,$(MAKECMDGOALS),$(PACKAGES_$(goal)))
+
+# Running
+
+demo: export PATH := $(abspath $(BUILD)/bin):$(PATH)
+demo: programs
+	cd tests/data/minios && qt-bb -sH trace | qt-sym -r root -K vmlinux trace | \
+		tally -k object,symbol -w cycles -n 10 -HP
+
+check: all test-programs
+	@BUILD=$(abspath $(BUILD)) tests/helpers/run-tests.sh
+
+sanitize:
+	@$(MAKE) --no-print-directory check BUILD=$(BUILD)/sanitize SANITIZED=1 \
+		CFLAGS='-O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all'
+
+bench: programs test-programs
+	@BUILD=$(abspath $(BUILD)) tests/bench/run.sh
+
+# Linting
+
+TIDY_CHECKS := $(SOURCES:%=tidy/%)
+.PHONY: lint-text lint-gcc lint-clang $(TIDY_CHECKS)
+
+lint: lint-text lint-gcc lint-clang $(TIDY_CHECKS)
+
+lint-text: $(COMPLETIONS)
+	clang-format --dry-run -Werror $(SOURCES) $(HEADERS)
+	shellcheck -x $(SCRIPTS)
+	shellcheck -s bash $(filter $(BUILD)/completions/bash/%,$^)
+	for file in $(BUILD)/completions/zsh/*; do zsh -n $$file || exit; done
+	for file in $(BUILD)/completions/fish/*; do fish -n $$file || exit; done
+	mandoc -Tlint -Wwarning $(PAGES)
+
+lint-gcc lint-clang: lint-%: | $(filter deps,$(MAKECMDGOALS))
+	@$(MAKE) -s programs test-programs BUILD=$(BUILD)/$* CC=$* CFLAGS='-O2 -Werror'
+
+$(TIDY_CHECKS): tidy/%: | $(filter deps,$(MAKECMDGOALS))
+	@clang-tidy --quiet $* -- $(SOURCE_FLAGS) -fno-caret-diagnostics
+
+format:
+	clang-format -i $(SOURCES) $(HEADERS)
+
+# Installing
+
+# Each of these is a pair SOURCE:PLACE, with PLACE under the prefix.
+PROGRAM_FILES := $(foreach tool,$(TOOLS),$(BUILD)/bin/$(tool):bin/$(tool))
+DATA_FILES := $(foreach page,$(PAGES),$(page):share/man/man$(subst .,,$(suffix $(page)))/$(notdir $(page))) \
+	$(foreach tool,$(TOOLS), \
+		$(BUILD)/completions/bash/$(tool):share/bash-completion/completions/$(tool) \
+		$(BUILD)/completions/zsh/$(tool):share/zsh/site-functions/_$(tool) \
+		$(BUILD)/completions/fish/$(tool):share/fish/vendor_completions.d/$(tool).fish)
+
+install_files = for pair in $(2); do \
+	install -D -m $(1) "$${pair%:*}" "$(DESTDIR)$(PREFIX)/$${pair\#\#*:}" || exit; done
+
+install: all
+	@$(call install_files,755,$(PROGRAM_FILES))
+	@$(call install_files,644,$(DATA_FILES))
+
+uninstall:
+	@for pair in $(PROGRAM_FILES) $(DATA_FILES); do rm -f "$(DESTDIR)$(PREFIX)/$${pair##*:}"; done

@@ -1,0 +1,172 @@
+#include "qtrace/locate.h"
+#include "rows/filter.h"
+#include "rows/output.h"
+
+enum { NEED_OBJECT = 1 << 0, NEED_SYMBOL = 1 << 1, NEED_THREAD = 1 << 2 };
+
+static const struct column_offer place_columns[] = {
+	{ COL_OBJECT, DEFAULT, NEED_OBJECT, "the file that holds the address" },
+	{ COL_SYMBOL, DEFAULT, NEED_SYMBOL, "the function" },
+	{ COL_OFFSET, EXTRA, NEED_SYMBOL, "bytes from the function's start" },
+	{ COL_TGID, EXTRA, NEED_THREAD, "the thread's process" },
+	{ COL_PROCESS, EXTRA, NEED_THREAD, "the thread's name at the time" },
+	{ COL_MODE, EXTRA, 0, "kernel, program or library" },
+	{ 0 },
+};
+
+static const struct column_offer list_columns[] = {
+	{ COL_OBJECT, DEFAULT, 0, "the file" },
+	{ COL_SYMBOL, DEFAULT, 0, "the function" },
+	{ COL_START, DEFAULT, 0, "its link-time address" },
+	{ COL_SIZE, DEFAULT, 0, "the bytes that it covers" },
+	{ 0 },
+};
+
+static const struct tool_option option_kernel = { 'K', "kernel", "FILE",
+	"the kernel's symbols: ELF, System.map or kallsyms", 0 };
+static const struct tool_option option_key = { 'k', "key", "FIELD",
+	"the field with the address (default addr, or 3)", 0 };
+static const struct tool_option option_list = { 'l', "list", NULL,
+	"list the symbols of every mapped file instead", 0 };
+
+static const struct command command = {
+	.name = "qt-sym",
+	.summary = "Append the file and function to rows that start with time, pid and address.",
+	.operands = "TRACE",
+	.least_operands = 1,
+	.most_operands = 1,
+	.example =
+		"qt-bb -sH trace | qt-sym -r root -K vmlinux trace | tally -k symbol -w cycles -P",
+	.options = (const struct tool_option *[]){ &option_append, &option_header, &option_kernel,
+		&option_key, &option_list, &option_mangled, &option_root, &option_compress, NULL },
+	.shapes = (const struct shape[]){ { 0, place_columns, "" }, { 'l', list_columns, "k" },
+		{ 0 } },
+};
+
+enum { KEY_TIME, KEY_PID, KEY_ADDRESS, KEY_COUNT };
+
+static const struct filter_key keys[KEY_COUNT] = {
+	[KEY_TIME] = { COL_TIME, VALUE_NUMBER },
+	[KEY_PID] = { COL_PID, VALUE_NUMBER },
+	[KEY_ADDRESS] = { COL_ADDR, VALUE_ADDRESS },
+};
+
+struct located {
+	const struct qt_thread *thread;
+	struct qt_place place;
+};
+
+static struct value
+place_field(const void *record, enum column column)
+{
+	const struct located *const row = record;
+
+	switch (column) {
+	case COL_OBJECT:
+		return value_text(row->place.object);
+	case COL_SYMBOL:
+		return value_text(row->place.symbol);
+	case COL_OFFSET:
+		return value_number(row->place.offset);
+	case COL_MODE:
+		return value_string(row->place.mode);
+	case COL_TGID:
+		return row->thread != NULL ? value_number(row->thread->tgid) : value_unknown();
+	case COL_PROCESS:
+		return row->thread != NULL ? value_text(row->thread->name) : value_unknown();
+	default:
+		return value_none();
+	}
+}
+
+static struct value
+list_field(const void *record, enum column column)
+{
+	const struct qt_listed_symbol *const symbol = record;
+
+	switch (column) {
+	case COL_OBJECT:
+		return value_text(symbol->object);
+	case COL_SYMBOL:
+		return value_text(symbol->symbol);
+	case COL_START:
+		return value_address(symbol->start);
+	case COL_SIZE:
+		return value_number(symbol->size);
+	default:
+		return value_none();
+	}
+}
+
+static void
+print_symbol(void *output, const struct qt_listed_symbol *symbol)
+{
+	output_row(output, list_field, symbol);
+}
+
+static void
+name_rows(struct filter *filter, const struct qt_history *history, struct qt_locator *locator,
+	bool needs_thread)
+{
+	struct qt_view view = { 0 };
+	struct filter_rows *rows;
+
+	while ((rows = filter_read(filter)) != NULL) {
+		const uint64_t *const times = rows->keys[KEY_TIME];
+		const uint64_t *const pids = rows->keys[KEY_PID];
+		const uint64_t *const addresses = rows->keys[KEY_ADDRESS];
+
+		for (size_t i = 0; i < rows->count; i++) {
+			qt_history_follow(history, pids[i], times[i], &view);
+			rows->contexts[i] =
+				addresses[i] >= view.common_from && !needs_thread ? 0 : view.id;
+		}
+		for (size_t i; filter_next_question(filter, &i);) {
+			qt_history_follow(history, pids[i], times[i], &view);
+
+			const struct located row = { view.thread,
+				qt_locate(locator, view.memory, addresses[i]) };
+
+			filter_answer(filter, place_field, &row, row.place.unnamed_rows);
+		}
+	}
+}
+
+int
+main(int argc, char **argv)
+{
+	struct tool *const tool = tool_start(&command, argc, argv);
+	const unsigned needs = tool->layout.needs;
+	const struct qt_symbol_options options = {
+		.root = tool_option(tool, 'r'),
+		.kernel = tool_option(tool, 'K'),
+		.keep_mangled = tool_has(tool, 'm'),
+		.skip_symbols = !(needs & NEED_SYMBOL),
+	};
+	struct qt_trace *const trace =
+		tool_require(tool, qt_open(tool->operands[0], &tool->report));
+	struct qt_history *const history = tool_require(tool, qt_history_open(trace));
+	struct qt_locator *const locator =
+		tool_require(tool, qt_locator_open(trace, &options, &tool->report));
+	const unsigned address_digits = qt_target(trace)->address_digits;
+
+	if (tool_has(tool, 'l')) {
+		struct output *const output = output_open(tool, address_digits);
+
+		qt_locator_list(locator, history, print_symbol, output);
+		output_close(output);
+	} else {
+		struct filter *const filter = filter_open(tool, keys, KEY_COUNT, address_digits);
+
+		name_rows(filter, history, locator, needs & NEED_THREAD);
+
+		const uint64_t rows = filter_close(filter);
+
+		if (needs & (NEED_OBJECT | NEED_SYMBOL))
+			qt_locator_warn(locator, rows);
+	}
+	qt_locator_close(locator);
+	qt_history_close(history);
+	qt_close(trace);
+	return tool_finish(tool);
+}

@@ -1,0 +1,33 @@
+# Print a zsh completion; see help.awk.
+
+function action(word,    kind) {
+	kind = kind_of(word)
+	if (kind == "columns")
+		return "{compset -P \"+\"; _values -s , column " columns "}"
+	if (kind == "directories")
+		return "_files -/"
+	return kind == "files" ? "_files" : " "
+}
+
+function print_option(i, spelling, joiner,    label, rest) {
+	rest = "[" help[i] "]"
+	if (argument[i] != "") {
+		label = argument[i]
+		gsub(/:/, "\\:", label)
+		rest = joiner rest (optional[i] ? "::" : ":") label ":" action(argument[i])
+	}
+	print "\t" quoted(spelling rest) " \\"
+}
+
+END {
+	print "#compdef " tool
+	print "_arguments -s -S \\"
+	for (i = 1; i <= options; i++) {
+		if (letter[i] != "")
+			print_option(i, "-" letter[i], "+")
+		print_option(i, "--" name[i], optional[i] ? "=-" : "=")
+	}
+	label = tolower(operands)
+	gsub(/[^a-z]/, "", label)
+	print "\t" quoted((operands ~ /\.\.\./ ? "*" : "") ":" label ":" action(operands))
+}

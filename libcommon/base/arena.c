@@ -1,0 +1,50 @@
+#include "base/arena.h"
+
+#include <stdint.h>
+#include <stdlib.h>
+
+#include "base/memory.h"
+
+enum { CHUNK_WORDS = 2048 };
+
+struct arena_chunk {
+	struct arena_chunk *older;
+	uint64_t words[];
+};
+
+void *
+arena_allocate(struct arena *arena, size_t size)
+{
+	const size_t words = (size + sizeof(uint64_t) - 1) / sizeof(uint64_t);
+
+	if (arena->chunk == NULL || words > arena->capacity - arena->used) {
+		const size_t capacity = words > CHUNK_WORDS ? words : CHUNK_WORDS;
+		struct arena_chunk *const chunk =
+			allocate(1, sizeof(*chunk) + capacity * sizeof(uint64_t));
+
+		chunk->older = arena->chunk;
+		*arena = (struct arena){ .chunk = chunk, .capacity = capacity };
+	}
+	arena->used += words;
+	return &arena->chunk->words[arena->used - words];
+}
+
+struct text
+arena_copy(struct arena *arena, struct text text)
+{
+	char *const copy = arena_allocate(arena, text.length + 1);
+
+	if (text.length > 0)
+		memcpy(copy, text.bytes, text.length);
+	return (struct text){ copy, text.length };
+}
+
+void
+arena_free(struct arena *arena)
+{
+	for (struct arena_chunk *chunk = arena->chunk, *older; chunk != NULL; chunk = older) {
+		older = chunk->older;
+		free(chunk);
+	}
+	*arena = (struct arena){ 0 };
+}

@@ -1,0 +1,18 @@
+/* Many small allocations that are freed together. All zeros is an empty arena. */
+#pragma once
+
+#include "base/text.h"
+
+struct arena {
+	struct arena_chunk *chunk; /* the newest, which links to the others */
+	size_t used;
+	size_t capacity;
+};
+
+/* Zeroed, and aligned for pointers and 64-bit numbers. */
+void *arena_allocate(struct arena *, size_t size) __attribute__((returns_nonnull));
+
+/* A copy with a NUL after it. */
+struct text arena_copy(struct arena *, struct text);
+
+void arena_free(struct arena *);

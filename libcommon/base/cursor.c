@@ -1,0 +1,132 @@
+#include "base/cursor.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "base/memory.h"
+
+/* Small enough to stay in the second-level cache between the read and the decoding. */
+enum { WINDOW_SIZE = 128 << 10 };
+
+bool
+cursor_open(struct cursor *cursor, const char *path, struct report *report)
+{
+	*cursor = (struct cursor){ .input = input_open(path, report) };
+	if (cursor->input == NULL)
+		return false;
+	cursor->capacity = WINDOW_SIZE;
+	cursor->window = pages_resize(NULL, 0, cursor->capacity + SLACK);
+	cursor->at = cursor->end = cursor->window;
+	return true;
+}
+
+void
+cursor_close(struct cursor *cursor)
+{
+	input_close(cursor->input);
+	pages_free(cursor->window, cursor->capacity + SLACK);
+	*cursor = (struct cursor){ 0 };
+}
+
+size_t
+cursor_refill(struct cursor *cursor, size_t wanted)
+{
+	size_t left = cursor_left(cursor);
+
+	if (cursor->exhausted)
+		return left;
+	if (cursor->at != cursor->window) {
+		cursor->window_offset += (uint64_t)(cursor->at - cursor->window);
+		memmove(cursor->window, cursor->at, left);
+	}
+	if (wanted > cursor->capacity) {
+		cursor->window =
+			pages_resize(cursor->window, cursor->capacity + SLACK, 2 * wanted + SLACK);
+		cursor->capacity = 2 * wanted;
+	}
+	while (left < wanted && !cursor->exhausted) {
+		const size_t got =
+			input_read(cursor->input, cursor->window + left, cursor->capacity - left);
+
+		cursor->exhausted = got == 0;
+		left += got;
+	}
+	cursor->at = cursor->window;
+	cursor->end = cursor->window + left;
+	return left;
+}
+
+void
+cursor_fail(struct cursor *cursor, const char *format, ...)
+{
+	va_list arguments;
+
+	if (cursor_failed(cursor))
+		return;
+	cursor->status = STATUS_DAMAGED;
+	va_start(arguments, format);
+	(void)vsnprintf(cursor->problem, sizeof(cursor->problem), format, arguments);
+	va_end(arguments);
+}
+
+void
+cursor_check_end(struct cursor *cursor)
+{
+	enum status status;
+
+	if (cursor_failed(cursor))
+		return;
+
+	const char *const problem = input_problem(cursor->input, &status);
+
+	if (problem != NULL) {
+		cursor_fail(cursor, "%s", problem);
+		cursor->status = status;
+	}
+}
+
+void
+cursor_report(const struct cursor *cursor, struct report *report, const char *consequence, ...)
+{
+	struct buffer meaning = { 0 };
+	va_list arguments;
+
+	va_start(arguments, consequence);
+	buffer_vprintf(&meaning, consequence, arguments);
+	va_end(arguments);
+	report_add(report, cursor->status, "%s: byte %" PRIu64 ": %s; %.*s",
+		input_name(cursor->input), cursor->record_offset, cursor->problem,
+		TEXT_FORMAT(meaning));
+	buffer_free(&meaning);
+}
+
+const uint8_t *
+cursor_take(struct cursor *cursor, size_t size)
+{
+	if (cursor_failed(cursor))
+		return NULL;
+	if (cursor_fill(cursor, size) < size) {
+		cursor_check_end(cursor);
+		cursor_fail(cursor, "file ends inside a record");
+		return NULL;
+	}
+	cursor->at += size;
+	return cursor->at - size;
+}
+
+uint32_t
+cursor_le32(struct cursor *cursor)
+{
+	const uint8_t *const bytes = cursor_take(cursor, sizeof(uint32_t));
+
+	return bytes != NULL ? load_le32(bytes) : 0;
+}
+
+uint64_t
+cursor_le64(struct cursor *cursor)
+{
+	const uint8_t *const bytes = cursor_take(cursor, sizeof(uint64_t));
+
+	return bytes != NULL ? load_le64(bytes) : 0;
+}

@@ -1,0 +1,34 @@
+/* The bytes of a file or pipe, unpacked if they are zstd's. Decoders read it through a cursor. */
+#pragma once
+
+#include "base/report.h"
+
+/* "-" is standard input. Returns NULL after reporting why not. */
+struct input *input_open(const char *path, struct report *);
+void input_close(struct input *);
+
+/* The path, or "standard input". */
+const char *input_name(const struct input *);
+
+/* Whether a read may wait for another process, as on a pipe. */
+bool input_may_wait(const struct input *);
+
+/* Have a function called before each read that would wait. */
+void input_before_waiting(struct input *, void (*call)(void *), void *argument);
+
+/* Read some bytes. Returns 0 at the end; input_problem then tells whether it came too early. */
+size_t input_read(struct input *, void *to, size_t room);
+
+/* NULL, or why the input stopped short, with its gravity in *status. */
+const char *input_problem(const struct input *, enum status *status);
+
+/* Before any read: the descriptor if this is an uncompressed regular file, else -1. */
+int input_plain_file(struct input *);
+
+/* The path of a file that goes with an input, for free(): as given, or with .zst if only that
+ * exists. */
+char *input_companion(const char *path);
+
+/* If a file's first bytes show that it is of a kind that no tool reads as text: what to tell the
+ * user. */
+const char *input_foreign_kind(struct text start);

@@ -1,0 +1,75 @@
+#include "base/memory.h"
+
+#include <err.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+
+#include "base/report.h"
+
+enum { HUGE_PAGES_FROM = 4 << 20 };
+
+void
+out_of_memory(void)
+{
+	errx(STATUS_FAILED, "out of memory");
+}
+
+void *
+allocate(size_t count, size_t size)
+{
+	void *const array = calloc(count > 0 ? count : 1, size);
+
+	if (array == NULL)
+		out_of_memory();
+	return array;
+}
+
+void *
+grow(void *array, size_t *capacity, size_t needed, size_t size)
+{
+	if (array != NULL && needed <= *capacity)
+		return array;
+	*capacity = needed > 2 * *capacity ? needed : 2 * *capacity;
+	array = reallocarray(array, *capacity > 0 ? *capacity : 1, size);
+	if (array == NULL)
+		out_of_memory();
+	return array;
+}
+
+char *
+format_string(const char *format, ...)
+{
+	va_list arguments;
+	char *string;
+
+	va_start(arguments, format);
+	const int length = vasprintf(&string, format, arguments);
+	va_end(arguments);
+	if (length < 0)
+		out_of_memory();
+	return string;
+}
+
+void *
+pages_resize(void *pages, size_t old_size, size_t new_size)
+{
+	if (pages == NULL)
+		pages = mmap(
+			NULL, new_size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+	else
+		pages = mremap(pages, old_size, new_size, MREMAP_MAYMOVE);
+	if (pages == MAP_FAILED)
+		out_of_memory();
+	if (new_size >= HUGE_PAGES_FROM)
+		(void)madvise(pages, new_size, MADV_HUGEPAGE);
+	return pages;
+}
+
+void
+pages_free(void *pages, size_t size)
+{
+	if (pages != NULL)
+		(void)munmap(pages, size);
+}

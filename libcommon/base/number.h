@@ -1,0 +1,35 @@
+/* Numbers from text, and the two marks that stand where a record has no number. */
+#pragma once
+
+#include <stdint.h>
+
+#include "base/compiler.h"
+#include "base/text.h"
+
+#define NUMBER_UNKNOWN UINT64_MAX    /* printed as ? */
+#define NUMBER_NONE (UINT64_MAX - 1) /* printed as - */
+
+static inline uint64_t
+min_u64(uint64_t a, uint64_t b)
+{
+	return a < b ? a : b;
+}
+
+static inline uint64_t
+max_u64(uint64_t a, uint64_t b)
+{
+	return a > b ? a : b;
+}
+
+/* Digits and nothing else. These fail on empty text and past 64 bits. */
+bool parse_decimal(struct text, uint64_t *value) MUST_CHECK;
+bool parse_hex(struct text, uint64_t *value) MUST_CHECK;
+
+/* Hex as people write it: 0x or not, either case, spaces around it, WinDbg's backtick inside. */
+bool parse_address(struct text, uint64_t *value) MUST_CHECK;
+
+static inline bool
+has_hex_prefix(struct text text)
+{
+	return text.length > 2 && text.bytes[0] == '0' && (text.bytes[1] | 0x20) == 'x';
+}

@@ -1,0 +1,25 @@
+/*
+ * Run a producer ahead of its consumer, on a second thread. The producer fills parcels of a fixed
+ * size, and the consumer takes them in order. Short inputs never start the thread.
+ */
+#pragma once
+
+#include <pthread.h>
+#include <stdbool.h>
+#include <stddef.h>
+
+/* Fill a parcel. Returns false if it is the last one. */
+typedef bool relay_producer(void *source, void *parcel);
+
+/* Only a producer that never waits for another process may run ahead: closing waits for it. */
+struct relay *relay_open(relay_producer *, void *source, size_t parcel_size, bool may_run_ahead);
+void relay_close(struct relay *);
+
+/*
+ * The next parcel, which lasts until the next call, or NULL after the last. The source belongs to
+ * the producer until then.
+ */
+void *relay_next(struct relay *);
+
+/* Start a thread that takes no signals. Returns false if none can be had. */
+bool thread_start(pthread_t *, void *(*run)(void *), void *argument);

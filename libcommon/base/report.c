@@ -1,0 +1,27 @@
+#include "base/report.h"
+
+void
+report_vadd(struct report *report, enum status status, const char *format, va_list arguments)
+{
+	buffer_vprintf(&report->messages, format, arguments);
+	buffer_add_byte(&report->messages, '\0');
+	if (status > report->status)
+		report->status = status;
+}
+
+void
+report_add(struct report *report, enum status status, const char *format, ...)
+{
+	va_list arguments;
+
+	va_start(arguments, format);
+	report_vadd(report, status, format, arguments);
+	va_end(arguments);
+}
+
+void
+report_free(struct report *report)
+{
+	buffer_free(&report->messages);
+	report->status = STATUS_OK;
+}

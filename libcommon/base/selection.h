@@ -1,0 +1,47 @@
+/* Which records a user asked for with -t, -a and -p. Decoders apply it, as early as they can. */
+#pragma once
+
+#include "base/number.h"
+
+/* Half-open. */
+struct range {
+	uint64_t from;
+	uint64_t to;
+};
+
+#define RANGE_ALL ((struct range){ 0, UINT64_MAX })
+
+struct selection {
+	struct range time;
+	struct range address;
+	uint64_t *pids; /* NULL for every thread */
+	size_t pid_count;
+};
+
+static inline bool
+range_is_all(struct range range)
+{
+	return range.from == 0 && range.to == UINT64_MAX;
+}
+
+static inline bool
+range_holds(struct range range, uint64_t value)
+{
+	return value - range.from < range.to - range.from;
+}
+
+/* An address or pid that is NUMBER_UNKNOWN is selected only when all are. */
+static inline bool
+selects_address(const struct selection *selection, uint64_t address)
+{
+	return range_holds(selection->address, address) || range_is_all(selection->address);
+}
+
+static inline bool
+selects_pid(const struct selection *selection, uint64_t pid)
+{
+	for (size_t i = 0; i < selection->pid_count; i++)
+		if (selection->pids[i] == pid)
+			return true;
+	return selection->pids == NULL;
+}

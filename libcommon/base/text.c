@@ -1,0 +1,50 @@
+#include "base/text.h"
+
+int
+text_compare(struct text a, struct text b)
+{
+	const size_t shared = a.length < b.length ? a.length : b.length;
+	const int order = shared == 0 ? 0 : memcmp(a.bytes, b.bytes, shared);
+
+	return order != 0 ? order : (a.length > b.length) - (a.length < b.length);
+}
+
+static bool
+is_blank(char byte)
+{
+	return byte == ' ' || byte == '\t' || byte == '\r';
+}
+
+struct text
+text_trim(struct text text)
+{
+	while (text.length > 0 && is_blank(text.bytes[0]))
+		text = text_after(text, 1);
+	while (text.length > 0 && is_blank(text.bytes[text.length - 1]))
+		text.length--;
+	return text;
+}
+
+struct text
+text_skip_bom(struct text text)
+{
+	return text_starts(text, "\xef\xbb\xbf") ? text_after(text, 3) : text;
+}
+
+bool
+text_split(struct text *rest, char separator, struct text *item)
+{
+	if (rest->bytes == NULL)
+		return false;
+
+	const char *const found = memchr(rest->bytes, separator, rest->length);
+
+	*item = *rest;
+	if (found == NULL) {
+		*rest = (struct text){ NULL, 0 };
+	} else {
+		item->length = (size_t)(found - rest->bytes);
+		*rest = text_after(*rest, item->length + 1);
+	}
+	return true;
+}

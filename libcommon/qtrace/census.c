@@ -1,0 +1,154 @@
+#include "qtrace/census.h"
+
+#include <stdlib.h>
+
+#include "base/memory.h"
+#include "qtrace/blocks.h"
+
+struct qt_census {
+	struct selection selection;
+	bool lists_mappings;
+	struct qt_blocks *blocks; /* if there are any, they own the threads */
+	struct qt_threads *threads;
+
+	uint64_t *cycles; /* by thread */
+	size_t cycles_count, cycles_capacity;
+	uint64_t ownerless_cycles;
+
+	size_t next_index;
+	struct qt_census_entry entry;
+};
+
+static uint64_t *
+cycles_of(struct qt_census *census, const struct qt_thread *thread)
+{
+	if (thread == NULL)
+		return &census->ownerless_cycles;
+	census->cycles =
+		grow(census->cycles, &census->cycles_capacity, thread->index + 1, sizeof(uint64_t));
+	while (census->cycles_count <= thread->index)
+		census->cycles[census->cycles_count++] = 0;
+	return &census->cycles[thread->index];
+}
+
+static void
+count_cycles(struct qt_census *census)
+{
+	const struct qt_span *span;
+
+	while ((span = qt_blocks_next(census->blocks)) != NULL) {
+		const size_t last = span->count - 1;
+
+		if (!span->lacks_cycles)
+			*cycles_of(census, span->thread) +=
+				span->times[last] + span->cycles[last] - span->times[0];
+	}
+}
+
+static struct qt_census *
+open_census(
+	struct qt_trace *trace, unsigned needs, const struct selection *selection, uint64_t time)
+{
+	struct qt_census *const census = allocate(1, sizeof(*census));
+
+	census->selection = *selection;
+	if (!(needs & QT_NEED_CYCLES)) {
+		census->threads = qt_threads_open(trace);
+	} else if ((census->blocks = qt_blocks_open(
+			    trace, QT_NEED_THREADS | QT_NEED_CYCLES, selection)) != NULL) {
+		census->threads = qt_blocks_threads(census->blocks);
+		count_cycles(census);
+	}
+	if (census->threads == NULL) {
+		qt_census_close(census);
+		return NULL;
+	}
+	(void)qt_threads_advance(census->threads, time);
+	return census;
+}
+
+struct qt_census *
+qt_census_of_threads(struct qt_trace *trace, unsigned needs, const struct selection *selection)
+{
+	return open_census(trace, needs, selection, UINT64_MAX);
+}
+
+struct qt_census *
+qt_census_of_mappings(struct qt_trace *trace, uint64_t time, const struct selection *selection)
+{
+	struct qt_census *const census = open_census(trace, 0, selection, time);
+
+	if (census == NULL)
+		return NULL;
+	census->lists_mappings = true;
+	if (time == UINT64_MAX)
+		return census;
+	census->selection.time = (struct range){ time, time + 1 };
+	/* How things stood at a time after the damage is anybody's guess. */
+	if (qt_threads_running(census->threads) == NULL)
+		census->next_index = SIZE_MAX / 2;
+	return census;
+}
+
+void
+qt_census_close(struct qt_census *census)
+{
+	if (census == NULL)
+		return;
+	if (census->blocks != NULL)
+		qt_blocks_close(census->blocks);
+	else
+		qt_threads_close(census->threads);
+	free(census->cycles);
+	free(census);
+}
+
+static bool
+lived_in(const struct qt_thread *thread, struct range time)
+{
+	return (thread->born == NUMBER_NONE || thread->born < time.to) &&
+		(thread->died == NUMBER_NONE || thread->died >= time.from);
+}
+
+static bool
+next_thread(struct qt_census *census)
+{
+	static const struct qt_thread unknown = {
+		.pid = NUMBER_UNKNOWN,
+		.tgid = NUMBER_UNKNOWN,
+		.parent = NUMBER_UNKNOWN,
+		.born = NUMBER_UNKNOWN,
+		.died = NUMBER_UNKNOWN,
+		.status = NUMBER_UNKNOWN,
+	};
+	struct qt_census_entry *const entry = &census->entry;
+	const struct qt_thread *thread;
+
+	while ((thread = qt_thread_at(census->threads, census->next_index++)) != NULL) {
+		*entry = (struct qt_census_entry){ *thread, *cycles_of(census, thread), NULL };
+		if (thread->died == NUMBER_NONE &&
+			qt_threads_lost_from(census->threads) != UINT64_MAX)
+			entry->thread.died = entry->thread.status = NUMBER_UNKNOWN;
+		if (selects_pid(&census->selection, thread->pid) &&
+			(entry->cycles > 0 || lived_in(thread, census->selection.time)))
+			return true;
+	}
+	*entry = (struct qt_census_entry){ unknown, census->ownerless_cycles, NULL };
+	census->ownerless_cycles = 0;
+	return entry->cycles > 0;
+}
+
+const struct qt_census_entry *
+qt_census_next(struct qt_census *census)
+{
+	struct qt_census_entry *const entry = &census->entry;
+
+	if (!census->lists_mappings)
+		return next_thread(census) ? entry : NULL;
+	if (entry->mapping != NULL)
+		entry->mapping =
+			sym_space_above(entry->thread.memory->mappings, entry->mapping->end);
+	while (entry->mapping == NULL && next_thread(census))
+		entry->mapping = sym_space_above(entry->thread.memory->mappings, 0);
+	return entry->mapping != NULL ? entry : NULL;
+}

@@ -1,0 +1,170 @@
+#include "qtrace/exceptions.h"
+
+#include <stdlib.h>
+
+#include "base/memory.h"
+#include "qtrace/source.h"
+#include "qtrace/threads.h"
+
+struct qt_exceptions {
+	struct qt_trace *trace;
+	const struct selection *selection;
+	unsigned needs;
+	struct qt_exception exception;
+
+	struct qt_traps *traps;
+	struct qt_trap upcoming; /* read ahead, because it can hide the kind of the one before it */
+	enum qt_read upcoming_state;
+
+	struct qt_threads *threads;
+
+	/* The kind is not stored: it shows in where the next block starts. */
+	struct qt_starts *starts;
+	struct qt_start_batch batch;
+	enum qt_read starts_state;
+};
+
+struct qt_exceptions *
+qt_exceptions_open(struct qt_trace *trace, unsigned needs, const struct selection *selection)
+{
+	struct qt_exceptions *const reader = allocate(1, sizeof(*reader));
+
+	if (selection->pids != NULL)
+		needs |= QT_NEED_THREADS;
+	if (!range_is_all(selection->address) || (needs & QT_NEED_KIND))
+		needs |= QT_NEED_CODE;
+	*reader = (struct qt_exceptions){ .trace = trace, .selection = selection, .needs = needs };
+	if ((reader->traps = qt_traps_open(trace)) == NULL ||
+		((needs & QT_NEED_THREADS) && (reader->threads = qt_threads_open(trace)) == NULL) ||
+		((needs & QT_NEED_KIND) && (reader->starts = qt_starts_open(trace)) == NULL) ||
+		((needs & QT_NEED_CODE) && !qt_code_load(trace))) {
+		qt_exceptions_close(reader);
+		return NULL;
+	}
+	reader->upcoming_state = qt_traps_next(reader->traps, &reader->upcoming);
+	if (reader->starts != NULL)
+		reader->starts_state = qt_starts_next(reader->starts, &reader->batch);
+	return reader;
+}
+
+void
+qt_exceptions_close(struct qt_exceptions *reader)
+{
+	if (reader == NULL)
+		return;
+	qt_traps_close(reader->traps);
+	qt_threads_close(reader->threads);
+	qt_starts_close(reader->starts);
+	free(reader);
+}
+
+/* Move the batch on to a trap's block. Returns false if the two streams contradict each other. */
+static bool
+seek_block(struct qt_exceptions *reader, const struct qt_trap *trap)
+{
+	struct qt_start_batch *const batch = &reader->batch;
+
+	while (reader->starts_state == QT_RECORD && trap->recnum >= batch->recnum + batch->count)
+		reader->starts_state = qt_starts_next(reader->starts, batch);
+	if (trap->recnum == 0 || reader->starts_state == QT_DAMAGE)
+		return true;
+	return reader->starts_state == QT_RECORD &&
+		qt_trap_fits(trap, batch, (size_t)(trap->recnum - batch->recnum));
+}
+
+static const char *
+vector_kind(struct qt_trace *trace, uint64_t address)
+{
+	const struct qt_target *const target = qt_target(trace);
+
+	for (size_t i = 0; i < target->vector_count; i++)
+		if (target->vectors[i].address == address)
+			return target->vectors[i].kind;
+	return NULL;
+}
+
+/* A pause in the tracing is written as an exception with target 0, but so is a jump to address 0.
+ */
+static const char *
+find_kind(const struct qt_exceptions *reader, const struct qt_trap *trap)
+{
+	if (reader->starts_state != QT_RECORD)
+		return NULL;
+
+	const size_t next = (size_t)(trap->recnum + 1 - reader->batch.recnum);
+	const char *const if_no_vector = trap->target == 0 ? "stop" : NULL;
+
+	if (reader->batch.times[next] == NUMBER_UNKNOWN)
+		return NULL;
+	if (reader->batch.times[next] != trap->time || reader->batch.blocks[next] == 0)
+		return if_no_vector;
+
+	/* Of several exceptions in a row, only the last one's vector runs. */
+	if (reader->upcoming_state == QT_DAMAGE ||
+		(reader->upcoming_state == QT_RECORD && reader->upcoming.recnum == trap->recnum))
+		return NULL;
+
+	const struct qt_code *const code = qt_code(reader->trace, reader->batch.blocks[next]);
+	const char *const kind = code != NULL ? vector_kind(reader->trace, code->address) : NULL;
+
+	return kind != NULL || code == NULL ? kind : if_no_vector;
+}
+
+/* The stored pc counts four bytes a word even in Thumb code, so it is of no use here. */
+static uint64_t
+find_address(const struct qt_exceptions *reader, const struct qt_trap *trap)
+{
+	if (!(reader->needs & QT_NEED_CODE) || trap->recnum == 0 || trap->insns == 0)
+		return NUMBER_UNKNOWN;
+
+	const struct qt_code *const code = qt_code(reader->trace, trap->block);
+
+	return code != NULL ? code->address + (trap->insns - 1) * code->isa->word_size :
+			      NUMBER_UNKNOWN;
+}
+
+static uint64_t
+find_pid(const struct qt_exceptions *reader, const struct qt_trap *trap)
+{
+	if (reader->threads == NULL)
+		return NUMBER_UNKNOWN;
+	(void)qt_threads_advance(reader->threads, trap->recnum > 0 ? trap->block_time : trap->time);
+
+	const struct qt_thread *const thread = qt_threads_running(reader->threads);
+
+	return thread != NULL ? thread->pid : NUMBER_UNKNOWN;
+}
+
+const struct qt_exception *
+qt_exceptions_next(struct qt_exceptions *reader)
+{
+	const struct selection *const selection = reader->selection;
+	struct qt_exception *const exception = &reader->exception;
+
+	while (reader->upcoming_state == QT_RECORD && reader->upcoming.time < selection->time.to) {
+		const struct qt_trap trap = reader->upcoming;
+
+		if (reader->starts != NULL && !seek_block(reader, &trap)) {
+			qt_traps_reject(reader->traps);
+			reader->upcoming_state = QT_DAMAGE;
+			break;
+		}
+		reader->upcoming_state = qt_traps_next(reader->traps, &reader->upcoming);
+		*exception = (struct qt_exception){
+			.time = trap.time,
+			.pid = find_pid(reader, &trap),
+			.address = find_address(reader, &trap),
+			.kind = reader->starts != NULL ? find_kind(reader, &trap) : NULL,
+			.target = trap.target,
+			.block = trap.block,
+			.block_time = trap.block_time,
+			.recnum = trap.recnum,
+			.insns = trap.insns,
+			.stored_pc = trap.stored_pc,
+		};
+		if (trap.time >= selection->time.from && selects_pid(selection, exception->pid) &&
+			selects_address(selection, exception->address))
+			return exception;
+	}
+	return NULL;
+}

@@ -1,0 +1,49 @@
+/* From an address in a thread to its file and symbol, by the rules in qt-sym(1). */
+#pragma once
+
+#include "qtrace/history.h"
+#include "sym/symtab.h"
+
+/* Unknown text has NULL bytes, and an unknown number is NUMBER_UNKNOWN. */
+struct qt_place {
+	struct text object;
+	struct text symbol;
+	uint64_t offset;  /* into the symbol */
+	const char *mode; /* "kernel", "program", "library" or NULL */
+
+	/* If the user could supply what is missing: where to count the rows that go without. */
+	uint64_t *unnamed_rows;
+};
+
+/* A symbol of a file, at its link-time address. */
+struct qt_listed_symbol {
+	struct text object;
+	struct text symbol;
+	uint64_t start;
+	uint64_t size;
+};
+
+struct qt_symbol_options {
+	const char *root;   /* of the recorded system's files; NULL for "/" */
+	const char *kernel; /* its symbols, or NULL */
+	bool keep_mangled;
+	bool skip_symbols; /* objects and modes are enough, so no mapped file is opened */
+};
+
+/* Returns NULL after reporting why not. What it gives out lasts until the close. */
+struct qt_locator *qt_locator_open(
+	const struct qt_trace *, const struct qt_symbol_options *, struct report *);
+void qt_locator_close(struct qt_locator *);
+
+/* The memory is NULL if it is unknown, which leaves the kernel's addresses. */
+struct qt_place qt_locate(struct qt_locator *, const struct qt_memory *, uint64_t address);
+
+/* Warn, once for each cause, of how many of these rows were counted as unnamed. */
+void qt_locator_warn(const struct qt_locator *, uint64_t rows);
+
+typedef void qt_symbol_visitor(void *argument, const struct qt_listed_symbol *);
+
+/* Visit the symbols of the kernel and of every file that was mapped; warn of files that are of no
+ * use. */
+void qt_locator_list(
+	struct qt_locator *, const struct qt_history *, qt_symbol_visitor *, void *argument);

@@ -1,0 +1,39 @@
+#include <elf.h>
+
+#include "qtrace/target.h"
+
+const struct qt_isa qt_isa_arm = { TEXT_LITERAL("arm"), 4 };
+const struct qt_isa qt_isa_thumb = { TEXT_LITERAL("thumb"), 2 };
+
+#define FIXED(from, to, object, symbol) \
+	{ \
+		{ from, to }, TEXT_LITERAL(object), TEXT_LITERAL(symbol) \
+	}
+
+/* The names are the ones that Android's own trace tools printed. */
+static const struct qt_fixed_range fixed_ranges[] = {
+	FIXED(0x00000000, 0x00000014, "(bootloader)", "(bootloader_start)"),
+	FIXED(0xffff0000, 0xffff0500, "(exception vectors)", "(vector_start)"),
+	FIXED(0xffff0f80, 0xffff0fa0, "(atomic ops)", "(kuser_atomic_inc)"),
+	FIXED(0xffff0fa0, 0xffff0fc0, "(atomic ops)", "(kuser_atomic_dec)"),
+	FIXED(0xffff0fc0, 0xffff1000, "(atomic ops)", "(kuser_cmpxchg)"),
+};
+
+static const struct qt_vector vectors[] = {
+	{ 0xffff0004, "undefined" },
+	{ 0xffff0008, "swi" },
+	{ 0xffff000c, "prefetch-abort" },
+	{ 0xffff0010, "data-abort" },
+	{ 0xffff0018, "irq" },
+	{ 0xffff001c, "fiq" },
+};
+
+const struct qt_target qt_target_arm = {
+	.address_digits = 8,
+	.elf_machine = EM_ARM,
+	.kernel_start = 0xbf000000,
+	.fixed_ranges = fixed_ranges,
+	.fixed_range_count = COUNT_OF(fixed_ranges),
+	.vectors = vectors,
+	.vector_count = COUNT_OF(vectors),
+};

@@ -1,0 +1,40 @@
+/*
+ * A recorded trace. Open it here, then read it through blocks.h, exceptions.h, threads.h or
+ * history.h. Those know nothing of how it is stored (source.h) or of the processor (target.h).
+ *
+ * Readers add what is wrong to the report given to qt_open, and go on where they can: a number
+ * that a damaged stream would have given is NUMBER_UNKNOWN.
+ */
+#pragma once
+
+#include "base/report.h"
+#include "base/selection.h"
+#include "qtrace/target.h"
+
+/* What a reader is asked for. Only the streams that these take are opened. */
+enum qt_need {
+	QT_NEED_THREADS = 1 << 0,
+	QT_NEED_CODE = 1 << 1,  /* the blocks' addresses and lengths */
+	QT_NEED_INSNS = 1 << 2, /* how much of each block ran */
+	QT_NEED_CYCLES = 1 << 3,
+	QT_NEED_RECNUM = 1 << 4,
+	QT_NEED_KIND = 1 << 5, /* of an exception */
+};
+
+/* A block of code as the emulator translated it. */
+struct qt_code {
+	uint64_t address;
+	uint32_t insns;
+	const struct qt_isa *isa;
+};
+
+/* The path is a trace's directory, or one of its streams. Returns NULL after reporting why not. */
+struct qt_trace *qt_open(const char *path, struct report *);
+
+/* Close its readers first. */
+void qt_close(struct qt_trace *);
+
+const struct qt_target *qt_target(const struct qt_trace *);
+
+/* A block's code, under QT_NEED_CODE. NULL if the trace has lost it, which is reported once. */
+const struct qt_code *qt_code(struct qt_trace *, uint64_t block);

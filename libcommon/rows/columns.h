@@ -1,0 +1,63 @@
+/* The one vocabulary of column names, and the tables in which a tool offers them. */
+#pragma once
+
+#include "base/text.h"
+
+/*
+ * Headers are recognised by these words, so the list also holds the ones that are reserved for
+ * tools to come: adding a word later could turn somebody's first row into a header.
+ */
+/* clang-format off */
+#define VOCABULARY(X) \
+	X(ADDR, addr) X(AFTER, after) X(ALIASES, aliases) X(ARG, arg) X(ASM, asm) X(BB, bb) \
+	X(BB_TIME, bb_time) X(BEFORE, before) X(BORN, born) X(CATEGORY, category) X(CHECK, check) \
+	X(CLASS, class) X(CODE, code) X(COUNT, count) X(CYCLES, cycles) X(DATA, data) \
+	X(DELTA, delta) X(DEPTH, depth) X(DIED, died) X(DIRTY, dirty) X(DOMINATOR, dominator) \
+	X(END, end) X(EPOCH, epoch) X(EVENT, event) X(EVENTS, events) X(FILE, file) \
+	X(FILE_OFFSET, file_offset) X(FIRST, first) X(FRAME, frame) X(FREE, free) X(FROM, from) \
+	X(FUNCTION, function) X(INLINED, inlined) X(INSNS, insns) X(ISA, isa) X(KEY, key) \
+	X(KIND, kind) X(LENGTH, length) X(LINE, line) X(LOCATION, location) X(LOG, log) \
+	X(METHOD, method) X(MISS, miss) X(MODE, mode) X(NAME, name) X(OBJECT, object) \
+	X(OFFSET, offset) X(OP, op) X(OWNERS, owners) X(PARENT, parent) X(PERMS, perms) \
+	X(PID, pid) X(PROCESS, process) X(PSS, pss) X(RAW, raw) X(REACHABLE, reachable) \
+	X(REASON, reason) X(RECNUM, recnum) X(RETAINED, retained) X(RSS, rss) \
+	X(RUNTIME, runtime) X(SAVED, saved) X(SECONDS, seconds) X(SELF, self) X(SIZE, size) \
+	X(SOURCE, source) X(STACK, stack) X(START, start) X(STATE, state) X(STATUS, status) \
+	X(STORED_PC, stored_pc) X(SWAP, swap) X(SYMBOL, symbol) X(TARGET, target) X(TEXT, text) \
+	X(TGID, tgid) X(TIER, tier) X(TIME, time) X(TO, to) X(TOTAL, total) X(TYPE, type) \
+	X(UNIT, unit) X(USED, used) X(VALUE, value) X(WASTED, wasted) X(WORD, word)
+/* clang-format on */
+
+#define COLUMN_ID(id, name) COL_##id,
+enum column { COL_NONE, VOCABULARY(COLUMN_ID) };
+#undef COLUMN_ID
+
+enum { COLUMNS_LIMIT = 32, WEIGHTS_LIMIT = 4 };
+
+/* Whether a column is printed without -f. */
+enum column_use { EXTRA, DEFAULT };
+
+/* A tool's table of these ends with an empty one. */
+struct column_offer {
+	enum column column;
+	enum column_use use;
+	unsigned needs; /* what the decoder must do for it, in the decoder's own flags */
+	const char *help;
+};
+
+/* The columns of one run, in order. */
+struct layout {
+	size_t count;
+	enum column columns[COLUMNS_LIMIT];
+	unsigned needs;
+};
+
+const char *column_name(enum column);
+
+/* COL_NONE if the name is not in the vocabulary. */
+enum column column_named(struct text);
+
+/* Weights are what -s adds up. */
+bool column_is_weight(enum column);
+
+bool layout_has(const struct layout *, enum column);

@@ -1,0 +1,16 @@
+/* Any bytes as valid UTF-8 that no row tool and no terminal takes for anything but text. */
+#pragma once
+
+#include "base/buffer.h"
+
+/*
+ * Add text as a field, or as an item of a list with the given separator (a tab if there is no
+ * list). Empty text becomes "-", so text that is just "-" or "?" is escaped.
+ */
+void escape_field(struct buffer *, struct text, char separator);
+
+/* For people: escape only what could upset a terminal, and leave backslashes as they are. */
+void escape_for_terminal(struct buffer *, struct text);
+
+/* The same for fields, whose tabs stay. */
+void escape_row_for_terminal(struct buffer *, struct text);

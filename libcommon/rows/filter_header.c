@@ -1,0 +1,143 @@
+#include "rows/filter_header.h"
+
+#include <ctype.h>
+
+bool
+filter_parse_key(struct text text, enum value_kind kind, uint64_t *key)
+{
+	text = text_trim(text);
+	*key = NUMBER_UNKNOWN;
+	if (text_is(text, "-") || text_is(text, "?"))
+		return true;
+	return kind == VALUE_ADDRESS ? parse_address(text, key) : parse_decimal(text, key);
+}
+
+/* A line with words where the keys should be is a header. One that has a key too is a bad row. */
+static bool
+has_words_for_keys(const struct row *row, const struct filter_fields *fields)
+{
+	bool has_word = false;
+	uint64_t key;
+
+	for (size_t i = 0; i < fields->count; i++) {
+		const size_t index = field_index(&fields->choices[i], row->field_count);
+
+		if (index >= row->field_count)
+			continue;
+
+		const struct text field = text_trim(row_field(row, index));
+
+		if (filter_parse_key(field, fields->keys[i].kind, &key))
+			return false;
+		has_word |= field.length > 0 && !isdigit((unsigned char)field.bytes[0]) &&
+			field.bytes[0] != '-';
+	}
+	return has_word;
+}
+
+/* A key is under its own name, or else in its place, unless another column of ours is there. */
+static void
+find_key(const struct header *header, enum column column, struct field_choice *choice)
+{
+	const size_t place = field_index(choice, header->count);
+
+	if (column == COL_TIME && header_find(header, text_of(column_name(COL_TIME))) == 0 &&
+		header_find(header, text_of(column_name(COL_FIRST))) != 0)
+		column = COL_FIRST;
+	if (header_find(header, text_of(column_name(column))) != 0 ||
+		(place < header->count && column_named(header->names[place]) != COL_NONE) ||
+		place >= header->count)
+		choice->name = text_of(column_name(column));
+}
+
+static bool
+is_taken(const struct buffer *line, struct text name)
+{
+	struct text rest = buffer_text(line);
+	struct text field;
+
+	while (text_split(&rest, '\t', &field))
+		if (text_equal(field, name))
+			return true;
+	return false;
+}
+
+/* A name that is taken gets the key's name before it, and if need be a number after it. */
+static void
+add_new_name(struct buffer *line, struct text key_name, enum column column)
+{
+	struct buffer name = { 0 };
+
+	buffer_printf(&name, "%s", column_name(column));
+	for (unsigned attempt = 1; is_taken(line, buffer_text(&name)); attempt++) {
+		name.length = 0;
+		buffer_printf(&name, "%.*s_%s", TEXT_FORMAT(key_name), column_name(column));
+		if (attempt > 1)
+			buffer_printf(&name, "_%u", attempt);
+	}
+	buffer_add(line, buffer_text(&name));
+	buffer_add_byte(line, '\t');
+	buffer_free(&name);
+}
+
+/* Without a header, the first fields are known to be the keys. */
+static void
+add_old_name(struct buffer *line, const struct header *header, const struct filter_fields *fields,
+	size_t index)
+{
+	if (header->count == 0 && index < fields->count)
+		buffer_add(line, text_of(column_name(fields->keys[index].column)));
+	else
+		header_add_name(header, index, line);
+}
+
+static void
+print_header(struct tool *tool, const struct header *header, const struct filter_fields *fields,
+	size_t field_count)
+{
+	const size_t key_index = field_index(&fields->choices[fields->count - 1], field_count);
+	struct buffer key_name = { 0 };
+	struct buffer line = { 0 };
+
+	for (size_t i = 0; i < field_count; i++) {
+		add_old_name(&line, header, fields, i);
+		buffer_add_byte(&line, '\t');
+	}
+	add_old_name(&key_name, header, fields, key_index);
+	for (size_t i = 0; i < tool->layout.count; i++)
+		add_new_name(&line, buffer_text(&key_name), tool->layout.columns[i]);
+	value_end_row(&line);
+	buffer_add(&tool->sink.buffer, buffer_text(&line));
+	buffer_free(&line);
+	buffer_free(&key_name);
+}
+
+void
+filter_read_header(struct tool *tool, struct reader *reader, struct filter_fields *fields)
+{
+	const size_t unmoved = tool_has(tool, 'k') ? fields->count - 1 : fields->count;
+	struct field_choice *const last = &fields->choices[fields->count - 1];
+	struct header header = { 0 };
+	struct row first;
+
+	for (size_t i = 0; i < unmoved; i++)
+		fields->choices[i].number = (int64_t)i + 1;
+	if (tool_has(tool, 'k'))
+		*last = field_choose(tool, text_of(tool_option(tool, 'k')));
+
+	if (reader_peek(reader, &first)) {
+		if (header_is_vocabulary(&first) || header_has_choice(&first, last) ||
+			has_words_for_keys(&first, fields))
+			header_take(&header, reader, &first);
+		for (size_t i = 0; i < fields->count; i++) {
+			if (header.count > 0 && i < unmoved)
+				find_key(&header, fields->keys[i].column, &fields->choices[i]);
+			header_resolve(&header, &fields->choices[i], tool, reader);
+		}
+	} else {
+		first.field_count = (uint32_t)fields->count;
+	}
+	if (header.count > 0 || tool_has(tool, option_header.letter))
+		print_header(tool, &header, fields, first.field_count);
+	header_free(&header);
+}

@@ -1,0 +1,17 @@
+/* What a filter does with the first line of its input; see filter.h. */
+#pragma once
+
+#include "rows/filter.h"
+#include "rows/header.h"
+
+struct filter_fields {
+	const struct filter_key *keys;
+	size_t count;
+	struct field_choice choices[FILTER_KEYS_LIMIT];
+};
+
+/* Find out which fields hold the keys, and print the header if there is to be one. */
+void filter_read_header(struct tool *, struct reader *, struct filter_fields *);
+
+/* A key in any spelling that is allowed. "-" and "?" give NUMBER_UNKNOWN. */
+bool filter_parse_key(struct text, enum value_kind, uint64_t *key) MUST_CHECK;

@@ -1,0 +1,254 @@
+/*
+ * Entries are not looked up. They are appended to the page of their shared key, and a page's equal
+ * entries are merged whenever it has doubled. That keeps memory access in order, and costs a fifth
+ * of a hash table's time per entry.
+ *
+ * In a key each column is a 32-bit length and its text with a tab. The length is 0 for a column
+ * that is in the other key or is a sum. An unknown weight is text, so it is never added to.
+ */
+#include "rows/ledger.h"
+
+#include <stdlib.h>
+
+#include "base/memory.h"
+#include "base/table.h"
+#include "rows/digits.h"
+
+enum { FIRST_MERGE = 1 << 13, SWEEP_ENTRIES = 1 << 13, SPARE_PAGES = 16 };
+
+struct page {
+	struct ledger_entry *entries;
+	size_t count, capacity;
+};
+
+struct ledger {
+	const struct row_format *format;
+	bool is_weight[COLUMNS_LIMIT];
+	struct buffer key;
+
+	struct table item_keys; /* the values are for merge */
+	struct table pages;     /* by scope and shared key */
+	uint32_t page;
+	uint32_t *open_pages; /* those with entries */
+	size_t open_count, open_capacity;
+	struct page spares[SPARE_PAGES]; /* emptied ones, whose memory is still mapped */
+	size_t spare_count;
+
+	scope_test *is_over;
+	const void *is_over_argument;
+	size_t unswept_entries;
+};
+
+struct ledger *
+ledger_open(const struct row_format *format)
+{
+	struct ledger *const ledger = allocate(1, sizeof(*ledger));
+
+	ledger->format = format;
+	for (size_t i = 0; i < format->layout->count; i++)
+		ledger->is_weight[i] = column_is_weight(format->layout->columns[i]);
+	table_init(&ledger->item_keys, sizeof(size_t));
+	table_init(&ledger->pages, sizeof(struct page));
+	return ledger;
+}
+
+void
+ledger_keep_scopes_apart(struct ledger *ledger, scope_test *is_over, const void *argument)
+{
+	ledger->is_over = is_over;
+	ledger->is_over_argument = argument;
+}
+
+/* Add a column to the key; NULL for one that is not in it. */
+static void
+add_to_key(struct ledger *ledger, const struct value *value)
+{
+	struct buffer *const key = &ledger->key;
+	const size_t text_at = key->length + sizeof(uint32_t);
+
+	buffer_fill(key, 0, sizeof(uint32_t));
+	if (value != NULL)
+		value_add(key, *value, ledger->format->address_digits);
+	store_le32(key->bytes + text_at - sizeof(uint32_t), (uint32_t)(key->length - text_at));
+}
+
+static ALWAYS_INLINE struct text
+take_from_key(const char **key)
+{
+	const struct text column = { *key + sizeof(uint32_t), load_le32(*key) };
+
+	*key = column.bytes + column.length;
+	return column;
+}
+
+struct ledger_entry
+ledger_spell(struct ledger *ledger, const struct batch *batch, size_t index)
+{
+	const struct layout *const layout = ledger->format->layout;
+	struct ledger_entry entry = { 0 };
+
+	ledger->key.length = 0;
+	for (size_t i = 0, weight = 0; i < layout->count; weight += ledger->is_weight[i++]) {
+		const enum column column = layout->columns[i];
+		const struct value value = column == COL_COUNT ?
+			value_number(1) :
+			batch->field(&(struct batch_row){ batch->source, index }, column);
+		const bool is_summed =
+			value.kind == VALUE_NUMBER && (ledger->is_weight[i] || column == COL_TIME);
+
+		if (is_summed)
+			*(ledger->is_weight[i] ? &entry.weights[weight] : &entry.first) =
+				value.number;
+		add_to_key(ledger, is_summed || batch_shares(batch, column) ? NULL : &value);
+	}
+	entry.item_key = table_intern(&ledger->item_keys, buffer_text(&ledger->key));
+	return entry;
+}
+
+/* Each item key notes where its entry was kept. A note from an earlier merge fails the check. */
+static void
+merge(const struct ledger *ledger, struct page *page)
+{
+	struct ledger_entry *const entries = page->entries;
+	size_t kept = 0;
+
+	for (size_t i = 0; i < page->count; i++) {
+		size_t *const place = table_value(&ledger->item_keys, entries[i].item_key);
+
+		if (*place >= kept || entries[*place].item_key != entries[i].item_key) {
+			entries[ *place = kept++] = entries[i];
+			continue;
+		}
+		entries[*place].first = min_u64(entries[*place].first, entries[i].first);
+		for (size_t j = 0; j < WEIGHTS_LIMIT; j++)
+			entries[*place].weights[j] += entries[i].weights[j];
+	}
+	page->count = kept;
+}
+
+static void
+open_page(struct ledger *ledger, struct page *page)
+{
+	ledger->open_pages = grow(ledger->open_pages, &ledger->open_capacity,
+		ledger->open_count + 1, sizeof(uint32_t));
+	ledger->open_pages[ledger->open_count++] = ledger->page;
+	if (ledger->spare_count > 0)
+		*page = ledger->spares[--ledger->spare_count];
+}
+
+static void
+close_page(struct ledger *ledger, struct page *page)
+{
+	page->count = 0;
+	if (ledger->spare_count < SPARE_PAGES)
+		ledger->spares[ledger->spare_count++] = *page;
+	else
+		free(page->entries);
+	*page = (struct page){ 0 };
+}
+
+void
+ledger_add(struct ledger *ledger, const struct ledger_entry *entry)
+{
+	struct page *const page = table_value(&ledger->pages, ledger->page);
+
+	if (unlikely(page->count == page->capacity)) {
+		if (page->count == 0)
+			open_page(ledger, page);
+		if (page->count >= FIRST_MERGE)
+			merge(ledger, page);
+		page->entries =
+			grow(page->entries, &page->capacity, 2 * page->count + 1, sizeof(*entry));
+	}
+	page->entries[page->count++] = *entry;
+	ledger->unswept_entries++;
+}
+
+static void
+print_entry(const struct ledger *ledger, struct text page_key, const struct ledger_entry *entry)
+{
+	struct sink *const sink = ledger->format->sink;
+	const size_t column_count = ledger->format->layout->count;
+	const struct text item_key = table_key(&ledger->item_keys, entry->item_key);
+	const char *item_columns = item_key.bytes;
+	const char *shared_columns = page_key.bytes + sizeof(uint64_t);
+	char *to = buffer_reserve(&sink->buffer,
+		item_key.length + page_key.length + column_count * (DIGITS_LIMIT + 1));
+
+	for (size_t i = 0, weight = 0; i < column_count; weight += ledger->is_weight[i++]) {
+		const struct text of_item = take_from_key(&item_columns);
+		const struct text shared = take_from_key(&shared_columns);
+
+		if (of_item.length > 0) {
+			to = copy_short(to, of_item.bytes, of_item.length, 16);
+		} else if (shared.length > 0) {
+			to = copy_short(to, shared.bytes, shared.length, 16);
+		} else {
+			to = put_decimal(
+				to, ledger->is_weight[i] ? entry->weights[weight] : entry->first);
+			*to++ = '\t';
+		}
+	}
+	buffer_commit(&sink->buffer, to);
+	value_end_row(&sink->buffer);
+	sink_poll(sink);
+}
+
+/* Print and empty the pages whose scope is over, or all of them. */
+static void
+sweep(struct ledger *ledger, bool is_final)
+{
+	size_t still_open = 0;
+
+	for (size_t i = 0; i < ledger->open_count; i++) {
+		const uint32_t id = ledger->open_pages[i];
+		const struct text key = table_key(&ledger->pages, id);
+		struct page *const page = table_value(&ledger->pages, id);
+
+		if (!is_final && !ledger->is_over(ledger->is_over_argument, load_le64(key.bytes))) {
+			ledger->open_pages[still_open++] = id;
+			continue;
+		}
+		merge(ledger, page);
+		for (size_t j = 0; j < page->count; j++)
+			print_entry(ledger, key, &page->entries[j]);
+		close_page(ledger, page);
+	}
+	ledger->open_count = still_open;
+	ledger->unswept_entries = 0;
+}
+
+void
+ledger_turn_to(struct ledger *ledger, const struct batch *batch)
+{
+	const struct layout *const layout = ledger->format->layout;
+
+	if (ledger->is_over != NULL && ledger->unswept_entries > SWEEP_ENTRIES + ledger->open_count)
+		sweep(ledger, false);
+	ledger->key.length = 0;
+	store_le64(buffer_reserve(&ledger->key, sizeof(uint64_t)),
+		ledger->is_over != NULL ? batch->scope : 0);
+	ledger->key.length = sizeof(uint64_t);
+	for (size_t i = 0; i < layout->count; i++) {
+		const bool is_shared = batch_shares(batch, layout->columns[i]);
+		const struct value value = is_shared ?
+			batch->field(&(struct batch_row){ batch->source, 0 }, layout->columns[i]) :
+			value_none();
+
+		add_to_key(ledger, is_shared ? &value : NULL);
+	}
+	ledger->page = table_intern(&ledger->pages, buffer_text(&ledger->key));
+}
+
+void
+ledger_close(struct ledger *ledger)
+{
+	sweep(ledger, true);
+	table_free(&ledger->item_keys);
+	table_free(&ledger->pages);
+	buffer_free(&ledger->key);
+	while (ledger->spare_count > 0)
+		free(ledger->spares[--ledger->spare_count].entries);
+	free(ledger->open_pages);
+	free(ledger);
+}

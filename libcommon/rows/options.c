@@ -1,0 +1,135 @@
+#include "rows/options.h"
+
+#include <getopt.h>
+#include <stdlib.h>
+
+#include "base/memory.h"
+
+const struct tool_option option_addresses = { 'a', "address", "LO:HI",
+	"keep addresses from LO up to HI, in hex", 0 };
+const struct tool_option option_append = { 'f', "fields", "LIST",
+	"columns to append; +a,b adds to the defaults", OPTION_LIST };
+const struct tool_option option_columns = { 'f', "fields", "LIST",
+	"columns to print; +a,b adds to the defaults", OPTION_LIST };
+const struct tool_option option_compress = { 'z', "zstd", NULL, "compress the output with zstd",
+	0 };
+const struct tool_option option_header = { 'H', "header", NULL, "print a header", 0 };
+const struct tool_option option_mangled = { 'm', "mangled", NULL, "keep names mangled", 0 };
+const struct tool_option option_pids = { 'p', "pid", "PIDS", "keep these threads, joined by commas",
+	OPTION_LIST };
+const struct tool_option option_root = { 'r', "root", "DIR",
+	"where the recorded files are (default /)", 0 };
+const struct tool_option option_sum = { 's', "sum", NULL,
+	"merge rows that agree in all but time and weights", 0 };
+const struct tool_option option_time = { 't', "time", "FROM:TO", "keep times from FROM up to TO",
+	0 };
+
+enum {
+	OPTIONS_LIMIT = 32,
+	/* getopt_long returns this plus the letter for a long option, which tells it from a short
+	   one. */
+	LONG = 256,
+	VERSION_LETTER = 1,
+};
+
+struct getopt_tables {
+	char letters[2 * OPTIONS_LIMIT + 3];
+	struct option names[OPTIONS_LIMIT + 3];
+};
+
+static void
+build_tables(const struct command *command, struct getopt_tables *tables)
+{
+	char *letter = stpcpy(tables->letters, ":h");
+	struct option *name = tables->names;
+
+	*name++ = (struct option){ "help", no_argument, NULL, LONG + 'h' };
+	*name++ = (struct option){ "version", no_argument, NULL, LONG + VERSION_LETTER };
+	for (size_t i = 0; i < OPTIONS_LIMIT && command->options[i] != NULL; i++) {
+		const struct tool_option *const option = command->options[i];
+		const int if_argument = option->flags & OPTION_ARGUMENT_OPTIONAL ?
+			optional_argument :
+			required_argument;
+
+		*name++ = (struct option){ option->name,
+			option->argument != NULL ? if_argument : no_argument, NULL,
+			LONG + option->letter };
+		if (option->flags & OPTION_LONG_ONLY)
+			continue;
+		*letter++ = option->letter;
+		if (option->argument != NULL)
+			*letter++ = ':';
+	}
+}
+
+const struct tool_option *
+options_find(const struct command *command, char letter)
+{
+	for (const struct tool_option *const *option = command->options; *option != NULL; option++)
+		if ((*option)->letter == letter)
+			return *option;
+	return NULL;
+}
+
+bool
+options_given(const struct tool *tool, const struct tool_option *option)
+{
+	return tool_has(tool, option->letter) &&
+		options_find(tool->command, option->letter) == option;
+}
+
+static void
+store(struct tool *tool, const struct tool_option *option, const char *argument)
+{
+	char **const stored = &tool->options[(unsigned char)option->letter];
+	char *const earlier = *stored;
+
+	if (earlier != NULL && option->argument != NULL && !(option->flags & OPTION_LIST))
+		tool_fail(tool, "--%s is given twice", option->name);
+	if (argument != NULL && *argument == '\0')
+		tool_fail(tool, "the argument of --%s is empty", option->name);
+	if (earlier != NULL && argument != NULL)
+		*stored = format_string("%s,%s", earlier, argument);
+	else
+		*stored = format_string("%s", argument != NULL ? argument : "");
+	free(earlier);
+}
+
+static _Noreturn void
+refuse(struct tool *tool, int problem, const char *word)
+{
+	const char *const name = tool->command->name;
+	const char short_form[] = { '-', (char)optopt, '\0' };
+	const char *const option = optopt > 0 && optopt < LONG ? short_form : word;
+
+	if (problem == ':')
+		tool_fail(tool, "%s needs an argument; see %s --help", option, name);
+	if (optopt >= LONG)
+		tool_fail(tool, "%s: this option takes no argument", option);
+	tool_fail(tool, "unknown option %s; see %s --help", option, name);
+}
+
+void
+options_parse(struct tool *tool, int argc, char **argv)
+{
+	struct getopt_tables tables = { 0 };
+	int got;
+
+	build_tables(tool->command, &tables);
+	while ((got = getopt_long(argc, argv, tables.letters, tables.names, NULL)) != -1) {
+		const char letter = (char)(got % LONG);
+
+		if (got == '?' || got == ':')
+			refuse(tool, got, argv[optind - 1]);
+		if (letter == 'h')
+			options_help(tool->command, true, &tool->sink.buffer);
+		if (letter == VERSION_LETTER)
+			buffer_printf(&tool->sink.buffer, "%s (tracetab) %s\n", tool->command->name,
+				TRACETAB_VERSION);
+		if (letter == 'h' || letter == VERSION_LETTER)
+			exit(tool_finish(tool));
+		store(tool, options_find(tool->command, letter), optarg);
+	}
+	tool->operands = argv + optind;
+	tool->operand_count = (size_t)(argc - optind);
+}

@@ -1,0 +1,52 @@
+#include "base/memory.h"
+#include "rows/options.h"
+
+static struct range
+parse_range(struct tool *tool, const struct tool_option *option,
+	bool (*parse)(struct text, uint64_t *), const char *units)
+{
+	struct range range = RANGE_ALL;
+
+	if (!options_given(tool, option))
+		return range;
+
+	const char *const argument = tool_option(tool, option->letter);
+	struct text to = text_of(argument);
+	struct text from;
+
+	if (!text_split(&to, ':', &from) || to.bytes == NULL ||
+		(from.length > 0 && !parse(text_trim(from), &range.from)) ||
+		(to.length > 0 && !parse(text_trim(to), &range.to)))
+		tool_fail(tool, "-%c %s: give %s %s; either may be left out", option->letter,
+			argument, option->argument, units);
+	if (range.from > range.to)
+		tool_fail(
+			tool, "-%c %s: the range ends before it starts", option->letter, argument);
+	return range;
+}
+
+static void
+parse_pids(struct tool *tool)
+{
+	struct selection *const selection = &tool->selection;
+	struct text rest = text_of(tool_option(tool, option_pids.letter));
+	struct text item;
+
+	selection->pids = allocate(rest.length, sizeof(*selection->pids));
+	while (text_split(&rest, ',', &item)) {
+		uint64_t *const pid = &selection->pids[selection->pid_count++];
+
+		if (!parse_decimal(text_trim(item), pid) || *pid > UINT32_MAX)
+			tool_fail(tool, "-p: \"%.*s\" is not a pid; give numbers joined by commas",
+				TEXT_FORMAT(item));
+	}
+}
+
+void
+options_select(struct tool *tool)
+{
+	tool->selection.time = parse_range(tool, &option_time, parse_decimal, "in cycles");
+	tool->selection.address = parse_range(tool, &option_addresses, parse_address, "in hex");
+	if (options_given(tool, &option_pids))
+		parse_pids(tool);
+}

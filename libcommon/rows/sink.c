@@ -1,0 +1,172 @@
+#include "rows/sink.h"
+
+#include <err.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <unistd.h>
+#include <zstd.h>
+
+#include "base/cpu.h"
+#include "base/memory.h"
+#include "base/number.h"
+#include "base/relay.h"
+#include "base/report.h"
+
+enum {
+	PIPE_SIZE = 1 << 20,
+	/* These keep the compressor under 40 MB. */
+	PACKER_THREADS_LIMIT = 4,
+	PACKER_JOB_SIZE = 2 << 20,
+};
+
+/* There is one standard output, and the thread that waits for signals outlives the sink. */
+static struct packer {
+	pthread_mutex_t lock; /* held while the stream is not between rows */
+	ZSTD_CCtx *zstd;
+	sigset_t signals;
+	char packed[SINK_WRITE_SIZE];
+} the_packer;
+
+static _Noreturn void
+fail_to_write(void)
+{
+	if (errno == EPIPE)
+		_exit(STATUS_OK);
+	warn("standard output");
+	_exit(STATUS_FAILED);
+}
+
+static void
+write_all(const char *bytes, size_t length)
+{
+	static bool is_widened;
+
+	if (!is_widened && length >= SINK_WRITE_SIZE / 2) {
+		(void)fcntl(STDOUT_FILENO, F_SETPIPE_SZ, PIPE_SIZE);
+		is_widened = true;
+	}
+	while (length > 0) {
+		const ssize_t written = write(STDOUT_FILENO, bytes, length);
+
+		if (written >= 0) {
+			bytes += written;
+			length -= (size_t)written;
+		} else if (errno == EAGAIN || errno == EINTR) {
+			(void)poll(
+				&(struct pollfd){ .fd = STDOUT_FILENO, .events = POLLOUT }, 1, -1);
+		} else {
+			fail_to_write();
+		}
+	}
+}
+
+/* With the lock held. */
+static void
+pack(struct packer *packer, struct text rows, ZSTD_EndDirective directive)
+{
+	ZSTD_inBuffer in = { rows.bytes, rows.length, 0 };
+	size_t unwritten;
+
+	do {
+		ZSTD_outBuffer out = { packer->packed, sizeof(packer->packed), 0 };
+
+		unwritten = ZSTD_compressStream2(packer->zstd, &out, &in, directive);
+		if (ZSTD_isError(unwritten))
+			errx(STATUS_FAILED, "cannot compress: %s", ZSTD_getErrorName(unwritten));
+		write_all(packer->packed, out.pos);
+	} while (in.pos < in.size || (directive != ZSTD_e_continue && unwritten > 0));
+	if (directive == ZSTD_e_end) {
+		ZSTD_freeCCtx(packer->zstd);
+		packer->zstd = NULL;
+	}
+}
+
+/* Close the stream, then die of the signal. A second signal does not wait for a stuck reader. */
+static void *
+await_signal(void *argument)
+{
+	struct packer *const packer = argument;
+	int signal_number;
+
+	if (sigwait(&packer->signals, &signal_number) != 0)
+		return NULL;
+	pthread_sigmask(SIG_UNBLOCK, &packer->signals, NULL);
+	pthread_mutex_lock(&packer->lock);
+	if (packer->zstd != NULL)
+		pack(packer, text_of(""), ZSTD_e_end);
+	(void)raise(signal_number);
+	return NULL;
+}
+
+static void
+divert_signals(struct packer *packer)
+{
+	static const int stoppers[] = { SIGINT, SIGTERM, SIGHUP };
+	struct sigaction action;
+	pthread_t thread;
+
+	/* One that is ignored, as under nohup, stays so. */
+	sigemptyset(&packer->signals);
+	for (size_t i = 0; i < COUNT_OF(stoppers); i++)
+		if (sigaction(stoppers[i], NULL, &action) == 0 && action.sa_handler != SIG_IGN)
+			sigaddset(&packer->signals, stoppers[i]);
+	pthread_sigmask(SIG_BLOCK, &packer->signals, NULL);
+	if (!thread_start(&thread, await_signal, packer))
+		errx(STATUS_FAILED, "cannot start a thread");
+	pthread_detach(thread);
+}
+
+void
+sink_compress(struct sink *sink)
+{
+	struct packer *const packer = sink->packer = &the_packer;
+
+	pthread_mutex_init(&packer->lock, NULL);
+	packer->zstd = ZSTD_createCCtx();
+	if (packer->zstd == NULL)
+		out_of_memory();
+	(void)ZSTD_CCtx_setParameter(packer->zstd, ZSTD_c_checksumFlag, 1);
+	/* A libzstd that was built without threads refuses these, and works all the same. */
+	(void)ZSTD_CCtx_setParameter(packer->zstd, ZSTD_c_nbWorkers,
+		(int)min_u64((uint64_t)cpu_count(), PACKER_THREADS_LIMIT));
+	(void)ZSTD_CCtx_setParameter(packer->zstd, ZSTD_c_jobSize, PACKER_JOB_SIZE);
+	divert_signals(packer);
+}
+
+static void
+hand_over(struct sink *sink, ZSTD_EndDirective directive)
+{
+	if (sink->packer == NULL) {
+		write_all(sink->buffer.bytes, sink->buffer.length);
+	} else {
+		pthread_mutex_lock(&sink->packer->lock);
+		pack(sink->packer, buffer_text(&sink->buffer), directive);
+		pthread_mutex_unlock(&sink->packer->lock);
+	}
+	sink->buffer.length = 0;
+}
+
+void
+sink_write(struct sink *sink)
+{
+	hand_over(sink, ZSTD_e_continue);
+}
+
+void
+sink_flush(struct sink *sink)
+{
+	hand_over(sink, ZSTD_e_flush);
+}
+
+void
+sink_close(struct sink *sink)
+{
+	hand_over(sink, ZSTD_e_end);
+	buffer_free(&sink->buffer);
+	/* Some file systems report a full disk only now. */
+	if (close(STDOUT_FILENO) != 0 && errno != EBADF)
+		fail_to_write();
+}

@@ -1,0 +1,34 @@
+/*
+ * Standard output, plain or compressed. Add whole rows to the buffer and call sink_poll now and
+ * then. A failure to write ends the program: quietly on a closed pipe, else with status 2.
+ */
+#pragma once
+
+#include "base/buffer.h"
+
+/* Large enough to make system calls cheap, small enough to stay in the cache. */
+enum { SINK_WRITE_SIZE = 128 << 10 };
+
+/* All zeros is a plain sink. */
+struct sink {
+	struct buffer buffer;
+	struct packer *packer;
+};
+
+/* From now on compress, and see that a signal to stop leaves a complete zstd file. */
+void sink_compress(struct sink *);
+
+/* Hand over the buffer. */
+void sink_write(struct sink *);
+
+/* The same, and let the reader see it all now. */
+void sink_flush(struct sink *);
+
+void sink_close(struct sink *);
+
+static inline void
+sink_poll(struct sink *sink)
+{
+	if (unlikely(sink->buffer.length >= SINK_WRITE_SIZE))
+		sink_write(sink);
+}

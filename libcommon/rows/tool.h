@@ -1,0 +1,83 @@
+/*
+ * The frame of every command: options, help, the choice of columns, messages and the exit status.
+ * A command declares itself in a struct command; --help, and from it the completions, follow.
+ */
+#pragma once
+
+#include "base/report.h"
+#include "base/selection.h"
+#include "rows/columns.h"
+#include "rows/sink.h"
+
+enum option_flag {
+	OPTION_LONG_ONLY = 1 << 0, /* the letter is just its name in the code */
+	OPTION_ARGUMENT_OPTIONAL = 1 << 1,
+	OPTION_LIST = 1 << 2, /* if it is repeated, its arguments are joined by commas */
+};
+
+struct tool_option {
+	char letter;
+	const char *name;
+	const char *argument; /* its name in the help, or NULL */
+	const char *help;
+	unsigned flags;
+};
+
+/* The options that mean the same in every tool. tool_start acts on them. */
+extern const struct tool_option option_addresses, option_append, option_columns, option_compress,
+	option_header, option_mangled, option_pids, option_root, option_sum, option_time;
+
+/* One kind of row that a tool prints. */
+struct shape {
+	char letter; /* of the option that asks for it; 0 for the usual one, which comes first */
+	const struct column_offer *offers;
+	const char *refused_options; /* letters */
+};
+
+struct command {
+	const char *name;
+	const char *summary;
+	const char *operands; /* for the usage line */
+	size_t least_operands, most_operands;
+	const char *example;
+	const struct tool_option *const *options; /* ends with NULL */
+	const struct shape *shapes; /* ends with an empty one; NULL if there are none */
+};
+
+struct tool {
+	const struct command *command;
+	char *options[128]; /* by letter: NULL if not given, else the argument or "" */
+	char **operands;
+	size_t operand_count;
+	struct selection selection;
+	struct layout layout;
+	struct sink sink;
+	struct report report;
+};
+
+/* Read the command line. On bad usage, --help and --version this does not return. */
+struct tool *tool_start(const struct command *, int argc, char **argv);
+
+/* Finish the output, print the report and return the exit status. */
+int tool_finish(struct tool *);
+
+/* Stop here if something could not be opened, which has been reported. Else returns it. */
+void *tool_require(struct tool *, void *opened) __attribute__((returns_nonnull));
+
+/* Stop with a message and status 2. */
+_Noreturn void tool_fail(struct tool *, const char *format, ...) PRINTF_LIKE(2);
+
+/* Call before reading standard input: if that is a terminal, stop with the usage and an example. */
+void tool_refuse_terminal(struct tool *);
+
+static inline const char *
+tool_option(const struct tool *tool, char letter)
+{
+	return tool->options[(unsigned char)letter];
+}
+
+static inline bool
+tool_has(const struct tool *tool, char letter)
+{
+	return tool_option(tool, letter) != NULL;
+}

@@ -1,0 +1,48 @@
+#include "rows/value.h"
+
+#include "rows/digits.h"
+#include "rows/escape.h"
+
+static void
+add_words(struct buffer *buffer, struct value value)
+{
+	for (size_t i = 0; i < value.length; i++) {
+		if (i > 0)
+			buffer_add_byte(buffer, ' ');
+		escape_field(buffer, value.words[i], ' ');
+	}
+}
+
+static ALWAYS_INLINE void
+add_value(struct buffer *buffer, struct value value, unsigned address_digits)
+{
+	if (value.kind == VALUE_TEXT)
+		escape_field(buffer, (struct text){ value.bytes, value.length }, '\t');
+	else if (value.kind == VALUE_WORDS)
+		add_words(buffer, value);
+
+	char *to = buffer_reserve(buffer, DIGITS_LIMIT + 1);
+
+	if (value.kind == VALUE_NUMBER)
+		to = put_decimal(to, value.number);
+	else if (value.kind == VALUE_ADDRESS)
+		to = put_address(to, value.number, address_digits);
+	else if (value.kind == VALUE_NONE || value.kind == VALUE_UNKNOWN)
+		*to++ = value.kind == VALUE_NONE ? '-' : '?';
+	*to++ = '\t';
+	buffer_commit(buffer, to);
+}
+
+void
+value_add(struct buffer *buffer, struct value value, unsigned address_digits)
+{
+	add_value(buffer, value, address_digits);
+}
+
+void
+value_add_fields(struct buffer *buffer, const enum column columns[], size_t count,
+	field_getter *field, const void *record, unsigned address_digits)
+{
+	for (size_t i = 0; i < count; i++)
+		add_value(buffer, field(record, columns[i]), address_digits);
+}

@@ -1,0 +1,92 @@
+/* What a command hands over for a field, and how that is spelled. */
+#pragma once
+
+#include "base/buffer.h"
+#include "base/number.h"
+#include "rows/columns.h"
+
+enum value_kind { VALUE_NONE, VALUE_UNKNOWN, VALUE_NUMBER, VALUE_ADDRESS, VALUE_TEXT, VALUE_WORDS };
+
+/* Two words, so that it is returned in registers. */
+struct value {
+	enum value_kind kind;
+	uint32_t length; /* of bytes or words */
+	union {
+		uint64_t number;
+		const char *bytes;
+		const struct text *words;
+	};
+};
+
+/* A command's one function from its records to their columns. */
+typedef struct value field_getter(const void *record, enum column);
+
+static inline struct value
+value_none(void)
+{
+	return (struct value){ .kind = VALUE_NONE };
+}
+
+static inline struct value
+value_unknown(void)
+{
+	return (struct value){ .kind = VALUE_UNKNOWN };
+}
+
+static inline struct value
+value_or_mark(enum value_kind kind, uint64_t number)
+{
+	if (unlikely(number >= NUMBER_NONE))
+		return number == NUMBER_NONE ? value_none() : value_unknown();
+	return (struct value){ .kind = kind, .number = number };
+}
+
+/* These two take NUMBER_NONE and NUMBER_UNKNOWN for what they mean. */
+static inline struct value
+value_number(uint64_t number)
+{
+	return value_or_mark(VALUE_NUMBER, number);
+}
+
+static inline struct value
+value_address(uint64_t address)
+{
+	return value_or_mark(VALUE_ADDRESS, address);
+}
+
+/* These two take NULL for unknown. */
+static inline struct value
+value_text(struct text text)
+{
+	if (text.bytes == NULL)
+		return value_unknown();
+	return (struct value){ VALUE_TEXT, (uint32_t)text.length, .bytes = text.bytes };
+}
+
+static inline struct value
+value_string(const char *string)
+{
+	return string != NULL ? value_text(text_of(string)) : value_unknown();
+}
+
+/* A list that is joined by spaces, such as a command line. */
+static inline struct value
+value_words(const struct text *words, size_t count)
+{
+	return count > 0 ? (struct value){ VALUE_WORDS, (uint32_t)count, .words = words } :
+			   value_none();
+}
+
+/* Add a value and a tab. */
+void value_add(struct buffer *, struct value, unsigned address_digits);
+
+/* The same for some columns of a record. */
+void value_add_fields(struct buffer *, const enum column[], size_t count, field_getter *,
+	const void *record, unsigned address_digits);
+
+/* Turn the tab after the last field into a newline. */
+static inline void
+value_end_row(struct buffer *buffer)
+{
+	buffer->bytes[buffer->length - 1] = '\n';
+}

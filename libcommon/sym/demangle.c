@@ -1,0 +1,67 @@
+#include "sym/demangle.h"
+
+#include <libiberty/demangle.h>
+#include <setjmp.h>
+
+#include "base/buffer.h"
+
+enum {
+	/*
+	 * libiberty's own limit refuses real names of 1,200 bytes, so it is lifted. Its use of the
+	 * stack grows with the name, and this bounds it instead.
+	 */
+	MANGLED_LIMIT = 8 << 10,
+	/* Back-references let a short name expand exponentially. */
+	READABLE_LIMIT = 1 << 20,
+	OPTIONS = DMGL_PARAMS | DMGL_ANSI | DMGL_NO_RECURSE_LIMIT,
+};
+
+struct collector {
+	struct buffer readable;
+	jmp_buf too_long;
+};
+
+static void
+collect(const char *bytes, size_t length, void *argument)
+{
+	struct collector *const collector = argument;
+
+	if (collector->readable.length > READABLE_LIMIT)
+		longjmp(collector->too_long, 1);
+	buffer_add(&collector->readable, (struct text){ bytes, length });
+}
+
+static bool
+run_demanglers(const char *mangled, struct collector *collector)
+{
+	if (setjmp(collector->too_long) != 0)
+		return false;
+	/* Rust's older names are valid C++ names too, so Rust goes first. */
+	if (rust_demangle_callback(mangled, OPTIONS & ~DMGL_NO_RECURSE_LIMIT, collect, collector))
+		return true;
+	collector->readable.length = 0;
+	return cplus_demangle_v3_callback(mangled, OPTIONS, collect, collector);
+}
+
+struct text
+sym_demangle(struct text name, struct arena *arena)
+{
+	if (!text_starts(name, "_") || name.length > MANGLED_LIMIT)
+		return name;
+
+	struct collector collector = { 0 };
+	char mangled[MANGLED_LIMIT + 1];
+
+	/* A symbol version, "@GLIBCXX_3.4", is no part of the mangling. */
+	memcpy(mangled, name.bytes, name.length);
+	mangled[name.length] = '\0';
+	const size_t length = strcspn(mangled, "@");
+	mangled[length] = '\0';
+
+	if (run_demanglers(mangled, &collector)) {
+		buffer_add(&collector.readable, text_after(name, length));
+		name = arena_copy(arena, buffer_text(&collector.readable));
+	}
+	buffer_free(&collector.readable);
+	return name;
+}

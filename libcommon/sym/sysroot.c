@@ -1,0 +1,115 @@
+#include "sym/sysroot.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+
+#include "base/arena.h"
+#include "base/input.h"
+#include "base/memory.h"
+#include "base/table.h"
+
+struct sym_sysroot {
+	struct text directory; /* without a final slash */
+	unsigned machine;
+	struct table binaries; /* pointers, by path */
+	struct arena arena;
+};
+
+struct sym_sysroot *
+sym_sysroot_open(const char *directory, unsigned machine, struct report *report)
+{
+	struct stat info;
+	const bool exists = stat(directory, &info) == 0;
+
+	if (!exists || !S_ISDIR(info.st_mode)) {
+		report_add(report, STATUS_FAILED, "%s: %s", directory,
+			strerror(exists ? ENOTDIR : errno));
+		return NULL;
+	}
+
+	struct sym_sysroot *const sysroot = allocate(1, sizeof(*sysroot));
+
+	sysroot->directory = arena_copy(&sysroot->arena, text_of(directory));
+	if (directory[sysroot->directory.length - 1] == '/')
+		sysroot->directory.length--;
+	sysroot->machine = machine;
+	table_init(&sysroot->binaries, sizeof(struct sym_binary *));
+	return sysroot;
+}
+
+static struct sym_binary **
+binary_slot(const struct sym_sysroot *sysroot, uint32_t id)
+{
+	return table_value(&sysroot->binaries, id);
+}
+
+void
+sym_sysroot_close(struct sym_sysroot *sysroot)
+{
+	if (sysroot == NULL)
+		return;
+	for (uint32_t id = 0; (id = table_next(&sysroot->binaries, id)) != 0;) {
+		sym_close((*binary_slot(sysroot, id))->table);
+		report_free(&(*binary_slot(sysroot, id))->problem);
+	}
+	table_free(&sysroot->binaries);
+	arena_free(&sysroot->arena);
+	free(sysroot);
+}
+
+static void
+load(const struct sym_sysroot *sysroot, struct sym_binary *binary, struct text path)
+{
+	char *const joined = format_string("%.*s%s%.*s", TEXT_FORMAT(sysroot->directory),
+		text_starts(path, "/") ? "" : "/", TEXT_FORMAT(path));
+	char *const file = input_companion(joined);
+	struct stat info;
+
+	/* Programs map devices too, and opening one of those here could hang or do harm. */
+	if (stat(file, &info) == 0 && !S_ISREG(info.st_mode))
+		report_add(&binary->problem, STATUS_FAILED, "%s: not a regular file", file);
+	else
+		binary->table = sym_open(file, SYM_PROGRAM, &binary->problem);
+	if (binary->table != NULL && sym_machine(binary->table) != sysroot->machine) {
+		report_add(&binary->problem, STATUS_FAILED,
+			"%s: not a binary for the recorded processor", file);
+		sym_close(binary->table);
+		binary->table = NULL;
+	}
+	free(file);
+	free(joined);
+}
+
+struct sym_binary *
+sym_sysroot_binary(struct sym_sysroot *sysroot, struct text path)
+{
+	struct sym_binary **const slot =
+		binary_slot(sysroot, table_intern(&sysroot->binaries, path));
+
+	if (*slot == NULL) {
+		*slot = arena_allocate(&sysroot->arena, sizeof(**slot));
+		load(sysroot, *slot, path);
+	}
+	return *slot;
+}
+
+void
+sym_warn_unnamed(struct report *report, const char *cause, uint64_t unnamed_rows, uint64_t rows)
+{
+	if (unnamed_rows > 0)
+		report_add(report, STATUS_OK, "%s; no symbol for %" PRIu64 " of %" PRIu64 " row%s",
+			cause, unnamed_rows, rows, plural(rows));
+}
+
+void
+sym_sysroot_warn(const struct sym_sysroot *sysroot, uint64_t rows, struct report *report)
+{
+	for (uint32_t id = 0; (id = table_next(&sysroot->binaries, id)) != 0;) {
+		const struct sym_binary *const binary = *binary_slot(sysroot, id);
+
+		sym_warn_unnamed(
+			report, binary->problem.messages.bytes, binary->unnamed_rows, rows);
+	}
+}

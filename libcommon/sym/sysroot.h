@@ -1,0 +1,24 @@
+/* The binaries that a recording names, looked for under a directory and loaded when first asked
+ * for. */
+#pragma once
+
+#include "sym/symtab.h"
+
+struct sym_binary {
+	struct sym_table *table; /* NULL if the file cannot be used */
+	struct report problem;   /* why not */
+	uint64_t unnamed_rows;   /* for the caller to count in */
+};
+
+/* Only ELF files for the given machine are used. Returns NULL after reporting why not. */
+struct sym_sysroot *sym_sysroot_open(const char *directory, unsigned machine, struct report *);
+void sym_sysroot_close(struct sym_sysroot *);
+
+/* The binary at a path of the recorded system. It lasts as long as the sysroot. */
+struct sym_binary *sym_sysroot_binary(struct sym_sysroot *, struct text path);
+
+/* Warn once about each binary that left some of these rows unnamed. */
+void sym_sysroot_warn(const struct sym_sysroot *, uint64_t rows, struct report *);
+
+/* The same warning for any cause, if it left a row unnamed. */
+void sym_warn_unnamed(struct report *, const char *cause, uint64_t unnamed_rows, uint64_t rows);
