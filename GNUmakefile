@@ -26,7 +26,7 @@ TEST_SOURCES := $(wildcard tests/unit/*.c tests/helpers/*.c)
 TEST_BINARIES := $(TEST_SOURCES:%.c=$(BUILD)/%)
 SOURCES := $(wildcard cmd/*.c) $(LIBRARY_SOURCES) $(TEST_SOURCES)
 HEADERS := $(wildcard libcommon/*/*.h libcommon/*/*/*.h tests/*/*.h)
-SCRIPTS := $(wildcard .ci/*) $(wildcard tests/*.bats tests/*/*.bats tests/*/*.bash tests/*/*.sh)
+SCRIPTS := $(wildcard .ci/*) $(wildcard tests/*.bats tests/*.bash tests/*/*.bats tests/*/*.bash tests/*/*.sh)
 PAGES := $(wildcard man/*.[1-9])
 COMPLETIONS := $(foreach shell,bash zsh fish,$(TOOLS:%=$(BUILD)/completions/$(shell)/%))
 
@@ -73,10 +73,10 @@ clean:
 # Debian packages: those that the README's two commands need, and more for the goals that want them.
 
 PACKAGES := gcc libc6-dev binutils pkg-config libzstd-dev libbsd-dev libelf-dev libiberty-dev \
-	libxxhash-dev zstd bats
+	libxxhash-dev zstd bats time
 PACKAGES_lint := clang clang-format clang-tidy shellcheck mandoc zsh fish
 PACKAGES_format := clang-format
-PACKAGES_bench := time mawk
+PACKAGES_bench := mawk
 
 deps:
 	@.ci/install-packages.sh $(PACKAGES) $(foreach goal,$(MAKECMDGOALS),$(PACKAGES_$(goal)))

@@ -135,6 +135,16 @@ find_pid(const struct qt_exceptions *reader, const struct qt_trap *trap)
 	return thread != NULL ? thread->pid : NUMBER_UNKNOWN;
 }
 
+/* After the last exception, read the other streams to their ends, where they may be damaged. */
+static void
+finish(struct qt_exceptions *reader)
+{
+	if (reader->threads != NULL)
+		(void)qt_threads_advance(reader->threads, UINT64_MAX);
+	while (reader->starts_state == QT_RECORD)
+		reader->starts_state = qt_starts_next(reader->starts, &reader->batch);
+}
+
 const struct qt_exception *
 qt_exceptions_next(struct qt_exceptions *reader)
 {
@@ -166,5 +176,7 @@ qt_exceptions_next(struct qt_exceptions *reader)
 			selects_address(selection, exception->address))
 			return exception;
 	}
+	if (selection->time.to == UINT64_MAX)
+		finish(reader);
 	return NULL;
 }

@@ -17,6 +17,8 @@ enum {
 /* An old instruction that stopped the emulator: the words after it in the last block never ran. */
 #define STOP_WORD 0xe6c00110
 
+#define CODE_LOST "the code is unknown from block %zu on"
+
 /* The emulator leaves the identifier blank, and post_trace fills it in. */
 static bool
 check_kind(struct cursor *cursor, struct report *report)
@@ -90,12 +92,12 @@ read_blocks(struct qt_trace *trace, struct cursor *cursor)
 		cursor_mark(cursor))
 		read_block(trace, cursor);
 	cursor_check_end(cursor);
+	trace->code_bytes = cursor->record_offset;
 	if (trace->code_count < promised)
 		cursor_fail(
 			cursor, "file ends, but its header counts %" PRIu64 " blocks", promised);
 	if (cursor_failed(cursor)) {
-		cursor_report(cursor, trace->report, "the code is unknown from block %zu on",
-			trace->code_count);
+		cursor_report(cursor, trace->report, CODE_LOST, trace->code_count);
 		trace->code_loss_reported = true;
 	}
 }
@@ -124,9 +126,9 @@ qt_code(struct qt_trace *trace, uint64_t block)
 		return &trace->code[block];
 	if (!trace->code_loss_reported)
 		report_add(trace->report, STATUS_DAMAGED,
-			"%s: file ends before block %zu, yet block %" PRIu64
-			" runs; it is cut, or from another run",
-			trace->code_path, trace->code_count, block);
+			"%s: byte %" PRIu64
+			": file ends too early, or is from another run; " CODE_LOST,
+			trace->code_path, trace->code_bytes, trace->code_count);
 	trace->code_loss_reported = true;
 	return NULL;
 }

@@ -9,6 +9,7 @@ struct qt_trace {
 	struct report *report;
 
 	char *code_path; /* NULL until the code is loaded */
+	uint64_t code_bytes;
 	struct qt_code *code;
 	size_t code_count, code_capacity;
 	bool code_loss_reported;

@@ -1,0 +1,24 @@
+#!/usr/bin/env bats
+# Each program in unit/ holds a part of libcommon against a plain model, on seeded random input.
+# shellcheck source=helpers/common.bash
+source "$BATS_TEST_DIRNAME/helpers/common.bash"
+
+@test "unit: address spaces against an array of pages" {
+	"$BUILD/tests/unit/space"
+}
+
+@test "unit: numbers against printf and strtoull, on any processor" {
+	for level in "${CPU_LEVELS[@]}"; do
+		TRACETAB_CPU=$level "$BUILD/tests/unit/numbers"
+	done
+}
+
+@test "unit: separators against a byte loop, on any processor" {
+	for level in "${CPU_LEVELS[@]}"; do
+		TRACETAB_CPU=$level "$BUILD/tests/unit/separators"
+	done
+}
+
+@test "unit: escaped text is valid UTF-8 and reads back" {
+	"$BUILD/tests/unit/escape"
+}

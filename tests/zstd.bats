@@ -1,0 +1,53 @@
+#!/usr/bin/env bats
+# Compressed input and output.
+# shellcheck source=helpers/common.bash
+source "$BATS_TEST_DIRNAME/helpers/common.bash"
+
+@test "zstd: several frames, skippable frames and long windows" {
+	{
+		printf '\x50\x2a\x4d\x18\x02\0\0\0hi'
+		printf 'a\nb' | zstd -c
+		printf '' | zstd -c
+		printf 'c\na\n' | zstd -c --long=31
+	} >in
+	tally in | expect 'a 2' 'bc 1'
+	dd if=in bs=1 status=none | tally | expect 'a 2' 'bc 1'
+}
+
+@test "zstd: a cut file gives its whole rows, and status 1" {
+	seq 1000000 1999999 | zstd -c >whole.zst
+	head -c $(($(wc -c <whole.zst) * 9 / 10)) whole.zst >cut.zst
+	{ zstd -dc cut.zst 2>/dev/null || true; } | grep -c '^.\{7\}$' >at-least
+	exits 1 tally -o cut.zst
+	said 'cut.zst: line [0-9]+: file ends inside a zstd frame'
+	[ "$(wc -l <out)" -ge "$(($(cat at-least) - 1))" ]
+	cut -f 1 out | same_as <(seq 1000000 1999999 | head -n "$(wc -l <out)")
+}
+
+@test "zstd: what follows the last frame is damage" {
+	exits 1 tally <(echo a | zstd -c && echo trailing text)
+	said 'damaged zstd data'
+	expect 'a 1' <out
+}
+
+@test "-z: a signal leaves a complete file of whole rows" {
+	mkfifo in
+	qt-sym -z -f mode "$SCENARIOS/basic/trace" <in >out.zst &
+	exec 5>in
+	printf '33\t1\t0x8094\n33\t1\t0x8' >&5
+	for _ in {1..200}; do [ -s out.zst ] || sleep 0.05; done
+	kill -TERM "$!"
+	status=0
+	wait "$!" || status=$?
+	exec 5>&-
+	[ "$status" = 143 ]
+	zstd -dc out.zst | expect '33 1 0x8094 program'
+}
+
+@test "-z: so does Ctrl-C in the middle of a long run" {
+	mkdir t
+	echo +1 1 0xffffffff 3 -1 0xffffffffff 0 z3 | encode >t/qtrace.bb
+	exits 124 timeout -s INT 0.3 qt-bb -z -f time,cycles t
+	count=$(zstd -dc out | wc -l)
+	zstd -dc out | tail -n 1 | expect "$((3 * count - 2)) 3"
+}
