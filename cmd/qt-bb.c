@@ -94,10 +94,10 @@ main(int argc, char **argv)
 	if (tool_has(tool, 's') && layout_has(layout, COL_RECNUM))
 		tool_fail(tool, "-s cannot merge rows that have a recnum");
 
-	struct qt_trace *const trace =
-		tool_require(tool, qt_open(tool->operands[0], &tool->report));
-	struct qt_blocks *const blocks =
-		tool_require(tool, qt_blocks_open(trace, layout->needs, &tool->selection));
+	struct qt_trace *const trace = tool_require(
+		tool, qt_open(tool->operands[0], &tool->report));
+	struct qt_blocks *const blocks = tool_require(
+		tool, qt_blocks_open(trace, layout->needs, &tool->selection));
 	struct output *const output = output_open(tool, qt_target(trace)->address_digits);
 	const struct qt_span *span;
 

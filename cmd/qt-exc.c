@@ -63,10 +63,10 @@ int
 main(int argc, char **argv)
 {
 	struct tool *const tool = tool_start(&command, argc, argv);
-	struct qt_trace *const trace =
-		tool_require(tool, qt_open(tool->operands[0], &tool->report));
-	struct qt_exceptions *const exceptions =
-		tool_require(tool, qt_exceptions_open(trace, tool->layout.needs, &tool->selection));
+	struct qt_trace *const trace = tool_require(
+		tool, qt_open(tool->operands[0], &tool->report));
+	struct qt_exceptions *const exceptions = tool_require(
+		tool, qt_exceptions_open(trace, tool->layout.needs, &tool->selection));
 	struct output *const output = output_open(tool, qt_target(trace)->address_digits);
 	const struct qt_exception *exception;
 

@@ -167,8 +167,8 @@ int
 main(int argc, char **argv)
 {
 	struct tool *const tool = tool_start(&command, argc, argv);
-	struct qt_trace *const trace =
-		tool_require(tool, qt_open(tool->operands[0], &tool->report));
+	struct qt_trace *const trace = tool_require(
+		tool, qt_open(tool->operands[0], &tool->report));
 
 	if (tool_has(tool, 'M'))
 		print_census(tool, trace, tool_require(tool, open_maps(tool, trace)));

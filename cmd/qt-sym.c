@@ -118,8 +118,9 @@ name_rows(struct filter *filter, const struct qt_history *history, struct qt_loc
 
 		for (size_t i = 0; i < rows->count; i++) {
 			qt_history_follow(history, pids[i], times[i], &view);
-			rows->contexts[i] =
-				addresses[i] >= view.common_from && !needs_thread ? 0 : view.id;
+			rows->contexts[i] = addresses[i] >= view.common_from && !needs_thread ?
+				0 :
+				view.id;
 		}
 		for (size_t i; filter_next_question(filter, &i);) {
 			qt_history_follow(history, pids[i], times[i], &view);
@@ -143,11 +144,11 @@ main(int argc, char **argv)
 		.keep_mangled = tool_has(tool, 'm'),
 		.skip_symbols = !(needs & NEED_SYMBOL),
 	};
-	struct qt_trace *const trace =
-		tool_require(tool, qt_open(tool->operands[0], &tool->report));
+	struct qt_trace *const trace = tool_require(
+		tool, qt_open(tool->operands[0], &tool->report));
 	struct qt_history *const history = tool_require(tool, qt_history_open(trace));
-	struct qt_locator *const locator =
-		tool_require(tool, qt_locator_open(trace, &options, &tool->report));
+	struct qt_locator *const locator = tool_require(
+		tool, qt_locator_open(trace, &options, &tool->report));
 	const unsigned address_digits = qt_target(trace)->address_digits;
 
 	if (tool_has(tool, 'l')) {

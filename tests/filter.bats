@@ -26,8 +26,8 @@ symbol() {
 		expect 'time pid addr target symbol target_symbol target_symbol_2' '33 1 0x8094 0x80c4 main helper helper'
 	tally -k -1 out | expect 'helper 1'
 	rows '33 1 0x8094 0x80c4' | symbol -k -1 | expect '33 1 0x8094 0x80c4 helper'
-	refuses 'no tab-separated header names "target"' symbol -k target < <(rows '33 1 0x8094')
-	refuses 'no field "pid"; the header has time addr bb' symbol < <(rows 'time addr bb' '33 0x8094 1')
+	refuses 'no field "target" .*give -H' symbol -k target < <(rows '33 1 0x8094')
+	refuses 'no field "pid" in the first line, "time.taddr.tbb"$' symbol < <(rows 'time addr bb' '33 0x8094 1')
 }
 
 @test "filter: rows as people type or save them" {

@@ -68,10 +68,11 @@ source "$BATS_TEST_DIRNAME/helpers/common.bash"
 @test "tally: headers are found by vocabulary or by a given name, and dropped" {
 	rows 'pid cycles' '1 5' 'pid cycles' '1 6' | tally -k 1 -w 2 | expect '1 11'
 	rows 'fruit price' 'fig 5' | tally -H -k 1 -w price | expect 'fruit price' 'fig 5'
+	rows 'Fruit Price' 'fig 5' | tally -k fruit -w price | expect 'fig 5'
 	rows 'fig 5' | tally -H -k 1 -w 2 | expect 'field1 field2' 'fig 5'
 	rows time time | tally | expect 'time 2'
 	rows 'time fig' | tally | expect 'time fig 1'
-	refuses 'no field "size"; the header has pid cycles' tally -w size < <(rows 'pid cycles')
+	refuses 'no field "size" in the first line, "pid.tcycles"$' tally -w size < <(rows 'pid cycles')
 	refuses 'give -H to the first tool' tally -k pid < <(rows '1 5')
 }
 
@@ -111,7 +112,7 @@ source "$BATS_TEST_DIRNAME/helpers/common.bash"
 		tally -HP -n 2 -w cycles | diff - <(
 		echo 'cycles        %                object  symbol'
 		echo '  1200   75.00%  ████████████  libc    sort'
-		echo '   300   18.75%  ███           é       \x1b[2J'
+		printf '%s\n' '   300   18.75%  ███           é       \x1b[2J'
 	)
 }
 
@@ -125,6 +126,7 @@ source "$BATS_TEST_DIRNAME/helpers/common.bash"
 @test "tally: saved files give the clean result, or a message that names the cause" {
 	printf '\xef\xbb\xbfname\tsize\r\na\t 1 \r\n\t\r\n\r\na\t2' >saved
 	cat saved <(echo) saved | tally -k name -w size | expect 'a 6'
+	refuses 'with tabs between' tally -k name <(echo name,size)
 	refuses 'UTF-16' tally <(printf '\xff\xfea\0\n\0')
 	refuses 'gzip' tally <(echo a | gzip)
 	refuses 'CR alone' tally <(printf 'a\rb\r')

@@ -19,8 +19,8 @@ arena_allocate(struct arena *arena, size_t size)
 
 	if (arena->chunk == NULL || words > arena->capacity - arena->used) {
 		const size_t capacity = words > CHUNK_WORDS ? words : CHUNK_WORDS;
-		struct arena_chunk *const chunk =
-			allocate(1, sizeof(*chunk) + capacity * sizeof(uint64_t));
+		struct arena_chunk *const chunk = allocate(
+			1, sizeof(*chunk) + capacity * sizeof(uint64_t));
 
 		chunk->older = arena->chunk;
 		*arena = (struct arena){ .chunk = chunk, .capacity = capacity };

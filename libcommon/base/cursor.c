@@ -41,13 +41,13 @@ cursor_refill(struct cursor *cursor, size_t wanted)
 		memmove(cursor->window, cursor->at, left);
 	}
 	if (wanted > cursor->capacity) {
-		cursor->window =
-			pages_resize(cursor->window, cursor->capacity + SLACK, 2 * wanted + SLACK);
+		cursor->window = pages_resize(
+			cursor->window, cursor->capacity + SLACK, 2 * wanted + SLACK);
 		cursor->capacity = 2 * wanted;
 	}
 	while (left < wanted && !cursor->exhausted) {
-		const size_t got =
-			input_read(cursor->input, cursor->window + left, cursor->capacity - left);
+		const size_t got = input_read(
+			cursor->input, cursor->window + left, cursor->capacity - left);
 
 		cursor->exhausted = got == 0;
 		left += got;

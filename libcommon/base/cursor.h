@@ -69,6 +69,6 @@ static inline void
 cursor_mark(struct cursor *cursor)
 {
 	if (!cursor_failed(cursor))
-		cursor->record_offset =
-			cursor->window_offset + (uint64_t)(cursor->at - cursor->window);
+		cursor->record_offset = cursor->window_offset +
+			(uint64_t)(cursor->at - cursor->window);
 }

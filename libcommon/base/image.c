@@ -77,8 +77,8 @@ image_open(struct image *image, const char *path, struct report *report)
 
 	/* Files in /proc claim to be empty, and some file systems cannot map. */
 	const int fd = input_plain_file(input);
-	bool good =
-		(fd >= 0 && map_file(image, fd) && image->size > 0) || spool(image, input, report);
+	bool good = (fd >= 0 && map_file(image, fd) && image->size > 0) ||
+		spool(image, input, report);
 	enum status status;
 	const char *const problem = good ? input_problem(input, &status) : NULL;
 

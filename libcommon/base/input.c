@@ -155,8 +155,8 @@ unpack(void *source, void *parcel)
 	unpacked->length = 0;
 	for (;;) {
 		if (input->inside_frame || input->packed.pos < input->packed.size) {
-			const size_t hint =
-				ZSTD_decompressStream(input->zstd, &out, &input->packed);
+			const size_t hint = ZSTD_decompressStream(
+				input->zstd, &out, &input->packed);
 
 			if (ZSTD_isError(hint)) {
 				fail(input, STATUS_DAMAGED,
@@ -170,8 +170,8 @@ unpack(void *source, void *parcel)
 		}
 		if (input->packed.pos < input->packed.size)
 			continue;
-		input->packed =
-			(ZSTD_inBuffer){ input->raw, read_raw(input, input->raw, RAW_SIZE), 0 };
+		input->packed = (ZSTD_inBuffer){ input->raw, read_raw(input, input->raw, RAW_SIZE),
+			0 };
 		if (input->packed.size == 0) {
 			if (input->inside_frame)
 				fail(input, STATUS_DAMAGED, "file ends inside a zstd frame", "");
@@ -275,5 +275,10 @@ input_foreign_kind(struct text start)
 	for (size_t i = 0; i < COUNT_OF(kinds); i++)
 		if (text_starts(start, kinds[i].magic))
 			return kinds[i].advice;
+	start = text_trim(start);
+	if (memchr(start.bytes, '\n', start.length) == NULL &&
+		memchr(start.bytes, '\0', start.length) == NULL &&
+		memchr(start.bytes, '\r', start.length) != NULL)
+		return "has lines that end in CR alone; convert it with tr '\\r' '\\n'";
 	return NULL;
 }

@@ -151,8 +151,8 @@ subtract_neighbours(uint64_t *differences, const uint64_t *values, size_t count)
 
 #pragma GCC unroll 4
 	for (size_t i = 0; i < count / 2; i++)
-		((pair *)differences)[i] =
-			((const pair *)(values + 1))[i] - ((const pair *)values)[i];
+		((pair *)differences)[i] = ((const pair *)(values + 1))[i] -
+			((const pair *)values)[i];
 	differences[count - 1] = values[count] - values[count - 1];
 }
 

@@ -24,8 +24,8 @@ cycles_of(struct qt_census *census, const struct qt_thread *thread)
 {
 	if (thread == NULL)
 		return &census->ownerless_cycles;
-	census->cycles =
-		grow(census->cycles, &census->cycles_capacity, thread->index + 1, sizeof(uint64_t));
+	census->cycles = grow(
+		census->cycles, &census->cycles_capacity, thread->index + 1, sizeof(uint64_t));
 	while (census->cycles_count <= thread->index)
 		census->cycles[census->cycles_count++] = 0;
 	return &census->cycles[thread->index];
@@ -40,8 +40,8 @@ count_cycles(struct qt_census *census)
 		const size_t last = span->count - 1;
 
 		if (!span->lacks_cycles)
-			*cycles_of(census, span->thread) +=
-				span->times[last] + span->cycles[last] - span->times[0];
+			*cycles_of(census, span->thread) += span->times[last] + span->cycles[last] -
+				span->times[0];
 	}
 }
 
@@ -113,14 +113,6 @@ lived_in(const struct qt_thread *thread, struct range time)
 static bool
 next_thread(struct qt_census *census)
 {
-	static const struct qt_thread unknown = {
-		.pid = NUMBER_UNKNOWN,
-		.tgid = NUMBER_UNKNOWN,
-		.parent = NUMBER_UNKNOWN,
-		.born = NUMBER_UNKNOWN,
-		.died = NUMBER_UNKNOWN,
-		.status = NUMBER_UNKNOWN,
-	};
 	struct qt_census_entry *const entry = &census->entry;
 	const struct qt_thread *thread;
 
@@ -133,9 +125,24 @@ next_thread(struct qt_census *census)
 			(entry->cycles > 0 || lived_in(thread, census->selection.time)))
 			return true;
 	}
-	*entry = (struct qt_census_entry){ unknown, census->ownerless_cycles, NULL };
+	return false;
+}
+
+static bool
+next_ownerless(struct qt_census *census)
+{
+	static const struct qt_thread unknown = {
+		.pid = NUMBER_UNKNOWN,
+		.tgid = NUMBER_UNKNOWN,
+		.parent = NUMBER_UNKNOWN,
+		.born = NUMBER_UNKNOWN,
+		.died = NUMBER_UNKNOWN,
+		.status = NUMBER_UNKNOWN,
+	};
+
+	census->entry = (struct qt_census_entry){ unknown, census->ownerless_cycles, NULL };
 	census->ownerless_cycles = 0;
-	return entry->cycles > 0;
+	return census->entry.cycles > 0;
 }
 
 const struct qt_census_entry *
@@ -144,10 +151,10 @@ qt_census_next(struct qt_census *census)
 	struct qt_census_entry *const entry = &census->entry;
 
 	if (!census->lists_mappings)
-		return next_thread(census) ? entry : NULL;
+		return next_thread(census) || next_ownerless(census) ? entry : NULL;
 	if (entry->mapping != NULL)
-		entry->mapping =
-			sym_space_above(entry->thread.memory->mappings, entry->mapping->end);
+		entry->mapping = sym_space_above(
+			entry->thread.memory->mappings, entry->mapping->end);
 	while (entry->mapping == NULL && next_thread(census))
 		entry->mapping = sym_space_above(entry->thread.memory->mappings, 0);
 	return entry->mapping != NULL ? entry : NULL;

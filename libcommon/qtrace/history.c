@@ -181,8 +181,8 @@ qt_history_find(const struct qt_history *history, uint64_t pid, uint64_t time, s
 	view->memory = &of_memory->memory;
 	view->id = (uint64_t)view->thread->changed << 32 | view->memory->changed;
 
-	const struct sym_mapping *const highest =
-		sym_space_below(view->memory->mappings, UINT64_MAX);
+	const struct sym_mapping *const highest = sym_space_below(
+		view->memory->mappings, UINT64_MAX);
 
 	if (highest != NULL)
 		view->common_from = max_u64(view->common_from, highest->end);

@@ -153,8 +153,9 @@ qt_locate(struct qt_locator *locator, const struct qt_memory *memory, uint64_t a
 		(memory == NULL && address < locator->target->kernel_start))
 		return place;
 
-	const struct sym_mapping *const below =
-		memory != NULL ? sym_space_below(memory->mappings, address) : NULL;
+	const struct sym_mapping *const below = memory != NULL ?
+		sym_space_below(memory->mappings, address) :
+		NULL;
 
 	if (below != NULL && address < below->end)
 		locate_in_mapping(locator, memory, below, address, &place);
@@ -199,8 +200,9 @@ qt_locator_list(struct qt_locator *locator, const struct qt_history *history,
 	if (locator->kernel != NULL)
 		list_table(locator, locator->kernel, kernel_object, visit, argument);
 	for (uint32_t position = 0; qt_history_path(history, &position, &path);) {
-		const struct sym_binary *const binary =
-			path.length > 0 ? sym_sysroot_binary(locator->sysroot, path) : NULL;
+		const struct sym_binary *const binary = path.length > 0 ?
+			sym_sysroot_binary(locator->sysroot, path) :
+			NULL;
 
 		if (binary != NULL && binary->table != NULL)
 			list_table(locator, binary->table, path, visit, argument);

@@ -125,8 +125,9 @@ static struct qt_thread *
 spawn(struct qt_threads *threads, const struct qt_event *event)
 {
 	const struct qt_thread *const parent = threads->running;
-	struct qt_memory *const memory =
-		event->kind == QT_FORK ? new_memory(threads, parent->memory) : parent->memory;
+	struct qt_memory *const memory = event->kind == QT_FORK ?
+		new_memory(threads, parent->memory) :
+		parent->memory;
 	struct qt_thread *const child = new_thread(threads, event->arg, event->time, memory);
 
 	child->tgid = event->tgid;

@@ -110,8 +110,8 @@ filter_next_question(struct filter *filter, size_t *index)
 	size_t i = filter->printed;
 
 	for (; i < count; i++) {
-		const struct memo_entry *const entry =
-			memo_find(&memo, (struct memo_key){ contexts[i], items[i] });
+		const struct memo_entry *const entry = memo_find(
+			&memo, (struct memo_key){ contexts[i], items[i] });
 		const struct text answer = memo_text(&memo, entry);
 		const struct text row = row_text(&filter->rows[i]);
 

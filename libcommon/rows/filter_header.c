@@ -132,7 +132,7 @@ filter_read_header(struct tool *tool, struct reader *reader, struct filter_field
 		for (size_t i = 0; i < fields->count; i++) {
 			if (header.count > 0 && i < unmoved)
 				find_key(&header, fields->keys[i].column, &fields->choices[i]);
-			header_resolve(&header, &fields->choices[i], tool, reader);
+			header_resolve(&header, &fields->choices[i], tool, reader, &first);
 		}
 	} else {
 		first.field_count = (uint32_t)fields->count;

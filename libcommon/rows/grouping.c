@@ -119,8 +119,8 @@ add_weight(struct pass *pass, size_t count, size_t weight)
 				read_odd_weight(
 					pass, &pass->rows[i], &pass->grouping->weights[weight]));
 		if (unlikely(!sum_fits(*sum)))
-			pass->first_overflow_line =
-				min_u64(pass->first_overflow_line, pass->rows[i].line);
+			pass->first_overflow_line = min_u64(
+				pass->first_overflow_line, pass->rows[i].line);
 	}
 }
 

@@ -132,7 +132,7 @@ grouping_read_header(struct grouping *grouping, struct reader *reader)
 		header_free(&grouping->header);
 
 	for (size_t i = 0; i < grouping->key_count; i++)
-		header_resolve(header, &grouping->keys[i].choice, grouping->tool, reader);
+		header_resolve(header, &grouping->keys[i].choice, grouping->tool, reader, &first);
 	for (size_t i = 0; i < grouping->weight_count; i++) {
 		struct field_choice *const weight = &grouping->weights[i];
 
@@ -141,7 +141,7 @@ grouping_read_header(struct grouping *grouping, struct reader *reader)
 		if (text_is(weight->name, column_name(COL_COUNT)))
 			weight->number = header_find(header, weight->name);
 		else
-			header_resolve(header, weight, grouping->tool, reader);
+			header_resolve(header, weight, grouping->tool, reader, &first);
 	}
 	if (!grouping->is_named)
 		name_columns(grouping, first.field_count);

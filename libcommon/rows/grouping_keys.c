@@ -1,17 +1,29 @@
 #include "rows/grouping_keys.h"
 
+#include <stdlib.h>
+
+#include "base/memory.h"
 #include "rows/digits.h"
 #include "rows/grouping_fields.h"
+
+enum { NOT_CONVERTED = GROUPING_ROWS };
 
 void
 key_maker_init(struct key_maker *maker, const struct grouping *grouping)
 {
 	const struct key_field *const keys = grouping->keys;
 
-	*maker = (struct key_maker){ .grouping = grouping, .first.number = 1, .last.number = -1 };
+	*maker = (struct key_maker){
+		.grouping = grouping,
+		.first.number = 1,
+		.last.number = -1,
+		.numbers = allocate(grouping->key_count, sizeof(*maker->numbers)),
+		.convert_decimals = choose_decimal_converter(),
+		.convert_addresses = choose_address_converter(),
+	};
 	if (grouping->key_count == 0) {
-		maker->is_in_place =
-			grouping->weight_count == 1 && grouping->weights[0].number == 0;
+		maker->is_in_place = grouping->weight_count == 1 &&
+			grouping->weights[0].number == 0;
 		return;
 	}
 	maker->first = keys[0].choice;
@@ -27,6 +39,7 @@ void
 key_maker_free(struct key_maker *maker)
 {
 	buffer_free(&maker->built);
+	free(maker->numbers);
 }
 
 static uint64_t
@@ -48,18 +61,32 @@ round_sum_down(struct sum number, uint64_t multiple)
 }
 
 /* An address keeps its width, so that it still sorts and joins with its like. */
+static ALWAYS_INLINE void
+add_rounded_number(struct buffer *key, struct text field, uint64_t number, uint64_t multiple)
+{
+	char *to = buffer_reserve(key, DIGITS_LIMIT + 1);
+
+	number = round_down(number, multiple);
+	if (has_hex_prefix(field))
+		to = put_address(to, number, field.length > strlen("0x") + 8 ? 16 : 8);
+	else
+		to = put_decimal(to, number);
+	*to = '\t';
+	buffer_commit(key, to + 1);
+}
+
+/* For a field in any spelling. */
 static bool
 add_rounded(struct buffer *key, struct text field, uint64_t multiple)
 {
 	struct sum number;
-	uint64_t address;
 
 	field = text_trim(field);
-	if (has_hex_prefix(field) && parse_address(field, &address))
-		buffer_commit(key,
-			put_address(buffer_reserve(key, DIGITS_LIMIT),
-				round_down(address, multiple), field.length > 2 + 8 ? 16 : 8));
-	else if (sum_parse(field, &number))
+	if (has_hex_prefix(field) && parse_address(field, &number.low)) {
+		add_rounded_number(key, field, number.low, multiple);
+		return true;
+	}
+	if (sum_parse(field, &number))
 		sum_print(key, round_sum_down(number, multiple));
 	else if (text_is(field, "-") || text_is(field, "?"))
 		buffer_add(key, field);
@@ -72,17 +99,19 @@ add_rounded(struct buffer *key, struct text field, uint64_t multiple)
 static ALWAYS_INLINE void
 add_field(struct buffer *key, struct text field)
 {
-	char *const end =
-		copy_short(buffer_reserve(key, field.length + 1), field.bytes, field.length, SLACK);
+	char *const end = copy_short(
+		buffer_reserve(key, field.length + 1), field.bytes, field.length, SLACK);
 
 	*end = '\t';
 	buffer_commit(key, end + 1);
 }
 
-/* Add a row's key to the built ones, with a tab after it. Returns NULL, or the field that is at
- * fault. */
+/*
+ * Add a row's key, and a tab, to the built ones. Returns NULL, or the field that is at fault.
+ * The row has the given place in the converted batch, or NOT_CONVERTED.
+ */
 static ALWAYS_INLINE const struct key_field *
-build(struct key_maker *maker, const struct row *row)
+build(struct key_maker *maker, const struct row *row, size_t place)
 {
 	const struct grouping *const grouping = maker->grouping;
 	struct buffer *const built = &maker->built;
@@ -97,9 +126,14 @@ build(struct key_maker *maker, const struct row *row)
 
 		if (unlikely(index >= row->field_count))
 			return key;
+
+		const struct text field = row_field(row, index);
+
 		if (key->multiple == 0)
-			add_field(built, row_field(row, index));
-		else if (!add_rounded(built, row_field(row, index), key->multiple))
+			add_field(built, field);
+		else if (place != NOT_CONVERTED && maker->numbers[i][place] != NUMBER_UNKNOWN)
+			add_rounded_number(built, field, maker->numbers[i][place], key->multiple);
+		else if (!add_rounded(built, field, key->multiple))
 			return key;
 	}
 	if (built->length == start)
@@ -107,14 +141,32 @@ build(struct key_maker *maker, const struct row *row)
 	return NULL;
 }
 
+/* The fields to be rounded are taken to be of one kind, that of the first row. */
+static void
+convert(struct key_maker *maker, const struct row rows[], size_t count)
+{
+	for (size_t i = 0; count > 0 && i < maker->grouping->key_count; i++) {
+		const struct field_choice *const choice = &maker->grouping->keys[i].choice;
+		uint64_t *const numbers = maker->numbers[i];
+
+		if (maker->grouping->keys[i].multiple == 0)
+			continue;
+		if (maker->convert_addresses(rows, 1, choice, numbers))
+			(void)maker->convert_addresses(rows, count, choice, numbers);
+		else
+			(void)maker->convert_decimals(rows, count, choice, numbers);
+	}
+}
+
 static bool
 build_all(struct key_maker *maker, const struct row rows[], size_t count, struct text keys[])
 {
+	convert(maker, rows, count);
 	maker->built.length = 0;
 	for (size_t i = 0; i < count; i++) {
 		const size_t start = maker->built.length;
 
-		if (build(maker, &rows[i]) != NULL)
+		if (build(maker, &rows[i], i) != NULL)
 			return false;
 		keys[i].length = maker->built.length - start - 1;
 	}
@@ -149,7 +201,7 @@ key_maker_check(struct key_maker *maker, const struct row *row, struct reader *r
 {
 	maker->built.length = 0;
 
-	const struct key_field *const faulty = build(maker, row);
+	const struct key_field *const faulty = build(maker, row, NOT_CONVERTED);
 
 	if (faulty != NULL)
 		reader_complain(reader, row, field_index(&faulty->choice, row->field_count),

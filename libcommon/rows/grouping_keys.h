@@ -2,6 +2,7 @@
 #pragma once
 
 #include "rows/grouping.h"
+#include "rows/quick.h"
 
 enum { GROUPING_ROWS = 128 };
 
@@ -12,6 +13,10 @@ struct key_maker {
 	bool is_in_place;
 	struct field_choice first, last;
 	struct buffer built;
+
+	uint64_t (*numbers)[GROUPING_ROWS]; /* of each field that is rounded */
+	quick_converter *convert_decimals;
+	quick_converter *convert_addresses;
 };
 
 /* For one input, whose header has been read. */

@@ -1,6 +1,11 @@
 #include "rows/header.h"
 
+#include <strings.h>
+
+#include "base/number.h"
 #include "rows/sum.h"
+
+enum { QUOTE_LIMIT = 200 };
 
 struct field_choice
 field_choose(struct tool *tool, struct text text)
@@ -59,11 +64,18 @@ header_is_vocabulary(const struct row *row)
 	return row->field_count >= 2;
 }
 
+/* People capitalise the headings of their tables. */
+static bool
+is_same_name(struct text a, struct text b)
+{
+	return a.length == b.length && strncasecmp(a.bytes, b.bytes, a.length) == 0;
+}
+
 bool
 header_has_choice(const struct row *row, const struct field_choice *choice)
 {
 	for (size_t i = 0; choice->name.length > 0 && i < row->field_count; i++)
-		if (text_equal(text_trim(row_field(row, i)), choice->name))
+		if (is_same_name(text_trim(row_field(row, i)), choice->name))
 			return true;
 	return false;
 }
@@ -89,28 +101,34 @@ header_free(struct header *header)
 int64_t
 header_find(const struct header *header, struct text name)
 {
-	for (size_t i = 0; i < header->count; i++)
+	int64_t found = 0;
+
+	for (size_t i = 0; i < header->count; i++) {
 		if (text_equal(header->names[i], name))
 			return (int64_t)i + 1;
-	return 0;
+		if (found == 0 && is_same_name(header->names[i], name))
+			found = (int64_t)i + 1;
+	}
+	return found;
 }
 
 void
 header_resolve(const struct header *header, struct field_choice *choice, struct tool *tool,
-	const struct reader *reader)
+	const struct reader *reader, const struct row *first)
 {
-	struct buffer names = { 0 };
-
 	if (choice->name.length == 0 || (choice->number = header_find(header, choice->name)) != 0)
 		return;
-	if (header->count == 0)
-		tool_fail(tool,
-			"%s: no tab-separated header names \"%.*s\"; give -H to the first tool, or give the field's number",
-			reader_name(reader), TEXT_FORMAT(choice->name));
-	for (size_t i = 0; i < header->count; i++)
-		buffer_printf(&names, " %.*s", TEXT_FORMAT(header->names[i]));
-	tool_fail(tool, "%s: no field \"%.*s\"; the header has%.*s", reader_name(reader),
-		TEXT_FORMAT(choice->name), TEXT_FORMAT(names));
+
+	struct text line = row_text(first);
+	const char *advice = header->count > 0 ?
+		"" :
+		"; give -H to the first tool, or give the field's number";
+
+	line.length = (size_t)min_u64(line.length, QUOTE_LIMIT);
+	if (first->field_count == 1)
+		advice = "; the header must come first, with tabs between its names";
+	tool_fail(tool, "%s: no field \"%.*s\" in the first line, \"%.*s\"%s", reader_name(reader),
+		TEXT_FORMAT(choice->name), TEXT_FORMAT(line), advice);
 }
 
 void

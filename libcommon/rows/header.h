@@ -41,8 +41,8 @@ void header_free(struct header *);
 int64_t header_find(const struct header *, struct text name);
 
 /* Look up a field that was chosen by name. Ends the program if the input has no such field. */
-void header_resolve(
-	const struct header *, struct field_choice *, struct tool *, const struct reader *);
+void header_resolve(const struct header *, struct field_choice *, struct tool *,
+	const struct reader *, const struct row *first);
 
 /* Add the name of the field at an index: its own, or else "field" and its number. */
 void header_add_name(const struct header *, size_t index, struct buffer *);

@@ -93,12 +93,12 @@ ledger_spell(struct ledger *ledger, const struct batch *batch, size_t index)
 		const struct value value = column == COL_COUNT ?
 			value_number(1) :
 			batch->field(&(struct batch_row){ batch->source, index }, column);
-		const bool is_summed =
-			value.kind == VALUE_NUMBER && (ledger->is_weight[i] || column == COL_TIME);
+		const bool is_summed = value.kind == VALUE_NUMBER &&
+			(ledger->is_weight[i] || column == COL_TIME);
 
 		if (is_summed)
-			*(ledger->is_weight[i] ? &entry.weights[weight] : &entry.first) =
-				value.number;
+			*(ledger->is_weight[i] ? &entry.weights[weight] :
+						 &entry.first) = value.number;
 		add_to_key(ledger, is_summed || batch_shares(batch, column) ? NULL : &value);
 	}
 	entry.item_key = table_intern(&ledger->item_keys, buffer_text(&ledger->key));
@@ -157,8 +157,8 @@ ledger_add(struct ledger *ledger, const struct ledger_entry *entry)
 			open_page(ledger, page);
 		if (page->count >= FIRST_MERGE)
 			merge(ledger, page);
-		page->entries =
-			grow(page->entries, &page->capacity, 2 * page->count + 1, sizeof(*entry));
+		page->entries = grow(
+			page->entries, &page->capacity, 2 * page->count + 1, sizeof(*entry));
 	}
 	page->entries[page->count++] = *entry;
 	ledger->unswept_entries++;

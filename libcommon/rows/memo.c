@@ -51,7 +51,12 @@ memo_add(struct memo *memo, struct memo_key key, struct text text, uint64_t *use
 	}
 	if (++memo->count > (memo->mask + 1) / 4)
 		double_entries(memo);
-	*memo_find(memo, key) = (struct memo_entry){ key, uses, (uint32_t)memo->texts.length,
-		(uint32_t)text.length };
+
+	struct memo_entry *const entry = memo_find(memo, key);
+
+	entry->key = key;
+	entry->uses = uses;
+	entry->offset = (uint32_t)memo->texts.length;
+	entry->length = (uint32_t)text.length;
 	buffer_add(&memo->texts, text);
 }

@@ -31,8 +31,9 @@ static const struct column_offer *
 find_offer(struct tool *tool, const struct shape *shape, struct text name)
 {
 	const enum column named = column_named(name);
-	const enum column column =
-		named == COL_FIRST && options_given(tool, &option_sum) ? COL_TIME : named;
+	const enum column column = named == COL_FIRST && options_given(tool, &option_sum) ?
+		COL_TIME :
+		named;
 	struct buffer choices = { 0 };
 
 	for (const struct column_offer *offer = shape->offers; offer->column != COL_NONE; offer++)

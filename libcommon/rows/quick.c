@@ -93,8 +93,8 @@ decimal_digits_avx2(struct text digits)
 
 	const __m128i twos = _mm_maddubs_epi16(ones, _mm_set1_epi16(1 << 8 | 10));
 	const __m128i fours = _mm_madd_epi16(twos, _mm_set1_epi32(1 << 16 | 100));
-	const __m128i eights =
-		_mm_madd_epi16(_mm_packus_epi32(fours, fours), _mm_set1_epi32(1 << 16 | 10000));
+	const __m128i eights = _mm_madd_epi16(
+		_mm_packus_epi32(fours, fours), _mm_set1_epi32(1 << 16 | 10000));
 	const uint64_t halves = (uint64_t)_mm_cvtsi128_si64(eights);
 
 	return (halves & UINT32_MAX) * 100000000 + (halves >> 32);
@@ -107,10 +107,10 @@ hex_digits_avx2(struct text digits)
 
 	/* Each of the two readings leaves the bytes that it does not accept above 15. */
 	const __m128i from_zero = _mm_sub_epi8(text, _mm_set1_epi8('0'));
-	const __m128i as_digit =
-		_mm_or_si128(from_zero, _mm_cmpgt_epi8(from_zero, _mm_set1_epi8(9)));
-	const __m128i from_a =
-		_mm_sub_epi8(_mm_or_si128(text, _mm_set1_epi8(0x20)), _mm_set1_epi8('a'));
+	const __m128i as_digit = _mm_or_si128(
+		from_zero, _mm_cmpgt_epi8(from_zero, _mm_set1_epi8(9)));
+	const __m128i from_a = _mm_sub_epi8(
+		_mm_or_si128(text, _mm_set1_epi8(0x20)), _mm_set1_epi8('a'));
 	const __m128i as_letter = _mm_adds_epu8(from_a, _mm_set1_epi8(10));
 	const __m128i ones = align_right(_mm_min_epu8(as_digit, as_letter), digits.length);
 

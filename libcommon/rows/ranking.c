@@ -54,8 +54,8 @@ word_at(const struct sorter *sorter, uint32_t id, size_t depth)
 	/* The low byte is the count of the others, which puts a key before those that continue it.
 	 */
 	const struct text key = table_key(sorter->table, id);
-	const size_t offset =
-		(size_t)min_u64((depth - SCORE_WORDS) * KEY_BYTES_PER_WORD, key.length);
+	const size_t offset = (size_t)min_u64(
+		(depth - SCORE_WORDS) * KEY_BYTES_PER_WORD, key.length);
 	const uint64_t count = min_u64(key.length - offset, KEY_BYTES_PER_WORD);
 
 	return (load_be64(key.bytes + offset) & ~(UINT64_MAX >> 8 * count)) | count;

@@ -105,15 +105,13 @@ static bool
 is_foreign(struct cursor *cursor, size_t length)
 {
 	const struct text start = { (const char *)cursor->at, length };
-	const char *const newline = memchr(start.bytes, '\n', length);
-	const struct text line = text_trim((struct text){
-		start.bytes, newline != NULL ? (size_t)(newline - start.bytes) : length });
+	struct text rest = start;
+	struct text line;
 	const char *kind = input_foreign_kind(start);
 
-	if (kind == NULL && memchr(line.bytes, '\0', line.length) != NULL)
+	if (kind == NULL && text_split(&rest, '\n', &line) &&
+		memchr(line.bytes, '\0', line.length) != NULL)
 		kind = "is binary data, not rows; qt-bb, qt-pid and qt-exc turn a trace into rows";
-	if (kind == NULL && newline == NULL && memchr(line.bytes, '\r', line.length) != NULL)
-		kind = "has lines that end in CR alone; convert it with tr '\\r' '\\n'";
 	if (kind != NULL) {
 		cursor_fail(cursor, "%s", kind);
 		cursor->status = STATUS_FAILED;
@@ -129,8 +127,8 @@ find_stretch(struct cursor *cursor)
 
 	while (cursor_fill(cursor, searched + 1) > searched) {
 		const size_t length = (size_t)min_u64(cursor_left(cursor), searched + STRETCH_SIZE);
-		const uint8_t *const newline =
-			memrchr(cursor->at + searched, '\n', length - searched);
+		const uint8_t *const newline = memrchr(
+			cursor->at + searched, '\n', length - searched);
 
 		if (newline != NULL)
 			return (size_t)(newline + 1 - cursor->at);
@@ -202,8 +200,8 @@ next_stretch(struct reader *reader)
 	length = drop_carriage_returns(text, length);
 	reserve_index(reader, length);
 	reader->text = text;
-	reader->row_count =
-		reader->find_separators(text, length, reader->field_ends, reader->row_ends);
+	reader->row_count = reader->find_separators(
+		text, length, reader->field_ends, reader->row_ends);
 	return true;
 }
 

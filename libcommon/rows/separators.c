@@ -22,8 +22,8 @@ find(const char *text, size_t length, uint32_t *field_ends, uint32_t *row_ends, 
 	uint32_t rows = 0;
 
 	for (size_t at = 0; at < length; at += 64) {
-		const uint64_t inside =
-			length - at >= 64 ? UINT64_MAX : (UINT64_C(1) << (length - at)) - 1;
+		const uint64_t inside = length - at >= 64 ? UINT64_MAX :
+							    (UINT64_C(1) << (length - at)) - 1;
 		const uint64_t newlines = match(text + at, '\n') & inside;
 		const uint64_t separators = (match(text + at, '\t') & inside) | newlines;
 
@@ -42,8 +42,8 @@ match_portable(const char *bytes, char wanted)
 
 	for (size_t i = 0; i < 64; i += 8) {
 		const uint64_t differences = load_le64(bytes + i) ^ EACH_BYTE((uint8_t)wanted);
-		const uint64_t nonzero =
-			((differences & EACH_BYTE(0x7f)) + EACH_BYTE(0x7f)) | differences;
+		const uint64_t nonzero = ((differences & EACH_BYTE(0x7f)) + EACH_BYTE(0x7f)) |
+			differences;
 
 		/* The product gathers the top bits of the eight bytes in its own top byte. */
 		bits |= ((~nonzero & EACH_BYTE(0x80)) * 0x0002040810204081) >> 56 << i;
@@ -82,8 +82,8 @@ match_avx2(const char *bytes, char wanted)
 {
 	const __m256i all = _mm256_set1_epi8(wanted);
 	const __m256i *const halves = (const __m256i *)bytes;
-	const uint32_t low =
-		(uint32_t)_mm256_movemask_epi8(_mm256_cmpeq_epi8(_mm256_loadu_si256(halves), all));
+	const uint32_t low = (uint32_t)_mm256_movemask_epi8(
+		_mm256_cmpeq_epi8(_mm256_loadu_si256(halves), all));
 	const uint32_t high = (uint32_t)_mm256_movemask_epi8(
 		_mm256_cmpeq_epi8(_mm256_loadu_si256(halves + 1), all));
 

@@ -46,9 +46,9 @@ void
 standings_make(struct standings *standings, const struct grouping *grouping)
 {
 	standings->grouping = grouping;
-	standings->ranking =
-		ranking_make(&grouping->table, standings->is_diff ? size_of_change : first_weight,
-			standings->limit, standings->by_key);
+	standings->ranking = ranking_make(&grouping->table,
+		standings->is_diff ? size_of_change : first_weight, standings->limit,
+		standings->by_key);
 	standings->count = standings->has_header + standings->ranking.count;
 	if (standings->is_diff)
 		check_changes(grouping);

@@ -136,8 +136,9 @@ rebase(const struct stencil *stencil, struct piece *piece, uint64_t number)
 
 	piece->base = high * LOW_LIMIT;
 	piece->low_digits = high > 0 ? stencil->padded : stencil->bare;
-	piece->high_length =
-		high > 0 ? (size_t)(put_decimal(piece->high_digits, high) - piece->high_digits) : 0;
+	piece->high_length = high > 0 ?
+		(size_t)(put_decimal(piece->high_digits, high) - piece->high_digits) :
+		0;
 }
 
 static void
@@ -157,21 +158,31 @@ make_ready(struct stencil *stencil, const struct batch *batch, size_t index)
 	}
 }
 
-/* Returns NULL if the piece is not ready. */
 static ALWAYS_INLINE char *
-put_piece(
-	char *restrict to, const struct piece *piece, char kind, size_t index, struct memo_key key)
+put_number(char *restrict to, const struct piece *piece, uint64_t number)
 {
-	if (kind == PIECE_NUMBER) {
-		const uint64_t low = piece->numbers[index] - piece->base;
+	const uint64_t low = number - piece->base;
 
-		if (unlikely(low >= LOW_LIMIT))
-			return NULL;
+	if (likely(low < LOW_LIMIT)) {
 		memcpy(to, piece->high_digits, HIGH_SIZE);
 		to += piece->high_length;
 		memcpy(to, piece->low_digits[low].text, sizeof(piece->low_digits->text));
 		return to + piece->low_digits[low].length;
 	}
+	/* A series that creeps is worth a new base. One that leaps would need one in every row. */
+	if (low < 2 * (uint64_t)LOW_LIMIT && piece->base > 0)
+		return NULL;
+	to = put_decimal(to, number);
+	*to = '\t';
+	return to + 1;
+}
+
+/* Returns NULL if the piece is not ready. */
+static ALWAYS_INLINE char *
+put_piece(char *to, const struct piece *piece, char kind, size_t index, struct memo_key key)
+{
+	if (kind == PIECE_NUMBER)
+		return put_number(to, piece, piece->numbers[index]);
 	if (kind == PIECE_SHARED)
 		return copy_short(to, piece->shared.bytes, piece->shared.length, SHARED_SIZE);
 
@@ -196,10 +207,11 @@ print_ready_rows(const struct stencil *stencil, const struct batch *batch, size_
 		char *to = row;
 
 #pragma GCC unroll 4
-		for (size_t i = 0; i < piece_count; i++)
-			if ((to = put_piece(to, &stencil->pieces[i], pattern[i], index, key)) ==
-				NULL)
+		for (size_t i = 0; i < piece_count; i++) {
+			to = put_piece(to, &stencil->pieces[i], pattern[i], index, key);
+			if (to == NULL)
 				goto not_ready;
+		}
 		to[-1] = '\n';
 		row = to;
 	}

@@ -124,8 +124,10 @@ admit(struct summer *summer, const struct batch *batch, size_t index)
 }
 
 static ALWAYS_INLINE void
-count_items(struct summer *summer, const struct batch *batch, const uint64_t *weights)
+count_items(struct summer *summer, const struct batch *batch, bool has_weights)
 {
+	const uint64_t *const weights = has_weights ? batch->series[summer->weight_series].numbers :
+						      NULL;
 	const uint32_t *const items = batch->items;
 
 	for (size_t i = 0, count = batch->count; i < count; i++) {
@@ -134,7 +136,7 @@ count_items(struct summer *summer, const struct batch *batch, const uint64_t *we
 		if (unlikely(counter->tag != tag_of(items[i])))
 			admit(summer, batch, i);
 		counter->rows++;
-		if (weights != NULL)
+		if (has_weights)
 			counter->series_total += weights[i];
 	}
 }
@@ -163,14 +165,10 @@ summer_add_batch(struct summer *summer, const struct batch *batch)
 	summer->unflushed_rows += batch->count;
 
 	/* Two copies of the loop, so that neither tests for the weights. */
-	const uint64_t *const weights = summer->weight_series < SERIES_LIMIT ?
-		batch->series[summer->weight_series].numbers :
-		NULL;
-
-	if (weights != NULL)
-		count_items(summer, batch, weights);
+	if (summer->weight_series < SERIES_LIMIT)
+		count_items(summer, batch, true);
 	else
-		count_items(summer, batch, NULL);
+		count_items(summer, batch, false);
 }
 
 void

@@ -88,5 +88,6 @@ void value_add_fields(struct buffer *, const enum column[], size_t count, field_
 static inline void
 value_end_row(struct buffer *buffer)
 {
-	buffer->bytes[buffer->length - 1] = '\n';
+	if (buffer->length > 0)
+		buffer->bytes[buffer->length - 1] = '\n';
 }

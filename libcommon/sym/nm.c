@@ -7,6 +7,7 @@
 #include <ctype.h>
 #include <stdlib.h>
 
+#include "base/input.h"
 #include "base/memory.h"
 #include "base/table.h"
 #include "sym/format.h"
@@ -90,8 +91,8 @@ parse_posix(struct text text, struct line *line)
 		if (!is_letter(word))
 			continue;
 		line->letter = word.bytes[0];
-		line->name =
-			text_trim((struct text){ text.bytes, (size_t)(word.bytes - text.bytes) });
+		line->name = text_trim(
+			(struct text){ text.bytes, (size_t)(word.bytes - text.bytes) });
 		line->size = 0;
 		if (parse_hex(take_word(&numbers), &line->address) &&
 			(numbers.length == 0 || parse_hex(numbers, &line->size)))
@@ -135,7 +136,7 @@ recognises(struct text content)
 		else if (text.length > 0 && !is_undefined(text))
 			others++;
 	}
-	return symbols > others;
+	return symbols > others && input_foreign_kind(content) == NULL;
 }
 
 static void
@@ -198,8 +199,8 @@ read_nm(struct sym_table *table, const char *path, struct report *report)
 	read_lines(&reader, path, report);
 	for (size_t i = 0; i < reader.unsized_count; i++) {
 		struct sym_entry *const entry = &table->entries[reader.unsized[i].entry];
-		const uint64_t *const last =
-			table_value(&reader.last_addresses, reader.unsized[i].module);
+		const uint64_t *const last = table_value(
+			&reader.last_addresses, reader.unsized[i].module);
 
 		entry->end = max_u64(*last, entry->start + 1);
 	}

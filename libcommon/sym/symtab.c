@@ -24,8 +24,8 @@ sym_add_entry(struct sym_table *table, const struct sym_entry *entry)
 void
 sym_add_code(struct sym_table *table, struct range range)
 {
-	table->code =
-		grow(table->code, &table->code_capacity, table->code_count + 1, sizeof(range));
+	table->code = grow(
+		table->code, &table->code_capacity, table->code_count + 1, sizeof(range));
 	table->code[table->code_count++] = range;
 }
 

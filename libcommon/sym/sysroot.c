@@ -85,8 +85,8 @@ load(const struct sym_sysroot *sysroot, struct sym_binary *binary, struct text p
 struct sym_binary *
 sym_sysroot_binary(struct sym_sysroot *sysroot, struct text path)
 {
-	struct sym_binary **const slot =
-		binary_slot(sysroot, table_intern(&sysroot->binaries, path));
+	struct sym_binary **const slot = binary_slot(
+		sysroot, table_intern(&sysroot->binaries, path));
 
 	if (*slot == NULL) {
 		*slot = arena_allocate(&sysroot->arena, sizeof(**slot));

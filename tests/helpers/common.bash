@@ -30,6 +30,7 @@ tsv_awk() {
 }
 
 # Standard input must be the given rows.
+# shellcheck disable=SC2120
 expect() {
 	if [ $# = 0 ]; then diff /dev/null -; else diff <(rows "$@") -; fi
 }

@@ -57,8 +57,8 @@ qt_traps_next(struct qt_traps *traps, struct qt_trap *trap)
 	if (got == QT_RECORD) {
 		trap->time = traps->time += qt_stream_number(cursor, QT_TIME_LIMIT - traps->time);
 		trap->stored_pc = (uint32_t)qt_stream_number(cursor, UINT64_MAX);
-		trap->recnum = traps->recnum +=
-			qt_stream_number(cursor, QT_TIME_LIMIT - traps->recnum);
+		trap->recnum = traps->recnum += qt_stream_number(
+			cursor, QT_TIME_LIMIT - traps->recnum);
 		trap->target = qt_stream_number(cursor, UINT32_MAX);
 		trap->block = qt_stream_number(cursor, UINT32_MAX);
 		trap->block_time = qt_stream_number(cursor, trap->time);

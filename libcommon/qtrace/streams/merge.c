@@ -148,7 +148,33 @@ sift_up(struct open_run *heap, size_t hole, struct open_run moving)
 	heap[hole] = moving;
 }
 
-/* Merge some starts, however they lie. */
+/*
+ * Add the starts of the run on top of the heap: one, and then those that come before a time and
+ * before any other run. Returns the new size of the heap.
+ */
+static ALWAYS_INLINE size_t
+emit_top(struct open_run *heap, size_t size, uint64_t until, size_t limit,
+	struct qt_start_list *list)
+{
+	struct open_run top = heap[0];
+	size_t count = list->count;
+	bool goes_on;
+
+	for (size_t child = 1; child <= 2 && child < size; child++)
+		until = min_u64(until, heap[child].run.time);
+	do {
+		list->times[count] = top.run.time;
+		list->blocks[count++] = top.run.block;
+		top.run.time += top.run.stride;
+		goes_on = top.run.repeats-- > 0;
+	} while (goes_on && top.run.time < until && count < limit);
+	list->count = count;
+	size -= !goes_on;
+	sift_down(heap, size, 0, goes_on ? top : heap[size]);
+	return size;
+}
+
+/* Merge some starts, however they lie. There is at least one. */
 static void
 merge_heap(struct qt_merge *merge, struct qt_start_list *list)
 {
@@ -156,38 +182,32 @@ merge_heap(struct qt_merge *merge, struct qt_start_list *list)
 	struct open_run *const heap = merge->open;
 	size_t size = merge->open_count;
 	size_t next = merge->next_run;
-	size_t count = list->count;
-	const size_t limit = count + (size_t)min_u64(HEAP_STARTS + 4 * size, WINDOW);
+	const size_t first = list->count;
+	const size_t limit = first + (size_t)min_u64(HEAP_STARTS + 4 * size, WINDOW);
 
 	for (size_t i = size / 2; i-- > 0;)
 		sift_down(heap, size, i, heap[i]);
-	for (; count < limit; count++) {
-		const bool begins = next < parcel->count &&
-			(size == 0 || parcel->runs[next].time < heap[0].run.time);
+	while (list->count < limit) {
+		const uint64_t until = next < parcel->count ? parcel->runs[next].time :
+							      merge->horizon;
 
-		if (!begins && (size == 0 || heap[0].run.time > merge->horizon))
+		if (size > 0 && heap[0].run.time <= until) {
+			size = emit_top(heap, size, until, limit, list);
+		} else if (next < parcel->count) {
+			sift_up(heap, size++,
+				(struct open_run){
+					parcel->runs[next], merge->parcel_serial + next });
+			next++;
+		} else {
 			break;
-
-		struct open_run first = begins ?
-			(struct open_run){ parcel->runs[next], merge->parcel_serial + next } :
-			heap[0];
-		const bool goes_on = first.run.repeats-- > 0;
-
-		list->times[count] = first.run.time;
-		list->blocks[count] = first.run.block;
-		first.run.time += first.run.stride;
-		next += begins;
-		if (begins && goes_on) {
-			sift_up(heap, size++, first);
-		} else if (!begins) {
-			size -= !goes_on;
-			sift_down(heap, size, 0, goes_on ? first : heap[size]);
 		}
 	}
 	merge->open_count = size;
 	merge->next_run = next;
-	list->count = count;
-	merge->is_sparse = false;
+
+	const uint64_t span = list->times[list->count - 1] - list->times[first];
+
+	merge->is_sparse = span / (list->count - first) > WINDOW / SPARSE_STARTS;
 }
 
 static uint64_t
@@ -233,8 +253,8 @@ qt_merge_step(struct qt_merge *merge, struct qt_start_list *list)
 		return true;
 	else if (merge->is_final && merge->open_count > 0)
 		merge->problem = "blocks repeat past the end of the recording";
-	list->times[list->count] =
-		merge->is_final && merge->problem == NULL ? merge->horizon : NUMBER_UNKNOWN;
+	list->times[list->count] = merge->is_final && merge->problem == NULL ? merge->horizon :
+									       NUMBER_UNKNOWN;
 	list->blocks[list->count++] = 0;
 	return false;
 }

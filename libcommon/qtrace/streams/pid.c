@@ -77,8 +77,8 @@ read_texts(struct qt_events *events, struct qt_event *event, size_t count)
 		if (bytes == NULL)
 			return;
 		buffer_add(&events->bytes, (struct text){ (const char *)bytes, length });
-		events->texts =
-			grow(events->texts, &events->text_capacity, i + 1, sizeof(struct text));
+		events->texts = grow(
+			events->texts, &events->text_capacity, i + 1, sizeof(struct text));
 		events->texts[i].length = length;
 	}
 

@@ -78,8 +78,8 @@ static TARGET_AVX512 size_t
 collect_avx512(
 	uint32_t *slots, size_t width, uint64_t first_time, uint64_t *times, uint32_t *blocks)
 {
-	const __m512i lanes =
-		_mm512_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15);
+	const __m512i lanes = _mm512_setr_epi32(
+		0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15);
 	__m512i base = _mm512_set1_epi64((int64_t)first_time);
 	size_t count = 0;
 

@@ -27,8 +27,8 @@ check_kind(struct cursor *cursor, struct report *report)
 	static const char ident[IDENT_SIZE] = "qemu_trace_file";
 	const size_t left = cursor_fill(cursor, HEADER_SIZE);
 	const size_t known = (size_t)min_u64(left, IDENT_SIZE);
-	const uint32_t version =
-		left >= VERSION_AT + 4 ? load_le32(cursor->at + VERSION_AT) : VERSION;
+	const uint32_t version = left >= VERSION_AT + 4 ? load_le32(cursor->at + VERSION_AT) :
+							  VERSION;
 
 	if (memcmp(cursor->at, blank, known) != 0 && memcmp(cursor->at, ident, known) != 0)
 		report_add(report, STATUS_FAILED, "%s: does not start with a qtrace header",
