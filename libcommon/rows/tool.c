@@ -14,8 +14,7 @@ stop_with_usage(struct tool *tool)
 
 	options_help(tool->command, false, &usage);
 	(void)fwrite(usage.bytes, 1, usage.length, stderr);
-	buffer_free(&usage);
-	exit(STATUS_FAILED);
+	_exit(STATUS_FAILED);
 }
 
 struct tool *

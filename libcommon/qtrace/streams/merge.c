@@ -207,7 +207,7 @@ merge_heap(struct qt_merge *merge, struct qt_start_list *list)
 
 	const uint64_t span = list->times[list->count - 1] - list->times[first];
 
-	merge->is_sparse = span / (list->count - first) > WINDOW / SPARSE_STARTS;
+	merge->is_sparse = span > (list->count - first) * (WINDOW / SPARSE_STARTS);
 }
 
 static uint64_t
