@@ -21,11 +21,10 @@ static const struct command command = {
 	.operands = "TRACE",
 	.least_operands = 1,
 	.most_operands = 1,
-	.example =
-		"qt-bb -sH trace | qt-sym -r root -K vmlinux trace | tally -k symbol -w cycles -P",
-	.options = (const struct tool_option *[]){ &option_addresses, &option_columns,
-		&option_header, &option_pids, &option_sum, &option_time, &option_compress, NULL },
-	.shapes = (const struct shape[]){ { .offers = columns }, { 0 } },
+	.example = "qt-bb -sH trace | qt-sym -r root -K vmlinux trace | tally -k symbol -w cycles",
+	.options = { &option_addresses, &option_columns, &option_header, &option_pids, &option_sum,
+		&option_time, &option_compress },
+	.shapes = { { .offers = columns } },
 };
 
 static struct value
@@ -39,7 +38,7 @@ block_field(const void *record, enum column column)
 	case COL_TIME:
 		return value_number(span->times[i]);
 	case COL_PID:
-		return span->thread != NULL ? value_number(span->thread->pid) : value_unknown();
+		return value_number(qt_span_pid(span));
 	case COL_TGID:
 		return span->thread != NULL ? value_number(span->thread->tgid) : value_unknown();
 	case COL_ADDR:

@@ -5,8 +5,7 @@ static const struct column_offer columns[] = {
 	{ COL_TIME, DEFAULT, 0, "when the exception was taken, in cycles" },
 	{ COL_PID, DEFAULT, QT_NEED_THREADS, "the thread that it interrupted" },
 	{ COL_ADDR, DEFAULT, QT_NEED_CODE, "the last instruction that had started" },
-	{ COL_KIND, DEFAULT, QT_NEED_KIND,
-		"undefined, swi, prefetch-abort, data-abort, irq, fiq or stop" },
+	{ COL_KIND, DEFAULT, QT_NEED_KIND, "swi, irq, data-abort, prefetch-abort and so on" },
 	{ COL_TARGET, DEFAULT, 0, "the program counter when it was taken" },
 	{ COL_BB, DEFAULT, 0, "the number of the interrupted block" },
 	{ COL_INSNS, DEFAULT, 0, "how many of that block's instructions had started" },
@@ -23,9 +22,9 @@ static const struct command command = {
 	.least_operands = 1,
 	.most_operands = 1,
 	.example = "qt-exc -H trace | qt-sym -r root -K vmlinux trace | tally -k kind,symbol -n 10",
-	.options = (const struct tool_option *[]){ &option_addresses, &option_columns,
-		&option_header, &option_pids, &option_time, &option_compress, NULL },
-	.shapes = (const struct shape[]){ { .offers = columns }, { 0 } },
+	.options = { &option_addresses, &option_columns, &option_header, &option_pids, &option_time,
+		&option_compress },
+	.shapes = { { .offers = columns } },
 };
 
 static struct value

@@ -49,10 +49,10 @@ static const struct command command = {
 	.least_operands = 1,
 	.most_operands = 1,
 	.example = "qt-pid -lH trace | tally -k name -w cycles -P",
-	.options = (const struct tool_option *[]){ &option_columns, &option_header, &option_list,
-		&option_maps, &option_pids, &option_time, &option_compress, NULL },
-	.shapes = (const struct shape[]){ { 0, event_columns, "" }, { 'l', thread_columns, "" },
-		{ 'M', mapping_columns, "lt" }, { 0 } },
+	.options = { &option_columns, &option_header, &option_list, &option_maps, &option_pids,
+		&option_time, &option_compress },
+	.shapes = { { 0, event_columns, "" }, { 'l', thread_columns, "" },
+		{ 'M', mapping_columns, "lt" } },
 };
 
 static struct value
@@ -140,9 +140,23 @@ print_events(struct tool *tool, struct qt_trace *trace)
 	qt_threads_close(threads);
 }
 
-static void
-print_census(struct tool *tool, struct qt_trace *trace, struct qt_census *census)
+static struct qt_census *
+open_census(struct tool *tool, struct qt_trace *trace)
 {
+	const char *const maps = tool_option(tool, 'M');
+	uint64_t time = UINT64_MAX;
+
+	if (maps == NULL)
+		return qt_census_of_threads(trace, tool->layout.needs, &tool->selection);
+	if (*maps != '\0' && !parse_decimal(text_of(maps), &time))
+		tool_fail(tool, "--maps=%s: give the time in cycles", maps);
+	return qt_census_of_mappings(trace, time, &tool->selection);
+}
+
+static void
+print_census(struct tool *tool, struct qt_trace *trace)
+{
+	struct qt_census *const census = tool_require(tool, open_census(tool, trace));
 	struct output *const output = output_open(tool, qt_target(trace)->address_digits);
 	const struct qt_census_entry *entry;
 
@@ -152,17 +166,6 @@ print_census(struct tool *tool, struct qt_trace *trace, struct qt_census *census
 	qt_census_close(census);
 }
 
-static struct qt_census *
-open_maps(struct tool *tool, struct qt_trace *trace)
-{
-	const char *const argument = tool_option(tool, 'M');
-	uint64_t time = UINT64_MAX;
-
-	if (*argument != '\0' && !parse_decimal(text_of(argument), &time))
-		tool_fail(tool, "--maps=%s: give the time in cycles", argument);
-	return qt_census_of_mappings(trace, time, &tool->selection);
-}
-
 int
 main(int argc, char **argv)
 {
@@ -170,12 +173,8 @@ main(int argc, char **argv)
 	struct qt_trace *const trace = tool_require(
 		tool, qt_open(tool->operands[0], &tool->report));
 
-	if (tool_has(tool, 'M'))
-		print_census(tool, trace, tool_require(tool, open_maps(tool, trace)));
-	else if (tool_has(tool, 'l'))
-		print_census(tool, trace,
-			tool_require(tool,
-				qt_census_of_threads(trace, tool->layout.needs, &tool->selection)));
+	if (tool_has(tool, 'l') || tool_has(tool, 'M'))
+		print_census(tool, trace);
 	else
 		print_events(tool, trace);
 	qt_close(trace);

@@ -35,12 +35,10 @@ static const struct command command = {
 	.operands = "TRACE",
 	.least_operands = 1,
 	.most_operands = 1,
-	.example =
-		"qt-bb -sH trace | qt-sym -r root -K vmlinux trace | tally -k symbol -w cycles -P",
-	.options = (const struct tool_option *[]){ &option_append, &option_header, &option_kernel,
-		&option_key, &option_list, &option_mangled, &option_root, &option_compress, NULL },
-	.shapes = (const struct shape[]){ { 0, place_columns, "" }, { 'l', list_columns, "k" },
-		{ 0 } },
+	.example = "qt-bb -sH trace | qt-sym -r root -K vmlinux trace | tally -k symbol -w cycles",
+	.options = { &option_append, &option_header, &option_kernel, &option_key, &option_list,
+		&option_mangled, &option_root, &option_compress },
+	.shapes = { { 0, place_columns, "" }, { 'l', list_columns, "k" } },
 };
 
 enum { KEY_TIME, KEY_PID, KEY_ADDRESS, KEY_COUNT };
@@ -118,9 +116,9 @@ name_rows(struct filter *filter, const struct qt_history *history, struct qt_loc
 
 		for (size_t i = 0; i < rows->count; i++) {
 			qt_history_follow(history, pids[i], times[i], &view);
-			rows->contexts[i] = addresses[i] >= view.common_from && !needs_thread ?
-				0 :
-				view.id;
+			rows->contexts[i] = view.id;
+			if (addresses[i] >= view.common_from && !needs_thread)
+				rows->contexts[i] = 0;
 		}
 		for (size_t i; filter_next_question(filter, &i);) {
 			qt_history_follow(history, pids[i], times[i], &view);

@@ -19,26 +19,27 @@ static const struct tool_option option_weight = { 'w', "weight", "FIELDS",
 
 static const struct command command = {
 	.name = "tally",
-	.summary =
-		"Print each distinct key of some rows with the sums of its weights, largest first.",
+	.summary = "Print each distinct key of some rows with its summed weights, largest first.",
 	.operands = "[FILE...]",
 	.most_operands = SIZE_MAX,
 	.example = "qt-bb -sH trace | tally -k pid -w cycles,insns -n 10",
-	.options = (const struct tool_option *[]){ &option_diff, &option_header, &option_key,
-		&option_top, &option_ordered, &option_pretty, &option_weight, &option_compress,
-		NULL },
+	.options = { &option_diff, &option_header, &option_key, &option_top, &option_ordered,
+		&option_pretty, &option_weight, &option_compress },
 };
 
 static size_t
 parse_limit(struct tool *tool)
 {
-	const char *problem = NULL;
-	const long long limit = tool_has(tool, 'n') ?
-		strtonum(tool_option(tool, 'n'), 0, LONG_MAX, &problem) :
-		LONG_MAX;
+	const char *const argument = tool_option(tool, 'n');
+	const char *problem;
+
+	if (argument == NULL)
+		return SIZE_MAX;
+
+	const long long limit = strtonum(argument, 0, LONG_MAX, &problem);
 
 	if (problem != NULL)
-		tool_fail(tool, "-n %s: the number is %s", tool_option(tool, 'n'), problem);
+		tool_fail(tool, "-n %s: the number is %s", argument, problem);
 	return (size_t)limit;
 }
 

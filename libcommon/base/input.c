@@ -263,22 +263,16 @@ input_foreign_kind(struct text start)
 		{ "\xff\xfe", utf16 },
 		{ "\xfe\xff", utf16 },
 		{ "\x1f\x8b", "is compressed with gzip; unpack it with zcat" },
-		{ "\xfd"
-		  "7zXZ",
-			"is compressed with xz; unpack it with xzcat" },
+		{ "\3757zXZ", "is compressed with xz; unpack it with xzcat" },
 		{ "PK\x03\x04", "is a zip archive or a workbook; save it as tab-separated text" },
-		{ "\x7f"
-		  "ELF",
-			"is an ELF file; qt-sym -K reads its symbols" },
+		{ "\177ELF", "is an ELF file; qt-sym -K reads its symbols" },
 	};
 
 	for (size_t i = 0; i < COUNT_OF(kinds); i++)
 		if (text_starts(start, kinds[i].magic))
 			return kinds[i].advice;
 	start = text_trim(start);
-	if (memchr(start.bytes, '\n', start.length) == NULL &&
-		memchr(start.bytes, '\0', start.length) == NULL &&
-		memchr(start.bytes, '\r', start.length) != NULL)
+	if (text_has(start, '\r') && !text_has(start, '\n') && !text_has(start, '\0'))
 		return "has lines that end in CR alone; convert it with tr '\\r' '\\n'";
 	return NULL;
 }

@@ -25,10 +25,8 @@ const char *input_problem(const struct input *, enum status *status);
 /* Before any read: the descriptor if this is an uncompressed regular file, else -1. */
 int input_plain_file(struct input *);
 
-/* The path of a file that goes with an input, for free(): as given, or with .zst if only that
- * exists. */
+/* A path, with .zst added if only that exists; for free(). */
 char *input_companion(const char *path);
 
-/* If a file's first bytes show that it is of a kind that no tool reads as text: what to tell the
- * user. */
+/* What to tell the user if these first bytes are of no text that we read. Else NULL. */
 const char *input_foreign_kind(struct text start);

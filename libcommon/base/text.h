@@ -11,10 +11,9 @@ struct text {
 };
 
 /* For initializers, and for "%.*s". */
-#define TEXT_LITERAL(literal) \
-	{ \
-		literal, sizeof(literal) - 1 \
-	}
+/* clang-format off */
+#define TEXT_LITERAL(literal) { literal, sizeof(literal) - 1 }
+/* clang-format on */
 #define TEXT_FORMAT(text) (int)(text).length, (text).bytes
 
 static inline struct text
@@ -47,6 +46,12 @@ text_starts(struct text text, const char *prefix)
 	const size_t length = strlen(prefix);
 
 	return text.length >= length && memcmp(text.bytes, prefix, length) == 0;
+}
+
+static inline bool
+text_has(struct text text, char byte)
+{
+	return text.length > 0 && memchr(text.bytes, byte, text.length) != NULL;
 }
 
 /* Byte order, as in LC_ALL=C sort. */

@@ -62,9 +62,8 @@ static void
 draw_bar(const struct barchart *chart, double amount, struct buffer *line)
 {
 	static const char *const eighths[] = { " ", "▏", "▎", "▍", "▌", "▋", "▊", "▉", "█" };
-	uint64_t left = chart->largest > 0 ?
-		(uint64_t)(8.0 * BAR_WIDTH * fabs(amount) / chart->largest) :
-		0;
+	const double share = chart->largest > 0 ? fabs(amount) / chart->largest : 0;
+	uint64_t left = (uint64_t)(8.0 * BAR_WIDTH * share);
 
 	for (size_t i = 0; i < BAR_WIDTH; i++) {
 		const uint64_t drawn = min_u64(left, 8);

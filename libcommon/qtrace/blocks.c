@@ -52,10 +52,11 @@ qt_blocks_open(struct qt_trace *trace, unsigned needs, const struct selection *s
 	}
 
 	/* An exception that came before the first block cut none short. */
-	while (blocks->traps != NULL &&
-		(blocks->trap_state = qt_traps_next(blocks->traps, &blocks->trap)) == QT_RECORD &&
-		blocks->trap.recnum == 0)
-		continue;
+	if (blocks->traps != NULL) {
+		do
+			blocks->trap_state = qt_traps_next(blocks->traps, &blocks->trap);
+		while (blocks->trap_state == QT_RECORD && blocks->trap.recnum == 0);
+	}
 	return blocks;
 }
 
@@ -70,8 +71,7 @@ qt_blocks_close(struct qt_blocks *blocks)
 	pages_free(blocks, sizeof(*blocks));
 }
 
-/* Shorten a stretch of the batch, from its next block on, to the blocks that start before a time.
- */
+/* Move the end of a stretch of the batch back, so that its blocks all start before a time. */
 static size_t
 end_before(const struct qt_blocks *blocks, size_t end, uint64_t time)
 {
@@ -232,9 +232,7 @@ qt_blocks_next(struct qt_blocks *blocks)
 		if (time >= selection->time.to)
 			return NULL;
 		blocks->index = begin_span(blocks);
-		if (time < selection->time.from ||
-			!selects_pid(selection,
-				span->thread != NULL ? span->thread->pid : NUMBER_UNKNOWN))
+		if (time < selection->time.from || !selects_pid(selection, qt_span_pid(span)))
 			continue;
 		fill_span(blocks, start, blocks->index);
 		if (span->count > 0)

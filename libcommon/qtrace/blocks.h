@@ -44,3 +44,9 @@ bool qt_blocks_state_is_over(const struct qt_blocks *, uint64_t state);
 uint64_t qt_span_address(const struct qt_span *, size_t index);
 uint64_t qt_span_insns(const struct qt_span *, size_t index);
 struct text qt_span_isa(const struct qt_span *, size_t index);
+
+static inline uint64_t
+qt_span_pid(const struct qt_span *span)
+{
+	return span->thread != NULL ? span->thread->pid : NUMBER_UNKNOWN;
+}

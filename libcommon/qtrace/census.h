@@ -17,8 +17,7 @@ struct qt_census_entry {
  */
 struct qt_census *qt_census_of_threads(struct qt_trace *, unsigned needs, const struct selection *);
 
-/* The mappings of the selected threads that live at a time, or with UINT64_MAX of all as last seen.
- */
+/* The mappings of the selected threads alive at a time; for UINT64_MAX, of all as last seen. */
 struct qt_census *qt_census_of_mappings(struct qt_trace *, uint64_t time, const struct selection *);
 
 void qt_census_close(struct qt_census *);

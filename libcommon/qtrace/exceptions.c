@@ -83,8 +83,7 @@ vector_kind(struct qt_trace *trace, uint64_t address)
 	return NULL;
 }
 
-/* A pause in the tracing is written as an exception with target 0, but so is a jump to address 0.
- */
+/* Target 0 marks a pause in the tracing, unless a vector runs: then it was a jump to 0. */
 static const char *
 find_kind(const struct qt_exceptions *reader, const struct qt_trap *trap)
 {

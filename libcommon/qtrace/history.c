@@ -171,9 +171,13 @@ qt_history_find(const struct qt_history *history, uint64_t pid, uint64_t time, s
 	}
 
 	const struct snapshot *const of_pid = find_snapshot(&history->pids, pid, time, &view->time);
-	const struct snapshot *const of_memory = of_pid == NULL ?
-		NULL :
-		find_snapshot(&history->memories, of_pid->thread.memory->index, time, &view->time);
+
+	if (of_pid == NULL)
+		return;
+
+	const size_t index = of_pid->thread.memory->index;
+	const struct snapshot *const of_memory = find_snapshot(
+		&history->memories, index, time, &view->time);
 
 	if (of_memory == NULL)
 		return;

@@ -36,11 +36,10 @@ qt_locator_open(const struct qt_trace *trace, const struct qt_symbol_options *op
 	*locator = (struct qt_locator){
 		.target = qt_target(trace), .options = *options, .report = report
 	};
-	if ((locator->sysroot = sym_sysroot_open(root, locator->target->elf_machine, report)) ==
-			NULL ||
-		(options->kernel != NULL &&
-			(locator->kernel = sym_open(options->kernel, SYM_KERNEL, report)) ==
-				NULL)) {
+	locator->sysroot = sym_sysroot_open(root, locator->target->elf_machine, report);
+	if (options->kernel != NULL)
+		locator->kernel = sym_open(options->kernel, SYM_KERNEL, report);
+	if (locator->sysroot == NULL || (options->kernel != NULL && locator->kernel == NULL)) {
 		qt_locator_close(locator);
 		return NULL;
 	}
@@ -149,17 +148,19 @@ qt_locate(struct qt_locator *locator, const struct qt_memory *memory, uint64_t a
 {
 	struct qt_place place = { .offset = NUMBER_UNKNOWN };
 
-	if (address == NUMBER_UNKNOWN ||
-		(memory == NULL && address < locator->target->kernel_start))
+	if (address == NUMBER_UNKNOWN)
 		return place;
+	if (memory == NULL) {
+		if (address >= locator->target->kernel_start)
+			(void)locate_in_kernel(locator, address, &place);
+		return place;
+	}
 
-	const struct sym_mapping *const below = memory != NULL ?
-		sym_space_below(memory->mappings, address) :
-		NULL;
+	const struct sym_mapping *const below = sym_space_below(memory->mappings, address);
 
 	if (below != NULL && address < below->end)
 		locate_in_mapping(locator, memory, below, address, &place);
-	else if (!locate_in_kernel(locator, address, &place) && memory != NULL)
+	else if (!locate_in_kernel(locator, address, &place))
 		locate_in_generated_code(locator, memory, below, address, &place);
 	return place;
 }
@@ -184,11 +185,12 @@ list_table(const struct qt_locator *locator, struct sym_table *table, struct tex
 {
 	struct sym_symbol *symbol;
 
-	for (size_t i = 0; (symbol = sym_at(table, i)) != NULL; i++)
-		visit(argument,
-			&(struct qt_listed_symbol){ object,
-				sym_name(table, symbol, locator->options.keep_mangled),
-				symbol->start, symbol->end - symbol->start });
+	for (size_t i = 0; (symbol = sym_at(table, i)) != NULL; i++) {
+		const struct text name = sym_name(table, symbol, locator->options.keep_mangled);
+		const uint64_t size = symbol->end - symbol->start;
+
+		visit(argument, &(struct qt_listed_symbol){ object, name, symbol->start, size });
+	}
 }
 
 void
@@ -200,14 +202,17 @@ qt_locator_list(struct qt_locator *locator, const struct qt_history *history,
 	if (locator->kernel != NULL)
 		list_table(locator, locator->kernel, kernel_object, visit, argument);
 	for (uint32_t position = 0; qt_history_path(history, &position, &path);) {
-		const struct sym_binary *const binary = path.length > 0 ?
-			sym_sysroot_binary(locator->sysroot, path) :
-			NULL;
+		if (path.length == 0) {
+			report_add(locator->report, STATUS_OK, "%s", lost_paths);
+			continue;
+		}
 
-		if (binary != NULL && binary->table != NULL)
+		const struct sym_binary *const binary = sym_sysroot_binary(locator->sysroot, path);
+
+		if (binary->table != NULL)
 			list_table(locator, binary->table, path, visit, argument);
 		else
 			report_add(locator->report, STATUS_OK, "%s; no symbols to list",
-				binary != NULL ? binary->problem.messages.bytes : lost_paths);
+				binary->problem.messages.bytes);
 	}
 }

@@ -43,7 +43,6 @@ void qt_locator_warn(const struct qt_locator *, uint64_t rows);
 
 typedef void qt_symbol_visitor(void *argument, const struct qt_listed_symbol *);
 
-/* Visit the symbols of the kernel and of every file that was mapped; warn of files that are of no
- * use. */
+/* Visit the symbols of the kernel and of every mapped file, and warn of those that fail. */
 void qt_locator_list(
 	struct qt_locator *, const struct qt_history *, qt_symbol_visitor *, void *argument);

@@ -116,18 +116,18 @@ named_thread(struct qt_threads *threads, const struct qt_event *event)
 {
 	struct qt_thread *const known = *slot_of_pid(threads, event->arg);
 
-	return known != NULL ?
-		known :
-		new_thread(threads, event->arg, event->time, new_memory(threads, NULL));
+	if (known != NULL)
+		return known;
+	return new_thread(threads, event->arg, event->time, new_memory(threads, NULL));
 }
 
 static struct qt_thread *
 spawn(struct qt_threads *threads, const struct qt_event *event)
 {
 	const struct qt_thread *const parent = threads->running;
-	struct qt_memory *const memory = event->kind == QT_FORK ?
-		new_memory(threads, parent->memory) :
-		parent->memory;
+	struct qt_memory *const shared = parent->memory;
+	struct qt_memory *const memory = event->kind == QT_FORK ? new_memory(threads, shared) :
+								  shared;
 	struct qt_thread *const child = new_thread(threads, event->arg, event->time, memory);
 
 	child->tgid = event->tgid;
@@ -162,14 +162,13 @@ change_memory(struct qt_threads *threads, struct qt_memory *memory, const struct
 		return sym_space_unmap(space, event->start, end);
 
 	const struct text name = names_intern(&threads->names, event->texts[0]);
+	const uint64_t file_offset = is_symbol ? 0 : event->file_offset;
 
 	if (!is_symbol && memory->program.bytes == NULL) {
 		memory->program = name;
 		memory->program_start = event->start;
 	}
-	return sym_space_map(space,
-		&(struct sym_mapping){
-			event->start, end, is_symbol ? 0 : event->file_offset, name });
+	return sym_space_map(space, &(struct sym_mapping){ event->start, end, file_offset, name });
 }
 
 static const struct qt_thread *

@@ -20,8 +20,7 @@ struct batch {
 	size_t count;
 	struct series series[SERIES_LIMIT]; /* at most one is a weight; times do not decrease */
 
-	/* Columns, no weights, that are the same in all the rows, and in all batches of this scope.
-	 */
+	/* Columns, other than weights, that are the same in every row of this scope. */
 	enum column shared[SHARED_LIMIT];
 	uint64_t scope;
 
@@ -32,7 +31,7 @@ struct batch {
 	const uint32_t *items;
 	uint32_t variant;
 
-	field_getter *field; /* its record is a struct batch_row */
+	field_getter *field; /* its record is a struct batch_row; under -s, count is 1 */
 	const void *source;
 };
 
@@ -49,6 +48,13 @@ struct row_format {
 	const struct layout *layout;
 	unsigned address_digits;
 };
+
+/* Any column of a row, the slow way. */
+static inline struct value
+batch_field(const struct batch *batch, size_t index, enum column column)
+{
+	return batch->field(&(struct batch_row){ batch->source, index }, column);
+}
 
 /* The place of a column among a batch's series, or SERIES_LIMIT. */
 static inline size_t

@@ -22,9 +22,10 @@ printable_sequence(const uint8_t *bytes, size_t left)
 			return 0;
 		code = code << 6 | (bytes[i] & 0x3fU);
 	}
-	return code >= lowest[length] && code <= 0x10ffff && (code < 0xd800 || code > 0xdfff) ?
-		length :
-		0;
+
+	const bool is_surrogate = code >= 0xd800 && code <= 0xdfff;
+
+	return code >= lowest[length] && code <= 0x10ffff && !is_surrogate ? length : 0;
 }
 
 static char *
@@ -97,9 +98,9 @@ escape_field(struct buffer *buffer, struct text text, char separator)
 void
 escape_for_terminal(struct buffer *buffer, struct text text)
 {
-	buffer_commit(buffer,
-		put_escaped(
-			buffer_reserve(buffer, LONGEST_ESCAPE * text.length), text, '\0', '\0'));
+	char *const to = buffer_reserve(buffer, LONGEST_ESCAPE * text.length);
+
+	buffer_commit(buffer, put_escaped(to, text, '\0', '\0'));
 }
 
 void

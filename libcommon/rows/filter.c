@@ -70,9 +70,9 @@ read_odd_keys(struct filter *filter, size_t at)
 		const size_t index = field_index(&filter->fields.choices[i], row->field_count);
 		uint64_t *const key = &filter->batch.keys[i][at];
 
-		if (*key != NUMBER_UNKNOWN ||
-			(index < row->field_count &&
-				filter_parse_key(row_field(row, index), kind, key)))
+		if (*key != NUMBER_UNKNOWN)
+			continue;
+		if (index < row->field_count && filter_parse_key(row_field(row, index), kind, key))
 			continue;
 		*key = NUMBER_UNKNOWN;
 		if (!has_complained)

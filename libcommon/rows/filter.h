@@ -7,8 +7,7 @@
 #include "rows/tool.h"
 #include "rows/value.h"
 
-/* A number that the filter needs from each row. The last of a filter's keys is the one that -k
- * moves. */
+/* A number that the filter needs from each row. -k moves the last of them. */
 struct filter_key {
 	enum column column;   /* its name in a header; without one, the keys are the first fields */
 	enum value_kind kind; /* VALUE_NUMBER or VALUE_ADDRESS */
@@ -34,8 +33,10 @@ uint64_t filter_close(struct filter *);
 /* The next rows, or NULL after the last. */
 struct filter_rows *filter_read(struct filter *);
 
-/* Print those rows up to one whose columns are not at hand, and give its index. False when all are
- * done. */
+/*
+ * Print those rows, up to one whose columns are not at hand, and give that one's index. Returns
+ * false when all are printed.
+ */
 bool filter_next_question(struct filter *, size_t *index) MUST_CHECK;
 
 /* Give that row a record's columns. *uses, unless it is NULL, counts the rows that get them. */

@@ -35,18 +35,23 @@ has_words_for_keys(const struct row *row, const struct filter_fields *fields)
 	return has_word;
 }
 
+static bool
+has_column(const struct header *header, enum column column)
+{
+	return header_find(header, text_of(column_name(column))) != 0;
+}
+
 /* A key is under its own name, or else in its place, unless another column of ours is there. */
 static void
 find_key(const struct header *header, enum column column, struct field_choice *choice)
 {
 	const size_t place = field_index(choice, header->count);
+	const bool has_foreign_name = place < header->count &&
+		column_named(header->names[place]) == COL_NONE;
 
-	if (column == COL_TIME && header_find(header, text_of(column_name(COL_TIME))) == 0 &&
-		header_find(header, text_of(column_name(COL_FIRST))) != 0)
+	if (column == COL_TIME && !has_column(header, COL_TIME) && has_column(header, COL_FIRST))
 		column = COL_FIRST;
-	if (header_find(header, text_of(column_name(column))) != 0 ||
-		(place < header->count && column_named(header->names[place]) != COL_NONE) ||
-		place >= header->count)
+	if (has_column(header, column) || !has_foreign_name)
 		choice->name = text_of(column_name(column));
 }
 

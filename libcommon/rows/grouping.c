@@ -13,6 +13,9 @@
 #include "rows/grouping_keys.h"
 #include "rows/quick.h"
 
+#define WEIGHT "a whole number of 64 bits"
+#define HEADER_HINT " (if this line is a header, give a field by name)"
+
 /* One input being read. */
 struct pass {
 	struct grouping *grouping;
@@ -53,10 +56,8 @@ has_good_weights(const struct pass *pass, const struct row *row)
 		if (grouping->weights[i].number == 0 ||
 			(index < row->field_count && parse_weight(row_field(row, index), &weight)))
 			continue;
-		reader_complain(pass->reader, row, index,
-			row->line == 1 ?
-				"a whole number of 64 bits (if this line is a header, give a field by name)" :
-				"a whole number of 64 bits");
+		reader_complain(
+			pass->reader, row, index, row->line == 1 ? WEIGHT HEADER_HINT : WEIGHT);
 		return false;
 	}
 	return true;
@@ -106,6 +107,7 @@ static void
 add_weight(struct pass *pass, size_t count, size_t weight)
 {
 	const struct table table = pass->grouping->table;
+	const struct field_choice *const choice = &pass->grouping->weights[weight];
 	const uint64_t *const numbers = pass->weights[weight];
 	const size_t place = pass->first_sum + weight;
 
@@ -115,9 +117,7 @@ add_weight(struct pass *pass, size_t count, size_t weight)
 		if (likely(numbers[i] != NUMBER_UNKNOWN))
 			sum_add(sum, sum_of(numbers[i], false));
 		else
-			sum_add(sum,
-				read_odd_weight(
-					pass, &pass->rows[i], &pass->grouping->weights[weight]));
+			sum_add(sum, read_odd_weight(pass, &pass->rows[i], choice));
 		if (unlikely(!sum_fits(*sum)))
 			pass->first_overflow_line = min_u64(
 				pass->first_overflow_line, pass->rows[i].line);

@@ -57,11 +57,12 @@ name_columns(struct grouping *grouping, size_t field_count)
 	for (size_t i = 0; i < grouping->key_count; i++)
 		add_choice_name(
 			grouping, &grouping->keys[i].choice, field_count, &grouping->key_names);
-	for (size_t i = 0; grouping->key_count == 0 && i < field_count; i++)
+	for (size_t i = 0; grouping->key_count == 0 && i < field_count; i++) {
+		const struct field_choice choice = { .number = (int64_t)i + 1 };
+
 		if (!grouping_is_weight(grouping, i, field_count))
-			add_choice_name(grouping,
-				&(struct field_choice){ .number = (int64_t)i + 1 }, field_count,
-				&grouping->key_names);
+			add_choice_name(grouping, &choice, field_count, &grouping->key_names);
+	}
 	if (grouping->key_names.length == 0)
 		buffer_add(&grouping->key_names, text_of(column_name(COL_KEY)));
 	for (size_t i = 0; i < grouping->weight_count; i++)
@@ -124,8 +125,7 @@ grouping_read_header(struct grouping *grouping, struct reader *reader)
 	if (!reader_peek(reader, &first))
 		return false;
 
-	/* An input without a header may be a later part of one that had it, as split(1) leaves
-	 * them. */
+	/* An input without a header may continue the one before, as after split(1). */
 	if (is_header(grouping, &first))
 		header_take(&grouping->header, reader, &first);
 	else if (first.field_count != header->count)
@@ -136,8 +136,7 @@ grouping_read_header(struct grouping *grouping, struct reader *reader)
 	for (size_t i = 0; i < grouping->weight_count; i++) {
 		struct field_choice *const weight = &grouping->weights[i];
 
-		/* Without a column of that name, count is 1 a row, for which the number 0 stands.
-		 */
+		/* If no column is called count, the number 0 stands for 1 a row. */
 		if (text_is(weight->name, column_name(COL_COUNT)))
 			weight->number = header_find(header, weight->name);
 		else

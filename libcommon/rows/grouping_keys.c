@@ -75,7 +75,7 @@ add_rounded_number(struct buffer *key, struct text field, uint64_t number, uint6
 	buffer_commit(key, to + 1);
 }
 
-/* For a field in any spelling. */
+/* The same for a field in any spelling. Returns false if it is no number. */
 static bool
 add_rounded(struct buffer *key, struct text field, uint64_t multiple)
 {

@@ -24,16 +24,15 @@ field_choose(struct tool *tool, struct text text)
 	return (struct field_choice){ .number = (int64_t)number.low };
 }
 
-/* A word of the vocabulary, or the "field4" that the tools call a field that came without a name.
- */
+/* A word of the vocabulary, or "field4" for a field that came without a name. */
 static bool
 is_simple_name(struct text name)
 {
 	uint64_t number;
 
-	return column_named(name) != COL_NONE ||
-		(text_starts(name, "field") &&
-			parse_decimal(text_after(name, strlen("field")), &number));
+	if (text_starts(name, "field"))
+		return parse_decimal(text_after(name, strlen("field")), &number);
+	return column_named(name) != COL_NONE;
 }
 
 /* Filters join names when one is taken: "target_symbol", and after that "target_symbol_2". */
@@ -120,13 +119,13 @@ header_resolve(const struct header *header, struct field_choice *choice, struct 
 		return;
 
 	struct text line = row_text(first);
-	const char *advice = header->count > 0 ?
-		"" :
-		"; give -H to the first tool, or give the field's number";
+	const char *advice = "";
 
 	line.length = (size_t)min_u64(line.length, QUOTE_LIMIT);
 	if (first->field_count == 1)
 		advice = "; the header must come first, with tabs between its names";
+	else if (header->count == 0)
+		advice = "; give -H to the first tool, or give the field's number";
 	tool_fail(tool, "%s: no field \"%.*s\" in the first line, \"%.*s\"%s", reader_name(reader),
 		TEXT_FORMAT(choice->name), TEXT_FORMAT(line), advice);
 }

@@ -90,9 +90,7 @@ ledger_spell(struct ledger *ledger, const struct batch *batch, size_t index)
 	ledger->key.length = 0;
 	for (size_t i = 0, weight = 0; i < layout->count; weight += ledger->is_weight[i++]) {
 		const enum column column = layout->columns[i];
-		const struct value value = column == COL_COUNT ?
-			value_number(1) :
-			batch->field(&(struct batch_row){ batch->source, index }, column);
+		const struct value value = batch_field(batch, index, column);
 		const bool is_summed = value.kind == VALUE_NUMBER &&
 			(ledger->is_weight[i] || column == COL_TIME);
 
@@ -231,9 +229,7 @@ ledger_turn_to(struct ledger *ledger, const struct batch *batch)
 	ledger->key.length = sizeof(uint64_t);
 	for (size_t i = 0; i < layout->count; i++) {
 		const bool is_shared = batch_shares(batch, layout->columns[i]);
-		const struct value value = is_shared ?
-			batch->field(&(struct batch_row){ batch->source, 0 }, layout->columns[i]) :
-			value_none();
+		const struct value value = batch_field(batch, 0, layout->columns[i]);
 
 		add_to_key(ledger, is_shared ? &value : NULL);
 	}

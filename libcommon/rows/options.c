@@ -25,9 +25,7 @@ const struct tool_option option_time = { 't', "time", "FROM:TO", "keep times fro
 	0 };
 
 enum {
-	OPTIONS_LIMIT = 32,
-	/* getopt_long returns this plus the letter for a long option, which tells it from a short
-	   one. */
+	/* Added to the letter of a long option, to tell it from a short one. */
 	LONG = 256,
 	VERSION_LETTER = 1,
 };
@@ -45,14 +43,13 @@ build_tables(const struct command *command, struct getopt_tables *tables)
 
 	*name++ = (struct option){ "help", no_argument, NULL, LONG + 'h' };
 	*name++ = (struct option){ "version", no_argument, NULL, LONG + VERSION_LETTER };
-	for (size_t i = 0; i < OPTIONS_LIMIT && command->options[i] != NULL; i++) {
+	for (size_t i = 0; command->options[i] != NULL; i++) {
 		const struct tool_option *const option = command->options[i];
-		const int if_argument = option->flags & OPTION_ARGUMENT_OPTIONAL ?
-			optional_argument :
-			required_argument;
+		int has_argument = option->argument != NULL ? required_argument : no_argument;
 
-		*name++ = (struct option){ option->name,
-			option->argument != NULL ? if_argument : no_argument, NULL,
+		if (option->flags & OPTION_ARGUMENT_OPTIONAL)
+			has_argument = optional_argument;
+		*name++ = (struct option){ option->name, has_argument, NULL,
 			LONG + option->letter };
 		if (option->flags & OPTION_LONG_ONLY)
 			continue;

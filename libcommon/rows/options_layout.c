@@ -30,11 +30,11 @@ add(struct layout *layout, const struct column_offer *offer)
 static const struct column_offer *
 find_offer(struct tool *tool, const struct shape *shape, struct text name)
 {
-	const enum column named = column_named(name);
-	const enum column column = named == COL_FIRST && options_given(tool, &option_sum) ?
-		COL_TIME :
-		named;
+	enum column column = column_named(name);
 	struct buffer choices = { 0 };
+
+	if (column == COL_FIRST && options_given(tool, &option_sum))
+		column = COL_TIME;
 
 	for (const struct column_offer *offer = shape->offers; offer->column != COL_NONE; offer++)
 		if (offer->column == column)
@@ -72,10 +72,11 @@ options_lay_out(struct tool *tool)
 			add(&tool->layout, offer);
 	if (is_summing && has_defaults)
 		add(&tool->layout, &count);
-	while (text_split(&rest, ',', &name))
-		add(&tool->layout,
-			find_offer(
-				tool, shape, text_trim(text_after(name, text_starts(name, "+")))));
+	while (text_split(&rest, ',', &name)) {
+		if (text_starts(name, "+"))
+			name = text_after(name, 1);
+		add(&tool->layout, find_offer(tool, shape, text_trim(name)));
+	}
 	if (is_summing && !has_weight(&tool->layout))
 		add(&tool->layout, &count);
 }

@@ -51,8 +51,7 @@ word_at(const struct sorter *sorter, uint32_t id, size_t depth)
 		return depth == 0 ? score.high ^ INT64_MAX : ~score.low;
 	}
 
-	/* The low byte is the count of the others, which puts a key before those that continue it.
-	 */
+	/* The low byte counts the others, so a key comes before those that continue it. */
 	const struct text key = table_key(sorter->table, id);
 	const size_t offset = (size_t)min_u64(
 		(depth - SCORE_WORDS) * KEY_BYTES_PER_WORD, key.length);

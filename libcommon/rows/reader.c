@@ -109,8 +109,7 @@ is_foreign(struct cursor *cursor, size_t length)
 	struct text line;
 	const char *kind = input_foreign_kind(start);
 
-	if (kind == NULL && text_split(&rest, '\n', &line) &&
-		memchr(line.bytes, '\0', line.length) != NULL)
+	if (kind == NULL && text_split(&rest, '\n', &line) && text_has(line, '\0'))
 		kind = "is binary data, not rows; qt-bb, qt-pid and qt-exc turn a trace into rows";
 	if (kind != NULL) {
 		cursor_fail(cursor, "%s", kind);

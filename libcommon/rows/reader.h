@@ -16,8 +16,10 @@ struct row {
 	uint64_t line;
 };
 
-/* The sink, if any, is flushed before each read that would wait. Returns NULL after reporting why
- * not. */
+/*
+ * The sink, if there is one, is flushed before each read that would wait. Returns NULL after
+ * reporting why not.
+ */
 struct reader *reader_open(const char *path, struct sink *, struct report *);
 
 /* Reports the first bad row, and how many were treated in the given way, such as "skipped". */
@@ -34,8 +36,7 @@ bool reader_peek(struct reader *, struct row *) MUST_CHECK;
 /* Drop this row wherever it occurs. */
 void reader_set_header(struct reader *, const struct row *);
 
-/* Count a row as bad, because a field is missing or is not what was expected. The first is
- * reported. */
+/* Count a row as bad: a field is missing, or is not what was expected. */
 void reader_complain(struct reader *, const struct row *, size_t index, const char *expected);
 
 /* Fields first to last, with the tabs between them. They count from 0. */

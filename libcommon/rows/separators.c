@@ -124,9 +124,9 @@ list_avx512(uint32_t *list, uint32_t base, uint64_t bits)
 	int left = __builtin_popcountll(bits);
 
 	do {
-		_mm512_storeu_si512(list,
-			_mm512_add_epi32(_mm512_set1_epi32((int)base),
-				_mm512_cvtepu8_epi32(_mm512_castsi512_si128(positions))));
+		const __m512i sixteen = _mm512_cvtepu8_epi32(_mm512_castsi512_si128(positions));
+
+		_mm512_storeu_si512(list, _mm512_add_epi32(sixteen, _mm512_set1_epi32((int)base)));
 		positions = _mm512_alignr_epi32(positions, positions, 4);
 		list += 16;
 	} while (unlikely((left -= 16) > 0));

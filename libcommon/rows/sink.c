@@ -22,6 +22,7 @@ enum {
 	/* These keep the compressor under 40 MB. */
 	PACKER_THREADS_LIMIT = 4,
 	PACKER_JOB_SIZE = 2 << 20,
+	CLOSING_SECONDS = 10,
 };
 
 /* There is one standard output, and the thread that waits for signals outlives the sink. */
@@ -86,7 +87,10 @@ pack(struct packer *packer, struct text rows, ZSTD_EndDirective directive)
 	}
 }
 
-/* Close the stream, then die of the signal. A second signal does not wait for a stuck reader. */
+/*
+ * Close the stream, then die of the signal. More signals are held back until then, because
+ * timeout(1) and sudo send two at once; an alarm ends the wait for a reader that is stuck.
+ */
 static void *
 await_signal(void *argument)
 {
@@ -95,10 +99,11 @@ await_signal(void *argument)
 
 	if (sigwait(&packer->signals, &signal_number) != 0)
 		return NULL;
-	pthread_sigmask(SIG_UNBLOCK, &packer->signals, NULL);
+	(void)alarm(CLOSING_SECONDS);
 	pthread_mutex_lock(&packer->lock);
 	if (packer->zstd != NULL)
 		pack(packer, text_of(""), ZSTD_e_end);
+	pthread_sigmask(SIG_UNBLOCK, &packer->signals, NULL);
 	(void)raise(signal_number);
 	return NULL;
 }

@@ -59,15 +59,14 @@ static void
 fill_low_digits(struct stencil *stencil)
 {
 	for (uint32_t i = 0; i < LOW_LIMIT; i++) {
-		const struct low_digits padded = { { (char)('0' + i / 100),
-							   (char)('0' + i / 10 % 10),
-							   (char)('0' + i % 10), '\t' },
-			4 };
+		const char text[] = { (char)('0' + i / 100), (char)('0' + i / 10 % 10),
+			(char)('0' + i % 10), '\t' };
 		const uint32_t zeros = (uint32_t)(i < 100) + (uint32_t)(i < 10);
 
-		stencil->padded[i] = padded;
-		stencil->bare[i].length = padded.length - zeros;
-		memcpy(stencil->bare[i].text, padded.text + zeros, padded.length - zeros);
+		stencil->padded[i].length = sizeof(text);
+		memcpy(stencil->padded[i].text, text, sizeof(text));
+		stencil->bare[i].length = (uint32_t)sizeof(text) - zeros;
+		memcpy(stencil->bare[i].text, text + zeros, sizeof(text) - zeros);
 	}
 }
 
@@ -133,12 +132,11 @@ static void
 rebase(const struct stencil *stencil, struct piece *piece, uint64_t number)
 {
 	const uint64_t high = number / LOW_LIMIT;
+	const char *const end = put_decimal(piece->high_digits, high);
 
 	piece->base = high * LOW_LIMIT;
 	piece->low_digits = high > 0 ? stencil->padded : stencil->bare;
-	piece->high_length = high > 0 ?
-		(size_t)(put_decimal(piece->high_digits, high) - piece->high_digits) :
-		0;
+	piece->high_length = high > 0 ? (size_t)(end - piece->high_digits) : 0;
 }
 
 static void

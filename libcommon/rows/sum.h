@@ -49,8 +49,7 @@ sum_fits(struct sum sum)
 
 double sum_approximate(struct sum);
 
-/* A whole number with an optional sign and spaces around it. Fails unless 64 bits hold its digits.
- */
+/* Up to 64 bits of digits, with an optional sign before them and spaces around them. */
 bool sum_parse(struct text, struct sum *) MUST_CHECK;
 
 /* In decimal, or "?" if it does not fit. */

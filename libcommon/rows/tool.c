@@ -30,7 +30,7 @@ tool_start(const struct command *command, int argc, char **argv)
 		tool_fail(&tool, "%s: one operand too many; see %s --help",
 			tool.operands[command->most_operands], command->name);
 	options_select(&tool);
-	if (command->shapes != NULL)
+	if (command->shapes[0].offers != NULL)
 		options_lay_out(&tool);
 	if (options_given(&tool, &option_compress)) {
 		if (isatty(STDOUT_FILENO))

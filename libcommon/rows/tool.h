@@ -34,14 +34,16 @@ struct shape {
 	const char *refused_options; /* letters */
 };
 
+enum { OPTIONS_LIMIT = 24, SHAPES_LIMIT = 8 };
+
 struct command {
 	const char *name;
 	const char *summary;
 	const char *operands; /* for the usage line */
 	size_t least_operands, most_operands;
 	const char *example;
-	const struct tool_option *const *options; /* ends with NULL */
-	const struct shape *shapes; /* ends with an empty one; NULL if there are none */
+	const struct tool_option *options[OPTIONS_LIMIT + 1];
+	struct shape shapes[SHAPES_LIMIT + 1];
 };
 
 struct tool {

@@ -93,8 +93,7 @@ read_sections(struct reader *reader)
 	return true;
 }
 
-/* A local label is a place inside a function, except in a kernel, whose entry code has no other
- * names. */
+/* A local label lies inside a function, but a kernel's entry code has no other names. */
 static bool
 names_code(const GElf_Sym *symbol, bool is_kernel)
 {

@@ -28,8 +28,7 @@ bool sym_space_map(struct sym_space **, const struct sym_mapping *);
 /* Remove a range, trimming or splitting the mappings at its ends. Returns false if it hit none. */
 bool sym_space_unmap(struct sym_space **, uint64_t start, uint64_t end);
 
-/* The last mapping that starts at or below an address, or NULL. It lasts until the space changes.
- */
+/* The last mapping that starts at or below an address, or NULL; valid until a change. */
 const struct sym_mapping *sym_space_below(const struct sym_space *, uint64_t address);
 
 /* The first mapping that ends above an address, or NULL. */

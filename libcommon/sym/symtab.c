@@ -47,8 +47,7 @@ leading_underscores(struct text name)
 	return count;
 }
 
-/* Of the names at one address, the one with the fewest leading underscores wins, then byte order.
- */
+/* Of the names at one address, the fewest leading underscores win, then byte order. */
 static bool
 is_better_alias(const struct sym_entry *a, const struct sym_entry *b)
 {

@@ -1,5 +1,4 @@
-/* The binaries that a recording names, looked for under a directory and loaded when first asked
- * for. */
+/* The binaries that a recording names, found under a directory and loaded on demand. */
 #pragma once
 
 #include "sym/symtab.h"

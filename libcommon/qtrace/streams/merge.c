@@ -194,9 +194,10 @@ merge_heap(struct qt_merge *merge, struct qt_start_list *list)
 		if (size > 0 && heap[0].run.time <= until) {
 			size = emit_top(heap, size, until, limit, list);
 		} else if (next < parcel->count) {
-			sift_up(heap, size++,
-				(struct open_run){
-					parcel->runs[next], merge->parcel_serial + next });
+			const struct open_run begun = { parcel->runs[next],
+				merge->parcel_serial + next };
+
+			sift_up(heap, size++, begun);
 			next++;
 		} else {
 			break;
@@ -241,9 +242,9 @@ qt_merge_step(struct qt_merge *merge, struct qt_start_list *list)
 	const uint64_t base = earliest_start(merge);
 
 	if (base <= merge->horizon) {
-		if (merge->is_sparse ||
-			!merge_window(
-				merge, base, min_u64(merge->horizon - base + 1, WINDOW), list))
+		const uint64_t width = min_u64(merge->horizon - base + 1, WINDOW);
+
+		if (merge->is_sparse || !merge_window(merge, base, width, list))
 			merge_heap(merge, list);
 		return true;
 	}
