@@ -12,7 +12,7 @@ BUILD ?= build
 # What the code needs whatever CFLAGS says. pkg-config is asked late, after deps has run.
 WARNINGS := -Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-prototypes \
 	-Wformat=2 -Wwrite-strings -Wundef -Wvla
-LIBRARIES := libzstd libbsd libelf
+LIBRARIES := libzstd libbsd libdw libelf zlib
 SOURCE_FLAGS = -std=gnu11 -pthread -Ilibcommon -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 \
 	-DTRACETAB_VERSION='"$(VERSION)"' $(WARNINGS) $(shell $(PKG_CONFIG) --cflags $(LIBRARIES) libxxhash)
 # --as-needed links each tool with only the libraries that it uses.
@@ -72,7 +72,7 @@ clean:
 
 # Debian packages: those that the README's two commands need, and more for the goals that want them.
 
-PACKAGES := gcc libc6-dev binutils pkg-config libzstd-dev libbsd-dev libelf-dev libiberty-dev \
+PACKAGES := gcc libc6-dev binutils pkg-config libzstd-dev libbsd-dev libelf-dev libdw-dev zlib1g-dev libiberty-dev \
 	libxxhash-dev zstd bats time
 PACKAGES_lint := clang clang-format clang-tidy shellcheck mandoc zsh fish
 PACKAGES_format := clang-format

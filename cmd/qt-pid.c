@@ -128,7 +128,8 @@ thread_field(const void *record, enum column column)
 static void
 print_events(struct tool *tool, struct qt_trace *trace)
 {
-	struct qt_threads *const threads = tool_require(tool, qt_threads_open(trace));
+	struct qt_threads *const threads = tool_require(
+		tool, qt_threads_open(trace, QT_FORGET_THE_DEAD));
 	struct output *const output = output_open(tool, qt_target(trace)->address_digits);
 	const struct range time = tool->selection.time;
 	const struct qt_event *event;

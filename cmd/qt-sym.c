@@ -2,7 +2,7 @@
 #include "rows/filter.h"
 #include "rows/output.h"
 
-enum { NEED_OBJECT = 1 << 0, NEED_SYMBOL = 1 << 1, NEED_THREAD = 1 << 2 };
+enum { NEED_OBJECT = 1 << 0, NEED_SYMBOL = 1 << 1, NEED_THREAD = 1 << 2, NEED_LINE = 1 << 3 };
 
 static const struct column_offer place_columns[] = {
 	{ COL_OBJECT, DEFAULT, NEED_OBJECT, "the file that holds the address" },
@@ -11,6 +11,8 @@ static const struct column_offer place_columns[] = {
 	{ COL_TGID, EXTRA, NEED_THREAD, "the thread's process" },
 	{ COL_PROCESS, EXTRA, NEED_THREAD, "the thread's name at the time" },
 	{ COL_MODE, EXTRA, 0, "kernel, program or library" },
+	{ COL_FILE, EXTRA, NEED_SYMBOL | NEED_LINE, "the source file of the innermost frame" },
+	{ COL_LINE, EXTRA, NEED_SYMBOL | NEED_LINE, "the line in it" },
 	{ 0 },
 };
 
@@ -23,7 +25,7 @@ static const struct column_offer list_columns[] = {
 };
 
 static const struct tool_option option_kernel = { 'K', "kernel", "FILE",
-	"the kernel's symbols: ELF, System.map or kallsyms", 0 };
+	"the kernel's symbols: any file that mapsym reads", 0 };
 static const struct tool_option option_key = { 'k', "key", "FIELD",
 	"the field with the address (default addr, or 3)", 0 };
 static const struct tool_option option_list = { 'l', "list", NULL,
@@ -39,14 +41,6 @@ static const struct command command = {
 	.options = { &option_append, &option_header, &option_kernel, &option_key, &option_list,
 		&option_mangled, &option_root, &option_compress },
 	.shapes = { { 0, place_columns, "" }, { 'l', list_columns, "k" } },
-};
-
-enum { KEY_TIME, KEY_PID, KEY_ADDRESS, KEY_COUNT };
-
-static const struct filter_key keys[KEY_COUNT] = {
-	[KEY_TIME] = { COL_TIME, VALUE_NUMBER },
-	[KEY_PID] = { COL_PID, VALUE_NUMBER },
-	[KEY_ADDRESS] = { COL_ADDR, VALUE_ADDRESS },
 };
 
 struct located {
@@ -66,6 +60,10 @@ place_field(const void *record, enum column column)
 		return value_text(row->place.symbol);
 	case COL_OFFSET:
 		return value_number(row->place.offset);
+	case COL_FILE:
+		return value_text(row->place.file);
+	case COL_LINE:
+		return value_number(row->place.line);
 	case COL_MODE:
 		return value_string(row->place.mode);
 	case COL_TGID:
@@ -110,21 +108,22 @@ name_rows(struct filter *filter, const struct qt_history *history, struct qt_loc
 	struct filter_rows *rows;
 
 	while ((rows = filter_read(filter)) != NULL) {
-		const uint64_t *const times = rows->keys[KEY_TIME];
-		const uint64_t *const pids = rows->keys[KEY_PID];
-		const uint64_t *const addresses = rows->keys[KEY_ADDRESS];
+		const uint64_t *const times = rows->keys[0];
+		const uint64_t *const pids = rows->keys[1];
+		const uint64_t *const addresses = rows->keys[2];
 
 		for (size_t i = 0; i < rows->count; i++) {
 			qt_history_follow(history, pids[i], times[i], &view);
-			rows->contexts[i] = view.id;
+			rows->questions[i] = (struct memo_key){ view.id, addresses[i] };
 			if (addresses[i] >= view.common_from && !needs_thread)
-				rows->contexts[i] = 0;
+				rows->questions[i].context = 0;
 		}
 		for (size_t i; filter_next_question(filter, &i);) {
 			qt_history_follow(history, pids[i], times[i], &view);
 
+			const uint64_t block = filter_number(filter, COL_BB);
 			const struct located row = { view.thread,
-				qt_locate(locator, view.memory, addresses[i]) };
+				qt_locate(locator, view.memory, addresses[i], block) };
 
 			filter_answer(filter, place_field, &row, row.place.unnamed_rows);
 		}
@@ -139,9 +138,14 @@ main(int argc, char **argv)
 	const struct qt_symbol_options options = {
 		.root = tool_option(tool, 'r'),
 		.kernel = tool_option(tool, 'K'),
-		.keep_mangled = tool_has(tool, 'm'),
+		.flags = (tool_has(tool, 'm') ? SYM_MANGLED : 0) |
+			(needs & NEED_LINE ? SYM_LINES : 0),
 		.skip_symbols = !(needs & NEED_SYMBOL),
 	};
+
+	if (options.kernel != NULL && strcmp(options.kernel, "-") == 0 && !tool_has(tool, 'l'))
+		tool_fail(tool, "-K -: standard input is for the rows");
+
 	struct qt_trace *const trace = tool_require(
 		tool, qt_open(tool->operands[0], &tool->report));
 	struct qt_history *const history = tool_require(tool, qt_history_open(trace));
@@ -155,7 +159,12 @@ main(int argc, char **argv)
 		qt_locator_list(locator, history, print_symbol, output);
 		output_close(output);
 	} else {
-		struct filter *const filter = filter_open(tool, keys, KEY_COUNT, address_digits);
+		const struct filter_plan plan = {
+			.keys = { { COL_TIME, VALUE_NUMBER }, { COL_PID, VALUE_NUMBER },
+				{ COL_ADDR, VALUE_ADDRESS } },
+			.address_digits = address_digits,
+		};
+		struct filter *const filter = filter_open(tool, &plan);
 
 		name_rows(filter, history, locator, needs & NEED_THREAD);
 

@@ -48,6 +48,8 @@ read_inputs(struct tool *tool, struct grouping *grouping, bool is_diff)
 {
 	if (is_diff && tool->operand_count != 2)
 		tool_fail(tool, "-d compares two files");
+	if (is_diff && strcmp(tool->operands[0], "-") == 0 && strcmp(tool->operands[1], "-") == 0)
+		tool_fail(tool, "-d cannot read standard input twice");
 	if (is_diff && grouping->weight_count > 1)
 		tool_fail(tool, "-d compares one weight");
 	if (tool->operand_count == 0) {

@@ -36,7 +36,7 @@ section == "columns" && /^  / {
 
 # What completes an argument or operand: "files", "directories", "columns" or "".
 function kind_of(word) {
-	if (word ~ /FILE|TRACE/)
+	if (word ~ /FILE|MAP|TRACE/)
 		return "files"
 	if (word == "DIR")
 		return "directories"

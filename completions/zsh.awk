@@ -16,7 +16,7 @@ function print_option(i, spelling, joiner,    label, rest) {
 		gsub(/:/, "\\:", label)
 		rest = joiner rest (optional[i] ? "::" : ":") label ":" action(argument[i])
 	}
-	print "\t" quoted(spelling rest) " \\"
+	print "\t" quoted((argument[i] ~ /LIST|PIDS|FIELDS|BASE/ ? "*" : "") spelling rest) " \\"
 }
 
 END {

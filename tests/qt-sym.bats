@@ -102,7 +102,7 @@ basic() {
 	trace=$SCENARIOS/basic/trace
 	printf '%s\n' '00000000 T a' '00000000 T b' >hidden
 	refuses 'every address is 0' qt-sym -K hidden "$trace" </dev/null
-	refuses 'neither an ELF file nor a symbol list' qt-sym -K "$TOP/LICENSE" "$trace" </dev/null
+	refuses 'is no linker map, symbol list or ELF file' qt-sym -K "$TOP/LICENSE" "$trace" </dev/null
 	refuses 'is empty' qt-sym -K /dev/null "$trace" </dev/null
 	refuses 'nowhere: No such file' qt-sym -r nowhere "$trace" </dev/null
 	printf '%s\n' 'c0008000 T a' 'c0008100 T b' 'c00' >list

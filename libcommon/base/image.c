@@ -100,3 +100,9 @@ image_close(struct image *image)
 	pages_free(image->bytes, image->size);
 	*image = (struct image){ 0 };
 }
+
+void
+image_release(const struct image *image, size_t offset)
+{
+	(void)madvise(image->bytes, offset, MADV_DONTNEED);
+}

@@ -16,6 +16,10 @@ struct image {
 bool image_open(struct image *, const char *path, struct report *) MUST_CHECK;
 void image_close(struct image *);
 
+/* Let the bytes before an offset, which must not have been written to, leave memory until needed.
+ */
+void image_release(const struct image *, size_t offset);
+
 static inline struct text
 image_text(const struct image *image)
 {

@@ -20,6 +20,14 @@ report_add(struct report *report, enum status status, const char *format, ...)
 }
 
 void
+report_copy(struct report *to, const struct report *from)
+{
+	buffer_add(&to->messages, buffer_text(&from->messages));
+	if (from->status > to->status)
+		to->status = from->status;
+}
+
+void
 report_free(struct report *report)
 {
 	buffer_free(&report->messages);

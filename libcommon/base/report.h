@@ -22,6 +22,7 @@ struct report {
 void report_add(struct report *, enum status, const char *format, ...) PRINTF_LIKE(3);
 void report_vadd(struct report *, enum status, const char *format, va_list)
 	__attribute__((format(printf, 3, 0)));
+void report_copy(struct report *to, const struct report *from);
 void report_free(struct report *);
 
 /* The "s" of "2 rows". */

@@ -1,5 +1,13 @@
 #include "base/text.h"
 
+#include <strings.h>
+
+bool
+text_equal_in_any_case(struct text a, struct text b)
+{
+	return a.length == b.length && strncasecmp(a.bytes, b.bytes, a.length) == 0;
+}
+
 int
 text_compare(struct text a, struct text b)
 {
@@ -47,4 +55,18 @@ text_split(struct text *rest, char separator, struct text *item)
 		*rest = text_after(*rest, item->length + 1);
 	}
 	return true;
+}
+
+struct text
+path_stem(struct text path)
+{
+	const char *const slash = memrchr(path.bytes, '/', path.length);
+	struct text name = text_after(path, slash != NULL ? (size_t)(slash + 1 - path.bytes) : 0);
+
+	if (text_ends(name, ".zst"))
+		name.length -= strlen(".zst");
+
+	const char *const dot = memrchr(name.bytes, '.', name.length);
+
+	return dot != NULL ? (struct text){ name.bytes, (size_t)(dot - name.bytes) } : name;
 }

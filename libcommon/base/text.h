@@ -49,10 +49,22 @@ text_starts(struct text text, const char *prefix)
 }
 
 static inline bool
+text_ends(struct text text, const char *suffix)
+{
+	const size_t length = strlen(suffix);
+
+	return text.length >= length &&
+		memcmp(text.bytes + text.length - length, suffix, length) == 0;
+}
+
+static inline bool
 text_has(struct text text, char byte)
 {
 	return text.length > 0 && memchr(text.bytes, byte, text.length) != NULL;
 }
+
+/* For ASCII letters. */
+bool text_equal_in_any_case(struct text a, struct text b);
 
 /* Byte order, as in LC_ALL=C sort. */
 int text_compare(struct text a, struct text b);
@@ -68,3 +80,6 @@ struct text text_skip_bom(struct text);
  * been taken; n separators make n + 1 items.
  */
 bool text_split(struct text *rest, char separator, struct text *item);
+
+/* The base name in a path, without its extension or a .zst after that. */
+struct text path_stem(struct text path);

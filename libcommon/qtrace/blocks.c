@@ -44,7 +44,8 @@ qt_blocks_open(struct qt_trace *trace, unsigned needs, const struct selection *s
 	blocks->trap_state = QT_END;
 
 	if ((blocks->starts = qt_starts_open(trace)) == NULL ||
-		((needs & QT_NEED_THREADS) && (blocks->threads = qt_threads_open(trace)) == NULL) ||
+		((needs & QT_NEED_THREADS) &&
+			(blocks->threads = qt_threads_open(trace, QT_FORGET_THE_DEAD)) == NULL) ||
 		((needs & QT_NEED_INSNS) && (blocks->traps = qt_traps_open(trace)) == NULL) ||
 		((needs & QT_NEED_CODE) && !qt_code_load(trace))) {
 		qt_blocks_close(blocks);

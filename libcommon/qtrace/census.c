@@ -8,6 +8,7 @@
 struct qt_census {
 	struct selection selection;
 	bool lists_mappings;
+	bool is_unknown;
 	struct qt_blocks *blocks; /* if there are any, they own the threads */
 	struct qt_threads *threads;
 
@@ -53,7 +54,7 @@ open_census(
 
 	census->selection = *selection;
 	if (!(needs & QT_NEED_CYCLES)) {
-		census->threads = qt_threads_open(trace);
+		census->threads = qt_threads_open(trace, QT_KEEP_THE_DEAD);
 	} else if ((census->blocks = qt_blocks_open(
 			    trace, QT_NEED_THREADS | QT_NEED_CYCLES, selection)) != NULL) {
 		census->threads = qt_blocks_threads(census->blocks);
@@ -85,8 +86,7 @@ qt_census_of_mappings(struct qt_trace *trace, uint64_t time, const struct select
 		return census;
 	census->selection.time = (struct range){ time, time + 1 };
 	/* How things stood at a time after the damage is anybody's guess. */
-	if (qt_threads_running(census->threads) == NULL)
-		census->next_index = SIZE_MAX / 2;
+	census->is_unknown = qt_threads_running(census->threads) == NULL;
 	return census;
 }
 
@@ -106,7 +106,7 @@ qt_census_close(struct qt_census *census)
 static bool
 lived_in(const struct qt_thread *thread, struct range time)
 {
-	return (thread->born == NUMBER_NONE || thread->born < time.to) &&
+	return time.from < time.to && (thread->born == NUMBER_NONE || thread->born < time.to) &&
 		(thread->died == NUMBER_NONE || thread->died >= time.from);
 }
 
@@ -150,6 +150,8 @@ qt_census_next(struct qt_census *census)
 {
 	struct qt_census_entry *const entry = &census->entry;
 
+	if (census->is_unknown)
+		return NULL;
 	if (!census->lists_mappings)
 		return next_thread(census) || next_ownerless(census) ? entry : NULL;
 	if (entry->mapping != NULL)

@@ -35,7 +35,8 @@ qt_exceptions_open(struct qt_trace *trace, unsigned needs, const struct selectio
 		needs |= QT_NEED_CODE;
 	*reader = (struct qt_exceptions){ .trace = trace, .selection = selection, .needs = needs };
 	if ((reader->traps = qt_traps_open(trace)) == NULL ||
-		((needs & QT_NEED_THREADS) && (reader->threads = qt_threads_open(trace)) == NULL) ||
+		((needs & QT_NEED_THREADS) &&
+			(reader->threads = qt_threads_open(trace, QT_FORGET_THE_DEAD)) == NULL) ||
 		((needs & QT_NEED_KIND) && (reader->starts = qt_starts_open(trace)) == NULL) ||
 		((needs & QT_NEED_CODE) && !qt_code_load(trace))) {
 		qt_exceptions_close(reader);

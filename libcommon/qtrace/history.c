@@ -80,7 +80,7 @@ record(struct qt_history *history, const struct qt_thread *thread, uint64_t time
 struct qt_history *
 qt_history_open(struct qt_trace *trace)
 {
-	struct qt_threads *const threads = qt_threads_open(trace);
+	struct qt_threads *const threads = qt_threads_open(trace, QT_KEEP_THE_DEAD);
 
 	if (threads == NULL)
 		return NULL;

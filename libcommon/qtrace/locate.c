@@ -3,6 +3,8 @@
 #include <stdlib.h>
 
 #include "base/memory.h"
+#include "qtrace/witness.h"
+#include "sym/source.h"
 #include "sym/sysroot.h"
 
 static const struct text kernel_object = TEXT_LITERAL("vmlinux");
@@ -15,6 +17,7 @@ struct qt_locator {
 	struct qt_symbol_options options;
 	struct report *report;
 	struct sym_sysroot *sysroot;
+	struct qt_witness *witness;
 	struct sym_table *kernel;
 	bool kernel_fits; /* it has held an address */
 
@@ -32,13 +35,16 @@ qt_locator_open(const struct qt_trace *trace, const struct qt_symbol_options *op
 {
 	struct qt_locator *const locator = allocate(1, sizeof(*locator));
 	const char *const root = options->root != NULL ? options->root : "/";
+	const unsigned flags = options->flags | SYM_CODE_ONLY;
+	const struct sym_options for_kernel = { flags | SYM_KERNEL, options->root };
 
 	*locator = (struct qt_locator){
 		.target = qt_target(trace), .options = *options, .report = report
 	};
-	locator->sysroot = sym_sysroot_open(root, locator->target->elf_machine, report);
+	locator->witness = qt_witness_open(trace);
+	locator->sysroot = sym_sysroot_open(root, locator->target->elf_machine, flags, report);
 	if (options->kernel != NULL)
-		locator->kernel = sym_open(options->kernel, SYM_KERNEL, report);
+		locator->kernel = sym_open(options->kernel, &for_kernel, report);
 	if (locator->sysroot == NULL || (options->kernel != NULL && locator->kernel == NULL)) {
 		qt_locator_close(locator);
 		return NULL;
@@ -52,6 +58,7 @@ qt_locator_close(struct qt_locator *locator)
 	if (locator == NULL)
 		return;
 	sym_sysroot_close(locator->sysroot);
+	qt_witness_close(locator->witness);
 	sym_close(locator->kernel);
 	free(locator);
 }
@@ -60,18 +67,26 @@ static void
 name_from_table(const struct qt_locator *locator, struct sym_table *table, uint64_t address,
 	struct qt_place *place)
 {
-	struct sym_symbol *const symbol = sym_find(table, address);
+	const uint32_t symbol = range_map_find(sym_ranges(table), address);
 
-	if (symbol == NULL)
+	if (symbol == SYM_NONE)
 		return;
-	place->symbol = sym_name(table, symbol, locator->options.keep_mangled);
-	place->offset = address - symbol->start;
+	place->symbol = sym_name(table, symbol);
+	if (place->symbol.bytes != NULL)
+		place->offset = address - sym_start(table, symbol);
+	if (locator->options.flags & SYM_LINES) {
+		const struct sym_line line = sym_find_line(table, address);
+
+		place->file = sym_file_name(table, line.file);
+		place->line = line.line != 0 ? line.line : NUMBER_UNKNOWN;
+	}
 }
 
 static void
 locate_in_mapping(struct qt_locator *locator, const struct qt_memory *memory,
-	const struct sym_mapping *mapping, uint64_t address, struct qt_place *place)
+	const struct sym_mapping *mapping, uint64_t address, uint64_t block, struct qt_place *place)
 {
+	const uint64_t file_offset = address - mapping->start + mapping->file_offset;
 	uint64_t link_address;
 
 	if (mapping->name.length == 0) {
@@ -93,8 +108,9 @@ locate_in_mapping(struct qt_locator *locator, const struct qt_memory *memory,
 
 	if (table == NULL)
 		place->unnamed_rows = &locator->last_binary->unnamed_rows;
-	else if (sym_address_of_offset(
-			 table, address - mapping->start + mapping->file_offset, &link_address))
+	else if (qt_witness_objects(locator->witness, block, address, mapping, table))
+		place->unnamed_rows = &locator->last_binary->differing_rows;
+	else if (sym_address_of_offset(table, file_offset, &link_address))
 		name_from_table(locator, table, link_address, place);
 }
 
@@ -107,8 +123,10 @@ locate_in_kernel(struct qt_locator *locator, uint64_t address, struct qt_place *
 		const struct qt_fixed_range *const fixed = &target->fixed_ranges[i];
 
 		if (range_holds(fixed->range, address)) {
-			*place = (struct qt_place){ fixed->object, fixed->symbol,
-				address - fixed->range.from, "kernel", NULL };
+			place->object = fixed->object;
+			place->symbol = fixed->symbol;
+			place->offset = address - fixed->range.from;
+			place->mode = "kernel";
 			return true;
 		}
 	}
@@ -135,8 +153,10 @@ locate_in_generated_code(struct qt_locator *locator, const struct qt_memory *mem
 
 	if (symbol == NULL || (mapping_below != NULL && mapping_below->end > symbol->start))
 		return;
-	*place = (struct qt_place){ dynamic_object, symbol->name, address - symbol->start,
-		"program", NULL };
+	place->object = dynamic_object;
+	place->symbol = symbol->name;
+	place->offset = address - symbol->start;
+	place->mode = "program";
 	if (symbol->name.length == 0) {
 		place->symbol.bytes = NULL;
 		place->unnamed_rows = &locator->rows_without_path;
@@ -144,9 +164,10 @@ locate_in_generated_code(struct qt_locator *locator, const struct qt_memory *mem
 }
 
 struct qt_place
-qt_locate(struct qt_locator *locator, const struct qt_memory *memory, uint64_t address)
+qt_locate(struct qt_locator *locator, const struct qt_memory *memory, uint64_t address,
+	uint64_t block)
 {
-	struct qt_place place = { .offset = NUMBER_UNKNOWN };
+	struct qt_place place = { .offset = NUMBER_UNKNOWN, .line = NUMBER_UNKNOWN };
 
 	if (address == NUMBER_UNKNOWN)
 		return place;
@@ -159,7 +180,7 @@ qt_locate(struct qt_locator *locator, const struct qt_memory *memory, uint64_t a
 	const struct sym_mapping *const below = sym_space_below(memory->mappings, address);
 
 	if (below != NULL && address < below->end)
-		locate_in_mapping(locator, memory, below, address, &place);
+		locate_in_mapping(locator, memory, below, address, block, &place);
 	else if (!locate_in_kernel(locator, address, &place))
 		locate_in_generated_code(locator, memory, below, address, &place);
 	return place;
@@ -180,16 +201,14 @@ qt_locator_warn(const struct qt_locator *locator, uint64_t rows)
 }
 
 static void
-list_table(const struct qt_locator *locator, struct sym_table *table, struct text object,
-	qt_symbol_visitor *visit, void *argument)
+list_table(struct sym_table *table, struct text object, qt_symbol_visitor *visit, void *argument)
 {
-	struct sym_symbol *symbol;
+	for (uint32_t id = SYM_NONE; (id = sym_next(table, id)) != SYM_NONE;) {
+		const struct sym_symbol symbol = sym_get(table, id);
+		const struct qt_listed_symbol listed = { object, sym_name(table, id), symbol.start,
+			symbol.end - symbol.start };
 
-	for (size_t i = 0; (symbol = sym_at(table, i)) != NULL; i++) {
-		const struct text name = sym_name(table, symbol, locator->options.keep_mangled);
-		const uint64_t size = symbol->end - symbol->start;
-
-		visit(argument, &(struct qt_listed_symbol){ object, name, symbol->start, size });
+		visit(argument, &listed);
 	}
 }
 
@@ -200,7 +219,7 @@ qt_locator_list(struct qt_locator *locator, const struct qt_history *history,
 	struct text path;
 
 	if (locator->kernel != NULL)
-		list_table(locator, locator->kernel, kernel_object, visit, argument);
+		list_table(locator->kernel, kernel_object, visit, argument);
 	for (uint32_t position = 0; qt_history_path(history, &position, &path);) {
 		if (path.length == 0) {
 			report_add(locator->report, STATUS_OK, "%s", lost_paths);
@@ -210,7 +229,7 @@ qt_locator_list(struct qt_locator *locator, const struct qt_history *history,
 		const struct sym_binary *const binary = sym_sysroot_binary(locator->sysroot, path);
 
 		if (binary->table != NULL)
-			list_table(locator, binary->table, path, visit, argument);
+			list_table(binary->table, path, visit, argument);
 		else
 			report_add(locator->report, STATUS_OK, "%s; no symbols to list",
 				binary->problem.messages.bytes);

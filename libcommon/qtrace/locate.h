@@ -9,6 +9,8 @@ struct qt_place {
 	struct text object;
 	struct text symbol;
 	uint64_t offset;  /* into the symbol */
+	struct text file; /* under SYM_LINES */
+	uint64_t line;
 	const char *mode; /* "kernel", "program", "library" or NULL */
 
 	/* If the user could supply what is missing: where to count the rows that go without. */
@@ -26,17 +28,21 @@ struct qt_listed_symbol {
 struct qt_symbol_options {
 	const char *root;   /* of the recorded system's files; NULL for "/" */
 	const char *kernel; /* its symbols, or NULL */
-	bool keep_mangled;
-	bool skip_symbols; /* objects and modes are enough, so no mapped file is opened */
+	unsigned flags;     /* SYM_MANGLED and SYM_LINES */
+	bool skip_symbols;  /* objects and modes are enough, so no mapped file is opened */
 };
 
-/* Returns NULL after reporting why not. What it gives out lasts until the close. */
+/* Returns NULL after reporting why not.  */
 struct qt_locator *qt_locator_open(
 	const struct qt_trace *, const struct qt_symbol_options *, struct report *);
 void qt_locator_close(struct qt_locator *);
 
-/* The memory is NULL if it is unknown, which leaves the kernel's addresses. */
-struct qt_place qt_locate(struct qt_locator *, const struct qt_memory *, uint64_t address);
+/*
+ * The memory is NULL if it is unknown, which leaves the kernel's addresses. The block that ran
+ * there, unless it is NUMBER_UNKNOWN, shows whether the file is the right one.
+ */
+struct qt_place qt_locate(
+	struct qt_locator *, const struct qt_memory *, uint64_t address, uint64_t block);
 
 /* Warn, once for each cause, of how many of these rows were counted as unnamed. */
 void qt_locator_warn(const struct qt_locator *, uint64_t rows);

@@ -15,6 +15,9 @@ enum qt_read { QT_DAMAGE = -1, QT_END = 0, QT_RECORD = 1 };
 /* Make qt_code work. Returns false if that cannot be; mere damage is reported and passed. */
 bool qt_code_load(struct qt_trace *) MUST_CHECK;
 
+/* The same trace again, whose code will have checksums: table_hash of its bytes, or 0 for none. */
+struct qt_trace *qt_reopen_for_checksums(const struct qt_trace *, struct report *);
+
 /*
  * Consecutive block starts. Both arrays have one more element than count: the start that follows.
  * After the last block that is block 0 at the final time, or at NUMBER_UNKNOWN after damage.

@@ -13,6 +13,7 @@ struct qt_threads {
 	uint64_t applied_time;
 	uint64_t lost_from;
 
+	enum qt_keeping keeping;
 	struct qt_thread *running;
 	uint32_t changes;
 	struct table by_pid; /* the latest thread of each */
@@ -35,6 +36,7 @@ new_memory(struct qt_threads *threads, const struct qt_memory *original)
 		memory->mappings = sym_space_copy(original->mappings);
 		memory->symbols = sym_space_copy(original->symbols);
 	}
+	memory->users = 0;
 	memory->index = threads->memory_count;
 	memory->changed = ++threads->changes;
 	threads->memories = grow(threads->memories, &threads->memory_capacity, memory->index + 1,
@@ -67,6 +69,7 @@ new_thread(struct qt_threads *threads, uint64_t pid, uint64_t born, struct qt_me
 		.name = TEXT_LITERAL(""),
 		.memory = memory,
 	};
+	memory->users++;
 	threads->all = grow(
 		threads->all, &threads->capacity, threads->count + 1, sizeof(struct qt_thread *));
 	threads->all[threads->count++] = thread;
@@ -75,7 +78,7 @@ new_thread(struct qt_threads *threads, uint64_t pid, uint64_t born, struct qt_me
 }
 
 struct qt_threads *
-qt_threads_open(struct qt_trace *trace)
+qt_threads_open(struct qt_trace *trace, enum qt_keeping keeping)
 {
 	struct qt_events *const events = qt_events_open(trace);
 
@@ -85,6 +88,7 @@ qt_threads_open(struct qt_trace *trace)
 	struct qt_threads *const threads = allocate(1, sizeof(*threads));
 
 	threads->events = events;
+	threads->keeping = keeping;
 	threads->lost_from = UINT64_MAX;
 	table_init(&threads->by_pid, sizeof(struct qt_thread *));
 	names_init(&threads->names);
@@ -171,6 +175,19 @@ change_memory(struct qt_threads *threads, struct qt_memory *memory, const struct
 	return sym_space_map(space, &(struct sym_mapping){ event->start, end, file_offset, name });
 }
 
+static void
+leave_memory(const struct qt_threads *threads, const struct qt_thread *thread)
+{
+	struct qt_memory *const memory = thread->memory;
+
+	if (thread->died != NUMBER_NONE || --memory->users > 0 ||
+		threads->keeping == QT_KEEP_THE_DEAD)
+		return;
+	sym_space_free(memory->mappings);
+	sym_space_free(memory->symbols);
+	memory->mappings = memory->symbols = NULL;
+}
+
 static const struct qt_thread *
 apply(struct qt_threads *threads, const struct qt_event *event)
 {
@@ -187,9 +204,12 @@ apply(struct qt_threads *threads, const struct qt_event *event)
 	case QT_NAME:
 		return identify(threads, named_thread(threads, event), event);
 	case QT_EXEC: /* threads that shared the old memory keep it */
+		leave_memory(threads, running);
 		running->memory = new_memory(threads, NULL);
+		running->memory->users = 1;
 		return identify(threads, running, event);
 	case QT_EXIT:
+		leave_memory(threads, running);
 		running->died = event->time;
 		running->status = event->arg;
 		break;

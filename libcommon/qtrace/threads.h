@@ -13,6 +13,7 @@ struct qt_memory {
 	struct sym_space *symbols;  /* run-time symbols, each one byte long */
 	struct text program;    /* the first path mapped since the exec; NULL bytes before that */
 	uint64_t program_start; /* where it was mapped */
+	size_t users;           /* threads that have not exited */
 };
 
 /* One lifetime of a pid. A number that the trace has not given is NUMBER_NONE. */
@@ -29,8 +30,11 @@ struct qt_thread {
 	struct qt_memory *memory;
 };
 
+/* Whether the mappings of a process are still there after its last thread has exited. */
+enum qt_keeping { QT_FORGET_THE_DEAD, QT_KEEP_THE_DEAD };
+
 /* Returns NULL after reporting why not. Threads, memories and names last until the close. */
-struct qt_threads *qt_threads_open(struct qt_trace *);
+struct qt_threads *qt_threads_open(struct qt_trace *, enum qt_keeping);
 void qt_threads_close(struct qt_threads *);
 
 /*

@@ -25,6 +25,7 @@ enum qt_need {
 struct qt_code {
 	uint64_t address;
 	uint32_t insns;
+	uint32_t checksum; /* private: see witness.h */
 	const struct qt_isa *isa;
 };
 

@@ -15,7 +15,7 @@ enum column
 column_named(struct text name)
 {
 	for (size_t i = COL_NONE + 1; i < COUNT_OF(names); i++)
-		if (text_is(name, names[i]))
+		if (text_equal_in_any_case(name, text_of(names[i])))
 			return (enum column)i;
 	return COL_NONE;
 }
@@ -34,4 +34,11 @@ layout_has(const struct layout *layout, enum column column)
 		if (layout->columns[i] == column)
 			return true;
 	return false;
+}
+
+void
+layout_prepend(struct layout *layout, enum column column)
+{
+	memmove(&layout->columns[1], &layout->columns[0], layout->count++ * sizeof(column));
+	layout->columns[0] = column;
 }

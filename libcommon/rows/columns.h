@@ -15,7 +15,8 @@
 	X(DELTA, delta) X(DEPTH, depth) X(DIED, died) X(DIRTY, dirty) X(DOMINATOR, dominator) \
 	X(END, end) X(EPOCH, epoch) X(EVENT, event) X(EVENTS, events) X(FILE, file) \
 	X(FILE_OFFSET, file_offset) X(FIRST, first) X(FRAME, frame) X(FREE, free) X(FROM, from) \
-	X(FUNCTION, function) X(INLINED, inlined) X(INSNS, insns) X(ISA, isa) X(KEY, key) \
+	X(FUNCTION, function) X(INLINED, inlined) X(INLINED_AT, inlined_at) \
+	X(INSNS, insns) X(ISA, isa) X(KEY, key) \
 	X(KIND, kind) X(LENGTH, length) X(LINE, line) X(LOCATION, location) X(LOG, log) \
 	X(METHOD, method) X(MISS, miss) X(MODE, mode) X(NAME, name) X(OBJECT, object) \
 	X(OFFSET, offset) X(OP, op) X(OWNERS, owners) X(PARENT, parent) X(PERMS, perms) \
@@ -54,10 +55,11 @@ struct layout {
 
 const char *column_name(enum column);
 
-/* COL_NONE if the name is not in the vocabulary. */
+/* COL_NONE if the name, in any case, is not in the vocabulary. */
 enum column column_named(struct text);
 
 /* Weights are what -s adds up. */
 bool column_is_weight(enum column);
 
 bool layout_has(const struct layout *, enum column);
+void layout_prepend(struct layout *, enum column);

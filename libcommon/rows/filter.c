@@ -3,11 +3,20 @@
 #include <stdlib.h>
 
 #include "base/memory.h"
+#include "rows/digits.h"
 #include "rows/filter_header.h"
-#include "rows/memo.h"
 #include "rows/quick.h"
 
+/* An answer in the memo is a run of pieces: this, and then some text. */
+struct piece {
+	uint32_t length;
+	uint32_t series; /* whose number follows the text; LAST_PIECE if none does */
+};
+
+enum { LAST_PIECE = FILTER_SERIES_LIMIT };
+
 struct filter {
+	const struct filter_plan *plan;
 	struct reader *reader;
 	struct sink *sink;
 	struct filter_fields fields;
@@ -19,29 +28,29 @@ struct filter {
 	size_t printed;
 
 	const struct layout *layout;
-	unsigned address_digits;
 	struct memo memo;
 	struct buffer scratch;
 };
 
 struct filter *
-filter_open(struct tool *tool, const struct filter_key keys[], size_t key_count,
-	unsigned address_digits)
+filter_open(struct tool *tool, const struct filter_plan *plan)
 {
 	struct filter *const filter = allocate(1, sizeof(*filter));
 
 	tool_refuse_terminal(tool);
-	*filter = (struct filter){
-		.reader = tool_require(tool, reader_open("-", &tool->sink, &tool->report)),
-		.sink = &tool->sink,
-		.fields = { .keys = keys, .count = key_count },
-		.layout = &tool->layout,
-		.address_digits = address_digits,
-	};
-	for (size_t i = 0; i < key_count; i++)
-		filter->converters[i] = keys[i].kind == VALUE_ADDRESS ? choose_address_converter() :
-									choose_decimal_converter();
-	memo_init(&filter->memo);
+	filter->plan = plan;
+	filter->reader = tool_require(tool, reader_open("-", &tool->sink, &tool->report));
+	filter->sink = &tool->sink;
+	filter->layout = &tool->layout;
+	filter->fields.keys = plan->keys;
+	for (size_t i = 0; i < FILTER_KEYS_LIMIT && plan->keys[i].column != COL_NONE; i++) {
+		const bool is_address = plan->keys[i].kind == VALUE_ADDRESS;
+
+		filter->converters[i] = is_address ? choose_address_converter() :
+						     choose_decimal_converter();
+		filter->fields.count++;
+	}
+	memo_init(&filter->memo, plan->has_few_questions);
 	filter_read_header(tool, filter->reader, &filter->fields);
 	return filter;
 }
@@ -52,6 +61,7 @@ filter_close(struct filter *filter)
 	const uint64_t rows = filter->row_count;
 
 	reader_close(filter->reader, "not understood");
+	header_free(&filter->fields.header);
 	memo_free(&filter->memo);
 	buffer_free(&filter->scratch);
 	free(filter);
@@ -99,19 +109,30 @@ filter_read(struct filter *filter)
 	return batch->count > 0 ? batch : NULL;
 }
 
+static ALWAYS_INLINE char *
+put_answer(char *to, const char *answer, const struct filter_rows *batch, size_t index)
+{
+	for (struct piece piece;; answer += sizeof(piece) + piece.length) {
+		memcpy(&piece, answer, sizeof(piece));
+		to = copy_short(to, answer + sizeof(piece), piece.length, SLACK);
+		if (piece.series == LAST_PIECE)
+			return to;
+		to = put_decimal(to, batch->series[piece.series][index]);
+	}
+}
+
 bool
 filter_next_question(struct filter *filter, size_t *index)
 {
 	const struct memo memo = filter->memo;
-	const uint64_t *const contexts = filter->batch.contexts;
-	const uint64_t *const items = filter->batch.keys[filter->fields.count - 1];
-	const size_t count = filter->batch.count;
-	struct buffer *const rows = &filter->sink->buffer;
+	const struct filter_rows *const batch = &filter->batch;
+	struct buffer *const output = &filter->sink->buffer;
 	size_t i = filter->printed;
 
-	for (; i < count; i++) {
-		const struct memo_entry *const entry = memo_find(
-			&memo, (struct memo_key){ contexts[i], items[i] });
+	if (i == 0)
+		memo_prefetch(&memo, batch->questions, batch->count);
+	for (const size_t count = batch->count; i < count; i++) {
+		const struct memo_entry *const entry = memo_find(&memo, batch->questions[i]);
 		const struct text answer = memo_text(&memo, entry);
 		const struct text row = row_text(&filter->rows[i]);
 
@@ -120,27 +141,69 @@ filter_next_question(struct filter *filter, size_t *index)
 		if (entry->uses != NULL)
 			++*entry->uses;
 
-		char *to = copy_short(buffer_reserve(rows, row.length + 1 + answer.length),
-			row.bytes, row.length, SLACK);
+		char *to = buffer_reserve(output,
+			row.length + answer.length + FILTER_SERIES_LIMIT * (size_t)DIGITS_LIMIT);
 
-		*to++ = '\t';
-		buffer_commit(rows, copy_short(to, answer.bytes, answer.length, SLACK));
+		to = copy_short(to, row.bytes, row.length, SLACK);
+		buffer_commit(output, put_answer(to, answer.bytes, batch, i));
 	}
 	sink_poll(filter->sink);
 	*index = filter->printed = i;
-	return i < count;
+	return i < batch->count;
+}
+
+uint64_t
+filter_number(const struct filter *filter, enum column column)
+{
+	const struct row *const row = &filter->rows[filter->printed];
+	const size_t place = (size_t)header_find(
+		&filter->fields.header, text_of(column_name(column)));
+	uint64_t number;
+
+	if (place == 0 || place > row->field_count ||
+		!parse_decimal(row_field(row, place - 1), &number))
+		return NUMBER_UNKNOWN;
+	return number;
+}
+
+/* Fill in the piece that starts at an offset. Returns where the next one starts. */
+static size_t
+end_piece(struct buffer *answer, size_t start, uint32_t series)
+{
+	const size_t end = answer->length;
+	const struct piece piece = { (uint32_t)(end - start - sizeof(piece)), series };
+
+	memcpy(answer->bytes + start, &piece, sizeof(piece));
+	if (series != LAST_PIECE)
+		buffer_fill(answer, 0, sizeof(piece));
+	return end;
 }
 
 void
 filter_answer(struct filter *filter, field_getter *field, const void *record, uint64_t *uses)
 {
-	const struct filter_rows *const batch = &filter->batch;
-	const struct memo_key key = { batch->contexts[filter->printed],
-		batch->keys[filter->fields.count - 1][filter->printed] };
+	struct buffer *const answer = &filter->scratch;
+	size_t piece_start = 0;
 
-	filter->scratch.length = 0;
-	value_add_fields(&filter->scratch, filter->layout->columns, filter->layout->count, field,
-		record, filter->address_digits);
-	value_end_row(&filter->scratch);
-	memo_add(&filter->memo, key, buffer_text(&filter->scratch), uses);
+	answer->length = 0;
+	buffer_fill(answer, 0, sizeof(struct piece));
+	buffer_add_byte(answer, '\t');
+	for (size_t i = 0; i < filter->layout->count; i++) {
+		const enum column column = filter->layout->columns[i];
+		const struct value value = field(record, column);
+		uint32_t series = 0;
+
+		while (series < FILTER_SERIES_LIMIT && filter->plan->series[series] != column)
+			series++;
+		if (series < FILTER_SERIES_LIMIT && value.kind == VALUE_NUMBER) {
+			piece_start = end_piece(answer, piece_start, series);
+			buffer_add_byte(answer, '\t');
+		} else {
+			value_add(answer, value, filter->plan->address_digits);
+		}
+	}
+	value_end_row(answer);
+	(void)end_piece(answer, piece_start, LAST_PIECE);
+	memo_add(
+		&filter->memo, filter->batch.questions[filter->printed], buffer_text(answer), uses);
 }

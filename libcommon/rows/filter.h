@@ -4,28 +4,47 @@
  */
 #pragma once
 
+#include "rows/memo.h"
 #include "rows/tool.h"
 #include "rows/value.h"
 
-/* A number that the filter needs from each row. -k moves the last of them. */
+enum { FILTER_KEYS_LIMIT = 3, FILTER_SERIES_LIMIT = 2, FILTER_ROWS = 128 };
+
+/* A number that the filter needs from each row. */
 struct filter_key {
-	enum column column;   /* its name in a header; without one, the keys are the first fields */
+	enum column column;   /* its name in a header */
 	enum value_kind kind; /* VALUE_NUMBER or VALUE_ADDRESS */
 };
 
-enum { FILTER_KEYS_LIMIT = 3, FILTER_ROWS = 128 };
+struct filter_plan {
+	/*
+	 * Without a header, several keys are the first fields, and a lone one is the first field
+	 * that starts with 0x, or else field 1. -k moves the last key.
+	 */
+	struct filter_key keys[FILTER_KEYS_LIMIT];
 
-/* The keys of some rows. "-" and "?" are NUMBER_UNKNOWN, and so is a bad key, which is reported. */
-struct filter_rows {
-	size_t count;
-	uint64_t keys[FILTER_KEYS_LIMIT][FILTER_ROWS];
+	/* Columns whose numbers may differ between rows with the same question. */
+	enum column series[FILTER_SERIES_LIMIT];
 
-	/* For the command to fill: rows with the same context and last key get the same columns. */
-	uint64_t contexts[FILTER_ROWS];
+	unsigned address_digits;
+	bool has_few_questions; /* no more than the command has symbols, so no answer need be
+				   forgotten */
 };
 
-struct filter *filter_open(
-	struct tool *, const struct filter_key[], size_t key_count, unsigned address_digits);
+struct filter_rows {
+	size_t count;
+
+	/* "-" and "?" are NUMBER_UNKNOWN, and so is a bad key, which is reported. */
+	uint64_t keys[FILTER_KEYS_LIMIT][FILTER_ROWS];
+
+	/* For the command to fill. Rows with the same question get the same columns, but for the
+	 * series. */
+	struct memo_key questions[FILTER_ROWS];
+	uint64_t series[FILTER_SERIES_LIMIT][FILTER_ROWS];
+};
+
+/* The plan must outlive the filter. */
+struct filter *filter_open(struct tool *, const struct filter_plan *);
 
 /* Returns how many rows there were. */
 uint64_t filter_close(struct filter *);
@@ -38,6 +57,9 @@ struct filter_rows *filter_read(struct filter *);
  * false when all are printed.
  */
 bool filter_next_question(struct filter *, size_t *index) MUST_CHECK;
+
+/* That row's number in a column that the header names, or else NUMBER_UNKNOWN. */
+uint64_t filter_number(const struct filter *, enum column);
 
 /* Give that row a record's columns. *uses, unless it is NULL, counts the rows that get them. */
 void filter_answer(struct filter *, field_getter *, const void *record, uint64_t *uses);

@@ -85,30 +85,32 @@ add_new_name(struct buffer *line, struct text key_name, enum column column)
 	buffer_free(&name);
 }
 
-/* Without a header, the first fields are known to be the keys. */
+/* Without a header, the keys that -k did not move are known by their own names. */
 static void
-add_old_name(struct buffer *line, const struct header *header, const struct filter_fields *fields,
-	size_t index)
+add_old_name(struct buffer *line, const struct filter_fields *fields, size_t unmoved, size_t index)
 {
-	if (header->count == 0 && index < fields->count)
-		buffer_add(line, text_of(column_name(fields->keys[index].column)));
-	else
-		header_add_name(header, index, line);
+	for (size_t i = 0; fields->header.count == 0 && i < unmoved; i++) {
+		if (fields->choices[i].number == (int64_t)index + 1) {
+			buffer_add(line, text_of(column_name(fields->keys[i].column)));
+			return;
+		}
+	}
+	header_add_name(&fields->header, index, line);
 }
 
 static void
-print_header(struct tool *tool, const struct header *header, const struct filter_fields *fields,
-	size_t field_count)
+print_header(
+	struct tool *tool, const struct filter_fields *fields, size_t unmoved, size_t field_count)
 {
 	const size_t key_index = field_index(&fields->choices[fields->count - 1], field_count);
 	struct buffer key_name = { 0 };
 	struct buffer line = { 0 };
 
 	for (size_t i = 0; i < field_count; i++) {
-		add_old_name(&line, header, fields, i);
+		add_old_name(&line, fields, unmoved, i);
 		buffer_add_byte(&line, '\t');
 	}
-	add_old_name(&key_name, header, fields, key_index);
+	add_old_name(&key_name, fields, unmoved, key_index);
 	for (size_t i = 0; i < tool->layout.count; i++)
 		add_new_name(&line, buffer_text(&key_name), tool->layout.columns[i]);
 	value_end_row(&line);
@@ -117,32 +119,59 @@ print_header(struct tool *tool, const struct header *header, const struct filter
 	buffer_free(&key_name);
 }
 
+static void
+choose_first_address(const struct row *row, struct field_choice *choice)
+{
+	for (size_t i = row->field_count; i-- > 0;)
+		if (has_hex_prefix(text_trim(row_field(row, i))))
+			choice->number = (int64_t)i + 1;
+}
+
+/* Returns the number of fields in the first line. */
+static size_t
+read_first_line(
+	struct tool *tool, struct reader *reader, struct filter_fields *fields, size_t unmoved)
+{
+	struct field_choice *const last = &fields->choices[fields->count - 1];
+	const bool is_lone = fields->count == 1 && unmoved == 1;
+	struct header *const header = &fields->header;
+	struct row row;
+
+	if (!reader_peek(reader, &row))
+		return fields->count;
+	if (is_lone)
+		choose_first_address(&row, last);
+	if (header_is_vocabulary(&row) || header_has_choice(&row, last) ||
+		has_words_for_keys(&row, fields))
+		header_take(header, reader, &row);
+
+	const size_t field_count = row.field_count;
+
+	if (is_lone && header->count > 0 && !has_column(header, fields->keys[0].column)) {
+		if (reader_peek(reader, &row))
+			choose_first_address(&row, last);
+		return field_count;
+	}
+	for (size_t i = 0; i < fields->count; i++) {
+		if (header->count > 0 && i < unmoved)
+			find_key(header, fields->keys[i].column, &fields->choices[i]);
+		header_resolve(header, &fields->choices[i], tool, reader, &row);
+	}
+	return field_count;
+}
+
 void
 filter_read_header(struct tool *tool, struct reader *reader, struct filter_fields *fields)
 {
 	const size_t unmoved = tool_has(tool, 'k') ? fields->count - 1 : fields->count;
-	struct field_choice *const last = &fields->choices[fields->count - 1];
-	struct header header = { 0 };
-	struct row first;
 
 	for (size_t i = 0; i < unmoved; i++)
 		fields->choices[i].number = (int64_t)i + 1;
 	if (tool_has(tool, 'k'))
-		*last = field_choose(tool, text_of(tool_option(tool, 'k')));
+		fields->choices[unmoved] = field_choose(tool, text_of(tool_option(tool, 'k')));
 
-	if (reader_peek(reader, &first)) {
-		if (header_is_vocabulary(&first) || header_has_choice(&first, last) ||
-			has_words_for_keys(&first, fields))
-			header_take(&header, reader, &first);
-		for (size_t i = 0; i < fields->count; i++) {
-			if (header.count > 0 && i < unmoved)
-				find_key(&header, fields->keys[i].column, &fields->choices[i]);
-			header_resolve(&header, &fields->choices[i], tool, reader, &first);
-		}
-	} else {
-		first.field_count = (uint32_t)fields->count;
-	}
-	if (header.count > 0 || tool_has(tool, option_header.letter))
-		print_header(tool, &header, fields, first.field_count);
-	header_free(&header);
+	const size_t field_count = read_first_line(tool, reader, fields, unmoved);
+
+	if (fields->header.count > 0 || tool_has(tool, option_header.letter))
+		print_header(tool, fields, unmoved, field_count);
 }

@@ -8,6 +8,7 @@ struct filter_fields {
 	const struct filter_key *keys;
 	size_t count;
 	struct field_choice choices[FILTER_KEYS_LIMIT];
+	struct header header;
 };
 
 /* Find out which fields hold the keys, and print the header if there is to be one. */

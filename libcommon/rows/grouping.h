@@ -1,4 +1,7 @@
-/* tally's first half: read rows, and add up their weights under their keys. */
+/*
+ * tally's first half: read rows, and add up their weights under their keys. grouping_fields.c finds
+ * the fields, grouping_keys.c makes the keys, and standings.h takes over from here.
+ */
 #pragma once
 
 #include "base/table.h"

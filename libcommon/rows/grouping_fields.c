@@ -30,14 +30,18 @@ add_choice_name(const struct grouping *grouping, const struct field_choice *choi
 	size_t field_count, struct buffer *names)
 {
 	const size_t index = field_index(choice, field_count);
+	const bool is_lost = choice->number < 0 && index >= field_count;
 
 	if (names->length > 0)
 		buffer_add_byte(names, '\t');
+	/* A field that is both key and weight must not give the header one name twice. */
+	if (names == &grouping->key_names && choice->number != 0 &&
+		grouping_is_weight(grouping, index, field_count))
+		buffer_printf(names, "%s_", column_name(COL_KEY));
 	if (choice->name.length > 0)
 		buffer_add(names, choice->name);
 	else
-		header_add_name(&grouping->header,
-			choice->number < 0 && index >= field_count ? 0 : index, names);
+		header_add_name(&grouping->header, is_lost ? 0 : index, names);
 }
 
 bool
@@ -113,7 +117,26 @@ is_header(const struct grouping *grouping, const struct row *row)
 	for (size_t i = 0; !grouping->has_default_weight && i < grouping->weight_count; i++)
 		if (header_has_choice(row, &grouping->weights[i]))
 			return true;
+	/* Our own output ends in count, whatever its keys are called. */
+	if (grouping->has_default_weight && row->field_count > 1 &&
+		text_is(row_field(row, row->field_count - 1), column_name(COL_COUNT)))
+		return true;
 	return header_is_vocabulary(row);
+}
+
+/* Without -k the keys are taken as they stand, so every input must have them in one order. */
+static void
+check_same_keys(struct grouping *grouping, const struct reader *reader)
+{
+	struct buffer earlier = grouping->key_names;
+
+	grouping->key_names = (struct buffer){ 0 };
+	name_columns(grouping, grouping->header.count);
+	if (!text_equal_in_any_case(buffer_text(&earlier), buffer_text(&grouping->key_names)))
+		tool_fail(grouping->tool,
+			"%s: has other columns than the file before it; name the keys with -k",
+			reader_name(reader));
+	buffer_free(&earlier);
 }
 
 bool
@@ -125,8 +148,11 @@ grouping_read_header(struct grouping *grouping, struct reader *reader)
 	if (!reader_peek(reader, &first))
 		return false;
 
+	const bool had_header = header->count > 0;
+	const bool has_header = is_header(grouping, &first);
+
 	/* An input without a header may continue the one before, as after split(1). */
-	if (is_header(grouping, &first))
+	if (has_header)
 		header_take(&grouping->header, reader, &first);
 	else if (first.field_count != header->count)
 		header_free(&grouping->header);
@@ -144,6 +170,8 @@ grouping_read_header(struct grouping *grouping, struct reader *reader)
 	}
 	if (!grouping->is_named)
 		name_columns(grouping, first.field_count);
+	else if (has_header && had_header && grouping->key_count == 0)
+		check_same_keys(grouping, reader);
 	grouping->is_named = true;
 	return true;
 }

@@ -1,7 +1,5 @@
 #include "rows/header.h"
 
-#include <strings.h>
-
 #include "base/number.h"
 #include "rows/sum.h"
 
@@ -63,18 +61,11 @@ header_is_vocabulary(const struct row *row)
 	return row->field_count >= 2;
 }
 
-/* People capitalise the headings of their tables. */
-static bool
-is_same_name(struct text a, struct text b)
-{
-	return a.length == b.length && strncasecmp(a.bytes, b.bytes, a.length) == 0;
-}
-
 bool
 header_has_choice(const struct row *row, const struct field_choice *choice)
 {
 	for (size_t i = 0; choice->name.length > 0 && i < row->field_count; i++)
-		if (is_same_name(text_trim(row_field(row, i)), choice->name))
+		if (text_equal_in_any_case(text_trim(row_field(row, i)), choice->name))
 			return true;
 	return false;
 }
@@ -105,7 +96,7 @@ header_find(const struct header *header, struct text name)
 	for (size_t i = 0; i < header->count; i++) {
 		if (text_equal(header->names[i], name))
 			return (int64_t)i + 1;
-		if (found == 0 && is_same_name(header->names[i], name))
+		if (found == 0 && text_equal_in_any_case(header->names[i], name))
 			found = (int64_t)i + 1;
 	}
 	return found;
@@ -125,7 +116,7 @@ header_resolve(const struct header *header, struct field_choice *choice, struct 
 	if (first->field_count == 1)
 		advice = "; the header must come first, with tabs between its names";
 	else if (header->count == 0)
-		advice = "; give -H to the first tool, or give the field's number";
+		advice = "; give -H to the first tool and keep its header first, or give a number";
 	tool_fail(tool, "%s: no field \"%.*s\" in the first line, \"%.*s\"%s", reader_name(reader),
 		TEXT_FORMAT(choice->name), TEXT_FORMAT(line), advice);
 }

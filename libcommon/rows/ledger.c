@@ -1,7 +1,7 @@
 /*
- * Entries are not looked up. They are appended to the page of their shared key, and a page's equal
- * entries are merged whenever it has doubled. That keeps memory access in order, and costs a fifth
- * of a hash table's time per entry.
+ * Entries are not looked up. They are appended to the sheet of their shared key, and a sheet's
+ * equal entries are merged whenever it has doubled. That keeps memory access in order, and costs a
+ * fifth of a hash table's time per entry.
  *
  * In a key each column is a 32-bit length and its text with a tab. The length is 0 for a column
  * that is in the other key or is a sum. An unknown weight is text, so it is never added to.
@@ -14,9 +14,9 @@
 #include "base/table.h"
 #include "rows/digits.h"
 
-enum { FIRST_MERGE = 1 << 13, SWEEP_ENTRIES = 1 << 13, SPARE_PAGES = 16 };
+enum { FIRST_MERGE = 1 << 13, SWEEP_ENTRIES = 1 << 13, SPARE_SHEETS = 16 };
 
-struct page {
+struct sheet {
 	struct ledger_entry *entries;
 	size_t count, capacity;
 };
@@ -27,11 +27,11 @@ struct ledger {
 	struct buffer key;
 
 	struct table item_keys; /* the values are for merge */
-	struct table pages;     /* by scope and shared key */
-	uint32_t page;
-	uint32_t *open_pages; /* those with entries */
+	struct table sheets;    /* by scope and shared key */
+	uint32_t sheet;
+	uint32_t *open_sheets; /* those with entries */
 	size_t open_count, open_capacity;
-	struct page spares[SPARE_PAGES]; /* emptied ones, whose memory is still mapped */
+	struct sheet spares[SPARE_SHEETS]; /* emptied ones, whose memory is still mapped */
 	size_t spare_count;
 
 	scope_test *is_over;
@@ -48,7 +48,7 @@ ledger_open(const struct row_format *format)
 	for (size_t i = 0; i < format->layout->count; i++)
 		ledger->is_weight[i] = column_is_weight(format->layout->columns[i]);
 	table_init(&ledger->item_keys, sizeof(size_t));
-	table_init(&ledger->pages, sizeof(struct page));
+	table_init(&ledger->sheets, sizeof(struct sheet));
 	return ledger;
 }
 
@@ -105,73 +105,74 @@ ledger_spell(struct ledger *ledger, const struct batch *batch, size_t index)
 
 /* Each item key notes where its entry was kept. A note from an earlier merge fails the check. */
 static void
-merge(const struct ledger *ledger, struct page *page)
+merge(const struct ledger *ledger, struct sheet *sheet)
 {
-	struct ledger_entry *const entries = page->entries;
+	struct ledger_entry *const entries = sheet->entries;
 	size_t kept = 0;
 
-	for (size_t i = 0; i < page->count; i++) {
+	for (size_t i = 0; i < sheet->count; i++) {
 		size_t *const place = table_value(&ledger->item_keys, entries[i].item_key);
 
 		if (*place >= kept || entries[*place].item_key != entries[i].item_key) {
-			entries[ *place = kept++] = entries[i];
+			*place = kept;
+			entries[kept++] = entries[i];
 			continue;
 		}
 		entries[*place].first = min_u64(entries[*place].first, entries[i].first);
 		for (size_t j = 0; j < WEIGHTS_LIMIT; j++)
 			entries[*place].weights[j] += entries[i].weights[j];
 	}
-	page->count = kept;
+	sheet->count = kept;
 }
 
 static void
-open_page(struct ledger *ledger, struct page *page)
+open_sheet(struct ledger *ledger, struct sheet *sheet)
 {
-	ledger->open_pages = grow(ledger->open_pages, &ledger->open_capacity,
+	ledger->open_sheets = grow(ledger->open_sheets, &ledger->open_capacity,
 		ledger->open_count + 1, sizeof(uint32_t));
-	ledger->open_pages[ledger->open_count++] = ledger->page;
+	ledger->open_sheets[ledger->open_count++] = ledger->sheet;
 	if (ledger->spare_count > 0)
-		*page = ledger->spares[--ledger->spare_count];
+		*sheet = ledger->spares[--ledger->spare_count];
 }
 
 static void
-close_page(struct ledger *ledger, struct page *page)
+close_sheet(struct ledger *ledger, struct sheet *sheet)
 {
-	page->count = 0;
-	if (ledger->spare_count < SPARE_PAGES)
-		ledger->spares[ledger->spare_count++] = *page;
+	sheet->count = 0;
+	if (ledger->spare_count < SPARE_SHEETS)
+		ledger->spares[ledger->spare_count++] = *sheet;
 	else
-		free(page->entries);
-	*page = (struct page){ 0 };
+		free(sheet->entries);
+	*sheet = (struct sheet){ 0 };
 }
 
 void
 ledger_add(struct ledger *ledger, const struct ledger_entry *entry)
 {
-	struct page *const page = table_value(&ledger->pages, ledger->page);
+	struct sheet *const sheet = table_value(&ledger->sheets, ledger->sheet);
 
-	if (unlikely(page->count == page->capacity)) {
-		if (page->count == 0)
-			open_page(ledger, page);
-		if (page->count >= FIRST_MERGE)
-			merge(ledger, page);
-		page->entries = grow(
-			page->entries, &page->capacity, 2 * page->count + 1, sizeof(*entry));
+	if (unlikely(sheet->count == sheet->capacity)) {
+		if (sheet->count == 0)
+			open_sheet(ledger, sheet);
+		if (sheet->count >= FIRST_MERGE)
+			merge(ledger, sheet);
+		sheet->entries = grow(
+			sheet->entries, &sheet->capacity, 2 * sheet->count + 1, sizeof(*entry));
 	}
-	page->entries[page->count++] = *entry;
+	sheet->entries[sheet->count++] = *entry;
 	ledger->unswept_entries++;
 }
 
 static void
-print_entry(const struct ledger *ledger, struct text page_key, const struct ledger_entry *entry)
+print_entry(const struct ledger *ledger, struct text sheet_key, const struct ledger_entry *entry)
 {
 	struct sink *const sink = ledger->format->sink;
 	const size_t column_count = ledger->format->layout->count;
 	const struct text item_key = table_key(&ledger->item_keys, entry->item_key);
 	const char *item_columns = item_key.bytes;
-	const char *shared_columns = page_key.bytes + sizeof(uint64_t);
+	const char *shared_columns = sheet_key.bytes + sizeof(uint64_t);
 	char *to = buffer_reserve(&sink->buffer,
-		item_key.length + page_key.length + column_count * (DIGITS_LIMIT + 1));
+		item_key.length + sheet_key.length + column_count * (DIGITS_LIMIT + 1));
 
 	for (size_t i = 0, weight = 0; i < column_count; weight += ledger->is_weight[i++]) {
 		const struct text of_item = take_from_key(&item_columns);
@@ -192,28 +193,48 @@ print_entry(const struct ledger *ledger, struct text page_key, const struct ledg
 	sink_poll(sink);
 }
 
-/* Print and empty the pages whose scope is over, or all of them. */
+/* A table cannot delete, so once most of its sheets are closed it is built again without them. */
+static void
+drop_closed_sheets(struct ledger *ledger)
+{
+	struct table old = ledger->sheets;
+
+	if (old.count < 2 * ledger->open_count + SWEEP_ENTRIES)
+		return;
+	table_init(&ledger->sheets, sizeof(struct sheet));
+	for (size_t i = 0; i < ledger->open_count; i++) {
+		const uint32_t id = ledger->open_sheets[i];
+
+		ledger->open_sheets[i] = table_intern(&ledger->sheets, table_key(&old, id));
+		memcpy(table_value(&ledger->sheets, ledger->open_sheets[i]), table_value(&old, id),
+			sizeof(struct sheet));
+	}
+	table_free(&old);
+}
+
+/* Print and empty the sheets whose scope is over, or all of them. */
 static void
 sweep(struct ledger *ledger, bool is_final)
 {
 	size_t still_open = 0;
 
 	for (size_t i = 0; i < ledger->open_count; i++) {
-		const uint32_t id = ledger->open_pages[i];
-		const struct text key = table_key(&ledger->pages, id);
-		struct page *const page = table_value(&ledger->pages, id);
+		const uint32_t id = ledger->open_sheets[i];
+		const struct text key = table_key(&ledger->sheets, id);
+		struct sheet *const sheet = table_value(&ledger->sheets, id);
 
 		if (!is_final && !ledger->is_over(ledger->is_over_argument, load_le64(key.bytes))) {
-			ledger->open_pages[still_open++] = id;
+			ledger->open_sheets[still_open++] = id;
 			continue;
 		}
-		merge(ledger, page);
-		for (size_t j = 0; j < page->count; j++)
-			print_entry(ledger, key, &page->entries[j]);
-		close_page(ledger, page);
+		merge(ledger, sheet);
+		for (size_t j = 0; j < sheet->count; j++)
+			print_entry(ledger, key, &sheet->entries[j]);
+		close_sheet(ledger, sheet);
 	}
 	ledger->open_count = still_open;
 	ledger->unswept_entries = 0;
+	drop_closed_sheets(ledger);
 }
 
 void
@@ -233,7 +254,7 @@ ledger_turn_to(struct ledger *ledger, const struct batch *batch)
 
 		add_to_key(ledger, is_shared ? &value : NULL);
 	}
-	ledger->page = table_intern(&ledger->pages, buffer_text(&ledger->key));
+	ledger->sheet = table_intern(&ledger->sheets, buffer_text(&ledger->key));
 }
 
 void
@@ -241,10 +262,10 @@ ledger_close(struct ledger *ledger)
 {
 	sweep(ledger, true);
 	table_free(&ledger->item_keys);
-	table_free(&ledger->pages);
+	table_free(&ledger->sheets);
 	buffer_free(&ledger->key);
 	while (ledger->spare_count > 0)
 		free(ledger->spares[--ledger->spare_count].entries);
-	free(ledger->open_pages);
+	free(ledger->open_sheets);
 	free(ledger);
 }

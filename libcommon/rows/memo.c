@@ -6,6 +6,9 @@ enum {
 	FIRST_ENTRIES = 1 << 9,
 	ENTRIES_LIMIT = 1 << 19,
 	TEXTS_LIMIT = 8 << 20,
+	ROOMY_SCALE = 32,
+	/* Below this, what is in use mostly stays in the second-level cache. */
+	CACHED_TEXTS = 1 << 20,
 };
 
 static size_t
@@ -15,9 +18,9 @@ entries_size(const struct memo *memo)
 }
 
 void
-memo_init(struct memo *memo)
+memo_init(struct memo *memo, bool is_roomy)
 {
-	*memo = (struct memo){ .mask = FIRST_ENTRIES - 1 };
+	*memo = (struct memo){ .mask = FIRST_ENTRIES - 1, .scale = is_roomy ? ROOMY_SCALE : 1 };
 	memo->entries = pages_resize(NULL, 0, entries_size(memo));
 	buffer_grow(&memo->texts, 0);
 }
@@ -45,7 +48,8 @@ double_entries(struct memo *memo)
 void
 memo_add(struct memo *memo, struct memo_key key, struct text text, uint64_t *uses)
 {
-	if (memo->count == ENTRIES_LIMIT / 4 || memo->texts.length > TEXTS_LIMIT) {
+	if (memo->count / memo->scale == ENTRIES_LIMIT / 4 ||
+		memo->texts.length / memo->scale > TEXTS_LIMIT) {
 		memset(memo->entries, 0, entries_size(memo));
 		memo->count = memo->texts.length = 0;
 	}
@@ -59,4 +63,21 @@ memo_add(struct memo *memo, struct memo_key key, struct text text, uint64_t *use
 	entry->offset = (uint32_t)memo->texts.length;
 	entry->length = (uint32_t)text.length;
 	buffer_add(&memo->texts, text);
+}
+
+void
+memo_prefetch(const struct memo *memo, const struct memo_key keys[], size_t count)
+{
+	if (memo->texts.length < CACHED_TEXTS)
+		return;
+	for (size_t i = 0; i < count; i++)
+		__builtin_prefetch(&memo->entries[memo_first_slot(memo, keys[i])]);
+	for (size_t i = 0; i < count; i++) {
+		const struct text text = memo_text(
+			memo, &memo->entries[memo_first_slot(memo, keys[i])]);
+
+		__builtin_prefetch(text.bytes);
+		__builtin_prefetch(text.bytes + text.length / 2);
+		__builtin_prefetch(text.bytes + text.length);
+	}
 }

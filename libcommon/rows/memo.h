@@ -1,6 +1,6 @@
 /*
  * Fields that have been spelled out before, kept for the next row that has the same ones. When the
- * memo is full it forgets everything, so its memory is bounded.
+ * memo is full it forgets everything.
  */
 #pragma once
 
@@ -23,15 +23,20 @@ struct memo {
 	size_t mask;
 	size_t count;
 	struct buffer texts;
+	unsigned scale; /* how many times its usual size it may grow */
 };
 
-void memo_init(struct memo *);
+/* A memo stays under 32 MB, or with is_roomy under 1 GB. */
+void memo_init(struct memo *, bool is_roomy);
 
 /* This also accepts a memo of all zeros. */
 void memo_free(struct memo *);
 
 /* Add a key that is not there. The text must not be empty. Other entries may move, or go. */
 void memo_add(struct memo *, struct memo_key, struct text, uint64_t *uses);
+
+/* Bring the entries of many keys, and then their texts, into the cache at once. */
+void memo_prefetch(const struct memo *, const struct memo_key[], size_t count);
 
 static ALWAYS_INLINE size_t
 memo_first_slot(const struct memo *memo, struct memo_key key)

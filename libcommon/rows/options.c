@@ -27,18 +27,20 @@ const struct tool_option option_time = { 't', "time", "FROM:TO", "keep times fro
 enum {
 	/* Added to the letter of a long option, to tell it from a short one. */
 	LONG = 256,
-	VERSION_LETTER = 1,
+	OPERAND = 1, /* with "-" before its letters, getopt_long returns the operands in their
+			places */
+	VERSION_LETTER = 2,
 };
 
 struct getopt_tables {
-	char letters[2 * OPTIONS_LIMIT + 3];
+	char letters[2 * OPTIONS_LIMIT + 4];
 	struct option names[OPTIONS_LIMIT + 3];
 };
 
 static void
 build_tables(const struct command *command, struct getopt_tables *tables)
 {
-	char *letter = stpcpy(tables->letters, ":h");
+	char *letter = stpcpy(tables->letters, "-:h");
 	struct option *name = tables->names;
 
 	*name++ = (struct option){ "help", no_argument, NULL, LONG + 'h' };
@@ -81,6 +83,12 @@ store(struct tool *tool, const struct tool_option *option, const char *argument)
 	char **const stored = &tool->options[(unsigned char)option->letter];
 	char *const earlier = *stored;
 
+	if (option->flags & OPTION_FOR_OPERAND) {
+		if (tool->operand_options[tool->operand_count] != NULL)
+			tool_fail(tool, "--%s is given twice for one operand", option->name);
+		tool->operand_options[tool->operand_count] = argument;
+		return;
+	}
 	if (earlier != NULL && option->argument != NULL && !(option->flags & OPTION_LIST))
 		tool_fail(tool, "--%s is given twice", option->name);
 	if (argument != NULL && *argument == '\0')
@@ -113,6 +121,8 @@ options_parse(struct tool *tool, int argc, char **argv)
 	int got;
 
 	build_tables(tool->command, &tables);
+	tool->operands = allocate((size_t)argc, sizeof(*tool->operands));
+	tool->operand_options = allocate((size_t)argc, sizeof(*tool->operand_options));
 	while ((got = getopt_long(argc, argv, tables.letters, tables.names, NULL)) != -1) {
 		const char letter = (char)(got % LONG);
 
@@ -125,8 +135,14 @@ options_parse(struct tool *tool, int argc, char **argv)
 				TRACETAB_VERSION);
 		if (letter == 'h' || letter == VERSION_LETTER)
 			exit(tool_finish(tool));
-		store(tool, options_find(tool->command, letter), optarg);
+		if (got == OPERAND)
+			tool->operands[tool->operand_count++] = optarg;
+		else
+			store(tool, options_find(tool->command, letter), optarg);
 	}
-	tool->operands = argv + optind;
-	tool->operand_count = (size_t)(argc - optind);
+	while (optind < argc)
+		tool->operands[tool->operand_count++] = argv[optind++];
+	if (tool->operand_options[tool->operand_count] != NULL)
+		tool_fail(tool, "%s: this must come before the operand that it is for",
+			tool->operand_options[tool->operand_count]);
 }

@@ -44,7 +44,7 @@ find_offer(struct tool *tool, const struct shape *shape, struct text name)
 	report_add(&tool->report, STATUS_FAILED, "-f: no column \"%.*s\"; choose from%.*s",
 		TEXT_FORMAT(name), TEXT_FORMAT(choices));
 	buffer_free(&choices);
-	return tool_require(tool, NULL);
+	tool_stop(tool);
 }
 
 static bool

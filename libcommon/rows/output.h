@@ -1,4 +1,11 @@
-/* A decoder's rows: the chosen columns, the header, and under -s the sums. */
+/*
+ * A decoder's rows: the chosen columns, the header, and under -s the sums. They go to the sink by
+ * one of three ways:
+ *
+ *	a row         value.c spells each field
+ *	a batch       stencil.c copies what memo.c remembers of each item
+ *	a batch, -s   summer.c counts the items, and ledger.c merges and prints the counts
+ */
 #pragma once
 
 #include "rows/batch.h"

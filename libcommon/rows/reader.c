@@ -178,22 +178,40 @@ reserve_index(struct reader *reader, size_t length)
 	reader->field_ends[-1] = reader->row_ends[-1] = UINT32_MAX;
 }
 
+static struct text
+take_stretch(struct cursor *cursor)
+{
+	const bool is_first = cursor->window_offset == 0 && cursor->at == cursor->window;
+	const size_t length = cursor_failed(cursor) ? 0 : find_stretch(cursor);
+
+	if (length == 0 || (is_first && is_foreign(cursor, length)))
+		return text_of("");
+	cursor->at += length;
+	return (struct text){ (const char *)cursor->at - length, length };
+}
+
+struct text
+reader_read_text(struct reader *reader)
+{
+	const struct text lines = take_stretch(&reader->cursor);
+
+	for (size_t i = 0; i < lines.length; i++)
+		reader->lines_before += lines.bytes[i] == '\n';
+	return lines;
+}
+
 static bool
 next_stretch(struct reader *reader)
 {
-	struct cursor *const cursor = &reader->cursor;
+	const struct text lines = take_stretch(&reader->cursor);
+	/* The cursor is done with these bytes, so they may be changed. */
+	char *const text = (char *)lines.bytes;
+	size_t length = lines.length;
 
 	reader->lines_before += reader->row_count;
 	reader->row_count = reader->next_row = 0;
-
-	size_t length = cursor_failed(cursor) ? 0 : find_stretch(cursor);
-
-	if (length == 0 || (reader->lines_before == 0 && is_foreign(cursor, length)))
+	if (length == 0)
 		return false;
-
-	char *const text = (char *)cursor->window + (cursor->at - cursor->window);
-
-	cursor->at += length;
 	if (text[length - 1] != '\n')
 		text[length++] = '\n';
 	length = drop_carriage_returns(text, length);

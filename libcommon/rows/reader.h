@@ -30,7 +30,10 @@ const char *reader_name(const struct reader *);
 /* Read up to limit rows. Returns how many: 0 only at the end. */
 size_t reader_read(struct reader *, struct row rows[], size_t limit);
 
-/* Look at the first row without using it up. Returns false if there is none. */
+/* Or read some whole lines just as they are. Empty only at the end. */
+struct text reader_read_text(struct reader *);
+
+/* Look at the next row without using it up. Returns false if there is none. */
 bool reader_peek(struct reader *, struct row *) MUST_CHECK;
 
 /* Drop this row wherever it occurs. */

@@ -1,10 +1,6 @@
 #include "rows/sink.h"
 
 #include <err.h>
-#include <errno.h>
-#include <fcntl.h>
-#include <poll.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <unistd.h>
 #include <zstd.h>
@@ -14,14 +10,16 @@
 #include "base/number.h"
 #include "base/relay.h"
 #include "base/report.h"
+#include "rows/stdout.h"
 
 enum {
-	PIPE_SIZE = 1 << 20,
+
 	/* Rows pack as small as at the default level 3, and a third faster. */
 	PACKER_LEVEL = 1,
 	/* These keep the compressor under 40 MB. */
 	PACKER_THREADS_LIMIT = 4,
 	PACKER_JOB_SIZE = 2 << 20,
+
 	CLOSING_SECONDS = 10,
 };
 
@@ -32,39 +30,6 @@ static struct packer {
 	sigset_t signals;
 	char packed[SINK_WRITE_SIZE];
 } the_packer;
-
-static _Noreturn void
-fail_to_write(void)
-{
-	if (errno == EPIPE)
-		_exit(STATUS_OK);
-	warn("standard output");
-	_exit(STATUS_FAILED);
-}
-
-static void
-write_all(const char *bytes, size_t length)
-{
-	static bool is_widened;
-
-	if (!is_widened && length >= SINK_WRITE_SIZE / 2) {
-		(void)fcntl(STDOUT_FILENO, F_SETPIPE_SZ, PIPE_SIZE);
-		is_widened = true;
-	}
-	while (length > 0) {
-		const ssize_t written = write(STDOUT_FILENO, bytes, length);
-
-		if (written >= 0) {
-			bytes += written;
-			length -= (size_t)written;
-		} else if (errno == EAGAIN || errno == EINTR) {
-			(void)poll(
-				&(struct pollfd){ .fd = STDOUT_FILENO, .events = POLLOUT }, 1, -1);
-		} else {
-			fail_to_write();
-		}
-	}
-}
 
 /* With the lock held. */
 static void
@@ -79,7 +44,7 @@ pack(struct packer *packer, struct text rows, ZSTD_EndDirective directive)
 		unwritten = ZSTD_compressStream2(packer->zstd, &out, &in, directive);
 		if (ZSTD_isError(unwritten))
 			errx(STATUS_FAILED, "cannot compress: %s", ZSTD_getErrorName(unwritten));
-		write_all(packer->packed, out.pos);
+		stdout_write((struct text){ packer->packed, out.pos });
 	} while (in.pos < in.size || (directive != ZSTD_e_continue && unwritten > 0));
 	if (directive == ZSTD_e_end) {
 		ZSTD_freeCCtx(packer->zstd);
@@ -104,22 +69,16 @@ await_signal(void *argument)
 	if (packer->zstd != NULL)
 		pack(packer, text_of(""), ZSTD_e_end);
 	pthread_sigmask(SIG_UNBLOCK, &packer->signals, NULL);
-	(void)raise(signal_number);
+	die_of(signal_number);
 	return NULL;
 }
 
 static void
 divert_signals(struct packer *packer)
 {
-	static const int stoppers[] = { SIGINT, SIGTERM, SIGHUP };
-	struct sigaction action;
 	pthread_t thread;
 
-	/* One that is ignored, as under nohup, stays so. */
-	sigemptyset(&packer->signals);
-	for (size_t i = 0; i < COUNT_OF(stoppers); i++)
-		if (sigaction(stoppers[i], NULL, &action) == 0 && action.sa_handler != SIG_IGN)
-			sigaddset(&packer->signals, stoppers[i]);
+	stopping_signals(&packer->signals);
 	pthread_sigmask(SIG_BLOCK, &packer->signals, NULL);
 	if (!thread_start(&thread, await_signal, packer))
 		errx(STATUS_FAILED, "cannot start a thread");
@@ -148,7 +107,7 @@ static void
 hand_over(struct sink *sink, ZSTD_EndDirective directive)
 {
 	if (sink->packer == NULL) {
-		write_all(sink->buffer.bytes, sink->buffer.length);
+		stdout_write(buffer_text(&sink->buffer));
 	} else {
 		pthread_mutex_lock(&sink->packer->lock);
 		pack(sink->packer, buffer_text(&sink->buffer), directive);
@@ -174,7 +133,5 @@ sink_close(struct sink *sink)
 {
 	hand_over(sink, ZSTD_e_end);
 	buffer_free(&sink->buffer);
-	/* Some file systems report a full disk only now. */
-	if (close(STDOUT_FILENO) != 0 && errno != EBADF)
-		fail_to_write();
+	stdout_close();
 }

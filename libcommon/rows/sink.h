@@ -1,6 +1,6 @@
 /*
  * Standard output, plain or compressed. Add whole rows to the buffer and call sink_poll now and
- * then. A failure to write ends the program: quietly on a closed pipe, else with status 2.
+ * then. stdout.h says what a failure to write does.
  */
 #pragma once
 

@@ -97,7 +97,7 @@ stencil_open(const struct row_format *format, const struct batch *batch)
 			piece->columns = &columns[i];
 			piece->low_digits = stencil->bare;
 			if (kind == PIECE_ITEM)
-				memo_init(&piece->memo);
+				memo_init(&piece->memo, false);
 		}
 		stencil->pieces[stencil->piece_count - 1].column_count++;
 	}

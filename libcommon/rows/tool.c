@@ -67,14 +67,16 @@ tool_finish(struct tool *tool)
 	print_report(tool);
 	report_free(&tool->report);
 	free(tool->selection.pids);
+	free(tool->operands);
+	free(tool->operand_options);
 	for (size_t i = 0; i < COUNT_OF(tool->options); i++)
 		free(tool->options[i]);
 	return (int)status;
 }
 
 /* Whatever the command had open is left to the system. */
-static _Noreturn void
-stop(struct tool *tool)
+void
+tool_stop(struct tool *tool)
 {
 	_exit(tool_finish(tool));
 }
@@ -83,7 +85,7 @@ void *
 tool_require(struct tool *tool, void *opened)
 {
 	if (opened == NULL)
-		stop(tool);
+		tool_stop(tool);
 	return opened;
 }
 
@@ -95,7 +97,7 @@ tool_fail(struct tool *tool, const char *format, ...)
 	va_start(arguments, format);
 	report_vadd(&tool->report, STATUS_FAILED, format, arguments);
 	va_end(arguments);
-	stop(tool);
+	tool_stop(tool);
 }
 
 void

@@ -12,7 +12,8 @@
 enum option_flag {
 	OPTION_LONG_ONLY = 1 << 0, /* the letter is just its name in the code */
 	OPTION_ARGUMENT_OPTIONAL = 1 << 1,
-	OPTION_LIST = 1 << 2, /* if it is repeated, its arguments are joined by commas */
+	OPTION_LIST = 1 << 2,        /* if it is repeated, its arguments are joined by commas */
+	OPTION_FOR_OPERAND = 1 << 3, /* it belongs to the next operand; a tool has at most one */
 };
 
 struct tool_option {
@@ -49,7 +50,9 @@ struct command {
 struct tool {
 	const struct command *command;
 	char *options[128]; /* by letter: NULL if not given, else the argument or "" */
-	char **operands;
+	const char **operands;
+	const char *
+		*operand_options; /* for each, the argument of its OPTION_FOR_OPERAND, or NULL */
 	size_t operand_count;
 	struct selection selection;
 	struct layout layout;
@@ -62,6 +65,9 @@ struct tool *tool_start(const struct command *, int argc, char **argv);
 
 /* Finish the output, print the report and return the exit status. */
 int tool_finish(struct tool *);
+
+/* Stop, after something has been reported. */
+_Noreturn void tool_stop(struct tool *);
 
 /* Stop here if something could not be opened, which has been reported. Else returns it. */
 void *tool_require(struct tool *, void *opened) __attribute__((returns_nonnull));

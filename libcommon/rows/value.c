@@ -4,12 +4,15 @@
 #include "rows/escape.h"
 
 static void
-add_words(struct buffer *buffer, struct value value)
+add_items(struct buffer *buffer, struct value value, char separator)
 {
 	for (size_t i = 0; i < value.length; i++) {
 		if (i > 0)
-			buffer_add_byte(buffer, ' ');
-		escape_field(buffer, value.words[i], ' ');
+			buffer_add_byte(buffer, separator);
+		if (value.words[i].bytes != NULL)
+			escape_field(buffer, value.words[i], separator);
+		else
+			buffer_add_byte(buffer, '?');
 	}
 }
 
@@ -18,8 +21,8 @@ add_value(struct buffer *buffer, struct value value, unsigned address_digits)
 {
 	if (value.kind == VALUE_TEXT)
 		escape_field(buffer, (struct text){ value.bytes, value.length }, '\t');
-	else if (value.kind == VALUE_WORDS)
-		add_words(buffer, value);
+	else if (value.kind == VALUE_WORDS || value.kind == VALUE_LIST)
+		add_items(buffer, value, value.kind == VALUE_WORDS ? ' ' : ';');
 
 	char *to = buffer_reserve(buffer, DIGITS_LIMIT + 1);
 

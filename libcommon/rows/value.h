@@ -5,7 +5,15 @@
 #include "base/number.h"
 #include "rows/columns.h"
 
-enum value_kind { VALUE_NONE, VALUE_UNKNOWN, VALUE_NUMBER, VALUE_ADDRESS, VALUE_TEXT, VALUE_WORDS };
+enum value_kind {
+	VALUE_NONE,
+	VALUE_UNKNOWN,
+	VALUE_NUMBER,
+	VALUE_ADDRESS,
+	VALUE_TEXT,
+	VALUE_WORDS,
+	VALUE_LIST
+};
 
 /* Two words, so that it is returned in registers. */
 struct value {
@@ -74,6 +82,14 @@ static inline struct value
 value_words(const struct text *words, size_t count)
 {
 	return count > 0 ? (struct value){ VALUE_WORDS, (uint32_t)count, .words = words } :
+			   value_none();
+}
+
+/* One that is joined by semicolons, such as a stack. An item with NULL bytes is unknown. */
+static inline struct value
+value_list(const struct text *items, size_t count)
+{
+	return count > 0 ? (struct value){ VALUE_LIST, (uint32_t)count, .words = items } :
 			   value_none();
 }
 

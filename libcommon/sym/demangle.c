@@ -4,6 +4,7 @@
 #include <setjmp.h>
 
 #include "base/buffer.h"
+#include "sym/msvc/undecorate.h"
 
 enum {
 	/*
@@ -43,25 +44,46 @@ run_demanglers(const char *mangled, struct collector *collector)
 	return cplus_demangle_v3_callback(mangled, OPTIONS, collect, collector);
 }
 
-struct text
-sym_demangle(struct text name, struct arena *arena)
+static bool
+demangle_itanium_or_rust(struct text name, struct collector *collector)
 {
-	if (!text_starts(name, "_") || name.length > MANGLED_LIMIT)
-		return name;
-
-	struct collector collector = { 0 };
 	char mangled[MANGLED_LIMIT + 1];
 
-	/* A symbol version, "@GLIBCXX_3.4", is no part of the mangling. */
+	if (!text_starts(name, "_") || name.length > MANGLED_LIMIT)
+		return false;
 	memcpy(mangled, name.bytes, name.length);
 	mangled[name.length] = '\0';
-	const size_t length = strcspn(mangled, "@");
-	mangled[length] = '\0';
 
-	if (run_demanglers(mangled, &collector)) {
-		buffer_add(&collector.readable, text_after(name, length));
-		name = arena_copy(arena, buffer_text(&collector.readable));
+	/* A symbol version, "@GLIBCXX_3.4", is no part of the mangling. */
+	const size_t length = strcspn(mangled, "@");
+
+	mangled[length] = '\0';
+	if (!run_demanglers(mangled, collector))
+		return false;
+	buffer_add(&collector->readable, text_after(name, length));
+	return true;
+}
+
+struct text
+sym_demangle(struct text name, enum sym_dialect dialect, struct arena *arena)
+{
+	const bool is_x86 = dialect == SYM_DIALECT_WINDOWS_X86;
+	const bool may_be_decorated = dialect >= SYM_DIALECT_WINDOWS || text_starts(name, "?");
+	struct collector collector = { 0 };
+
+	/* Rust's names on Windows x86 get the underscore of C names too. */
+	if ((dialect == SYM_DIALECT_MACH_O && name.length > 1 && name.bytes[0] == '_') ||
+		(is_x86 && (text_starts(name, "__ZN") || text_starts(name, "__RN"))))
+		name = text_after(name, 1);
+
+	bool is_changed = demangle_itanium_or_rust(name, &collector);
+
+	if (!is_changed && may_be_decorated) {
+		collector.readable.length = 0;
+		is_changed = msvc_undecorate(name, is_x86, &collector.readable);
 	}
+	if (is_changed)
+		name = arena_copy(arena, buffer_text(&collector.readable));
 	buffer_free(&collector.readable);
 	return name;
 }

@@ -1,36 +1,79 @@
-/* The code symbols of one file, as disjoint ranges of link-time addresses. */
+/*
+ * The symbols of one file, in any format, at their link-time addresses. A symbol is known by an
+ * id, and ids count up with the address. Texts last as long as the table.
+ */
 #pragma once
 
+#include "base/rangemap.h"
 #include "base/report.h"
+
+#define SYM_NONE RANGE_MAP_NONE
+
+enum sym_flag {
+	SYM_CODE_ONLY = 1 << 0, /* leave out data, where the format tells it from code */
+	SYM_KERNEL = 1 << 1,    /* local labels are symbols too */
+	SYM_MANGLED = 1 << 2,   /* sym_name keeps names as they are */
+	SYM_LINES = 1 << 3,     /* sym/source.h will be asked for files and lines */
+	SYM_INLINES = 1 << 4,   /* and for inlined calls */
+};
+
+struct sym_options {
+	unsigned flags;
+	const char *root; /* under which separate debug files are looked for; NULL for "/" */
+};
+
+/* What a file says about the program as a whole. */
+struct sym_facts {
+	uint64_t link_base; /* the address that a load address stands for */
+	unsigned address_digits;
+	unsigned elf_machine; /* 0 if the file is not ELF */
+	bool has_thumb;       /* bit 0 of a code address only marks the instruction set */
+	struct text module;   /* the program's name, or else the file's */
+};
 
 struct sym_symbol {
 	uint64_t start;
 	uint64_t end;
-	struct text name;     /* as the file spells it */
-	struct text readable; /* private: see sym_name */
+	struct text raw_name; /* empty for a stretch of which only the object is known */
+	struct text object; /* the object file or kernel module; empty if the file does not tell */
+	bool is_code;
 };
 
-enum sym_role { SYM_PROGRAM, SYM_KERNEL };
-
-/* Load a file in any format of sym/format.h. Returns NULL after reporting why not. */
-struct sym_table *sym_open(const char *path, enum sym_role, struct report *);
+/*
+ * Returns NULL after reporting why not. Debug information is read when it is first needed, so the
+ * report must last as long as the table. For a Windows program, the map beside it is read.
+ */
+struct sym_table *sym_open(const char *path, const struct sym_options *, struct report *);
 void sym_close(struct sym_table *);
 
-/* The symbol that covers an address, or NULL. Symbols last as long as their table. */
-struct sym_symbol *sym_find(const struct sym_table *, uint64_t address);
+const struct sym_facts *sym_facts(const struct sym_table *);
 
-/* The symbols in order of address; NULL past the last. */
-struct sym_symbol *sym_at(const struct sym_table *, size_t index);
+/* From an address to the id of the symbol that covers it, or SYM_NONE. */
+const struct range_map *sym_ranges(const struct sym_table *);
 
-/* A symbol's name. Demangling is done on first use. */
-struct text sym_name(struct sym_table *, struct sym_symbol *, bool keep_mangled);
+/* Quicker than sym_get. */
+uint64_t sym_start(const struct sym_table *, uint32_t id);
 
-/* Whether an address is in the file's code, named or not. */
+struct sym_symbol sym_get(struct sym_table *, uint32_t id);
+
+/* The name for people, made on first use. NULL bytes if the symbol has none. */
+struct text sym_name(struct sym_table *, uint32_t id);
+
+/* The same for any name in the manner of this file. The result lasts as long as the table. */
+struct text sym_readable(struct sym_table *, struct text raw_name);
+
+/* The next distinct name at the same address as a symbol, or SYM_NONE. */
+uint32_t sym_next_alias(struct sym_table *, uint32_t id);
+
+/* The next named symbol at a higher address, or SYM_NONE. Start from SYM_NONE. */
+uint32_t sym_next(struct sym_table *, uint32_t id);
+
+/* Whether an address is in a section of code, named or not, as far as the format tells. */
 bool sym_holds_code(const struct sym_table *, uint64_t address);
+
+/* The bytes of the file from an offset on. */
+struct text sym_file_bytes(const struct sym_table *, uint64_t file_offset);
 
 /* The link-time address of a byte of the file. Returns false if no segment loads it. */
 bool sym_address_of_offset(const struct sym_table *, uint64_t file_offset, uint64_t *address)
 	MUST_CHECK;
-
-/* The ELF machine number, or 0 if the format has none. */
-unsigned sym_machine(const struct sym_table *);

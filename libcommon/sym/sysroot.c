@@ -13,12 +13,13 @@
 struct sym_sysroot {
 	struct text directory; /* without a final slash */
 	unsigned machine;
+	struct sym_options options;
 	struct table binaries; /* pointers, by path */
 	struct arena arena;
 };
 
 struct sym_sysroot *
-sym_sysroot_open(const char *directory, unsigned machine, struct report *report)
+sym_sysroot_open(const char *directory, unsigned machine, unsigned flags, struct report *report)
 {
 	struct stat info;
 	const bool exists = stat(directory, &info) == 0;
@@ -35,6 +36,7 @@ sym_sysroot_open(const char *directory, unsigned machine, struct report *report)
 	if (directory[sysroot->directory.length - 1] == '/')
 		sysroot->directory.length--;
 	sysroot->machine = machine;
+	sysroot->options = (struct sym_options){ flags, sysroot->directory.bytes };
 	table_init(&sysroot->binaries, sizeof(struct sym_binary *));
 	return sysroot;
 }
@@ -60,7 +62,7 @@ sym_sysroot_close(struct sym_sysroot *sysroot)
 }
 
 static void
-load(const struct sym_sysroot *sysroot, struct sym_binary *binary, struct text path)
+load(struct sym_sysroot *sysroot, struct sym_binary *binary, struct text path)
 {
 	char *const joined = format_string("%.*s%s%.*s", TEXT_FORMAT(sysroot->directory),
 		text_starts(path, "/") ? "" : "/", TEXT_FORMAT(path));
@@ -71,13 +73,15 @@ load(const struct sym_sysroot *sysroot, struct sym_binary *binary, struct text p
 	if (stat(file, &info) == 0 && !S_ISREG(info.st_mode))
 		report_add(&binary->problem, STATUS_FAILED, "%s: not a regular file", file);
 	else
-		binary->table = sym_open(file, SYM_PROGRAM, &binary->problem);
-	if (binary->table != NULL && sym_machine(binary->table) != sysroot->machine) {
+		binary->table = sym_open(file, &sysroot->options, &binary->problem);
+	if (binary->table != NULL && sym_facts(binary->table)->elf_machine != sysroot->machine) {
+		report_free(&binary->problem);
 		report_add(&binary->problem, STATUS_FAILED,
 			"%s: not a binary for the recorded processor", file);
 		sym_close(binary->table);
 		binary->table = NULL;
 	}
+	binary->path = arena_copy(&sysroot->arena, text_of(file)).bytes;
 	free(file);
 	free(joined);
 }
@@ -108,8 +112,13 @@ sym_sysroot_warn(const struct sym_sysroot *sysroot, uint64_t rows, struct report
 {
 	for (uint32_t id = 0; (id = table_next(&sysroot->binaries, id)) != 0;) {
 		const struct sym_binary *const binary = *binary_slot(sysroot, id);
+		char *const differs = format_string("%s: is not the code that ran", binary->path);
 
 		sym_warn_unnamed(
 			report, binary->problem.messages.bytes, binary->unnamed_rows, rows);
+		sym_warn_unnamed(report, differs, binary->differing_rows, rows);
+		if (binary->table != NULL)
+			report_copy(report, &binary->problem);
+		free(differs);
 	}
 }

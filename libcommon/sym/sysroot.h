@@ -5,18 +5,25 @@
 
 struct sym_binary {
 	struct sym_table *table; /* NULL if the file cannot be used */
-	struct report problem;   /* why not */
-	uint64_t unnamed_rows;   /* for the caller to count in */
+	struct report problem;   /* why not, or what else is wrong with it */
+	const char *path;        /* where it was looked for */
+
+	/* For the caller to count in: rows left unnamed for want of the file, or because it is the
+	 * wrong one. */
+	uint64_t unnamed_rows;
+	uint64_t differing_rows;
 };
 
-/* Only ELF files for the given machine are used. Returns NULL after reporting why not. */
-struct sym_sysroot *sym_sysroot_open(const char *directory, unsigned machine, struct report *);
+/* Only ELF files for the given machine are used, with these enum sym_flag. Returns NULL after
+ * reporting why not. */
+struct sym_sysroot *sym_sysroot_open(
+	const char *directory, unsigned machine, unsigned flags, struct report *);
 void sym_sysroot_close(struct sym_sysroot *);
 
 /* The binary at a path of the recorded system. It lasts as long as the sysroot. */
 struct sym_binary *sym_sysroot_binary(struct sym_sysroot *, struct text path);
 
-/* Warn once about each binary that left some of these rows unnamed. */
+/* Warn once about each binary that left some of these rows unnamed, or has other faults. */
 void sym_sysroot_warn(const struct sym_sysroot *, uint64_t rows, struct report *);
 
 /* The same warning for any cause, if it left a row unnamed. */

@@ -46,6 +46,17 @@ qt_open(const char *path, struct report *report)
 	return trace;
 }
 
+struct qt_trace *
+qt_reopen_for_checksums(const struct qt_trace *original, struct report *report)
+{
+	struct qt_trace *const trace = allocate(1, sizeof(*trace));
+
+	trace->directory = format_string("%s", original->directory);
+	trace->report = report;
+	trace->wants_checksums = true;
+	return trace;
+}
+
 void
 qt_close(struct qt_trace *trace)
 {

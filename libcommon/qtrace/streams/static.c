@@ -2,6 +2,7 @@
 #include <inttypes.h>
 
 #include "base/memory.h"
+#include "base/table.h"
 #include "qtrace/streams/stream.h"
 
 enum {
@@ -10,7 +11,7 @@ enum {
 	VERSION_AT = 16,
 	BLOCK_COUNT_AT = 48,
 	VERSION = 2,
-	/* The emulator's buffer holds 512. */
+	EMULATOR_WORDS = 512, /* the most that it writes for a block */
 	WORDS_LIMIT = 1 << 16,
 };
 
@@ -51,6 +52,25 @@ words_through_stop(const uint8_t *words, uint32_t count)
 	return count;
 }
 
+/* A Thumb halfword h is stored as 0xf7f000f0 | (h & 0xfff0) << 4 | (h & 0xf). */
+static uint32_t
+checksum_of(const uint8_t *words, uint32_t count, bool is_thumb)
+{
+	char halfwords[2 * EMULATOR_WORDS];
+
+	if (!is_thumb)
+		return table_hash((struct text){ (const char *)words, count * sizeof(uint32_t) });
+	if (count > EMULATOR_WORDS)
+		return 0;
+	for (size_t i = 0; i < count; i++) {
+		const uint32_t word = load_le32(words + i * sizeof(uint32_t));
+
+		halfwords[2 * i] = (char)((word >> 4 & 0xf0) | (word & 0xf));
+		halfwords[2 * i + 1] = (char)(word >> 12);
+	}
+	return table_hash((struct text){ halfwords, 2 * (size_t)count });
+}
+
 static void
 read_block(struct qt_trace *trace, struct cursor *cursor)
 {
@@ -71,6 +91,8 @@ read_block(struct qt_trace *trace, struct cursor *cursor)
 
 	/* Finding out whether this block is the last may move its words, so look at them first. */
 	const uint32_t count_if_last = words_through_stop(words, count);
+	const bool has_checksum = trace->wants_checksums && count_if_last == count;
+	const uint32_t checksum = has_checksum ? checksum_of(words, count, is_thumb) : 0;
 	const bool is_last = cursor_fill(cursor, 1) == 0;
 
 	trace->code = grow(
@@ -78,6 +100,7 @@ read_block(struct qt_trace *trace, struct cursor *cursor)
 	trace->code[trace->code_count++] = (struct qt_code){
 		.address = address & ~UINT32_C(1),
 		.insns = is_last ? count_if_last : count,
+		.checksum = checksum,
 		.isa = is_thumb ? &qt_isa_thumb : &qt_isa_arm,
 	};
 }

@@ -7,6 +7,7 @@
 struct qt_trace {
 	char *directory;
 	struct report *report;
+	bool wants_checksums;
 
 	char *code_path; /* NULL until the code is loaded */
 	uint64_t code_bytes;

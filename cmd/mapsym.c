@@ -1,0 +1,253 @@
+#include "rows/filter.h"
+#include "rows/output.h"
+#include "rows/prose.h"
+#include "sym/atlas.h"
+#include "sym/lists.h"
+
+static const struct column_offer spot_columns[] = {
+	{ COL_SYMBOL, DEFAULT, 0, "the function or variable" },
+	{ COL_OFFSET, DEFAULT, 0, "bytes from its start" },
+	{ COL_START, EXTRA, 0, "its address, as loaded" },
+	{ COL_SIZE, EXTRA, 0, "the bytes that it covers" },
+	{ COL_OBJECT, EXTRA, 0, "its object file, or else its module" },
+	{ COL_ALIASES, EXTRA, 0, "every name at its address" },
+	{ COL_RAW, EXTRA, 0, "its name as the map spells it" },
+	{ COL_FILE, EXTRA, SYM_LINES, "the source file of the innermost frame" },
+	{ COL_LINE, EXTRA, SYM_LINES, "the line in it" },
+	{ COL_INLINED, EXTRA, SYM_INLINES, "the inlined functions, from the outermost" },
+	{ COL_INLINED_AT, EXTRA, SYM_INLINES, "the FILE:LINE of the call of each" },
+	{ 0 },
+};
+
+static const struct column_offer list_columns[] = {
+	{ COL_START, DEFAULT, 0, "the symbol's address, as loaded" },
+	{ COL_SIZE, DEFAULT, 0, "the bytes that it covers" },
+	{ COL_SYMBOL, DEFAULT, 0, "its name" },
+	{ COL_OBJECT, EXTRA, 0, "its object file, or else its module" },
+	{ COL_RAW, EXTRA, 0, "its name as the map spells it" },
+	{ 0 },
+};
+
+static const struct tool_option option_base = { 'b', "base", "BASE",
+	"the load address of the next MAP; 0 for module offsets", OPTION_FOR_OPERAND };
+static const struct tool_option option_key = { 'k', "key", "FIELD",
+	"the field with the address (default addr, or the first with 0x)", 0 };
+static const struct tool_option option_list = { 'l', "list", NULL, "list the symbols instead", 0 };
+static const struct tool_option option_return = { 'R', "return", NULL,
+	"the addresses are return addresses", OPTION_LONG_ONLY };
+static const struct tool_option option_text = { 'T', "text", NULL,
+	"annotate the addresses in free text instead", OPTION_LONG_ONLY };
+
+static const struct command command = {
+	.name = "mapsym",
+	.summary = "Name addresses from linker maps, symbol lists and ELF files.",
+	.operands = "MAP... [0xADDR...]",
+	.least_operands = 1,
+	.most_operands = SIZE_MAX,
+	.example = "mapsym -b 0x7ff6a0000000 app.map 0x7ff6a0001234",
+	.options = { &option_base, &option_append, &option_header, &option_key, &option_list,
+		&option_mangled, &option_root, &option_return, &option_text, &option_compress },
+	.shapes = { { 0, spot_columns, "" }, { 'l', list_columns, "kRT" } },
+};
+
+struct answer {
+	uint64_t address;
+	struct sym_spot spot;
+	struct sym_list *list; /* room for a column that is a list */
+	struct sym_atlas *atlas;
+	struct output *output;
+};
+
+static struct value
+symbol_field(const struct sym_spot *spot, enum column column)
+{
+	const struct sym_symbol symbol = sym_get(spot->table, spot->symbol);
+
+	if (column == COL_OBJECT)
+		return value_text(
+			symbol.object.length > 0 ? symbol.object : sym_facts(spot->table)->module);
+	if (symbol.raw_name.length == 0)
+		return value_unknown();
+	switch (column) {
+	case COL_SYMBOL:
+		return value_text(sym_name(spot->table, spot->symbol));
+	case COL_OFFSET:
+		return value_number(spot->offset);
+	case COL_START:
+		return value_address(symbol.start + spot->bias);
+	case COL_SIZE:
+		return value_number(symbol.end - symbol.start);
+	default:
+		return value_text(symbol.raw_name);
+	}
+}
+
+static struct value
+answer_field(const void *record, enum column column)
+{
+	const struct answer *const answer = record;
+	const struct sym_spot *const spot = &answer->spot;
+
+	if (column == COL_ADDR)
+		return value_address(answer->address);
+	if (spot->table == NULL)
+		return value_unknown();
+	switch (column) {
+	case COL_FILE:
+		return value_text(sym_file_name(spot->table, spot->line.file));
+	case COL_LINE:
+		return spot->line.line != 0 ? value_number(spot->line.line) : value_unknown();
+	case COL_ALIASES:
+		sym_list_aliases(answer->list, spot->table, spot->symbol);
+		break;
+	case COL_INLINED:
+		sym_list_inlined(answer->list, spot->table, spot->inlined);
+		break;
+	case COL_INLINED_AT:
+		sym_list_calls(answer->list, spot->table, spot->inlined);
+		break;
+	default:
+		return symbol_field(spot, column);
+	}
+	return value_list(answer->list->items, answer->list->count);
+}
+
+static void
+print_spot(void *argument, const struct sym_spot *spot)
+{
+	struct answer *const answer = argument;
+
+	answer->spot = *spot;
+	output_row(answer->output, answer_field, answer);
+}
+
+static const void *
+resolve_mention(void *argument, const struct mention *mention)
+{
+	struct answer *const answer = argument;
+	uint64_t base = 0;
+
+	if (mention->is_offset && !sym_atlas_module(answer->atlas, mention->base, &base))
+		return NULL;
+	answer->address = base + mention->number;
+	sym_atlas_find(answer->atlas, &answer->address, 1, &answer->spot);
+	return answer;
+}
+
+static void
+name_rows(struct tool *tool, struct answer *answer)
+{
+	const struct filter_plan plan = {
+		.keys = { { COL_ADDR, VALUE_ADDRESS } },
+		.series = { COL_OFFSET, COL_LINE },
+		.address_digits = sym_atlas_address_digits(answer->atlas),
+		.has_few_questions = true,
+	};
+	struct filter *const filter = filter_open(tool, &plan);
+	struct sym_spot spots[FILTER_ROWS];
+	struct filter_rows *rows;
+
+	while ((rows = filter_read(filter)) != NULL) {
+		sym_atlas_find(answer->atlas, rows->keys[0], rows->count, spots);
+		for (size_t i = 0; i < rows->count; i++) {
+			rows->questions[i] = (struct memo_key){ sym_spot_source_id(&spots[i]),
+				sym_spot_symbol_id(&spots[i]) };
+			rows->series[0][i] = spots[i].offset;
+			rows->series[1][i] = spots[i].line.line;
+		}
+		for (size_t i; filter_next_question(filter, &i);) {
+			answer->spot = spots[i];
+			filter_answer(filter, answer_field, answer, NULL);
+		}
+	}
+	(void)filter_close(filter);
+}
+
+static uint64_t
+parse_operand(struct tool *tool, const char *what, const char *text)
+{
+	uint64_t address;
+
+	if (!parse_address(text_of(text), &address))
+		tool_fail(tool, "%s%s: not an address in hex", what, text);
+	return address;
+}
+
+static bool
+is_address(const char *operand)
+{
+	return has_hex_prefix(text_of(operand));
+}
+
+/* Returns how many of the operands are addresses. */
+static size_t
+load_maps(struct tool *tool, struct sym_atlas *atlas)
+{
+	size_t addresses = 0;
+
+	for (size_t i = 0; i < tool->operand_count; i++) {
+		const char *const base = tool->operand_options[i];
+		const uint64_t load_address = base != NULL ? parse_operand(tool, "-b ", base) : 0;
+
+		if (!is_address(tool->operands[i])) {
+			(void)tool_require(tool,
+				sym_atlas_add(atlas, tool->operands[i],
+					base != NULL ? &load_address : NULL));
+			continue;
+		}
+		if (base != NULL)
+			tool_fail(tool, "-b %s must come before its map", base);
+		(void)parse_operand(tool, "", tool->operands[i]);
+		addresses++;
+	}
+	if (addresses == tool->operand_count)
+		tool_fail(tool, "give a map as well as addresses");
+	return addresses;
+}
+
+static void
+name_operands(struct tool *tool, struct answer *answer)
+{
+	layout_prepend(&tool->layout, COL_ADDR);
+	answer->output = output_open(tool, sym_atlas_address_digits(answer->atlas));
+	for (size_t i = 0; i < tool->operand_count; i++) {
+		if (!is_address(tool->operands[i]))
+			continue;
+		answer->address = parse_operand(tool, "", tool->operands[i]);
+		sym_atlas_find(answer->atlas, &answer->address, 1, &answer->spot);
+		output_row(answer->output, answer_field, answer);
+	}
+	output_close(answer->output);
+}
+
+int
+main(int argc, char **argv)
+{
+	struct tool *const tool = tool_start(&command, argc, argv);
+	const struct sym_options options = {
+		.flags = tool->layout.needs | (tool_has(tool, 'm') ? SYM_MANGLED : 0),
+		.root = tool_option(tool, 'r'),
+	};
+	struct sym_list list = { 0 };
+	struct answer answer = { .list = &list,
+		.atlas = sym_atlas_open(&options, tool_has(tool, 'R'), &tool->report) };
+	const bool has_addresses = load_maps(tool, answer.atlas) > 0;
+	const unsigned address_digits = sym_atlas_address_digits(answer.atlas);
+
+	if (has_addresses && (tool_has(tool, 'l') || tool_has(tool, 'T') || tool_has(tool, 'k')))
+		tool_fail(tool, "addresses cannot be operands with --list, --text or --key");
+	if (has_addresses) {
+		name_operands(tool, &answer);
+	} else if (tool_has(tool, 'l')) {
+		answer.output = output_open(tool, address_digits);
+		sym_atlas_list(answer.atlas, print_spot, &answer);
+		output_close(answer.output);
+	} else if (tool_has(tool, 'T')) {
+		prose_annotate(tool, resolve_mention, &answer, answer_field, address_digits);
+	} else {
+		name_rows(tool, &answer);
+	}
+	sym_list_free(&list);
+	sym_atlas_close(answer.atlas);
+	return tool_finish(tool);
+}

@@ -1,0 +1,58 @@
+#include "qtrace/witness.h"
+
+#include <stdlib.h>
+
+#include "base/memory.h"
+#include "base/table.h"
+#include "qtrace/source.h"
+
+struct qt_witness {
+	struct qt_trace *trace;
+	struct report
+		unheard; /* what is wrong with the code is for the tools that need it to say */
+	bool lacks_code;
+};
+
+struct qt_witness *
+qt_witness_open(const struct qt_trace *trace)
+{
+	struct qt_witness *const witness = allocate(1, sizeof(*witness));
+
+	witness->trace = qt_reopen_for_checksums(trace, &witness->unheard);
+	return witness;
+}
+
+void
+qt_witness_close(struct qt_witness *witness)
+{
+	qt_close(witness->trace);
+	report_free(&witness->unheard);
+	free(witness);
+}
+
+bool
+qt_witness_objects(struct qt_witness *witness, uint64_t block, uint64_t address,
+	const struct sym_mapping *mapping, const struct sym_table *file)
+{
+	if (block == NUMBER_UNKNOWN || witness->lacks_code)
+		return false;
+	witness->lacks_code = !qt_code_load(witness->trace);
+
+	const struct qt_code *const code = witness->lacks_code ? NULL :
+								 qt_code(witness->trace, block);
+
+	if (code == NULL || code->checksum == 0)
+		return false;
+
+	const size_t size = (size_t)code->insns * code->isa->word_size;
+	const struct range range = { code->address, code->address + size };
+
+	if (!range_holds(range, address) || range.from < mapping->start || range.to > mapping->end)
+		return false;
+
+	const struct text bytes = sym_file_bytes(
+		file, range.from - mapping->start + mapping->file_offset);
+
+	return bytes.length < size ||
+		table_hash((struct text){ bytes.bytes, size }) != code->checksum;
+}

@@ -1,0 +1,17 @@
+/*
+ * Hold a mapped file against the code that the trace saw running. A trace has no build ids, so
+ * this is how a file that was rebuilt or replaced shows. A trace without its code accuses no file.
+ */
+#pragma once
+
+#include "qtrace/trace.h"
+#include "sym/space.h"
+#include "sym/symtab.h"
+
+/* The code is loaded on first use. */
+struct qt_witness *qt_witness_open(const struct qt_trace *);
+void qt_witness_close(struct qt_witness *);
+
+/* Whether a block, which ran where this file was mapped, holds the address and has other bytes. */
+bool qt_witness_objects(struct qt_witness *, uint64_t block, uint64_t address,
+	const struct sym_mapping *, const struct sym_table *);

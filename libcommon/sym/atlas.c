@@ -1,0 +1,181 @@
+#include "sym/atlas.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "base/memory.h"
+
+struct file {
+	const char *path;
+	struct sym_table *table;
+	const struct range_map *ranges;
+	const struct sym_facts *facts;
+	uint64_t bias;
+};
+
+struct sym_atlas {
+	struct sym_options options;
+	bool are_returns;
+	struct report *report;
+	struct file *files;
+	size_t count, capacity;
+};
+
+struct sym_atlas *
+sym_atlas_open(const struct sym_options *options, bool are_returns, struct report *report)
+{
+	struct sym_atlas *const atlas = allocate(1, sizeof(*atlas));
+
+	*atlas = (struct sym_atlas){
+		.options = *options, .are_returns = are_returns, .report = report
+	};
+	return atlas;
+}
+
+void
+sym_atlas_close(struct sym_atlas *atlas)
+{
+	for (size_t i = 0; i < atlas->count; i++)
+		sym_close(atlas->files[i].table);
+	free(atlas->files);
+	free(atlas);
+}
+
+/* Two ranges overlap only if one starts inside the other. Files may interleave, as flash and RAM
+ * do. */
+static bool
+starts_inside(const struct file *file, const struct file *other, uint64_t *address)
+{
+	for (size_t i = 0; i < file->ranges->count; i++) {
+		*address = file->ranges->starts[i] + file->bias;
+		if (file->ranges->values[i] != SYM_NONE &&
+			range_map_find(other->ranges, *address - other->bias) != SYM_NONE)
+			return true;
+	}
+	return false;
+}
+
+struct sym_table *
+sym_atlas_add(struct sym_atlas *atlas, const char *path, const uint64_t *load_address)
+{
+	struct sym_table *const table = sym_open(path, &atlas->options, atlas->report);
+	uint64_t address;
+
+	if (table == NULL)
+		return NULL;
+	atlas->files = grow(
+		atlas->files, &atlas->capacity, atlas->count + 1, sizeof(*atlas->files));
+
+	struct file *const file = &atlas->files[atlas->count++];
+
+	*file = (struct file){ path, table, sym_ranges(table), sym_facts(table), 0 };
+	if (load_address != NULL)
+		file->bias = *load_address - file->facts->link_base;
+	for (const struct file *other = atlas->files; other < file; other++) {
+		if (starts_inside(file, other, &address) || starts_inside(other, file, &address)) {
+			report_add(atlas->report, STATUS_FAILED,
+				"%s: overlaps %s at %#" PRIx64
+				"; give each its load address with -b",
+				path, other->path, address);
+			return NULL;
+		}
+	}
+	return table;
+}
+
+unsigned
+sym_atlas_address_digits(const struct sym_atlas *atlas)
+{
+	for (size_t i = 0; i < atlas->count; i++) {
+		const struct file *const file = &atlas->files[i];
+
+		if (file->facts->address_digits > 8 ||
+			file->facts->link_base + file->bias > UINT32_MAX)
+			return 16;
+	}
+	return 8;
+}
+
+/* Data may be at an odd address, but for code bit 0 only says that it is Thumb. */
+static uint64_t
+without_thumb_bit(const struct file *file, uint64_t address)
+{
+	const uint32_t symbol = address & 1 ? range_map_find(file->ranges, address - 1) : SYM_NONE;
+
+	return symbol != SYM_NONE && sym_get(file->table, symbol).is_code ? address - 1 : address;
+}
+
+/* Leaves the link-time address in the offset. */
+static ALWAYS_INLINE void
+find_symbol(const struct sym_atlas *atlas, uint64_t address, struct sym_spot *spot)
+{
+	for (uint32_t i = 0; i < atlas->count && address != NUMBER_UNKNOWN; i++) {
+		const struct file *const file = &atlas->files[i];
+		uint64_t linked = address - file->bias;
+
+		if (unlikely(file->facts->has_thumb))
+			linked = atlas->are_returns ? linked & ~UINT64_C(1) :
+						      without_thumb_bit(file, linked);
+
+		const uint32_t symbol = range_map_find(file->ranges, linked - atlas->are_returns);
+
+		if (symbol != SYM_NONE) {
+			*spot = (struct sym_spot){ file->table, i, symbol, file->bias, linked,
+				.inlined = SYM_NONE };
+			return;
+		}
+	}
+	*spot = (struct sym_spot){ .symbol = SYM_NONE, .inlined = SYM_NONE };
+}
+
+void
+sym_atlas_find(const struct sym_atlas *atlas, const uint64_t addresses[], size_t count,
+	struct sym_spot spots[])
+{
+	struct sym_spot *const end = spots + count;
+
+	for (size_t i = 0; i < count; i++)
+		find_symbol(atlas, addresses[i], &spots[i]);
+	for (struct sym_spot *spot = spots; (atlas->options.flags & SYM_LINES) && spot < end;
+		spot++)
+		if (spot->table != NULL)
+			spot->line = sym_find_line(spot->table, spot->offset - atlas->are_returns);
+	for (struct sym_spot *spot = spots; (atlas->options.flags & SYM_INLINES) && spot < end;
+		spot++)
+		if (spot->table != NULL)
+			spot->inlined = sym_find_inline(
+				spot->table, spot->offset - atlas->are_returns);
+	for (struct sym_spot *spot = spots; spot < end; spot++)
+		if (spot->table != NULL)
+			spot->offset -= sym_start(spot->table, spot->symbol);
+}
+
+bool
+sym_atlas_module(const struct sym_atlas *atlas, struct text name, uint64_t *load_address)
+{
+	name = path_stem(name);
+	for (size_t i = 0; i < atlas->count; i++) {
+		const struct file *const file = &atlas->files[i];
+
+		if (text_equal_in_any_case(path_stem(file->facts->module), name)) {
+			*load_address = file->facts->link_base + file->bias;
+			return true;
+		}
+	}
+	return false;
+}
+
+void
+sym_atlas_list(const struct sym_atlas *atlas,
+	void (*visit)(void *argument, const struct sym_spot *), void *argument)
+{
+	for (uint32_t i = 0; i < atlas->count; i++) {
+		struct sym_table *const table = atlas->files[i].table;
+		struct sym_spot spot = { .table = table, .file = i, .bias = atlas->files[i].bias };
+
+		for (uint32_t id = SYM_NONE; (id = sym_next(table, id)) != SYM_NONE;)
+			for (spot.symbol = id; spot.symbol != SYM_NONE;
+				spot.symbol = sym_next_alias(table, spot.symbol))
+				visit(argument, &spot);
+	}
+}

@@ -1,0 +1,55 @@
+/* Several symbol files, each at its load address, as one map of run-time addresses. */
+#pragma once
+
+#include "base/selection.h"
+#include "sym/source.h"
+
+/* What is at an address. */
+struct sym_spot {
+	struct sym_table *table; /* NULL if no symbol covers it; then the rest means nothing */
+	uint32_t file;           /* the table's place in the atlas */
+	uint32_t symbol;
+	uint64_t bias;   /* a run-time address less its link-time one */
+	uint64_t offset; /* into the symbol */
+	struct sym_line line;
+	uint32_t inlined; /* the innermost inlined call, or SYM_NONE */
+};
+
+/* With are_returns, each address is that of the instruction after a call, which is looked up. */
+struct sym_atlas *sym_atlas_open(const struct sym_options *, bool are_returns, struct report *);
+void sym_atlas_close(struct sym_atlas *);
+
+/*
+ * Add a file at a load address, or for NULL where it was linked. Returns NULL after reporting that
+ * it cannot be read, or overlaps another.
+ */
+struct sym_table *sym_atlas_add(struct sym_atlas *, const char *path, const uint64_t *load_address);
+
+/* Enough for every file. */
+unsigned sym_atlas_address_digits(const struct sym_atlas *);
+
+/* An address may be NUMBER_UNKNOWN. Many at once are quicker, as their cache misses overlap. */
+void sym_atlas_find(const struct sym_atlas *, const uint64_t addresses[], size_t count,
+	struct sym_spot spots[]);
+
+/* The load address of the module with a name, whatever its case and extension. False if none has
+ * it. */
+bool sym_atlas_module(const struct sym_atlas *, struct text name, uint64_t *load_address)
+	MUST_CHECK;
+
+/* Visit every name of every symbol, file by file in order of address. */
+void sym_atlas_list(const struct sym_atlas *,
+	void (*visit)(void *argument, const struct sym_spot *), void *argument);
+
+/* Spots for which these two agree differ only in their offsets and line numbers. */
+static inline uint64_t
+sym_spot_symbol_id(const struct sym_spot *spot)
+{
+	return (uint64_t)(spot->line.line != 0) << 63 | (uint64_t)spot->file << 32 | spot->symbol;
+}
+
+static inline uint64_t
+sym_spot_source_id(const struct sym_spot *spot)
+{
+	return (uint64_t)spot->line.file << 32 | spot->inlined;
+}

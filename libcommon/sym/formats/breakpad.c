@@ -1,0 +1,258 @@
+/* Breakpad's symbol files. Addresses are relative to the module; numbers are hex or decimal by
+ * field. */
+#include <stdlib.h>
+
+#include "base/memory.h"
+#include "sym/formats/numbered.h"
+#include "sym/formats/scan.h"
+#include "sym/source_table.h"
+
+/* A range of an INLINE record. */
+struct inlined {
+	struct range range;
+	uint32_t depth;
+	struct sym_inline call;
+};
+
+struct reader {
+	struct sym_table *table;
+	struct table files;
+	struct table origins;
+	struct inlined *inlined;
+	size_t inlined_count, inlined_capacity;
+};
+
+static bool
+recognises(struct text content)
+{
+	return text_starts(text_skip_bom(content), "MODULE ");
+}
+
+/* os arch id name */
+static bool
+read_module(struct reader *reader, struct text rest)
+{
+	struct sym_facts *const facts = &reader->table->facts;
+
+	(void)take_word(&rest);
+
+	const struct text arch = take_word(&rest);
+
+	(void)take_word(&rest);
+	if (rest.length > 0)
+		facts->module = text_trim(rest);
+	facts->has_thumb = text_is(arch, "arm");
+	if (facts->has_thumb || text_is(arch, "x86") || text_is(arch, "ppc") ||
+		text_is(arch, "mips"))
+		facts->address_digits = 8;
+	return true;
+}
+
+static bool
+define(struct table *definitions, struct text rest)
+{
+	uint64_t number;
+
+	if (!take_decimal(&rest, &number))
+		return false;
+	numbered_define(definitions, number, text_trim(rest));
+	return true;
+}
+
+/* number name */
+static bool
+read_file(struct reader *reader, struct text rest)
+{
+	return reader->table->sources == NULL || define(&reader->files, rest);
+}
+
+static bool
+read_origin(struct reader *reader, struct text rest)
+{
+	return reader->table->sources == NULL || define(&reader->origins, rest);
+}
+
+/* [m] address [size] parameter-size name */
+static bool
+read_symbol(struct reader *reader, struct text rest, bool is_sized)
+{
+	uint64_t start;
+	uint64_t size = 0;
+	uint64_t parameter_size;
+
+	(void)take_words(&rest, "m");
+	if (!take_hex(&rest, &start) || (is_sized && !take_hex(&rest, &size)) ||
+		!take_hex(&rest, &parameter_size))
+		return false;
+
+	const uint64_t end = is_sized ? sym_end_of(start, size) : 0;
+	struct sym_entry *const entry = sym_add(
+		reader->table, start, end, is_sized ? SYM_SIZED : SYM_LABEL, text_trim(rest));
+
+	entry->is_code = true;
+	entry->is_last_resort = !is_sized;
+	sym_add_to_part(reader->table, entry, text_of(""));
+	return true;
+}
+
+static bool
+read_function(struct reader *reader, struct text rest)
+{
+	return read_symbol(reader, rest, true);
+}
+
+static bool
+read_public(struct reader *reader, struct text rest)
+{
+	return read_symbol(reader, rest, false);
+}
+
+static bool
+take_range(struct text *rest, struct range *range)
+{
+	uint64_t size;
+
+	if (!take_hex(rest, &range->from) || !take_hex(rest, &size))
+		return false;
+	range->to = sym_end_of(range->from, size);
+	return true;
+}
+
+/* line file */
+static bool
+take_line(const struct reader *reader, struct text *rest, struct sym_line *line)
+{
+	uint64_t number;
+	uint64_t file;
+
+	if (!take_decimal(rest, &number) || !take_decimal(rest, &file))
+		return false;
+
+	const struct text path = numbered_find(&reader->files, file);
+
+	*line = (struct sym_line){ path.length > 0 ? sym_add_file(reader->table->sources, path) : 0,
+		(uint32_t)number };
+	return true;
+}
+
+/* depth call-line call-file origin, and then ranges */
+static bool
+read_inline(struct reader *reader, struct text rest)
+{
+	struct inlined inlined;
+	uint64_t depth;
+	uint64_t origin;
+
+	if (!(reader->table->options.flags & SYM_INLINES))
+		return true;
+	if (!take_decimal(&rest, &depth) || !take_line(reader, &rest, &inlined.call.call) ||
+		!take_decimal(&rest, &origin))
+		return false;
+	inlined.depth = (uint32_t)depth;
+	inlined.call.raw_name = numbered_find(&reader->origins, origin);
+	while (rest.length > 0) {
+		if (!take_range(&rest, &inlined.range))
+			return false;
+		reader->inlined = grow(reader->inlined, &reader->inlined_capacity,
+			reader->inlined_count + 1, sizeof(inlined));
+		reader->inlined[reader->inlined_count++] = inlined;
+	}
+	return true;
+}
+
+static int
+by_start_and_depth(const void *left, const void *right)
+{
+	const struct inlined *const a = left;
+	const struct inlined *const b = right;
+
+	if (a->range.from != b->range.from)
+		return a->range.from < b->range.from ? -1 : 1;
+	return (a->depth > b->depth) - (a->depth < b->depth);
+}
+
+/*
+ * A record does not name its caller, which is whatever covers its address one level up. In order
+ * of address, that is the last range seen at a lesser depth.
+ */
+static void
+link_inlines(const struct reader *reader)
+{
+	struct inlined *const all = reader->inlined;
+
+	if (all != NULL)
+		qsort(all, reader->inlined_count, sizeof(*all), by_start_and_depth);
+	for (uint32_t id = 0; id < reader->inlined_count; id++) {
+		uint32_t caller = id - 1;
+
+		while (caller != SYM_NONE &&
+			(all[caller].depth >= all[id].depth ||
+				all[caller].range.to <= all[id].range.from))
+			caller = all[caller].call.caller;
+		all[id].call.caller = caller;
+		sym_add_inline_range(reader->table->sources, all[id].range,
+			sym_add_inline(reader->table->sources, all[id].call), all[id].depth);
+	}
+}
+
+/* address size line file */
+static bool
+read_line(struct reader *reader, struct text rest)
+{
+	struct range range;
+	struct sym_line line;
+
+	if (reader->table->sources == NULL)
+		return true;
+	if (!take_range(&rest, &range) || !take_line(reader, &rest, &line))
+		return false;
+	if (range.from < range.to)
+		sym_add_line(reader->table->sources, range, line);
+	return true;
+}
+
+static bool
+read_record(struct reader *reader, struct text line)
+{
+	static const struct {
+		const char *keyword;
+		bool (*read)(struct reader *, struct text rest);
+	} records[] = {
+		{ "FUNC ", read_function },
+		{ "PUBLIC ", read_public },
+		{ "INLINE ", read_inline },
+		{ "FILE ", read_file },
+		{ "INLINE_ORIGIN ", read_origin },
+		{ "MODULE ", read_module },
+	};
+
+	/* Only line records have no keyword. Keywords that we do not know are for others. */
+	if (text_has(text_of("0123456789abcdef"), line.bytes[0]))
+		return read_line(reader, line);
+	for (size_t i = 0; i < COUNT_OF(records); i++)
+		if (text_starts(line, records[i].keyword))
+			return records[i].read(
+				reader, text_after(line, strlen(records[i].keyword)));
+	return true;
+}
+
+static bool
+read_breakpad(struct sym_table *table)
+{
+	struct scan scan = scan_table(table);
+	struct reader reader = { .table = table };
+
+	numbered_init(&reader.files);
+	numbered_init(&reader.origins);
+	while (scan_next(&scan))
+		if (!read_record(&reader, scan.line))
+			scan_reject(&scan);
+	scan_finish(&scan, false);
+	link_inlines(&reader);
+	table_free(&reader.files);
+	table_free(&reader.origins);
+	free(reader.inlined);
+	return true;
+}
+
+const struct sym_format sym_format_breakpad = { recognises, read_breakpad };

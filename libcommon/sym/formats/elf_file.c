@@ -1,0 +1,48 @@
+#include "sym/formats/elf_file.h"
+
+bool
+elf_file_open(struct elf_file *file, const struct image *image, const char *path)
+{
+	(void)elf_version(EV_CURRENT);
+	*file = (struct elf_file){ .path = path, .elf = elf_memory(image->bytes, image->size) };
+
+	/* libelf takes section headers that are cut off for none at all. */
+	return gelf_getehdr(file->elf, &file->header) != NULL &&
+		elf_getshdrnum(file->elf, &file->section_count) == 0 &&
+		(file->section_count > 0 || file->header.e_shoff == 0) &&
+		elf_getshdrstrndx(file->elf, &file->section_names) == 0;
+}
+
+void
+elf_file_close(struct elf_file *file)
+{
+	(void)elf_end(file->elf);
+	*file = (struct elf_file){ 0 };
+}
+
+struct text
+elf_file_section_name(const struct elf_file *file, const GElf_Shdr *header)
+{
+	const char *const name = elf_strptr(file->elf, file->section_names, header->sh_name);
+
+	return text_of(name != NULL ? name : "");
+}
+
+Elf_Scn *
+elf_file_section_of_type(const struct elf_file *file, GElf_Word type, GElf_Shdr *header)
+{
+	for (Elf_Scn *section = NULL; (section = elf_nextscn(file->elf, section)) != NULL;)
+		if (gelf_getshdr(section, header) != NULL && header->sh_type == type)
+			return section;
+	return NULL;
+}
+
+Elf_Scn *
+elf_file_section_named(const struct elf_file *file, const char *name, GElf_Shdr *header)
+{
+	for (Elf_Scn *section = NULL; (section = elf_nextscn(file->elf, section)) != NULL;)
+		if (gelf_getshdr(section, header) != NULL &&
+			text_is(elf_file_section_name(file, header), name))
+			return section;
+	return NULL;
+}

@@ -1,0 +1,29 @@
+/* An ELF file opened through libelf, and the search for its separate debug file. */
+#pragma once
+
+#include <gelf.h>
+
+#include "sym/formats/format.h"
+
+struct elf_file {
+	const char *path;
+	Elf *elf;
+	GElf_Ehdr header;
+	size_t section_count;
+	size_t section_names; /* the number of that string table */
+};
+
+/* The image must outlive the file. Returns false if it is cut or damaged; close it either way. */
+bool elf_file_open(struct elf_file *, const struct image *, const char *path) MUST_CHECK;
+void elf_file_close(struct elf_file *);
+
+/* The first section of a type, or with a name, and its header. NULL if there is none. */
+Elf_Scn *elf_file_section_of_type(const struct elf_file *, GElf_Word type, GElf_Shdr *);
+Elf_Scn *elf_file_section_named(const struct elf_file *, const char *name, GElf_Shdr *);
+
+/* Empty if it has none. */
+struct text elf_file_section_name(const struct elf_file *, const GElf_Shdr *);
+
+/* Find a program's debug file by its build id or its debug link, and open it into the image. */
+bool elf_file_open_debug(struct elf_file *debug, struct image *, const struct elf_file *program,
+	struct sym_table *) MUST_CHECK;

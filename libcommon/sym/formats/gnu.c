@@ -1,0 +1,207 @@
+/*
+ * The maps of GNU ld and gold. By their indent, the rows are
+ *
+ *	0   output section:  NAME 0xADDRESS 0xSIZE
+ *	1   input section:   NAME 0xADDRESS 0xSIZE FILE
+ *	16  symbol:          0xADDRESS NAME
+ *
+ * and after a long NAME a section's numbers follow on the next line. Local symbols are not listed,
+ * but one that has a section to itself can be read from the section's name.
+ */
+#include "sym/formats/scan.h"
+#include "sym/formats/sections.h"
+
+enum section_kind { NO_SECTION, OUTPUT_SECTION, INPUT_SECTION };
+
+struct reader {
+	struct sym_table *table;
+	bool has_output_line;
+	bool has_link_base; /* from the script, rather than from the lowest section */
+
+	enum section_kind waiting_kind; /* of a name whose numbers have yet to come */
+	struct text waiting_name;
+
+	bool is_loaded;
+	struct range input;
+	uint32_t object;
+	bool is_code;
+};
+
+/* Headings may be translated, but LOAD never is. What comes before this line was discarded. */
+static bool
+starts_map(struct text line)
+{
+	return text_starts(line, "LOAD ") || text_is(line, "Linker script and memory map") ||
+		text_is(line, "Memory map");
+}
+
+static bool
+skip_to_map(struct scan *scan)
+{
+	while (scan_next(scan))
+		if (starts_map(scan->line))
+			return true;
+	return false;
+}
+
+static bool
+recognises(struct text content)
+{
+	struct scan scan = scan_text(content);
+
+	return skip_to_map(&scan);
+}
+
+static bool
+take_number(struct text *rest, uint64_t *value)
+{
+	return has_hex_prefix(text_after(*rest, indent_of(*rest))) && take_hex(rest, value);
+}
+
+static void
+begin_output(struct reader *reader, struct text name, struct range range)
+{
+	struct sym_facts *const facts = &reader->table->facts;
+
+	reader->is_loaded = section_is_loaded(name, range.from);
+	if (reader->is_loaded && range.from < range.to && !reader->has_link_base)
+		facts->link_base = min_u64(facts->link_base, page_of(range.from));
+}
+
+static void
+begin_input(struct reader *reader, struct text name, struct range range, struct text file)
+{
+	if (!reader->is_loaded || range.from == range.to)
+		return;
+	reader->input = range;
+	reader->object = sym_add_object(reader->table, file);
+	reader->is_code = section_is_code(name);
+
+	struct sym_entry *const entry = sym_add(
+		reader->table, range.from, range.to, SYM_TO_NEXT, section_owner(name));
+
+	entry->object = reader->object;
+	entry->is_code = reader->is_code;
+	entry->is_last_resort = true;
+}
+
+/* Returns false if these are not a section's numbers. */
+static bool
+read_section(struct reader *reader, enum section_kind kind, struct text name, struct text rest)
+{
+	struct text first_word = rest;
+	uint64_t start;
+	uint64_t size;
+
+	if (!take_number(&rest, &start) || !take_number(&rest, &size))
+		return false;
+	if (kind == OUTPUT_SECTION && take_word(&first_word).length == strlen("0x") + 8)
+		reader->table->facts.address_digits = 8;
+
+	const struct range range = { start, sym_end_of(start, size) };
+
+	reader->input = (struct range){ 0 };
+	if (kind == OUTPUT_SECTION)
+		begin_output(reader, name, range);
+	else
+		begin_input(reader, name, range, text_trim(rest));
+	return true;
+}
+
+/* Default scripts say where the program starts, which may be a page before any section. */
+static void
+read_assignment(struct reader *reader, struct text text)
+{
+	static const char *const marks[] = { "SEGMENT_START (\"text-segment\", ",
+		"__image_base__ = " };
+	uint64_t base;
+
+	for (size_t i = 0; i < COUNT_OF(marks) && !reader->has_link_base; i++) {
+		const char *const mark = memmem(
+			text.bytes, text.length, marks[i], strlen(marks[i]));
+		struct text rest = mark != NULL ?
+			text_after(text, (size_t)(mark - text.bytes) + strlen(marks[i])) :
+			text_of("");
+		struct text number;
+
+		if (text_split(&rest, ')', &number) && take_number(&number, &base)) {
+			reader->table->facts.link_base = base;
+			reader->has_link_base = true;
+		}
+	}
+}
+
+static void
+read_symbol(struct reader *reader, struct text rest)
+{
+	uint64_t address;
+	const bool has_address = take_number(&rest, &address);
+	const struct text name = text_trim(rest);
+
+	if (is_assignment(name)) {
+		read_assignment(reader, name);
+		return;
+	}
+	if (!has_address || !range_holds(reader->input, address) || name.length == 0 ||
+		has_hex_prefix(name) || text_starts(name, "(size before"))
+		return;
+
+	struct sym_entry *const entry = sym_add(
+		reader->table, address, reader->input.to, SYM_TO_NEXT, name);
+
+	entry->object = reader->object;
+	entry->is_code = reader->is_code;
+}
+
+static void
+read_line(struct reader *reader, struct text rest)
+{
+	const size_t indent = indent_of(rest);
+	const enum section_kind waiting_kind = reader->waiting_kind;
+
+	reader->waiting_kind = NO_SECTION;
+	if (indent > 1) {
+		if (waiting_kind == NO_SECTION ||
+			!read_section(reader, waiting_kind, reader->waiting_name, rest))
+			read_symbol(reader, rest);
+		return;
+	}
+
+	const enum section_kind kind = indent == 0 ? OUTPUT_SECTION : INPUT_SECTION;
+	const struct text name = take_word(&rest);
+
+	if (text_starts(name, "OUTPUT(")) {
+		reader->has_output_line = true;
+		if (text_ends(rest, "arm)")) {
+			reader->table->facts.has_thumb = true;
+			reader->table->facts.address_digits = 8;
+		}
+	}
+	/* Patterns of the script, and fill. */
+	if (text_starts(name, "*") || text_has(name, '('))
+		return;
+	if (rest.length == 0) {
+		reader->waiting_kind = kind;
+		reader->waiting_name = name;
+	} else {
+		(void)read_section(reader, kind, name, rest);
+	}
+}
+
+static bool
+read_gnu(struct sym_table *table)
+{
+	struct scan scan = scan_table(table);
+	struct reader reader = { .table = table };
+	const bool is_gold = skip_to_map(&scan) && text_is(scan.line, "Memory map");
+
+	table->facts.link_base = UINT64_MAX;
+	while (scan_next(&scan))
+		read_line(&reader, scan.line);
+	if (table->facts.link_base == UINT64_MAX)
+		table->facts.link_base = 0;
+	scan_finish(&scan, !is_gold && !reader.has_output_line);
+	return true;
+}
+
+const struct sym_format sym_format_gnu = { recognises, read_gnu };

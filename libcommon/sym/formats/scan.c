@@ -1,0 +1,168 @@
+#include "sym/formats/scan.h"
+
+enum {
+	LINES_TO_RECOGNISE = 64,
+	/* Only the names that are printed are looked at again, so the rest need not stay in memory.
+	 */
+	KEPT_BYTES = 2 << 20,
+};
+
+struct scan
+scan_text(struct text content)
+{
+	return (struct scan){ .rest = text_skip_bom(content) };
+}
+
+struct scan
+scan_table(struct sym_table *table)
+{
+	struct scan scan = scan_text(image_text(&table->image));
+
+	scan.table = table;
+	scan.kept_from = table->image.bytes;
+	return scan;
+}
+
+static bool
+is_blank(char byte)
+{
+	return byte == ' ' || byte == '\t' || byte == '\r';
+}
+
+bool
+scan_next(struct scan *scan)
+{
+	const char *newline;
+
+	if (scan->table != NULL && scan->rest.bytes - scan->kept_from > KEPT_BYTES) {
+		image_release(
+			&scan->table->image, (size_t)(scan->rest.bytes - scan->table->image.bytes));
+		scan->kept_from = scan->rest.bytes;
+	}
+	while ((newline = memchr(scan->rest.bytes, '\n', scan->rest.length)) != NULL) {
+		struct text line = { scan->rest.bytes, (size_t)(newline - scan->rest.bytes) };
+
+		scan->rest = text_after(scan->rest, line.length + 1);
+		scan->number++;
+		while (line.length > 0 && is_blank(line.bytes[line.length - 1]))
+			line.length--;
+		scan->line = line;
+		if (line.length > 0)
+			return true;
+	}
+	return false;
+}
+
+struct text
+scan_unfinished(const struct scan *scan)
+{
+	return text_trim(scan->rest);
+}
+
+void
+scan_reject(struct scan *scan)
+{
+	if (scan->bad_lines++ == 0)
+		scan->first_bad_line = scan->number;
+}
+
+void
+scan_finish(struct scan *scan, bool lacks_its_end)
+{
+	struct sym_table *const table = scan->table;
+	const bool ends_in_line = scan_unfinished(scan).length > 0;
+
+	if (scan->bad_lines > 0)
+		report_add(table->report, STATUS_DAMAGED,
+			"%s: line %zu: not understood; %zu line%s skipped", table->path,
+			scan->first_bad_line, scan->bad_lines, plural(scan->bad_lines));
+	if (!ends_in_line && !lacks_its_end && !table->image.is_cut)
+		return;
+	if (!table->image.is_cut)
+		report_add(table->report, STATUS_DAMAGED, "%s: line %zu: %s", table->path,
+			scan->number + 1,
+			ends_in_line ? "has no newline, so it may be cut and is not used" :
+				       "the map ends too early");
+
+	/* What would have ended the last symbol may be lost. */
+	struct sym_entry *const last = table->entry_count > 0 ?
+		&table->entries[table->entry_count - 1] :
+		NULL;
+
+	for (struct sym_entry *entry = last;
+		entry != NULL && entry >= table->entries && entry->start == last->start; entry--)
+		if (entry->reach != SYM_SIZED && !entry->is_open_ended)
+			entry->end = min_u64(entry->end, entry->start + 1);
+}
+
+bool
+scan_mostly(
+	struct text content, bool (*fits)(struct text line), bool (*is_ignored)(struct text line))
+{
+	struct scan scan = scan_text(content);
+	int fitting = 0;
+	int others = 0;
+
+	while (fitting + others < LINES_TO_RECOGNISE && scan_next(&scan)) {
+		if (fits(scan.line))
+			fitting++;
+		else if (is_ignored == NULL || !is_ignored(scan.line))
+			others++;
+	}
+	return fitting > others || (others == 0 && fits(scan_unfinished(&scan)));
+}
+
+size_t
+indent_of(struct text line)
+{
+	size_t count = 0;
+
+	while (count < line.length && is_blank(line.bytes[count]))
+		count++;
+	return count;
+}
+
+struct text
+take_word(struct text *rest)
+{
+	const struct text from = text_after(*rest, indent_of(*rest));
+	size_t length = 0;
+
+	/* Skip eight bytes at a time while none is a space or below. */
+	for (uint64_t word; length + 8 <= from.length; length += 8) {
+		word = load_le64(from.bytes + length);
+		if ((word - EACH_BYTE(' ' + 1)) & ~word & EACH_BYTE(0x80))
+			break;
+	}
+	while (length < from.length && !is_blank(from.bytes[length]))
+		length++;
+	*rest = text_after(from, length);
+	return (struct text){ from.bytes, length };
+}
+
+bool
+take_hex(struct text *rest, uint64_t *value)
+{
+	const struct text word = take_word(rest);
+
+	return parse_hex(text_after(word, has_hex_prefix(word) ? 2 : 0), value);
+}
+
+bool
+take_decimal(struct text *rest, uint64_t *value)
+{
+	return parse_decimal(take_word(rest), value);
+}
+
+bool
+take_words(struct text *rest, const char *words)
+{
+	struct text wanted = text_of(words);
+	struct text after = *rest;
+
+	while (wanted.length > 0)
+		if (!text_equal(take_word(&wanted), take_word(&after)))
+			return false;
+	*rest = after;
+	return true;
+}

@@ -1,0 +1,59 @@
+#include "sym/formats/windows_program.h"
+
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "base/input.h"
+#include "base/memory.h"
+
+/* The DOS header points to the PE header, which is a signature, two short fields and the time. */
+enum { PE_POINTER_AT = 0x3c, TIMESTAMP_AT = 8 };
+
+static const char *
+find_pe_header(struct text content)
+{
+	if (!text_starts(content, "MZ") || content.length < PE_POINTER_AT + sizeof(uint32_t))
+		return NULL;
+
+	const uint64_t offset = load_le32(content.bytes + PE_POINTER_AT);
+
+	if (offset + TIMESTAMP_AT + sizeof(uint32_t) > content.length)
+		return NULL;
+	return memcmp(content.bytes + offset, "PE\0", 4) == 0 ? content.bytes + offset : NULL;
+}
+
+bool
+windows_program_recognises(struct text content)
+{
+	return find_pe_header(content) != NULL;
+}
+
+uint32_t
+windows_program_timestamp(struct text content)
+{
+	const char *const header = find_pe_header(content);
+
+	return header != NULL ? load_le32(header + TIMESTAMP_AT) : 0;
+}
+
+char *
+windows_program_map(const char *path, struct report *report)
+{
+	static const char *const extensions[] = { "map", "MAP" };
+	const struct text stem = path_stem(text_of(path));
+	const int length = (int)(stem.bytes + stem.length - path);
+
+	for (size_t i = 0; i < COUNT_OF(extensions); i++) {
+		char *const plain = format_string("%.*s.%s", length, path, extensions[i]);
+		char *const map = input_companion(plain);
+
+		free(plain);
+		if (access(map, F_OK) == 0)
+			return map;
+		free(map);
+	}
+	report_add(report, STATUS_FAILED,
+		"%s: is a Windows program, and there is no %.*s.map beside it", path,
+		TEXT_FORMAT(stem));
+	return NULL;
+}

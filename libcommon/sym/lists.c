@@ -1,0 +1,83 @@
+#include "sym/lists.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "base/memory.h"
+
+void
+sym_list_free(struct sym_list *list)
+{
+	free(list->items);
+	arena_free(&list->arena);
+}
+
+static void
+add(struct sym_list *list, struct text item)
+{
+	list->items = grow(list->items, &list->capacity, list->count + 1, sizeof(item));
+	list->items[list->count++] = item;
+}
+
+static void
+reverse(struct sym_list *list)
+{
+	for (size_t i = 0; i < list->count / 2; i++) {
+		const struct text item = list->items[i];
+
+		list->items[i] = list->items[list->count - 1 - i];
+		list->items[list->count - 1 - i] = item;
+	}
+}
+
+void
+sym_list_aliases(struct sym_list *list, struct sym_table *table, uint32_t symbol)
+{
+	list->count = 0;
+	for (; symbol != SYM_NONE; symbol = sym_next_alias(table, symbol)) {
+		const struct text name = sym_name(table, symbol);
+
+		/* The variants of a constructor differ only while they are mangled. */
+		if (list->count == 0 || !text_equal(name, list->items[list->count - 1]))
+			add(list, name);
+	}
+}
+
+void
+sym_list_inlined(struct sym_list *list, struct sym_table *table, uint32_t inlined)
+{
+	for (list->count = 0; inlined != SYM_NONE;
+		inlined = sym_get_inline(table, inlined).caller) {
+		const struct text name = sym_get_inline(table, inlined).raw_name;
+
+		add(list, name.length > 0 ? sym_readable(table, name) : (struct text){ 0 });
+	}
+	reverse(list);
+}
+
+static struct text
+spell_call(struct sym_list *list, const struct sym_table *table, struct sym_line call)
+{
+	const struct text file = call.file != 0 ? sym_file_name(table, call.file) : text_of("?");
+	struct buffer text = { 0 };
+
+	buffer_add(&text, file);
+	if (call.line != 0)
+		buffer_printf(&text, ":%" PRIu32, call.line);
+	else
+		buffer_printf(&text, ":?");
+
+	const struct text copy = arena_copy(&list->arena, buffer_text(&text));
+
+	buffer_free(&text);
+	return copy;
+}
+
+void
+sym_list_calls(struct sym_list *list, struct sym_table *table, uint32_t inlined)
+{
+	arena_free(&list->arena);
+	for (list->count = 0; inlined != SYM_NONE; inlined = sym_get_inline(table, inlined).caller)
+		add(list, spell_call(list, table, sym_get_inline(table, inlined).call));
+	reverse(list);
+}

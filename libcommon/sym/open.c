@@ -1,0 +1,149 @@
+/* Tell a file's format by its content, and have it read. */
+#include <stdlib.h>
+
+#include "base/input.h"
+#include "base/memory.h"
+#include "sym/formats/format.h"
+#include "sym/formats/windows_program.h"
+#include "sym/source_table.h"
+
+enum { SIGN_WINDOW = 4096 };
+
+/* In the order in which they are tried. GNU ld's sign may be anywhere, so it is looked for last. */
+static const struct sym_format *const formats[] = {
+	&sym_format_elf,
+	&sym_format_breakpad,
+	&sym_format_ld64,
+	&sym_format_lld,
+	&sym_format_msvc,
+	&sym_format_delphi,
+	&sym_format_nm,
+	&sym_format_perf,
+	&sym_format_gnu,
+};
+
+/* Files that people take for maps, by something that stands near their start. */
+static const struct {
+	const char *sign;
+	const char *kind;
+} strangers[] = {
+	{ "Tool: armlink", "is a map of Arm's armlink, which cannot be read; give the .axf file" },
+	{ "IAR ELF Linker", "is a map of IAR's linker, which cannot be read; give the .out file" },
+	{ "\"sources\"", "is a JavaScript source map, not a symbol table" },
+	{ "\"mappings\"", "is a JavaScript source map, not a symbol table" },
+	{ "global:", "is a linker version script, not a symbol table" },
+	{ "local:", "is a linker version script, not a symbol table" },
+	{ "Microsoft C/C++ MSF",
+		"is a PDB file, which cannot be read; link with /MAP, or convert it with dump_syms" },
+	{ "\xcf\xfa\xed\xfe",
+		"is a Mach-O file, which cannot be read; link with -map, or list it with nm" },
+};
+
+static const char *
+what_else(struct text content)
+{
+	const size_t length = (size_t)min_u64(content.length, SIGN_WINDOW);
+
+	for (size_t i = 0; i < COUNT_OF(strangers); i++)
+		if (memmem(content.bytes, length, strangers[i].sign, strlen(strangers[i].sign)) !=
+			NULL)
+			return strangers[i].kind;
+	return content.length == 0 ? "is empty" : "is no linker map, symbol list or ELF file";
+}
+
+static bool
+read_any_format(struct sym_table *table)
+{
+	const struct text content = image_text(&table->image);
+	const struct text start = { content.bytes, (size_t)min_u64(content.length, SIGN_WINDOW) };
+	const char *const foreign = sym_format_elf.recognises(content) ? NULL :
+									 input_foreign_kind(start);
+
+	for (size_t i = 0; foreign == NULL && i < COUNT_OF(formats); i++) {
+		if (!formats[i]->recognises(content))
+			continue;
+		if (!formats[i]->read(table))
+			return false;
+		if (table->entry_count == 0 && table->report->status == STATUS_OK)
+			report_add(
+				table->report, STATUS_FAILED, "%s: holds no symbols", table->path);
+		return table->entry_count > 0 || table->report->status == STATUS_DAMAGED;
+	}
+	report_add(table->report, STATUS_FAILED, "%s: %s", table->path,
+		foreign != NULL ? foreign : what_else(content));
+	return false;
+}
+
+static bool
+open_image(struct sym_table *table, const char *path)
+{
+	table->path = arena_copy(&table->arena, text_of(path)).bytes;
+	image_close(&table->image);
+	return image_open(&table->image, path, table->report);
+}
+
+/* A Windows program has no symbols of its own, but the time of its link ties it to its map. */
+static bool
+read_map_beside(struct sym_table *table)
+{
+	const char *const program = table->path;
+	const uint32_t timestamp = windows_program_timestamp(image_text(&table->image));
+	char *const path = windows_program_map(program, table->report);
+	const bool is_read = path != NULL && open_image(table, path) && read_any_format(table);
+
+	free(path);
+	if (!is_read || table->timestamp == 0 || table->timestamp == timestamp)
+		return is_read;
+	report_add(table->report, STATUS_FAILED,
+		"%s: is from another link than %s; to use it anyway, give the map itself",
+		table->path, program);
+	return false;
+}
+
+struct sym_table *
+sym_open(const char *path, const struct sym_options *options, struct report *report)
+{
+	struct sym_table *const table = allocate(1, sizeof(*table));
+
+	table->options = *options;
+	table->report = report;
+	table->facts.address_digits = 16;
+	table->facts.module = arena_copy(&table->arena, text_of(path));
+	table_init(&table->objects, 0);
+	table_init(&table->parts, sizeof(uint64_t));
+	table_init(&table->readable_names, sizeof(struct text));
+	if (options->flags & (SYM_LINES | SYM_INLINES))
+		table->sources = sym_sources_open();
+
+	if (!open_image(table, path) ||
+		!(windows_program_recognises(image_text(&table->image)) ? read_map_beside(table) :
+									  read_any_format(table))) {
+		sym_close(table);
+		return NULL;
+	}
+	sym_settle(table);
+	if (table->sources != NULL)
+		sym_sources_settle(table);
+	return table;
+}
+
+void
+sym_close(struct sym_table *table)
+{
+	if (table == NULL)
+		return;
+	if (table->close_reader != NULL)
+		table->close_reader(table->reader_state);
+	sym_sources_close(table->sources);
+	image_close(&table->image);
+	arena_free(&table->arena);
+	pages_free(table->entries, table->entry_capacity * sizeof(*table->entries));
+	table_free(&table->objects);
+	table_free(&table->parts);
+	table_free(&table->readable_names);
+	range_map_free(&table->ranges);
+	free(table->order);
+	free(table->code);
+	free(table->segments);
+	free(table);
+}

@@ -1,0 +1,91 @@
+/* The inside of a symbol table, for the files of sym/ and the readers in sym/formats/. */
+#pragma once
+
+#include "base/arena.h"
+#include "base/image.h"
+#include "base/selection.h"
+#include "base/table.h"
+#include "sym/demangle.h"
+#include "sym/symtab.h"
+
+/* How far an entry reaches. The next entry is the one with the next higher start. */
+enum sym_reach {
+	SYM_SIZED,    /* to its end, around any entries inside it */
+	SYM_TO_NEXT,  /* to its end or the next entry, whichever comes first */
+	SYM_LABEL,    /* the same, but it is dropped if it lies inside a sized entry */
+	SYM_ELF_CODE, /* as SYM_TO_NEXT, and its size has no say among its aliases */
+};
+
+/* In place of a length: the name ends in a NUL. Not touching it saves reading it from the disk. */
+enum { SYM_C_STRING = (1 << 24) - 1 };
+
+/* A name as its file gives it. There may be millions, so this is packed into 32 bytes. */
+struct sym_entry {
+	uint64_t start;
+	uint64_t end;
+	const char *name; /* in an image or the arena */
+	uint32_t object;  /* an id in the table's objects, or 0 */
+	uint32_t name_length : 24;
+	uint32_t reach : 3;
+	uint32_t is_code : 1;
+	uint32_t is_last_resort : 1; /* it yields to any other name at its address */
+	uint32_t is_open_ended : 1;  /* end is for now the id of its part: see sym_add_to_part */
+	uint32_t is_ranked : 1;      /* its aliases have been put in order */
+};
+
+/* Bytes of the file that are loaded at an address. */
+struct sym_segment {
+	uint64_t file_offset;
+	uint64_t size;
+	uint64_t address;
+};
+
+struct sym_table {
+	const char *path;
+	struct sym_options options;
+	struct report *report;
+	struct image image;
+	struct arena arena;
+
+	/* From the reader. */
+	struct sym_facts facts;
+	enum sym_dialect dialect;
+	bool last_wins; /* where entries overlap, the later one does, rather than the inner one */
+	uint32_t timestamp; /* of a Windows link, or 0 */
+	struct sym_entry *entries;
+	size_t entry_count, entry_capacity;
+	struct table objects;
+	struct table parts; /* the highest address of each */
+	struct range *code;
+	size_t code_count, code_capacity;
+	struct sym_segment *segments;
+	size_t segment_count, segment_capacity;
+	struct sym_sources *sources; /* under SYM_LINES */
+	void *reader_state;          /* if the reader has more to do later */
+	void (*close_reader)(void *state);
+
+	/* From sym_settle. A symbol's id is its place in the order. */
+	uint32_t *order;
+	struct range_map ranges;
+	struct table readable_names;
+};
+
+/* Sort the entries, work out their ends and build the ranges. */
+void sym_settle(struct sym_table *);
+
+/* Put the entries that share the start of this one in order, with the best name first. */
+void sym_rank_aliases(struct sym_table *, uint32_t id);
+
+static inline struct sym_entry *
+sym_entry_of(const struct sym_table *table, uint32_t id)
+{
+	return &table->entries[table->order[id]];
+}
+
+static inline struct text
+sym_entry_name(const struct sym_entry *entry)
+{
+	if (entry->name_length == SYM_C_STRING)
+		return text_of(entry->name);
+	return (struct text){ entry->name, entry->name_length };
+}
