@@ -53,14 +53,14 @@ store_le64(void *to, uint64_t word)
 }
 
 /*
- * memcpy for text that is mostly no longer than usual_length, a constant of at most SLACK, which
- * both sides must have. Returns the end of the copy.
+ * memcpy for text that is mostly no longer than usual_length, a constant of at most SLACK. Both
+ * sides must be followed by SLACK. Returns the end of the copy.
  */
 static inline char *
 copy_short(char *to, const char *from, size_t length, size_t usual_length)
 {
 	memcpy(to, from, usual_length);
-	if (__builtin_expect(length > usual_length, 0))
-		memcpy(to, from, length);
+	for (size_t done = usual_length; __builtin_expect(done < length, 0); done += SLACK)
+		memcpy(to + done, from + done, SLACK);
 	return to + length;
 }

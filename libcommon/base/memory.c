@@ -8,8 +8,6 @@
 
 #include "base/report.h"
 
-enum { HUGE_PAGES_FROM = 4 << 20 };
-
 void
 out_of_memory(void)
 {

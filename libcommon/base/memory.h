@@ -24,3 +24,5 @@ char *format_string(const char *format, ...) PRINTF_LIKE(1) __attribute__((retur
 void *pages_resize(void *pages, size_t old_size, size_t new_size) MUST_CHECK
 	__attribute__((returns_nonnull));
 void pages_free(void *pages, size_t size);
+
+enum { HUGE_PAGES_FROM = 4 << 20 };

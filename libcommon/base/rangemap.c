@@ -1,7 +1,7 @@
 #include "base/rangemap.h"
 
-#include <stdbool.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/memory.h"
 #include "base/sort.h"
@@ -58,6 +58,7 @@ mark(struct range_map *map, uint64_t address)
 	if (unlikely(map->count == map->capacity))
 		range_map_reserve(map, map->count + 1);
 	map->starts[map->count] = address;
+	map->is_resumed[map->count] = map->open_count > 0 && map->open[0].start != address;
 	map->values[map->count++] = value;
 }
 
@@ -76,9 +77,10 @@ close_through(struct range_map *map, uint64_t address)
 void
 range_map_reserve(struct range_map *map, size_t count)
 {
-	size_t capacity = map->capacity;
+	size_t capacities[] = { map->capacity, map->capacity };
 
-	map->starts = grow(map->starts, &capacity, count, sizeof(*map->starts));
+	map->starts = grow(map->starts, &capacities[0], count, sizeof(*map->starts));
+	map->is_resumed = grow(map->is_resumed, &capacities[1], count, sizeof(bool));
 	map->values = grow(map->values, &map->capacity, count, sizeof(*map->values));
 }
 
@@ -101,7 +103,10 @@ range_map_finish(struct range_map *map)
 	if (map->count == 0)
 		return;
 
-	map->span = map->starts[map->count - 1] - map->starts[0];
+	range_map_reserve(map, map->count + RANGE_MAP_STEPS);
+	memset(&map->starts[map->count], 0xff, RANGE_MAP_STEPS * sizeof(*map->starts));
+	map->lowest = map->starts[0];
+	map->span = map->starts[map->count - 1] - map->lowest;
 	while (map->span >> map->shift > map->count)
 		map->shift++;
 
@@ -140,6 +145,7 @@ range_map_free(struct range_map *map)
 {
 	free(map->starts);
 	free(map->values);
+	free(map->is_resumed);
 	free(map->guide);
 	free(map->open);
 	*map = (struct range_map){ 0 };

@@ -4,12 +4,15 @@
  */
 #pragma once
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
 #include "base/compiler.h"
 
 #define RANGE_MAP_NONE UINT32_MAX
+
+#define RANGE_MAP_RESUMED UINT64_MAX
 
 struct ranked_range {
 	uint64_t start;
@@ -22,11 +25,14 @@ struct range_map {
 	/* Each value holds from its start to the next. The last is RANGE_MAP_NONE. */
 	uint64_t *starts;
 	uint32_t *values;
+	bool *is_resumed; /* a start is where an inner range ended, and not that of the value's own
+			   */
 	size_t count, capacity;
 
 	/* For each 2^shift addresses from the first start on, the last start at or below them. */
 	uint32_t *guide;
 	unsigned shift;
+	uint64_t lowest;
 	uint64_t span;
 
 	struct ranked_range *open; /* while it is built: a heap, with the winner on top */
@@ -51,16 +57,47 @@ void range_map_finish(struct range_map *);
 
 void range_map_free(struct range_map *);
 
+/* The last steps of a search go through this many starts, so as many UINT64_MAX follow the last. */
+enum { RANGE_MAP_STEPS = 8 };
+
+static ALWAYS_INLINE void
+range_map_prefetch(const struct range_map *map, uint64_t address)
+{
+	if (address - map->lowest >= map->span)
+		return;
+
+	const size_t index = map->guide[(address - map->lowest) >> map->shift];
+
+	__builtin_prefetch(&map->starts[index + RANGE_MAP_STEPS / 2]);
+	__builtin_prefetch(&map->values[index]);
+}
+
+/* *start is where the value's range starts, or RANGE_MAP_RESUMED if that is no longer at hand. */
+static ALWAYS_INLINE uint32_t
+range_map_find_with_start(const struct range_map *map, uint64_t address, uint64_t *start)
+{
+	if (address - map->lowest >= map->span)
+		return RANGE_MAP_NONE;
+
+	const uint32_t *const guide = &map->guide[(address - map->lowest) >> map->shift];
+	const uint64_t *const starts = map->starts;
+	size_t index = guide[0];
+
+	for (size_t count = guide[1] - guide[0] + 1; unlikely(count > RANGE_MAP_STEPS);
+		count -= count / 2)
+		index += starts[index + count / 2] <= address ? count / 2 : 0;
+	/* A fixed number of steps leaves no branch to mispredict. */
+	index += 4 * (size_t)(starts[index + 4] <= address);
+	index += 2 * (size_t)(starts[index + 2] <= address);
+	index += (size_t)(starts[index + 1] <= address);
+	*start = map->is_resumed[index] ? RANGE_MAP_RESUMED : starts[index];
+	return map->values[index];
+}
+
 static ALWAYS_INLINE uint32_t
 range_map_find(const struct range_map *map, uint64_t address)
 {
-	if (map->count == 0 || address - map->starts[0] >= map->span)
-		return RANGE_MAP_NONE;
+	uint64_t start;
 
-	const uint32_t *const guide = &map->guide[(address - map->starts[0]) >> map->shift];
-	size_t index = guide[0];
-
-	for (size_t count = guide[1] - guide[0] + 1; count > 1; count -= count / 2)
-		index += map->starts[index + count / 2] <= address ? count / 2 : 0;
-	return map->values[index];
+	return range_map_find_with_start(map, address, &start);
 }

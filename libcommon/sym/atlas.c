@@ -5,9 +5,13 @@
 
 #include "base/memory.h"
 
+/* With more addresses than this, sorting the whole of a file is quicker. */
+enum { EXCERPTS_LIMIT = 8 };
+
 struct file {
 	const char *path;
 	struct sym_table *table;
+	uint32_t id;
 	const struct range_map *ranges;
 	const struct sym_facts *facts;
 	uint64_t bias;
@@ -19,6 +23,8 @@ struct sym_atlas {
 	struct report *report;
 	struct file *files;
 	size_t count, capacity;
+	struct sym_table *excerpts[EXCERPTS_LIMIT];
+	uint32_t excerpt_count;
 };
 
 struct sym_atlas *
@@ -29,12 +35,15 @@ sym_atlas_open(const struct sym_options *options, bool are_returns, struct repor
 	*atlas = (struct sym_atlas){
 		.options = *options, .are_returns = are_returns, .report = report
 	};
+	atlas->options.flags |= SYM_UNSETTLED;
 	return atlas;
 }
 
 void
 sym_atlas_close(struct sym_atlas *atlas)
 {
+	for (size_t i = 0; i < atlas->excerpt_count; i++)
+		sym_close(atlas->excerpts[i]);
 	for (size_t i = 0; i < atlas->count; i++)
 		sym_close(atlas->files[i].table);
 	free(atlas->files);
@@ -68,10 +77,13 @@ sym_atlas_add(struct sym_atlas *atlas, const char *path, const uint64_t *load_ad
 
 	struct file *const file = &atlas->files[atlas->count++];
 
-	*file = (struct file){ path, table, sym_ranges(table), sym_facts(table), 0 };
+	*file = (struct file){ path, table, EXCERPTS_LIMIT + (uint32_t)atlas->count,
+		sym_ranges(table), sym_facts(table), 0 };
 	if (load_address != NULL)
 		file->bias = *load_address - file->facts->link_base;
 	for (const struct file *other = atlas->files; other < file; other++) {
+		sym_settle(other->table);
+		sym_settle(table);
 		if (starts_inside(file, other, &address) || starts_inside(other, file, &address)) {
 			report_add(atlas->report, STATUS_FAILED,
 				"%s: overlaps %s at %#" PRIx64
@@ -105,49 +117,89 @@ without_thumb_bit(const struct file *file, uint64_t address)
 	return symbol != SYM_NONE && sym_get(file->table, symbol).is_code ? address - 1 : address;
 }
 
-/* Leaves the link-time address in the offset. */
-static ALWAYS_INLINE void
-find_symbol(const struct sym_atlas *atlas, uint64_t address, struct sym_spot *spot)
+/* Returns false if no symbol of the file covers the address. */
+static ALWAYS_INLINE bool
+find_symbol(const struct file *file, uint64_t address, bool is_return, struct sym_spot *spot)
 {
-	for (uint32_t i = 0; i < atlas->count && address != NUMBER_UNKNOWN; i++) {
-		const struct file *const file = &atlas->files[i];
-		uint64_t linked = address - file->bias;
+	uint64_t linked = address - file->bias;
+	uint64_t start;
 
-		if (unlikely(file->facts->has_thumb))
-			linked = atlas->are_returns ? linked & ~UINT64_C(1) :
-						      without_thumb_bit(file, linked);
+	if (unlikely(file->facts->has_thumb))
+		linked = is_return ? linked & ~UINT64_C(1) : without_thumb_bit(file, linked);
 
-		const uint32_t symbol = range_map_find(file->ranges, linked - atlas->are_returns);
+	const uint32_t symbol = range_map_find_with_start(file->ranges, linked - is_return, &start);
 
-		if (symbol != SYM_NONE) {
-			*spot = (struct sym_spot){ file->table, i, symbol, file->bias, linked,
-				.inlined = SYM_NONE };
-			return;
-		}
+	if (unlikely(symbol == SYM_NONE || address == NUMBER_UNKNOWN))
+		return false;
+	if (unlikely(start == RANGE_MAP_RESUMED))
+		start = sym_start(file->table, symbol);
+	*spot = (struct sym_spot){
+		.table = file->table,
+		.table_id = file->id,
+		.symbol = symbol,
+		.bias = file->bias,
+		.looked_up = linked - is_return,
+		.offset = linked - start,
+		.inlined = SYM_NONE,
+	};
+	return true;
+}
+
+static void
+find_in_files(const struct file files[], size_t file_count, bool are_returns,
+	const uint64_t addresses[], size_t count, struct sym_spot spots[])
+{
+	for (size_t i = 0; i < count; i++)
+		range_map_prefetch(files[0].ranges, addresses[i] - files[0].bias);
+	for (size_t i = 0; i < count; i++) {
+		const struct file *file = files;
+
+		while (file < files + file_count &&
+			!find_symbol(file, addresses[i], are_returns, &spots[i]))
+			file++;
+		if (file == files + file_count)
+			spots[i] = (struct sym_spot){ .symbol = SYM_NONE, .inlined = SYM_NONE };
 	}
-	*spot = (struct sym_spot){ .symbol = SYM_NONE, .inlined = SYM_NONE };
+}
+
+static void
+find_in_excerpt(struct sym_atlas *atlas, uint64_t address, struct sym_spot *spot)
+{
+	struct file file = atlas->files[0];
+	const uint64_t linked = address - file.bias;
+
+	/* A Thumb bit and a return each move the address down by one. */
+	file.table = sym_excerpt(file.table,
+		(struct range){ linked - min_u64(linked, 2), max_u64(linked, linked + 1) });
+	file.ranges = sym_ranges(file.table);
+	file.id = atlas->excerpt_count;
+	atlas->excerpts[atlas->excerpt_count++] = file.table;
+	find_in_files(&file, 1, atlas->are_returns, &address, 1, spot);
 }
 
 void
-sym_atlas_find(const struct sym_atlas *atlas, const uint64_t addresses[], size_t count,
-	struct sym_spot spots[])
+sym_atlas_find(
+	struct sym_atlas *atlas, const uint64_t addresses[], size_t count, struct sym_spot spots[])
 {
 	struct sym_spot *const end = spots + count;
 
-	for (size_t i = 0; i < count; i++)
-		find_symbol(atlas, addresses[i], &spots[i]);
+	if (!sym_is_settled(atlas->files[0].table) &&
+		atlas->excerpt_count + count <= EXCERPTS_LIMIT) {
+		for (size_t i = 0; i < count; i++)
+			find_in_excerpt(atlas, addresses[i], &spots[i]);
+	} else {
+		sym_settle(atlas->files[0].table);
+		find_in_files(
+			atlas->files, atlas->count, atlas->are_returns, addresses, count, spots);
+	}
 	for (struct sym_spot *spot = spots; (atlas->options.flags & SYM_LINES) && spot < end;
 		spot++)
 		if (spot->table != NULL)
-			spot->line = sym_find_line(spot->table, spot->offset - atlas->are_returns);
+			spot->line = sym_find_line(spot->table, spot->looked_up);
 	for (struct sym_spot *spot = spots; (atlas->options.flags & SYM_INLINES) && spot < end;
 		spot++)
 		if (spot->table != NULL)
-			spot->inlined = sym_find_inline(
-				spot->table, spot->offset - atlas->are_returns);
-	for (struct sym_spot *spot = spots; spot < end; spot++)
-		if (spot->table != NULL)
-			spot->offset -= sym_start(spot->table, spot->symbol);
+			spot->inlined = sym_find_inline(spot->table, spot->looked_up);
 }
 
 bool
@@ -171,8 +223,9 @@ sym_atlas_list(const struct sym_atlas *atlas,
 {
 	for (uint32_t i = 0; i < atlas->count; i++) {
 		struct sym_table *const table = atlas->files[i].table;
-		struct sym_spot spot = { .table = table, .file = i, .bias = atlas->files[i].bias };
+		struct sym_spot spot = { .table = table, .bias = atlas->files[i].bias };
 
+		sym_settle(table);
 		for (uint32_t id = SYM_NONE; (id = sym_next(table, id)) != SYM_NONE;)
 			for (spot.symbol = id; spot.symbol != SYM_NONE;
 				spot.symbol = sym_next_alias(table, spot.symbol))

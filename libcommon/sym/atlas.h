@@ -7,10 +7,11 @@
 /* What is at an address. */
 struct sym_spot {
 	struct sym_table *table; /* NULL if no symbol covers it; then the rest means nothing */
-	uint32_t file;           /* the table's place in the atlas */
+	uint32_t table_id;
 	uint32_t symbol;
-	uint64_t bias;   /* a run-time address less its link-time one */
-	uint64_t offset; /* into the symbol */
+	uint64_t bias;      /* a run-time address less its link-time one */
+	uint64_t looked_up; /* the link-time address */
+	uint64_t offset;    /* into the symbol */
 	struct sym_line line;
 	uint32_t inlined; /* the innermost inlined call, or SYM_NONE */
 };
@@ -29,8 +30,8 @@ struct sym_table *sym_atlas_add(struct sym_atlas *, const char *path, const uint
 unsigned sym_atlas_address_digits(const struct sym_atlas *);
 
 /* An address may be NUMBER_UNKNOWN. Many at once are quicker, as their cache misses overlap. */
-void sym_atlas_find(const struct sym_atlas *, const uint64_t addresses[], size_t count,
-	struct sym_spot spots[]);
+void sym_atlas_find(
+	struct sym_atlas *, const uint64_t addresses[], size_t count, struct sym_spot spots[]);
 
 /* The load address of the module with a name, whatever its case and extension. False if none has
  * it. */
@@ -45,7 +46,8 @@ void sym_atlas_list(const struct sym_atlas *,
 static inline uint64_t
 sym_spot_symbol_id(const struct sym_spot *spot)
 {
-	return (uint64_t)(spot->line.line != 0) << 63 | (uint64_t)spot->file << 32 | spot->symbol;
+	return (uint64_t)(spot->line.line != 0) << 63 | (uint64_t)spot->table_id << 32 |
+		spot->symbol;
 }
 
 static inline uint64_t

@@ -121,10 +121,25 @@ sym_open(const char *path, const struct sym_options *options, struct report *rep
 		sym_close(table);
 		return NULL;
 	}
-	sym_settle(table);
+	if (!(options->flags & SYM_UNSETTLED))
+		sym_settle(table);
 	if (table->sources != NULL)
 		sym_sources_settle(table);
 	return table;
+}
+
+/* What an excerpt only borrows. */
+static void
+free_file(struct sym_table *table)
+{
+	if (table->close_reader != NULL)
+		table->close_reader(table->reader_state);
+	sym_sources_close(table->sources);
+	image_close(&table->image);
+	table_free(&table->objects);
+	table_free(&table->parts);
+	free(table->code);
+	free(table->segments);
 }
 
 void
@@ -132,18 +147,12 @@ sym_close(struct sym_table *table)
 {
 	if (table == NULL)
 		return;
-	if (table->close_reader != NULL)
-		table->close_reader(table->reader_state);
-	sym_sources_close(table->sources);
-	image_close(&table->image);
+	if (!table->is_excerpt)
+		free_file(table);
 	arena_free(&table->arena);
 	pages_free(table->entries, table->entry_capacity * sizeof(*table->entries));
-	table_free(&table->objects);
-	table_free(&table->parts);
 	table_free(&table->readable_names);
 	range_map_free(&table->ranges);
 	free(table->order);
-	free(table->code);
-	free(table->segments);
 	free(table);
 }

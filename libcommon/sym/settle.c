@@ -151,8 +151,10 @@ add_in_order_of_file(struct sym_table *table)
 void
 sym_settle(struct sym_table *table)
 {
+	if (sym_is_settled(table))
+		return;
 	table->order = sort_order(table->entries, table->entry_count, sizeof(*table->entries));
-	range_map_reserve(&table->ranges, 2 * table->entry_count);
+	range_map_reserve(&table->ranges, 2 * table->entry_count + RANGE_MAP_STEPS);
 	if (table->last_wins)
 		add_in_order_of_file(table);
 	else

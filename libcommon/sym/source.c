@@ -114,8 +114,12 @@ end_lines_with_symbols(struct sym_table *table, const struct range_list *lines)
 {
 	for (size_t i = 0; i < lines->count; i++) {
 		struct ranked_range *const line = &lines->ranges[i];
-		const uint32_t id = line->end == 0 ? range_map_find(&table->ranges, line->start) :
-						     SYM_NONE;
+
+		if (line->end != 0)
+			continue;
+		sym_settle(table);
+
+		const uint32_t id = range_map_find(&table->ranges, line->start);
 
 		if (id != SYM_NONE)
 			line->end = sym_entry_of(table, id)->end;

@@ -13,7 +13,7 @@ typedef void sym_unit_reader(void *argument, uint32_t unit, bool wants_inlines);
 struct sym_sources *sym_sources_open(void);
 void sym_sources_close(struct sym_sources *);
 
-/* Call once the symbols are settled. Warns if the file has no lines at all. */
+/* Call once the file is read. Warns if the file has no lines at all. */
 void sym_sources_settle(struct sym_table *);
 
 uint32_t sym_add_file(struct sym_sources *, struct text path);

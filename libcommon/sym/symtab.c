@@ -8,6 +8,12 @@ sym_facts(const struct sym_table *table)
 	return &table->facts;
 }
 
+bool
+sym_is_settled(const struct sym_table *table)
+{
+	return table->order != NULL;
+}
+
 const struct range_map *
 sym_ranges(const struct sym_table *table)
 {

@@ -46,6 +46,7 @@ struct sym_table {
 	struct report *report;
 	struct image image;
 	struct arena arena;
+	bool is_excerpt;
 
 	/* From the reader. */
 	struct sym_facts facts;
@@ -69,9 +70,6 @@ struct sym_table {
 	struct range_map ranges;
 	struct table readable_names;
 };
-
-/* Sort the entries, work out their ends and build the ranges. */
-void sym_settle(struct sym_table *);
 
 /* Put the entries that share the start of this one in order, with the best name first. */
 void sym_rank_aliases(struct sym_table *, uint32_t id);

@@ -10,6 +10,9 @@ sym_reserve_entries(struct sym_table *table, size_t count)
 	if (count <= table->entry_capacity)
 		return;
 	count = (size_t)max_u64(count, 2 * table->entry_capacity);
+	/* In whole huge pages, a large table saves a millisecond of page faults. */
+	if (count * size > HUGE_PAGES_FROM / 4)
+		count += -count % (HUGE_PAGES_FROM / size);
 	table->entries = pages_resize(table->entries, table->entry_capacity * size, count * size);
 	table->entry_capacity = count;
 }
