@@ -70,16 +70,19 @@ $(BUILD)/completions/%: $(BUILD)/bin/$$(notdir $$*) completions/help.awk complet
 clean:
 	rm -rf $(BUILD)
 
-# Debian packages: those that the README's two commands need, and more for the goals that want them.
+# Debian packages: those that the build needs, and more for each goal that is given with deps.
 
 PACKAGES := gcc libc6-dev binutils pkg-config libzstd-dev libbsd-dev libelf-dev libdw-dev zlib1g-dev libiberty-dev \
-	libxxhash-dev zstd bats time
+	libxxhash-dev
+PACKAGES_check := zstd bats time clang lld
+PACKAGES_sanitize := $(PACKAGES_check)
+PACKAGES_deps := $(if $(filter-out deps,$(MAKECMDGOALS)),,$(PACKAGES_check))
 PACKAGES_lint := clang clang-format clang-tidy shellcheck mandoc zsh fish
 PACKAGES_format := clang-format
-PACKAGES_bench := mawk
+PACKAGES_bench := zstd time mawk llvm libc6-dbg
 
 deps:
-	@.ci/install-packages.sh $(PACKAGES) $(foreach goal,$(MAKECMDGOALS),$(PACKAGES_$(goal)))
+	@.ci/install-packages.sh $(sort $(PACKAGES) $(foreach goal,$(MAKECMDGOALS),$(PACKAGES_$(goal))))
 
 # Running
 

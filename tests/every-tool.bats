@@ -7,6 +7,7 @@ source "$BATS_TEST_DIRNAME/helpers/common.bash"
 use() {
 	case $1 in
 	tally) "$@" "$MINIOS/expected/exc.tsv" ;;
+	mapsym) "$@" -l "$MAPS/own/gnuld-x64.map" ;;
 	qt-sym) name_rows "$MINIOS" -l "${@:2}" ;;
 	*) "$@" "$MINIOS/trace" ;;
 	esac
@@ -105,6 +106,17 @@ complete_in_bash() {
 		complete_in_fish "$tool --" | sed 's/^--//' | sort | same_as <(long_options "$tool" | sort)
 	done
 	complete_in_fish 'qt-bb -f time,cy' | expect time,cycles
+}
+
+@test "every tool: zsh completes options and columns, also when they are repeated" {
+	command -v zsh >/dev/null || skip 'zsh is not installed'
+	mkdir functions
+	for tool in $(tools); do cp "$BUILD/completions/zsh/$tool" "functions/_$tool"; done
+	complete_in_zsh() { timeout 30 zsh -f "$TOP/tests/helpers/complete.zsh" "$PWD/functions" "$1"; }
+	for tool in $(tools); do
+		[ "$(complete_in_zsh "$tool --zs")" = "$tool --zstd " ]
+	done
+	[[ $(complete_in_zsh 'qt-bb -f pid -f time,cy') == 'qt-bb -f pid -f time,cycles'* ]]
 }
 
 @test "make install and uninstall honour DESTDIR and PREFIX" {

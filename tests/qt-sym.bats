@@ -62,6 +62,33 @@ basic() {
 	unnamed 'not a binary for the recorded processor'
 }
 
+@test "qt-sym: with a bb column, a binary that is not the code that ran gives no names" {
+	for sample in $(samples); do
+		echo "$sample"
+		qt-bb -H "$sample/trace" | name_rows "$sample" -m 2>err | tail -n +2 | cut -f 7,8 |
+			same_as <(expected "$sample" blocks | cut -f 8,9)
+		[ "$(grep -c 'not the code' err)" = 0 ]
+	done
+	cp -R "$MINIOS/root" root
+	cp root/system/bin/{alpha,beta}
+	qt-bb -sH "$MINIOS/trace" | exits 0 qt-sym -r root -K "$MINIOS/vmlinux" "$MINIOS/trace"
+	said 'root/system/bin/beta: is not the code that ran; no symbol for [0-9]+ of'
+	[ "$(tsv_awk '$8 ~ /beta$/ && $9 ~ /^a_/' out | wc -l)" = 0 ]
+}
+
+@test "qt-sym: file and line, and a kernel in any format" {
+	rows '1 0 0xc0008004' '1 0 0xc0008010' >in
+	printf '%s\n' 'MODULE Linux arm 0 vmlinux' 'FILE 3 head.S' 'FUNC c0008000 10 0 stext' 'c0008000 10 77 3' >kernel.sym
+	qt-sym -K kernel.sym -f +file,line "$SCENARIOS/basic/trace" <in | cut -f 4- | expect 'vmlinux stext head.S 77' '? ? ? ?'
+	mkdir t root
+	echo 'int first(int x) { return x + 1; }
+		int second(int x) { return x * 3; }' >lib.c
+	clang --target=armv5te-linux-gnueabi -g -O1 -shared -nostdlib -fuse-ld=lld -Wl,-z,separate-code lib.c -o root/lib.so
+	echo 1 5 0x40000000 0x40100000 0 '"/lib.so' z2 | encode >t/qtrace.pid
+	nm -t d root/lib.so | awk '$2 == "T" { printf "1\t0\t%x\n", 1073741824 + $1 }' | qt-sym -r root -f symbol,file,line t |
+		cut -f 4- | expect "first $PWD/lib.c 1" "second $PWD/lib.c 2"
+}
+
 @test "qt-sym: binaries and the kernel may be compressed or piped" {
 	mkdir -p root/system/bin
 	zstd -q "$SCENARIOS/root/system/bin/app" -o root/system/bin/app.zst
@@ -107,7 +134,7 @@ basic() {
 	refuses 'nowhere: No such file' qt-sym -r nowhere "$trace" </dev/null
 	printf '%s\n' 'c0008000 T a' 'c0008100 T b' 'c00' >list
 	exits 1 qt-sym -K list "$trace" < <(rows '1 0 c0008004')
-	said 'list: line 3: not a symbol'
+	said 'list: line 3: not understood'
 	expect '1 0 c0008004 vmlinux a' <out
 }
 

@@ -6,6 +6,8 @@ setup_suite() {
 
 	export SCENARIOS=$BATS_SUITE_TMPDIR/scenarios MINIOS=$BATS_SUITE_TMPDIR/minios
 	zstd -dc "$data/scenarios.tar.zst" | tar -x -C "$BATS_SUITE_TMPDIR"
+	export MAPS=$BATS_SUITE_TMPDIR/maps
+	zstd -dc "$data/maps.tar.zst" | tar -x -C "$BATS_SUITE_TMPDIR"
 	cp -R "$data/minios" "$MINIOS"
 	chmod -R u+w "$MINIOS"
 	find "$SCENARIOS" "$MINIOS" -name '*.zst' -exec zstd -dq --rm {} +

@@ -51,3 +51,10 @@ source "$BATS_TEST_DIRNAME/helpers/common.bash"
 	count=$(zstd -dc out | wc -l)
 	zstd -dc out | tail -n 1 | expect "$((3 * count - 2)) 3"
 }
+
+@test "a tool that is stopped while its pipe is full ends on a whole row" {
+	mkdir t
+	echo +1 1000000 0xffffff 1 -1 0xffffffffff 0 z3 | encode >t/qtrace.bb
+	{ timeout -s INT 0.3 qt-bb -f time,bb,cycles t || true; } | { sleep 0.5 && cat; } >out
+	tail -n 1 out | expect "$((1000000 + $(wc -l <out) - 1)) 1 1"
+}

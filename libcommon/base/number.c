@@ -1,26 +1,27 @@
 #include "base/number.h"
 
-/* The value of a digit in any base up to 16, or 16. */
-static unsigned
-digit_value(char digit)
-{
-	const unsigned decimal = (unsigned char)digit - (unsigned)'0';
-	const unsigned letter = ((unsigned char)digit | 0x20U) - (unsigned)'a';
+enum { IS_DIGIT = 16 };
 
-	if (decimal < 10)
-		return decimal;
-	return letter < 6 ? 10 + letter : 16;
-}
+#define DIGIT(letter, value) [letter] = IS_DIGIT | (value)
 
-static inline bool
-parse_digits(struct text text, unsigned base, uint64_t *value)
+/* clang-format off */
+static const uint8_t hex_digits[256] = {
+	DIGIT('0', 0), DIGIT('1', 1), DIGIT('2', 2), DIGIT('3', 3), DIGIT('4', 4),
+	DIGIT('5', 5), DIGIT('6', 6), DIGIT('7', 7), DIGIT('8', 8), DIGIT('9', 9),
+	DIGIT('a', 10), DIGIT('b', 11), DIGIT('c', 12), DIGIT('d', 13), DIGIT('e', 14), DIGIT('f', 15),
+	DIGIT('A', 10), DIGIT('B', 11), DIGIT('C', 12), DIGIT('D', 13), DIGIT('E', 14), DIGIT('F', 15),
+};
+/* clang-format on */
+
+bool
+parse_decimal(struct text text, uint64_t *value)
 {
 	uint64_t total = 0;
 
 	for (size_t i = 0; i < text.length; i++) {
-		const unsigned digit = digit_value(text.bytes[i]);
+		const unsigned digit = (uint8_t)text.bytes[i] - (unsigned)'0';
 
-		if (digit >= base || __builtin_mul_overflow(total, base, &total) ||
+		if (digit > 9 || __builtin_mul_overflow(total, 10, &total) ||
 			__builtin_add_overflow(total, digit, &total))
 			return false;
 	}
@@ -28,16 +29,25 @@ parse_digits(struct text text, unsigned base, uint64_t *value)
 	return text.length > 0;
 }
 
-bool
-parse_decimal(struct text text, uint64_t *value)
-{
-	return parse_digits(text, 10, value);
-}
-
+/* Maps hold millions of these, so they are converted without a branch on each digit. */
 bool
 parse_hex(struct text text, uint64_t *value)
 {
-	return parse_digits(text, 16, value);
+	uint64_t total = 0;
+	unsigned all = 0;
+
+	while (text.length > 16 && text.bytes[0] == '0')
+		text = text_after(text, 1);
+	if (text.length == 0 || text.length > 16)
+		return false;
+	for (size_t i = 0; i < text.length; i++) {
+		const unsigned digit = hex_digits[(uint8_t)text.bytes[i]] ^ IS_DIGIT;
+
+		all |= digit;
+		total = total << 4 | digit;
+	}
+	*value = total;
+	return !(all & IS_DIGIT);
 }
 
 bool

@@ -129,8 +129,6 @@ filter_next_question(struct filter *filter, size_t *index)
 	struct buffer *const output = &filter->sink->buffer;
 	size_t i = filter->printed;
 
-	if (i == 0)
-		memo_prefetch(&memo, batch->questions, batch->count);
 	for (const size_t count = batch->count; i < count; i++) {
 		const struct memo_entry *const entry = memo_find(&memo, batch->questions[i]);
 		const struct text answer = memo_text(&memo, entry);
@@ -138,6 +136,7 @@ filter_next_question(struct filter *filter, size_t *index)
 
 		if (unlikely(answer.length == 0))
 			break;
+		memo_look_ahead(&memo, batch->questions + i, count - i);
 		if (entry->uses != NULL)
 			++*entry->uses;
 

@@ -7,8 +7,7 @@ enum {
 	ENTRIES_LIMIT = 1 << 19,
 	TEXTS_LIMIT = 8 << 20,
 	ROOMY_SCALE = 32,
-	/* Below this, what is in use mostly stays in the second-level cache. */
-	CACHED_TEXTS = 1 << 20,
+
 };
 
 static size_t
@@ -63,21 +62,4 @@ memo_add(struct memo *memo, struct memo_key key, struct text text, uint64_t *use
 	entry->offset = (uint32_t)memo->texts.length;
 	entry->length = (uint32_t)text.length;
 	buffer_add(&memo->texts, text);
-}
-
-void
-memo_prefetch(const struct memo *memo, const struct memo_key keys[], size_t count)
-{
-	if (memo->texts.length < CACHED_TEXTS)
-		return;
-	for (size_t i = 0; i < count; i++)
-		__builtin_prefetch(&memo->entries[memo_first_slot(memo, keys[i])]);
-	for (size_t i = 0; i < count; i++) {
-		const struct text text = memo_text(
-			memo, &memo->entries[memo_first_slot(memo, keys[i])]);
-
-		__builtin_prefetch(text.bytes);
-		__builtin_prefetch(text.bytes + text.length / 2);
-		__builtin_prefetch(text.bytes + text.length);
-	}
 }

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "base/buffer.h"
+#include "base/number.h"
 
 struct memo_key {
 	uint64_t context;
@@ -35,9 +36,6 @@ void memo_free(struct memo *);
 /* Add a key that is not there. The text must not be empty. Other entries may move, or go. */
 void memo_add(struct memo *, struct memo_key, struct text, uint64_t *uses);
 
-/* Bring the entries of many keys, and then their texts, into the cache at once. */
-void memo_prefetch(const struct memo *, const struct memo_key[], size_t count);
-
 static ALWAYS_INLINE size_t
 memo_first_slot(const struct memo *memo, struct memo_key key)
 {
@@ -63,4 +61,25 @@ static ALWAYS_INLINE struct text
 memo_text(const struct memo *memo, const struct memo_entry *entry)
 {
 	return (struct text){ memo->texts.bytes + entry->offset, entry->length };
+}
+
+/* In a loop over many keys, start bringing the entry of a later one, and then its text, into the
+ * cache. */
+static ALWAYS_INLINE void
+memo_look_ahead(const struct memo *memo, const struct memo_key coming[], size_t count)
+{
+	enum { ENTRY_LEAD = 16, TEXT_LEAD = 8, CACHED_TEXTS = 1 << 20, CACHE_LINE = 64 };
+
+	if (memo->texts.length < CACHED_TEXTS || count <= TEXT_LEAD)
+		return;
+	if (count > ENTRY_LEAD)
+		__builtin_prefetch(&memo->entries[memo_first_slot(memo, coming[ENTRY_LEAD])]);
+
+	const struct text text = memo_text(
+		memo, &memo->entries[memo_first_slot(memo, coming[TEXT_LEAD])]);
+
+	__builtin_prefetch(text.bytes);
+	__builtin_prefetch(text.bytes + min_u64(text.length, CACHE_LINE));
+	__builtin_prefetch(text.bytes + min_u64(text.length, 2 * (uint64_t)CACHE_LINE));
+	__builtin_prefetch(text.bytes + text.length);
 }

@@ -6,10 +6,8 @@ source "$BATS_TEST_DIRNAME/../helpers/common.bash"
 source "$BATS_TEST_DIRNAME/../helpers/events.bash"
 
 setup() {
-	E=$(cd "$TOP" && realpath -m "${CORPUS:-../shared/samples}")/qtrace/emulator
-	[ -d "$E" ] || skip "no recordings in $E; set CORPUS"
-	set -o pipefail
-	cd "$BATS_TEST_TMPDIR" || return
+	use_corpus qtrace/emulator
+	E=$CORPUS_PART
 }
 
 table() {

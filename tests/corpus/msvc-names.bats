@@ -4,14 +4,11 @@
 source "$BATS_TEST_DIRNAME/../helpers/common.bash"
 
 setup() {
-	NAMES=$(cd "$TOP" && realpath -m "${CORPUS:-../shared/samples}")/maps/msvc-names.tsv.zst
-	[ -f "$NAMES" ] || skip "no $NAMES; set CORPUS"
-	set -o pipefail
-	cd "$BATS_TEST_TMPDIR" || return
+	use_corpus maps
 }
 
 @test "corpus: every MSVC name gives its qualified name" {
-	zstd -dc "$NAMES" | tail -n +2 >table
+	zstd -dc "$CORPUS_PART/msvc-names.tsv.zst" | tail -n +2 >table
 	[ -s table ]
 	cut -f 1 table | undecorate | same_as <(cut -f 3 table)
 }

@@ -109,3 +109,11 @@ awk_sum() {
 			}
 		}' | sort
 }
+
+# In place of setup: find a folder of the corpus, as CORPUS_PART, or skip the test.
+use_corpus() {
+	CORPUS_PART=$(cd "$TOP" && realpath -m "${CORPUS:-../shared/samples}")/$1
+	[ -d "$CORPUS_PART" ] || skip "there is no $CORPUS_PART; set CORPUS"
+	set -o pipefail
+	cd "$BATS_TEST_TMPDIR" || return
+}

@@ -134,9 +134,10 @@ read_assignment(struct reader *reader, struct text text)
 static void
 read_symbol(struct reader *reader, struct text rest)
 {
+	struct sym_table *const table = reader->table;
 	uint64_t address;
 	const bool has_address = take_number(&rest, &address);
-	const struct text name = text_trim(rest);
+	const struct text name = text_after(rest, indent_of(rest));
 
 	if (is_assignment(name)) {
 		read_assignment(reader, name);
@@ -146,8 +147,12 @@ read_symbol(struct reader *reader, struct text rest)
 		has_hex_prefix(name) || text_starts(name, "(size before"))
 		return;
 
+	/* The entry for the section's own name is of no use once a symbol stands at its start. */
+	if (address == reader->input.from && table->entries[table->entry_count - 1].is_last_resort)
+		table->entry_count--;
+
 	struct sym_entry *const entry = sym_add(
-		reader->table, address, reader->input.to, SYM_TO_NEXT, name);
+		table, address, reader->input.to, SYM_TO_NEXT, name);
 
 	entry->object = reader->object;
 	entry->is_code = reader->is_code;

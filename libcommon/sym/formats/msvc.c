@@ -9,11 +9,17 @@
 
 #include "sym/formats/segmented.h"
 
-enum { HEADING_LINES = 8 };
+enum {
+	HEADING_LINES = 8,
+	EARLY_SYMBOLS =
+		20000, /* after these, searching every C++ name for a sign of x86 is a waste */
+};
 
 struct reader {
 	struct segmented map;
 	bool in_symbols;
+	bool has_x86_sign;
+	bool has_bare_name;      /* a C name without an underscore, which x86 never has */
 	struct text object_name; /* neighbours mostly have the same */
 	uint32_t object;
 };
@@ -34,10 +40,10 @@ recognises(struct text content)
  * processor. These are the linker's own symbols there, stdcall names, and thiscall methods.
  */
 static bool
-shows_x86(struct text name)
+shows_x86(struct text name, bool is_early)
 {
 	if (name.bytes[0] == '?')
-		return memmem(name.bytes, name.length, "@@QAE", 5) != NULL;
+		return is_early && memmem(name.bytes, name.length, "@@QAE", 5) != NULL;
 	if (text_starts(name, "___"))
 		return text_starts(name, "___safe_se_handler") || text_starts(name, "___guard_") ||
 			text_is(name, "___ImageBase");
@@ -69,10 +75,9 @@ read_symbol(struct reader *reader, uint64_t place, struct text rest)
 
 	if (!take_hex(&rest, &address))
 		return false;
-	if (table->dialect != SYM_DIALECT_WINDOWS_X86 && shows_x86(name)) {
-		table->dialect = SYM_DIALECT_WINDOWS_X86;
-		table->facts.address_digits = 8;
-	}
+	reader->has_x86_sign = reader->has_x86_sign ||
+		shows_x86(name, table->entry_count < EARLY_SYMBOLS);
+	reader->has_bare_name |= isalpha((unsigned char)name.bytes[0]) != 0;
 	/* Segment 0 holds absolute values. */
 	if (place >> 32 == 0 || (uint32_t)place >= WRAPPED_OFFSETS || is_label(name))
 		return true;
@@ -125,7 +130,6 @@ read_msvc(struct sym_table *table)
 	struct reader reader = { .map.table = table };
 	uint64_t place;
 
-	table->dialect = SYM_DIALECT_WINDOWS;
 	while (scan_next(&scan)) {
 		struct text rest = scan.line;
 
@@ -133,6 +137,12 @@ read_msvc(struct sym_table *table)
 			read_heading(&reader, scan.line);
 		else if (!(reader.in_symbols ? read_symbol : read_section)(&reader, place, rest))
 			scan_reject(&scan);
+	}
+	table->dialect = SYM_DIALECT_WINDOWS;
+	if (reader.has_x86_sign ||
+		(!reader.has_bare_name && table->facts.link_base <= UINT32_MAX)) {
+		table->dialect = SYM_DIALECT_WINDOWS_X86;
+		table->facts.address_digits = 8;
 	}
 	scan_finish(&scan, !reader.in_symbols);
 	segmented_free(&reader.map);

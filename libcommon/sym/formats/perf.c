@@ -21,7 +21,7 @@ is_symbol(struct text line)
 	struct text name;
 
 	/* A table of numbers is no map. */
-	return parse_line(line, &start, &size, &name) && name.length > 0 &&
+	return !text_has(line, '\t') && parse_line(line, &start, &size, &name) && name.length > 0 &&
 		!take_decimal(&name, &size);
 }
 

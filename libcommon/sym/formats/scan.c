@@ -117,6 +117,8 @@ indent_of(struct text line)
 {
 	size_t count = 0;
 
+	while (count + 8 <= line.length && load_le64(line.bytes + count) == EACH_BYTE(' '))
+		count += 8;
 	while (count < line.length && is_blank(line.bytes[count]))
 		count++;
 	return count;

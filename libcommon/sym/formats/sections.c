@@ -62,8 +62,8 @@ holds_literals(struct text name)
 struct text
 section_owner(struct text name)
 {
-	static const char *const kinds[] = { ".text", ".data", ".bss", ".rodata", ".rdata",
-		".sdata", ".sbss", NULL };
+	static const char *const kinds[] = { ".text", ".data", ".bss", ".rodata", ".sdata", ".sbss",
+		NULL };
 	static const char *const qualifiers[] = { "startup", "unlikely", "hot", "exit",
 		"rel.ro.local", "rel.ro", "rel.local", "rel", NULL };
 	const size_t kind = match_prefix(name, kinds);

@@ -1,0 +1,183 @@
+#!/usr/bin/env bats
+# Each symbol format, through mapsym.
+# shellcheck source=helpers/common.bash
+source "$BATS_TEST_DIRNAME/helpers/common.bash"
+# shellcheck source=helpers/maps.bash
+source "$BATS_TEST_DIRNAME/helpers/maps.bash"
+
+@test "formats: every sample's lookups, also with CRLF and compressed" {
+	count=0
+	for table in "$MAPS"/*/*.lookups.tsv; do
+		map=${table%.lookups.tsv}.map
+		echo "$map"
+		sed 's/\r*$/\r/' "$map" | zstd -c >saved
+		wrong_lookups "$map" "$table" | expect
+		wrong_lookups saved "$table" | expect
+		wrong_excerpts "$map" "$table" | expect
+		count=$((count + 1))
+	done
+	[ "$count" = 17 ]
+}
+
+@test "formats: a binary, and each listing of it by nm, has the symbols that llvm-nm found" {
+	for binary in "$MAPS"/own/*.elf; do
+		tsv_awk 'NR > 1 && $2 > 0 { print $1, $2, $4 }' "${binary%.elf}.symbols.tsv" | sort >want
+		mapsym -lm "$binary" | sed 's/^0x0*/0x/' | sort | comm -13 - want | expect
+	done
+	tsv_awk 'NR > 1 && $2 > 0 { print $1 }' "$MAPS/own/gnuld-x64.symbols.tsv" >addresses
+	mapsym -f start,offset "$MAPS/own/gnuld-x64.elf" <addresses >want
+	for list in plain posix sizes-demangled; do
+		mapsym -f start,offset "$MAPS/text/nm-$list.txt" <addresses | same_as want
+	done
+	mapsym -f symbol "$MAPS/text/nm-dynamic-libc.txt" 0x144640 | expect '0x0000000000144640 xprt_unregister@GLIBC_2.2.5'
+}
+
+@test "formats: lines and inlined calls, from DWARF that is separate, compressed or clang's" {
+	for file in full.so split.so split.debug zstd-dwarf.so; do
+		wrong_frames "$MAPS/elf/$file" "$MAPS/elf/full.frames.tsv" | expect
+	done
+	wrong_frames "$MAPS/proc/liblld-linked.so" "$MAPS/proc/liblld-linked.frames.tsv" | expect
+}
+
+@test "formats: lines of an MSVC map end with their function" {
+	map=$MAPS/synthetic/msvc6-lines-crlf.map
+	tsv_awk 'NR > 1 && NF > 2 { print $1, $3 == "-" ? "?" : $3, $4 }' "${map%.map}.lookups.tsv" >want
+	cut -f 1 want | mapsym -f line,symbol "$map" | same_as want
+	mapsym -f file,object "$map" 0x10001000 0x100010c0 | cut -f 2,3 |
+		diff - <(printf '%s\t%s\n' 'C:\\Program Files (x86)\\src\\port.cpp' port.obj '?' 'my lib:dll main.obj')
+}
+
+@test "formats: Delphi's units, segments and lines" {
+	printf '%s\r\n' '' ' Start Length Name Class' ' 0001:00401000 00000100H .text CODE' ' 0002:00000000 00000008H .tls TLS' \
+		'Detailed map of segments' ' 0001:00000000 00000040 C=CODE S=.text G=(none) M=Main ACBP=A9' \
+		'  Address Publics by Name' ' 0001:00000010 Main.TForm.Show' ' 0002:00000000 Main.Local' \
+		'  Address Publics by Value' ' 0001:00000010 Main.TForm.Show' \
+		'Line numbers for Main(C:\a (1)\Main.pas) segment .text' '  7 0001:00000010  9 0001:00000020' >app.map
+	mapsym -f +object,aliases,line app.map 0x40100f 0x40103f 0x401040 |
+		expect '0x0040100f ? ? ? ? ?' '0x0040103f Main.TForm.Show 47 Main Main.TForm.Show 9' '0x00401040 ? ? ? ? ?'
+	mapsym -b 0x10000000 app.map 0x10001011 | expect '0x10001011 Main.TForm.Show 1'
+}
+
+@test "formats: in Breakpad's, a FUNC wins over a PUBLIC, and calls nest by depth" {
+	printf '%s\n' 'MODULE windows x86 0 app.pdb' 'FILE 7 a.c' 'INLINE_ORIGIN 0 outer' 'INLINE_ORIGIN 5 in;ner' 'NEW thing' \
+		'FUNC m 100 40 0 f(int, int)' 'INLINE 1 20 7 5 114 4' 'INLINE 0 10 7 0 100 4 110 10' '100 40 3 7' \
+		'PUBLIC 100 0 _f' 'PUBLIC 120 0 inside' 'PUBLIC 200 0 next' 'PUBLIC 300 0 last' >app.sym
+	mapsym -f offset,inlined,inlined_at,object app.sym 0x104 0x114 0x118 0x130 0x140 0x2ff 0x301 | cut -f 2- |
+		expect '4 - - app.pdb' '20 outer;in\x3bner a.c:10;a.c:20 app.pdb' '24 outer a.c:10 app.pdb' '48 - - app.pdb' \
+			'? ? ? ?' '255 - - app.pdb' '? ? ? ?'
+}
+
+@test "formats: an inner symbol interrupts an outer one, and in a perf map the last line wins" {
+	printf '%s\n' '00001000 00000100 D outer' '00001010 00000010 D inner' '00001040 d label' >list
+	mapsym list 0x100f 0x1010 0x1020 0x1040 0x1100 | cut -f 2- | expect 'outer 15' 'inner 0' 'outer 32' 'outer 64' '? ?'
+	printf '%s\n' '1010 10 old' '1000 100 new' '0x1080 0x10 newest' >perf.map
+	mapsym perf.map 0x1010 0x1080 0x1090 | cut -f 2- | expect 'new 16' 'newest 0' 'new 144'
+}
+
+write_program() {
+	cat >program.c <<-'END'
+		static int table[100] = { 1 };
+		char zeros[5000];
+		__attribute__((noinline)) static int hidden(int x) { return table[x]++; }
+		__attribute__((noinline)) int shown(int x) { return hidden(x) * zeros[x]; }
+		int start(void) { return shown(zeros[0]) + hidden(zeros[1]); }
+	END
+}
+
+# The first and the last byte of each of the program's symbols, as nm finds them in a binary.
+probes_of() {
+	local address size name
+	nm -S "$1" | grep -E ' (table|zeros|hidden|shown|start)$' | while read -r address size _ name; do
+		printf '0x%x\t%s\t%d\n' "0x$address" "$name" 0 $((0x$address + 0x$size - 1)) "$name" $((0x$size - 1))
+	done
+}
+
+@test "formats: the maps of GNU ld, gold and ld.lld agree with the binaries linked here" {
+	write_program
+	for linker in bfd gold lld; do
+		for kind in -no-pie -shared; do
+			echo "$linker $kind"
+			gcc -O1 -fPIC -ffunction-sections -fdata-sections -nostdlib "$kind" -fuse-ld="$linker" \
+				-Wl,-e,start,-Map=program.map program.c -o program
+			probes_of program >want
+			[ "$(wc -l <want)" = 10 ]
+			cut -f 1 want | mapsym program.map | same_as want
+			cut -f 1 want | mapsym program | same_as want
+			mapsym -b 0x70000000 -l program.map | grep shown | same_as <(mapsym -b 0x70000000 -l program | grep shown)
+		done
+	done
+}
+
+@test "formats: so do those of lld-link, and a program stands for the map of its own link" {
+	write_program
+	for machine in x86_64 i686; do
+		clang --target="$machine-pc-windows-msvc" -O1 -c program.c -o program.obj
+		lld-link /entry:start /subsystem:console /nodefaultlib /debug:symtab /timestamp:1000 /map:program.map program.obj
+		nm program.exe | sed -nE 's/^(.*) . _?(table|zeros|hidden|shown|start)$/0x\1\t\2\t0/p' >want
+		[ "$(wc -l <want)" = 5 ]
+		cut -f 1 want | mapsym program.exe | same_as want
+	done
+	lld-link /entry:start /subsystem:console /nodefaultlib /timestamp:2000 program.obj
+	refuses 'program.map: is from another link than program.exe' mapsym program.exe 0x1
+	rm program.map
+	refuses 'program.exe: is a Windows program, and there is no program.map beside it' mapsym program.exe 0x1
+}
+
+@test "formats: a debug file is found by build id under the root, and one of another build is not used" {
+	write_program
+	gcc -g -O1 -fPIC -shared -nostdlib -Wl,--build-id=0xabcdef01 program.c -o full
+	address=$(probes_of full | awk '$2 == "hidden" && $3 == 0 { print $1 }')
+	mkdir -p root/usr/lib/debug/.build-id/ab
+	objcopy --only-keep-debug --compress-debug-sections full root/usr/lib/debug/.build-id/ab/cdef01.debug
+	strip full -o stripped
+	mapsym -r root -f symbol,line stripped "$address" | cut -f 2- | expect 'hidden 3'
+	cp "$MAPS/elf/split.so" .
+	cp full split.debug
+	exits 0 mapsym split.so 0x1120
+	said 'split.debug: is from another build'
+	[ "$(cut -f 2 out)" != private_step ]
+}
+
+@test "formats: debug information that is missing or unreadable is reported" {
+	exits 0 mapsym -f line "$MAPS/elf/dynsym-only.so" 0x1180
+	said 'has no source lines'
+	head -c 200 /dev/zero | tr '\0' '\377' >junk
+	for section in info line; do
+		objcopy --update-section ".debug_$section=junk" "$MAPS/elf/full.so" broken.so
+		exits 1 mapsym -f symbol,line broken.so 0x1120
+		said 'broken.so: cannot read its debug information'
+		cut -f 2- out | expect 'private_step ?'
+	done
+}
+
+@test "formats: a cut map gives only right names, and status 1" {
+	for name in gnuld-x64 lld-x64-pie ld64lld-arm64 lldlink-x64; do
+		map=$MAPS/own/$name.map
+		mapsym -l -f start "$map" >addresses
+		mapsym -f start "$map" <addresses >want
+		for percent in 55 70; do
+			head -c $(($(wc -c <"$map") * percent / 100)) "$map" >cut.map
+			exits 1 mapsym -f start cut.map <addresses
+			said 'cut.map: line [0-9]+: (has no newline|the map ends too early)'
+			# MSVC lists the statics last, and without them the publics seem longer.
+			[ "$name" = lldlink-x64 ] || paste out want | tsv_awk '$2 != "?" && $2 "" != $4 ""' | expect
+			grep -qxFf want out
+		done
+	done
+	head -n 400 "$MAPS/own/gnuld-x64.map" >cut.map
+	exits 1 mapsym cut.map 0x401000
+	said 'line 401: the map ends too early'
+}
+
+@test "formats: what is no symbol table is refused by name" {
+	echo '{"version":3,"sources":["a.js"],"mappings":"AAAA"}' >a.js.map
+	refuses 'a.js.map: is a JavaScript source map' mapsym a.js.map 0x1
+	printf 'V1 {\n  global: f;\n  local: *;\n};\n' >version.map
+	refuses 'version.map: is a linker version script' mapsym version.map 0x1
+	echo 'Component: ARM Compiler 6 Tool: armlink [1]' >keil.map
+	refuses 'armlink' mapsym keil.map 0x1
+	refuses 'Mach-O' mapsym "$MAPS/own/ld64lld-arm64.macho" 0x1
+	refuses 'is no linker map' mapsym "$MAPS/own/gnuld-x64.lookups.tsv" 0x1
+	echo 'int f;' | gcc -x c -c -o object.o -
+	refuses 'is an object file' mapsym object.o 0x1
+}
