@@ -138,6 +138,22 @@ probes_of() {
 	[ "$(cut -f 2 out)" != private_step ]
 }
 
+@test "formats: the lines of discarded functions do not show in firmware that starts at 0" {
+	{
+		echo 'volatile int v; __attribute__((section(".vectors"))) const int vectors[4] = { 1 };'
+		echo 'void start(void) { v = 1; v = 2; v = 3; v = 4; }'
+		echo 'void unused(void) {'
+		printf 'v = %d;\n' {1..100}
+		echo '}'
+	} >firmware.c
+	echo 'SECTIONS { .text 0 : { KEEP(*(.vectors)) *(.text*) } .bss : { *(.bss*) } }' >firmware.ld
+	for version in 3 4 5; do
+		gcc -gdwarf-"$version" -O1 -ffunction-sections -nostdlib -static -Wl,--gc-sections,--build-id=none,-e,start \
+			-T firmware.ld firmware.c -o firmware 2>/dev/null
+		printf '%x\n' {16..40} | mapsym -f symbol,line firmware | cut -f 2- | uniq | expect 'start 2'
+	done
+}
+
 @test "formats: debug information that is missing or unreadable is reported" {
 	exits 0 mapsym -f line "$MAPS/elf/dynsym-only.so" 0x1180
 	said 'has no source lines'

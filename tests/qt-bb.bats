@@ -111,3 +111,12 @@ expected_blocks() {
 	refuses 'no column "symbol"; choose from time pid' qt-bb -f +symbol "$trace"
 	refuses 'recnum' qt-bb -s -f +recnum "$trace"
 }
+
+@test "qt-bb -s: a thread that changes its mappings all the time needs little memory" {
+	copy_trace basic
+	echo +1 1 399999 1 -1 400000 0 z3 | encode >t/qtrace.bb
+	awk 'BEGIN { for (i = 0; i < 200000; i++) print "1 5 4096 8192 0 \"/a 1 10 4096 8192"; print "z2" }' | encode >t/qtrace.pid
+	env time -o peak -f %M qt-bb -s t | cut -f 6,7 | sort | uniq -c | awk '{ print $1, $2, $3 }' >out
+	[ "$(cat out)" = '400000 1 1' ]
+	[ -n "${SANITIZED:-}" ] || [ "$(cat peak)" -lt 30000 ]
+}

@@ -89,8 +89,8 @@ source "$BATS_TEST_DIRNAME/helpers/common.bash"
 	rows b b | tally -H >two
 	tally -H one two | expect 'field1 count' 'b 3' 'a 2'
 	cat one two | tally -k 1 | expect 'b 3' 'a 2'
-	rows 'fruit n' 'fig 2' 'fig 3' | tally -H -k fruit >fruit
-	tally fruit fruit | expect 'fig 4'
+	rows 'fruit n' 'fig 2' 'fig 3' | tally -H -k fruit >three
+	tally three three | expect 'fig 4'
 	rows 'pid count' '1 5' '2 5' | tally -H -k count | tally -H | expect 'key_count count' '5 10'
 	refuses 'other columns than the file before' tally <(rows 'pid bb count') <(rows 'bb pid count')
 }

@@ -2,14 +2,12 @@
 
 enum { IS_DIGIT = 16 };
 
-#define DIGIT(letter, value) [letter] = IS_DIGIT | (value)
-
+/* The value of each digit, plus IS_DIGIT. */
 /* clang-format off */
 static const uint8_t hex_digits[256] = {
-	DIGIT('0', 0), DIGIT('1', 1), DIGIT('2', 2), DIGIT('3', 3), DIGIT('4', 4),
-	DIGIT('5', 5), DIGIT('6', 6), DIGIT('7', 7), DIGIT('8', 8), DIGIT('9', 9),
-	DIGIT('a', 10), DIGIT('b', 11), DIGIT('c', 12), DIGIT('d', 13), DIGIT('e', 14), DIGIT('f', 15),
-	DIGIT('A', 10), DIGIT('B', 11), DIGIT('C', 12), DIGIT('D', 13), DIGIT('E', 14), DIGIT('F', 15),
+	['0'] = IS_DIGIT, 17, 18, 19, 20, 21, 22, 23, 24, 25,
+	['A'] = IS_DIGIT + 10, 27, 28, 29, 30, 31,
+	['a'] = IS_DIGIT + 10, 27, 28, 29, 30, 31,
 };
 /* clang-format on */
 

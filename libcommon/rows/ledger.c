@@ -242,7 +242,9 @@ ledger_turn_to(struct ledger *ledger, const struct batch *batch)
 {
 	const struct layout *const layout = ledger->format->layout;
 
-	if (ledger->is_over != NULL && ledger->unswept_entries > SWEEP_ENTRIES + ledger->open_count)
+	/* A sweep visits every open sheet, so there must be new entries to pay for it. */
+	if (ledger->is_over != NULL &&
+		ledger->unswept_entries > SWEEP_ENTRIES + ledger->open_count / 2)
 		sweep(ledger, false);
 	ledger->key.length = 0;
 	store_le64(buffer_reserve(&ledger->key, sizeof(uint64_t)),

@@ -53,12 +53,12 @@ sym_atlas_close(struct sym_atlas *atlas)
 /* Two ranges overlap only if one starts inside the other. Files may interleave, as flash and RAM
  * do. */
 static bool
-starts_inside(const struct file *file, const struct file *other, uint64_t *address)
+starts_inside(const struct file *inner, const struct file *outer, uint64_t *address)
 {
-	for (size_t i = 0; i < file->ranges->count; i++) {
-		*address = file->ranges->starts[i] + file->bias;
-		if (file->ranges->values[i] != SYM_NONE &&
-			range_map_find(other->ranges, *address - other->bias) != SYM_NONE)
+	for (size_t i = 0; i < inner->ranges->count; i++) {
+		*address = inner->ranges->starts[i] + inner->bias;
+		if (inner->ranges->values[i] != SYM_NONE &&
+			range_map_find(outer->ranges, *address - outer->bias) != SYM_NONE)
 			return true;
 	}
 	return false;

@@ -28,6 +28,7 @@ struct sym_entry {
 	uint32_t name_length : 24;
 	uint32_t reach : 3;
 	uint32_t is_code : 1;
+	uint32_t is_function : 1;    /* typed so, in an ELF file */
 	uint32_t is_last_resort : 1; /* it yields to any other name at its address */
 	uint32_t is_open_ended : 1;  /* end is for now the id of its part: see sym_add_to_part */
 	uint32_t is_ranked : 1;      /* its aliases have been put in order */

@@ -180,8 +180,9 @@ link_inlines(const struct reader *reader)
 {
 	struct inlined *const all = reader->inlined;
 
-	if (all != NULL)
-		qsort(all, reader->inlined_count, sizeof(*all), by_start_and_depth);
+	if (all == NULL)
+		return;
+	qsort(all, reader->inlined_count, sizeof(*all), by_start_and_depth);
 	for (uint32_t id = 0; id < reader->inlined_count; id++) {
 		uint32_t caller = id - 1;
 

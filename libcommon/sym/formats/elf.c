@@ -127,6 +127,7 @@ read_symbol(const struct reader *reader, const GElf_Sym *symbol, const struct se
 
 	entry->name_length = SYM_C_STRING;
 	entry->is_code = reach == SYM_ELF_CODE;
+	entry->is_function = GELF_ST_TYPE(symbol->st_info) == STT_FUNC;
 }
 
 static bool

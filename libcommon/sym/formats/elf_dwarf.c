@@ -2,10 +2,12 @@
 
 #include <dwarf.h>
 #include <elfutils/libdw.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <zstd.h>
 
 #include "base/memory.h"
+#include "sym/formats/dwarf_lines.h"
 #include "sym/source_table.h"
 
 enum {
@@ -15,7 +17,8 @@ enum {
 
 struct elf_dwarf {
 	struct sym_table *table;
-	const char *path;
+	const struct elf_file *file;
+	bool has_function_at_0;
 	Dwarf *dwarf;
 	Dwarf_Die *units;
 	size_t unit_count, unit_capacity;
@@ -32,14 +35,26 @@ struct unit {
 	const char *directory;
 };
 
+/* Older tools mark a compressed section by its name. */
+static Elf_Scn *
+debug_section(const struct elf_file *file, const char *kind, GElf_Shdr *header)
+{
+	char name[32];
+
+	(void)snprintf(name, sizeof(name), ".debug_%s", kind);
+
+	Elf_Scn *const section = elf_file_section_named(file, name, header);
+
+	(void)snprintf(name, sizeof(name), ".zdebug_%s", kind);
+	return section != NULL ? section : elf_file_section_named(file, name, header);
+}
+
 bool
 elf_dwarf_is_in(const struct elf_file *file)
 {
 	GElf_Shdr header;
 
-	return (elf_file_section_named(file, ".debug_info", &header) != NULL ||
-		       elf_file_section_named(file, ".zdebug_info", &header) != NULL) &&
-		header.sh_type != SHT_NOBITS;
+	return debug_section(file, "info", &header) != NULL && header.sh_type != SHT_NOBITS;
 }
 
 static void
@@ -47,7 +62,7 @@ complain(struct elf_dwarf *dwarf, const char *why)
 {
 	if (!dwarf->has_complained)
 		report_add(dwarf->table->report, STATUS_DAMAGED,
-			"%s: cannot read its debug information: %s", dwarf->path, why);
+			"%s: cannot read its debug information: %s", dwarf->file->path, why);
 	dwarf->has_complained = true;
 }
 
@@ -82,13 +97,32 @@ unpack_zstd_section(const struct elf_dwarf *dwarf, Elf *elf, Elf_Scn *section)
 	return gelf_update_shdr(section, &header) != 0;
 }
 
-/* The next of a DIE's ranges that lies in code. The linker moves those of discarded code to 0. */
+/* The linker moves the addresses of discarded code to 0, where firmware may have its vectors. */
+static bool
+is_kept(const struct elf_dwarf *dwarf, uint64_t start)
+{
+	return sym_holds_code(dwarf->table, start) && (start > 1 || dwarf->has_function_at_0);
+}
+
+static bool
+has_function_at_0(const struct sym_table *table)
+{
+	for (size_t i = 0; sym_holds_code(table, 0) && i < table->entry_count; i++) {
+		const struct sym_entry *const entry = &table->entries[i];
+
+		if (entry->start == 0 && entry->is_function)
+			return true;
+	}
+	return false;
+}
+
+/* The next of a DIE's ranges that the linker kept. */
 static bool
 next_range(struct elf_dwarf *dwarf, Dwarf_Die *die, ptrdiff_t *position, Dwarf_Addr *base,
 	struct range *range)
 {
 	while ((*position = dwarf_ranges(die, *position, base, &range->from, &range->to)) > 0)
-		if (sym_holds_code(dwarf->table, range->from))
+		if (is_kept(dwarf, range->from))
 			return true;
 	if (*position < 0)
 		complain(dwarf, dwarf_errmsg(-1));
@@ -118,25 +152,29 @@ file_id(const struct unit *unit, Dwarf_Word number)
 }
 
 static void
-read_lines(const struct unit *unit, Dwarf_Lines *lines, size_t count)
+add_line(void *argument, const struct dwarf_row *row)
 {
-	for (size_t i = 0; i + 1 < count; i++) {
-		Dwarf_Line *const row = dwarf_onesrcline(lines, i);
-		struct range range;
-		Dwarf_Files *files;
-		size_t file;
-		bool is_end;
-		int line;
+	const struct unit *const unit = argument;
 
-		if (dwarf_lineendsequence(row, &is_end) != 0 || is_end ||
-			dwarf_lineaddr(row, &range.from) != 0 ||
-			dwarf_lineaddr(dwarf_onesrcline(lines, i + 1), &range.to) != 0 ||
-			range.from >= range.to)
-			continue;
-		if (dwarf_lineno(row, &line) == 0 && dwarf_line_file(row, &files, &file) == 0)
-			sym_add_line(unit->dwarf->table->sources, range,
-				(struct sym_line){ file_id(unit, file), (uint32_t)line });
-	}
+	if (is_kept(unit->dwarf, row->sequence_start))
+		sym_add_line(unit->dwarf->table->sources, row->range,
+			(struct sym_line){ file_id(unit, row->file), row->line });
+}
+
+/* libdw has unpacked the section by now. */
+static void
+read_lines(struct unit *unit, Dwarf_Word offset)
+{
+	const struct elf_file *const file = unit->dwarf->file;
+	const bool is_big_endian = file->header.e_ident[EI_DATA] == ELFDATA2MSB;
+	GElf_Shdr header;
+	const Elf_Data *const data = elf_getdata(debug_section(file, "line", &header), NULL);
+
+	if (data == NULL || data->d_buf == NULL || offset > data->d_size ||
+		!dwarf_run_lines(
+			text_after((struct text){ data->d_buf, data->d_size }, (size_t)offset),
+			is_big_endian, add_line, unit))
+		complain(unit->dwarf, "a line program is damaged");
 }
 
 static Dwarf_Word
@@ -238,13 +276,10 @@ read_unit(void *argument, uint32_t number, bool wants_inlines)
 	struct unit unit = { .dwarf = argument };
 	Dwarf_Die *const die = &unit.dwarf->units[number];
 	Dwarf_Attribute attribute;
-	Dwarf_Lines *lines;
-	size_t line_count;
 
 	if (!dwarf_hasattr(die, DW_AT_stmt_list))
 		return;
-	if (dwarf_getsrclines(die, &lines, &line_count) != 0 ||
-		dwarf_getsrcfiles(die, &unit.files, &unit.file_count) != 0) {
+	if (dwarf_getsrcfiles(die, &unit.files, &unit.file_count) != 0) {
 		complain(unit.dwarf, dwarf_errmsg(-1));
 		return;
 	}
@@ -253,7 +288,7 @@ read_unit(void *argument, uint32_t number, bool wants_inlines)
 	if (wants_inlines)
 		read_unit_inlines(&unit, die);
 	else
-		read_lines(&unit, lines, line_count);
+		read_lines(&unit, number_of(die, DW_AT_stmt_list, UINT64_MAX));
 	free(unit.file_ids);
 }
 
@@ -289,7 +324,9 @@ elf_dwarf_open(struct sym_table *table, const struct elf_file *file)
 
 	struct elf_dwarf *const dwarf = allocate(1, sizeof(*dwarf));
 
-	*dwarf = (struct elf_dwarf){ .table = table, .path = file->path };
+	*dwarf = (struct elf_dwarf){
+		.table = table, .file = file, .has_function_at_0 = has_function_at_0(table)
+	};
 	for (Elf_Scn *section = NULL; (section = elf_nextscn(file->elf, section)) != NULL;)
 		if (!unpack_zstd_section(dwarf, file->elf, section))
 			complain(dwarf, "a compressed section is damaged");
