@@ -1,5 +1,6 @@
 /* Breakpad's symbol files. Addresses are relative to the module; numbers are hex or decimal by
  * field. */
+#include <ctype.h>
 #include <stdlib.h>
 
 #include "base/memory.h"
@@ -213,6 +214,15 @@ read_line(struct reader *reader, struct text rest)
 }
 
 static bool
+is_keyword(struct text word)
+{
+	for (size_t i = 0; i < word.length; i++)
+		if (!isupper((unsigned char)word.bytes[i]) && word.bytes[i] != '_')
+			return false;
+	return true;
+}
+
+static bool
 read_record(struct reader *reader, struct text line)
 {
 	static const struct {
@@ -234,7 +244,7 @@ read_record(struct reader *reader, struct text line)
 		if (text_starts(line, records[i].keyword))
 			return records[i].read(
 				reader, text_after(line, strlen(records[i].keyword)));
-	return true;
+	return is_keyword(take_word(&line));
 }
 
 static bool
