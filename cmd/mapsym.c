@@ -92,6 +92,10 @@ answer_field(const void *record, enum column column)
 		return value_address(answer->address);
 	if (spot->table == NULL)
 		return value_unknown();
+	/* Where there is no line, the debug information does not tell that nothing was inlined. */
+	if ((column == COL_INLINED || column == COL_INLINED_AT) && spot->inlined == SYM_NONE &&
+		spot->line.file == 0)
+		return value_unknown();
 	switch (column) {
 	case COL_FILE:
 		return value_text(sym_file_name(spot->table, spot->line.file));
@@ -125,12 +129,11 @@ static const void *
 resolve_mention(void *argument, const struct mention *mention)
 {
 	struct answer *const answer = argument;
-	uint64_t base = 0;
 
-	if (mention->is_offset && !sym_atlas_module(answer->atlas, mention->base, &base))
-		return NULL;
-	answer->address = base + mention->number;
-	sym_atlas_find(answer->atlas, &answer->address, 1, &answer->spot);
+	if (mention->is_offset)
+		sym_atlas_find_offset(answer->atlas, mention->base, mention->number, &answer->spot);
+	else
+		sym_atlas_find(answer->atlas, &mention->number, 1, &answer->spot);
 	return answer;
 }
 
@@ -186,19 +189,19 @@ load_maps(struct tool *tool, struct sym_atlas *atlas)
 	size_t addresses = 0;
 
 	for (size_t i = 0; i < tool->operand_count; i++) {
+		const char *const operand = tool->operands[i];
 		const char *const base = tool->operand_options[i];
 		const uint64_t load_address = base != NULL ? parse_operand(tool, "-b ", base) : 0;
 
-		if (!is_address(tool->operands[i])) {
-			(void)tool_require(tool,
-				sym_atlas_add(atlas, tool->operands[i],
-					base != NULL ? &load_address : NULL));
-			continue;
+		if (is_address(operand)) {
+			if (base != NULL)
+				tool_fail(tool, "-b %s must come before its map", base);
+			(void)parse_operand(tool, "", operand);
+			addresses++;
+		} else if (sym_atlas_add(atlas, operand, base != NULL ? &load_address : NULL) ==
+			NULL) {
+			tool_stop(tool);
 		}
-		if (base != NULL)
-			tool_fail(tool, "-b %s must come before its map", base);
-		(void)parse_operand(tool, "", tool->operands[i]);
-		addresses++;
 	}
 	if (addresses == tool->operand_count)
 		tool_fail(tool, "give a map as well as addresses");
@@ -228,9 +231,11 @@ main(int argc, char **argv)
 		.flags = tool->layout.needs | (tool_has(tool, 'm') ? SYM_MANGLED : 0),
 		.root = tool_option(tool, 'r'),
 	};
+	const unsigned flags = (tool_has(tool, 'R') ? SYM_ATLAS_RETURNS : 0) |
+		(tool_has(tool, 'T') ? SYM_ATLAS_OFFSETS : 0);
 	struct sym_list list = { 0 };
 	struct answer answer = { .list = &list,
-		.atlas = sym_atlas_open(&options, tool_has(tool, 'R'), &tool->report) };
+		.atlas = sym_atlas_open(&options, flags, &tool->report) };
 	const bool has_addresses = load_maps(tool, answer.atlas) > 0;
 	const unsigned address_digits = sym_atlas_address_digits(answer.atlas);
 

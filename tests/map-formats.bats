@@ -64,7 +64,7 @@ source "$BATS_TEST_DIRNAME/helpers/maps.bash"
 		'PUBLIC 100 0 _f' 'PUBLIC 120 0 inside' 'PUBLIC 200 0 next' 'PUBLIC 300 0 last' >app.sym
 	mapsym -f offset,inlined,inlined_at,object app.sym 0x104 0x114 0x118 0x130 0x140 0x2ff 0x301 | cut -f 2- |
 		expect '4 - - app.pdb' '20 outer;in\x3bner a.c:10;a.c:20 app.pdb' '24 outer a.c:10 app.pdb' '48 - - app.pdb' \
-			'? ? ? ?' '255 - - app.pdb' '? ? ? ?'
+			'? ? ? ?' '255 ? ? app.pdb' '? ? ? ?'
 }
 
 @test "formats: an inner symbol interrupts an outer one, and in a perf map the last line wins" {
@@ -72,6 +72,14 @@ source "$BATS_TEST_DIRNAME/helpers/maps.bash"
 	mapsym list 0x100f 0x1010 0x1020 0x1040 0x1100 | cut -f 2- | expect 'outer 15' 'inner 0' 'outer 32' 'outer 64' '? ?'
 	printf '%s\n' '1010 10 old' '1000 100 new' '0x1080 0x10 newest' >perf.map
 	mapsym perf.map 0x1010 0x1080 0x1090 | cut -f 2- | expect 'new 16' 'newest 0' 'new 144'
+}
+
+@test "formats: nm's thread-local offsets, source lines, Thumb bits and Mach-O underscores" {
+	printf '%b\n' '00000000 00005000 B per_thread' '00001000 T _init\t/src/a.c:3' '00001101 00000010 T thumb' \
+		'00001100 t $t' '00006000 00000004 D real' >list
+	mapsym list 0x0 0x1004 0x1101 0x1110 0x6000 | cut -f 2- | expect '? ?' '_init 4' 'thumb 0' '? ?' 'real 0'
+	printf '%s\n' '0000000100000000 T __mh_execute_header' '0000000100000570 T __Z1fv' '0000000100000580 T _main' >list
+	mapsym -b 0 list 0x571 0x580 | cut -f 2- | expect 'f() 1' 'main 0'
 }
 
 write_program() {
@@ -97,7 +105,7 @@ probes_of() {
 	for linker in bfd gold lld; do
 		for kind in -no-pie -shared; do
 			echo "$linker $kind"
-			gcc -O1 -fPIC -ffunction-sections -fdata-sections -nostdlib "$kind" -fuse-ld="$linker" \
+			gcc -O1 -fPIC -frecord-gcc-switches -ffunction-sections -fdata-sections -nostdlib "$kind" -fuse-ld="$linker" \
 				-Wl,-e,start,-Map=program.map program.c -o program
 			probes_of program >want
 			[ "$(wc -l <want)" = 10 ]
@@ -134,7 +142,7 @@ probes_of() {
 	cp "$MAPS/elf/split.so" .
 	cp full split.debug
 	exits 0 mapsym split.so 0x1120
-	said 'split.debug: is from another build'
+	said 'split.debug: is from another build' 'split.so: is stripped, and without its debug file split.debug'
 	[ "$(cut -f 2 out)" != private_step ]
 }
 
@@ -152,6 +160,10 @@ probes_of() {
 			-T firmware.ld firmware.c -o firmware 2>/dev/null
 		printf '%x\n' {16..40} | mapsym -f symbol,line firmware | cut -f 2- | uniq | expect 'start 2'
 	done
+	echo 'SECTIONS { .text 0 : { *(.text*) } .bss : { *(.bss*) } }' >firmware.ld
+	gcc -g -O1 -ffunction-sections -nostdlib -static -Wl,--gc-sections,--build-id=none,-e,start \
+		-T firmware.ld firmware.c -o firmware 2>/dev/null
+	printf '%x\n' {0..24} | mapsym -f symbol,line firmware | cut -f 2- | uniq | expect 'start 2'
 }
 
 @test "formats: debug information that is missing or unreadable is reported" {
@@ -180,9 +192,11 @@ probes_of() {
 			grep -qxFf want out
 		done
 	done
-	head -n 400 "$MAPS/own/gnuld-x64.map" >cut.map
-	exits 1 mapsym cut.map 0x401000
-	said 'line 401: the map ends too early'
+	for cut in gnuld-x64:400 gold-x64:200 lld-x64-pie:100 lldlink-x64:40 lldmap-x64:60; do
+		head -n "${cut#*:}" "$MAPS/own/${cut%:*}.map" >cut.map
+		exits 1 mapsym cut.map 0x1
+		said "line $((${cut#*:} + 1)): the map ends too early"
+	done
 }
 
 @test "formats: what is no symbol table is refused by name" {

@@ -89,6 +89,13 @@ small_map() {
 		'./full.so(+0x1041 <complain+1 /opt/demo/maps/c/lib.c:5>)' ]
 }
 
+@test "mapsym --text: an offset is into the module of that name, which needs no load address" {
+	echo '00001000 00000010 T in_app' >my-app.exe.map
+	echo '00001000 00000010 T in_library' >libc++.so.1.2
+	rows 'my_app+0x1001' 'my-app.dll+0x1001' '/lib/libc++.so.1(+0x1002)' '0x1003' | mapsym --text my-app.exe.map libc++.so.1.2 |
+		diff - <(printf '%s\n' 'my_app+0x1001 <in_app+1>' 'my-app.dll+0x1001' '/lib/libc++.so.1(+0x1002 <in_library+2>)' 0x1003)
+}
+
 @test "mapsym: it answers as a coprocess, before and after it sorts its table" {
 	small_map
 	mkfifo questions answers

@@ -58,15 +58,9 @@ text_split(struct text *rest, char separator, struct text *item)
 }
 
 struct text
-path_stem(struct text path)
+path_base(struct text path)
 {
 	const char *const slash = memrchr(path.bytes, '/', path.length);
-	struct text name = text_after(path, slash != NULL ? (size_t)(slash + 1 - path.bytes) : 0);
 
-	if (text_ends(name, ".zst"))
-		name.length -= strlen(".zst");
-
-	const char *const dot = memrchr(name.bytes, '.', name.length);
-
-	return dot != NULL ? (struct text){ name.bytes, (size_t)(dot - name.bytes) } : name;
+	return text_after(path, slash != NULL ? (size_t)(slash + 1 - path.bytes) : 0);
 }

@@ -81,5 +81,5 @@ struct text text_skip_bom(struct text);
  */
 bool text_split(struct text *rest, char separator, struct text *item);
 
-/* The base name in a path, without its extension or a .zst after that. */
-struct text path_stem(struct text path);
+/* What follows the last slash. */
+struct text path_base(struct text path);

@@ -42,10 +42,10 @@ qt_locator_open(const struct qt_trace *trace, const struct qt_symbol_options *op
 		.target = qt_target(trace), .options = *options, .report = report
 	};
 	locator->witness = qt_witness_open(trace);
-	locator->sysroot = sym_sysroot_open(root, locator->target->elf_machine, flags, report);
+	locator->sysroot = sym_sysroot_open(root, locator->target->elf_machine, flags);
 	if (options->kernel != NULL)
 		locator->kernel = sym_open(options->kernel, &for_kernel, report);
-	if (locator->sysroot == NULL || (options->kernel != NULL && locator->kernel == NULL)) {
+	if (options->kernel != NULL && locator->kernel == NULL) {
 		qt_locator_close(locator);
 		return NULL;
 	}

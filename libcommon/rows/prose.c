@@ -57,7 +57,7 @@ find_base(struct text before, struct mention *mention)
 
 	while (start > 0 &&
 		(is_in_word(before.bytes[start - 1]) ||
-			text_has(text_of(".-"), before.bytes[start - 1])))
+			text_has(text_of(".-+"), before.bytes[start - 1])))
 		start--;
 	mention->is_offset = true;
 	mention->base = text_after(before, start);
@@ -112,8 +112,6 @@ annotate(const struct annotator *annotator, struct text text)
 
 		const void *const record = annotator->resolve(annotator->argument, &mention);
 
-		if (record == NULL)
-			continue;
 		buffer_add(&sink->buffer, (struct text){ text.bytes + copied, end - copied });
 		add_note(annotator, record);
 		copied = end;

@@ -11,7 +11,8 @@ struct mention {
 	struct text base; /* the name before that sign */
 };
 
-/* The record for a mention, which need last only until the next call, or NULL for no note. */
+/* The record for a mention, which need last only until the next call. A note
+ * of which nothing is known is left out. */
 typedef const void *mention_resolver(void *argument, const struct mention *);
 
 /* From standard input. A note holds the tool's columns that are known: " <main+26 app.c:7>". */

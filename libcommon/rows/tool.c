@@ -1,7 +1,9 @@
 #include "rows/tool.h"
 
+#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "rows/escape.h"
@@ -17,6 +19,16 @@ stop_with_usage(struct tool *tool)
 	_exit(STATUS_FAILED);
 }
 
+static void
+check_directory(struct tool *tool, const char *path)
+{
+	struct stat info;
+	const bool exists = stat(path, &info) == 0;
+
+	if (!exists || !S_ISDIR(info.st_mode))
+		tool_fail(tool, "%s: %s", path, strerror(exists ? ENOTDIR : errno));
+}
+
 struct tool *
 tool_start(const struct command *command, int argc, char **argv)
 {
@@ -30,6 +42,8 @@ tool_start(const struct command *command, int argc, char **argv)
 		tool_fail(&tool, "%s: one operand too many; see %s --help",
 			tool.operands[command->most_operands], command->name);
 	options_select(&tool);
+	if (options_given(&tool, &option_root))
+		check_directory(&tool, tool_option(&tool, option_root.letter));
 	if (command->shapes[0].offers != NULL)
 		options_lay_out(&tool);
 	if (options_given(&tool, &option_compress)) {

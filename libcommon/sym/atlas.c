@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "base/memory.h"
+#include "sym/module_name.h"
 
 /* With more addresses than this, sorting the whole of a file is quicker. */
 enum { EXCERPTS_LIMIT = 8 };
@@ -15,11 +16,16 @@ struct file {
 	const struct range_map *ranges;
 	const struct sym_facts *facts;
 	uint64_t bias;
+	bool has_load_address;
+	bool is_adrift; /* it overlaps another, so only offsets into it mean anything */
 };
+
+static const struct sym_spot nowhere = { .symbol = SYM_NONE, .inlined = SYM_NONE };
 
 struct sym_atlas {
 	struct sym_options options;
 	bool are_returns;
+	bool takes_offsets;
 	struct report *report;
 	struct file *files;
 	size_t count, capacity;
@@ -28,13 +34,14 @@ struct sym_atlas {
 };
 
 struct sym_atlas *
-sym_atlas_open(const struct sym_options *options, bool are_returns, struct report *report)
+sym_atlas_open(const struct sym_options *options, unsigned flags, struct report *report)
 {
 	struct sym_atlas *const atlas = allocate(1, sizeof(*atlas));
 
-	*atlas = (struct sym_atlas){
-		.options = *options, .are_returns = are_returns, .report = report
-	};
+	*atlas = (struct sym_atlas){ .options = *options,
+		.are_returns = flags & SYM_ATLAS_RETURNS,
+		.takes_offsets = flags & SYM_ATLAS_OFFSETS,
+		.report = report };
 	atlas->options.flags |= SYM_UNSETTLED;
 	return atlas;
 }
@@ -64,11 +71,29 @@ starts_inside(const struct file *inner, const struct file *outer, uint64_t *addr
 	return false;
 }
 
+static bool
+check_overlap(const struct sym_atlas *atlas, struct file *earlier, struct file *file)
+{
+	uint64_t address;
+
+	sym_settle(earlier->table);
+	sym_settle(file->table);
+	if (!starts_inside(file, earlier, &address) && !starts_inside(earlier, file, &address))
+		return true;
+	if (atlas->takes_offsets && !earlier->has_load_address && !file->has_load_address) {
+		earlier->is_adrift = file->is_adrift = true;
+		return true;
+	}
+	report_add(atlas->report, STATUS_FAILED,
+		"%s: overlaps %s at %#" PRIx64 "; give each its load address with -b", file->path,
+		earlier->path, address);
+	return false;
+}
+
 struct sym_table *
 sym_atlas_add(struct sym_atlas *atlas, const char *path, const uint64_t *load_address)
 {
 	struct sym_table *const table = sym_open(path, &atlas->options, atlas->report);
-	uint64_t address;
 
 	if (table == NULL)
 		return NULL;
@@ -77,21 +102,18 @@ sym_atlas_add(struct sym_atlas *atlas, const char *path, const uint64_t *load_ad
 
 	struct file *const file = &atlas->files[atlas->count++];
 
-	*file = (struct file){ path, table, EXCERPTS_LIMIT + (uint32_t)atlas->count,
-		sym_ranges(table), sym_facts(table), 0 };
-	if (load_address != NULL)
-		file->bias = *load_address - file->facts->link_base;
-	for (const struct file *other = atlas->files; other < file; other++) {
-		sym_settle(other->table);
-		sym_settle(table);
-		if (starts_inside(file, other, &address) || starts_inside(other, file, &address)) {
-			report_add(atlas->report, STATUS_FAILED,
-				"%s: overlaps %s at %#" PRIx64
-				"; give each its load address with -b",
-				path, other->path, address);
+	*file = (struct file){
+		.path = path,
+		.table = table,
+		.id = EXCERPTS_LIMIT + (uint32_t)atlas->count,
+		.ranges = sym_ranges(table),
+		.facts = sym_facts(table),
+		.bias = load_address != NULL ? *load_address - sym_facts(table)->link_base : 0,
+		.has_load_address = load_address != NULL,
+	};
+	for (struct file *earlier = atlas->files; earlier < file; earlier++)
+		if (!check_overlap(atlas, earlier, file))
 			return NULL;
-		}
-	}
 	return table;
 }
 
@@ -155,10 +177,11 @@ find_in_files(const struct file files[], size_t file_count, bool are_returns,
 		const struct file *file = files;
 
 		while (file < files + file_count &&
-			!find_symbol(file, addresses[i], are_returns, &spots[i]))
+			(file->is_adrift ||
+				!find_symbol(file, addresses[i], are_returns, &spots[i])))
 			file++;
 		if (file == files + file_count)
-			spots[i] = (struct sym_spot){ .symbol = SYM_NONE, .inlined = SYM_NONE };
+			spots[i] = nowhere;
 	}
 }
 
@@ -177,12 +200,22 @@ find_in_excerpt(struct sym_atlas *atlas, uint64_t address, struct sym_spot *spot
 	find_in_files(&file, 1, atlas->are_returns, &address, 1, spot);
 }
 
+static void
+find_sources(const struct sym_atlas *atlas, struct sym_spot spots[], size_t count)
+{
+	for (struct sym_spot *spot = spots; spot < spots + count; spot++) {
+		if (spot->table == NULL)
+			continue;
+		spot->line = sym_find_line(spot->table, spot->looked_up);
+		if (atlas->options.flags & SYM_INLINES)
+			spot->inlined = sym_find_inline(spot->table, spot->looked_up);
+	}
+}
+
 void
 sym_atlas_find(
 	struct sym_atlas *atlas, const uint64_t addresses[], size_t count, struct sym_spot spots[])
 {
-	struct sym_spot *const end = spots + count;
-
 	if (!sym_is_settled(atlas->files[0].table) &&
 		atlas->excerpt_count + count <= EXCERPTS_LIMIT) {
 		for (size_t i = 0; i < count; i++)
@@ -192,29 +225,31 @@ sym_atlas_find(
 		find_in_files(
 			atlas->files, atlas->count, atlas->are_returns, addresses, count, spots);
 	}
-	for (struct sym_spot *spot = spots; (atlas->options.flags & SYM_LINES) && spot < end;
-		spot++)
-		if (spot->table != NULL)
-			spot->line = sym_find_line(spot->table, spot->looked_up);
-	for (struct sym_spot *spot = spots; (atlas->options.flags & SYM_INLINES) && spot < end;
-		spot++)
-		if (spot->table != NULL)
-			spot->inlined = sym_find_inline(spot->table, spot->looked_up);
+	if (atlas->options.flags & (SYM_LINES | SYM_INLINES))
+		find_sources(atlas, spots, count);
 }
 
-bool
-sym_atlas_module(const struct sym_atlas *atlas, struct text name, uint64_t *load_address)
+void
+sym_atlas_find_offset(
+	struct sym_atlas *atlas, struct text module, uint64_t offset, struct sym_spot *spot)
 {
-	name = path_stem(name);
-	for (size_t i = 0; i < atlas->count; i++) {
-		const struct file *const file = &atlas->files[i];
+	const struct file *named = NULL;
+	size_t namesakes = 0;
 
-		if (text_equal_in_any_case(path_stem(file->facts->module), name)) {
-			*load_address = file->facts->link_base + file->bias;
-			return true;
+	*spot = nowhere;
+	for (const struct file *file = atlas->files; file < atlas->files + atlas->count; file++) {
+		if (sym_same_module(file->facts->module, module)) {
+			named = file;
+			namesakes++;
 		}
 	}
-	return false;
+	if (namesakes != 1)
+		return;
+	sym_settle(named->table);
+	if (find_symbol(named, named->facts->link_base + named->bias + offset, atlas->are_returns,
+		    spot) &&
+		(atlas->options.flags & (SYM_LINES | SYM_INLINES)))
+		find_sources(atlas, spot, 1);
 }
 
 void

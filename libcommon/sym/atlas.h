@@ -16,8 +16,14 @@ struct sym_spot {
 	uint32_t inlined; /* the innermost inlined call, or SYM_NONE */
 };
 
-/* With are_returns, each address is that of the instruction after a call, which is looked up. */
-struct sym_atlas *sym_atlas_open(const struct sym_options *, bool are_returns, struct report *);
+enum sym_atlas_flag {
+	/* Each address is that of the instruction after a call, and the call is looked up. */
+	SYM_ATLAS_RETURNS = 1 << 0,
+	/* Files that overlap for want of load addresses are kept, for offsets into them alone. */
+	SYM_ATLAS_OFFSETS = 1 << 1,
+};
+
+struct sym_atlas *sym_atlas_open(const struct sym_options *, unsigned flags, struct report *);
 void sym_atlas_close(struct sym_atlas *);
 
 /*
@@ -33,10 +39,9 @@ unsigned sym_atlas_address_digits(const struct sym_atlas *);
 void sym_atlas_find(
 	struct sym_atlas *, const uint64_t addresses[], size_t count, struct sym_spot spots[]);
 
-/* The load address of the module with a name, whatever its case and extension. False if none has
- * it. */
-bool sym_atlas_module(const struct sym_atlas *, struct text name, uint64_t *load_address)
-	MUST_CHECK;
+/* The same for an offset into the module of some name, as a crash log gives it. */
+void sym_atlas_find_offset(
+	struct sym_atlas *, struct text module, uint64_t offset, struct sym_spot *);
 
 /* Visit every name of every symbol, file by file in order of address. */
 void sym_atlas_list(const struct sym_atlas *,

@@ -43,6 +43,8 @@ by_merit(const void *left, const void *right, void *argument)
 	const struct text a_name = sym_entry_name(a);
 	const struct text b_name = sym_entry_name(b);
 
+	if (text_starts(a_name, ".L") != text_starts(b_name, ".L"))
+		return text_starts(a_name, ".L") ? 1 : -1;
 	if (leading_underscores(a_name) != leading_underscores(b_name))
 		return leading_underscores(a_name) < leading_underscores(b_name) ? -1 : 1;
 	return text_compare(a_name, b_name);

@@ -1,6 +1,5 @@
 #include "sym/sysroot.h"
 
-#include <errno.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <sys/stat.h>
@@ -19,16 +18,8 @@ struct sym_sysroot {
 };
 
 struct sym_sysroot *
-sym_sysroot_open(const char *directory, unsigned machine, unsigned flags, struct report *report)
+sym_sysroot_open(const char *directory, unsigned machine, unsigned flags)
 {
-	struct stat info;
-	const bool exists = stat(directory, &info) == 0;
-
-	if (!exists || !S_ISDIR(info.st_mode)) {
-		report_add(report, STATUS_FAILED, "%s: %s", directory,
-			strerror(exists ? ENOTDIR : errno));
-		return NULL;
-	}
 
 	struct sym_sysroot *const sysroot = allocate(1, sizeof(*sysroot));
 

@@ -14,10 +14,8 @@ struct sym_binary {
 	uint64_t differing_rows;
 };
 
-/* Only ELF files for the given machine are used, with these enum sym_flag. Returns NULL after
- * reporting why not. */
-struct sym_sysroot *sym_sysroot_open(
-	const char *directory, unsigned machine, unsigned flags, struct report *);
+/* Only ELF files for the given machine are used, with these enum sym_flag.  */
+struct sym_sysroot *sym_sysroot_open(const char *directory, unsigned machine, unsigned flags);
 void sym_sysroot_close(struct sym_sysroot *);
 
 /* The binary at a path of the recorded system. It lasts as long as the sysroot. */

@@ -17,7 +17,7 @@ enum sym_reach {
 };
 
 /* In place of a length: the name ends in a NUL. Not touching it saves reading it from the disk. */
-enum { SYM_C_STRING = (1 << 24) - 1 };
+enum { SYM_C_STRING = (1 << 23) - 1 };
 
 /* A name as its file gives it. There may be millions, so this is packed into 32 bytes. */
 struct sym_entry {
@@ -25,10 +25,11 @@ struct sym_entry {
 	uint64_t end;
 	const char *name; /* in an image or the arena */
 	uint32_t object;  /* an id in the table's objects, or 0 */
-	uint32_t name_length : 24;
+	uint32_t name_length : 23;
 	uint32_t reach : 3;
 	uint32_t is_code : 1;
 	uint32_t is_function : 1;    /* typed so, in an ELF file */
+	uint32_t is_variable : 1;    /* writable, in a symbol list */
 	uint32_t is_last_resort : 1; /* it yields to any other name at its address */
 	uint32_t is_open_ended : 1;  /* end is for now the id of its part: see sym_add_to_part */
 	uint32_t is_ranked : 1;      /* its aliases have been put in order */

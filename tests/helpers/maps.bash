@@ -8,7 +8,7 @@ wrong_lookups() {
 		{ sub(/^0x0*/, "", $2); sub(/^0x0*/, "", $6); gsub(/\\\\/, "\\", $3); named = 0 }
 		{ for (i = 7; i <= NF; i++) named += $i == $3 || $i == $4 }
 		$7 == "wrong" { next }
-		$6 == "-" || $7 == "no" ? $2 != "?" : $2 "" != $6 "" || (!named && $3 !~ /\\/) { print }
+		$6 == "-" || $7 == "no" ? $2 != "?" : $2 "" != $6 "" || !named { print }
 		END { if (NR < 10) print "too few rows" }'
 }
 

@@ -2,6 +2,9 @@
 #include "sym/formats/dwarf_lines.h"
 
 #include <dwarf.h>
+#include <stdlib.h>
+
+#include "base/memory.h"
 
 struct machine {
 	struct text rest;
@@ -19,9 +22,9 @@ struct machine {
 	uint64_t file;
 	uint32_t line;
 
-	bool in_sequence;
-	struct dwarf_row row; /* the last one, which the next will end */
-	dwarf_row_visitor *visit;
+	struct dwarf_row *rows; /* of this sequence; the next row will end the last */
+	size_t count, capacity;
+	dwarf_sequence_visitor *visit;
 	void *argument;
 };
 
@@ -94,23 +97,21 @@ read_header(struct machine *machine)
 static void
 add_row(struct machine *machine)
 {
-	struct dwarf_row *const row = &machine->row;
-
-	row->range.to = machine->address;
-	if (!machine->in_sequence)
-		row->sequence_start = machine->address;
-	else if (row->range.from < row->range.to)
-		machine->visit(machine->argument, row);
-	machine->in_sequence = true;
-	row->range.from = machine->address;
-	row->file = machine->file;
-	row->line = machine->line;
+	/* Of several rows at one address, the last counts. */
+	if (machine->count > 0 && machine->rows[machine->count - 1].range.from >= machine->address)
+		machine->count--;
+	if (machine->count > 0)
+		machine->rows[machine->count - 1].range.to = machine->address;
+	machine->rows = grow(
+		machine->rows, &machine->capacity, machine->count + 1, sizeof(*machine->rows));
+	machine->rows[machine->count++] = (struct dwarf_row){ { machine->address, 0 },
+		machine->file, machine->line };
 }
 
 static void
 begin_sequence(struct machine *machine)
 {
-	machine->in_sequence = false;
+	machine->count = 0;
 	machine->address = 0;
 	machine->file = machine->line = 1;
 }
@@ -126,6 +127,8 @@ run_extended(struct machine *machine)
 		machine->address = operand;
 	} else if (opcode == DW_LNE_end_sequence) {
 		add_row(machine);
+		if (machine->count > 1)
+			machine->visit(machine->argument, machine->rows, machine->count - 1);
 		begin_sequence(machine);
 	}
 }
@@ -167,7 +170,8 @@ run_standard(struct machine *machine, unsigned opcode)
 }
 
 bool
-dwarf_run_lines(struct text program, bool is_big_endian, dwarf_row_visitor *visit, void *argument)
+dwarf_run_lines(
+	struct text program, bool is_big_endian, dwarf_sequence_visitor *visit, void *argument)
 {
 	struct machine machine = { .rest = program,
 		.is_big_endian = is_big_endian,
@@ -190,5 +194,6 @@ dwarf_run_lines(struct text program, bool is_big_endian, dwarf_row_visitor *visi
 			run_standard(&machine, opcode);
 		}
 	}
+	free(machine.rows);
 	return !machine.has_failed;
 }

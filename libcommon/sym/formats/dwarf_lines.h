@@ -9,14 +9,15 @@
 #include "base/selection.h"
 
 struct dwarf_row {
-	uint64_t sequence_start;
+
 	struct range range;
 	uint64_t file; /* its number in the unit's table */
 	uint32_t line;
 };
 
-typedef void dwarf_row_visitor(void *argument, const struct dwarf_row *);
+/* The rows follow one another without gaps, and there is at least one. */
+typedef void dwarf_sequence_visitor(void *argument, const struct dwarf_row rows[], size_t count);
 
 /* The program is at the start of the text. Returns false if it is damaged. */
-bool dwarf_run_lines(struct text program, bool is_big_endian, dwarf_row_visitor *, void *argument)
-	MUST_CHECK;
+bool dwarf_run_lines(struct text program, bool is_big_endian, dwarf_sequence_visitor *,
+	void *argument) MUST_CHECK;

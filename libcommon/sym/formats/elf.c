@@ -249,6 +249,8 @@ read_elf(struct sym_table *table)
 	const struct elf_file *const with_symbols =
 		lacks_symbols && has_debug && has_symtab(&state->debug) ? &state->debug : program;
 
+	if (lacks_symbols && !has_debug)
+		elf_file_warn_of_debug(program, table);
 	if (!read_file(table, with_symbols))
 		return refuse(table, with_symbols->path, damaged);
 	if (table->sources != NULL)

@@ -119,3 +119,15 @@ elf_file_open_debug(struct elf_file *debug, struct image *image, const struct el
 
 	return try_build_id(&search, root) || try_debug_link(&search, root);
 }
+
+void
+elf_file_warn_of_debug(const struct elf_file *program, const struct sym_table *table)
+{
+	GElf_Word checksum;
+	const char *const name = dwelf_elf_gnu_debuglink(program->elf, &checksum);
+
+	if (name != NULL)
+		report_add(table->report, STATUS_OK,
+			"%s: is stripped, and without its debug file %s only exported functions have names",
+			table->path, name);
+}

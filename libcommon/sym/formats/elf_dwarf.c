@@ -18,7 +18,7 @@ enum {
 struct elf_dwarf {
 	struct sym_table *table;
 	const struct elf_file *file;
-	bool has_function_at_0;
+	bool is_contiguous; /* the unit at hand has one range, so it is all kept or all discarded */
 	Dwarf *dwarf;
 	Dwarf_Die *units;
 	size_t unit_count, unit_capacity;
@@ -97,23 +97,25 @@ unpack_zstd_section(const struct elf_dwarf *dwarf, Elf *elf, Elf_Scn *section)
 	return gelf_update_shdr(section, &header) != 0;
 }
 
-/* The linker moves the addresses of discarded code to 0, where firmware may have its vectors. */
+/*
+ * The linker moves discarded code to address 0, or 1. Firmware may have real code there too, which
+ * shows in that its range ends where a function does.
+ */
 static bool
-is_kept(const struct elf_dwarf *dwarf, uint64_t start)
+is_kept(const struct elf_dwarf *dwarf, struct range range)
 {
-	return sym_holds_code(dwarf->table, start) && (start > 1 || dwarf->has_function_at_0);
-}
+	const struct sym_table *const table = dwarf->table;
 
-static bool
-has_function_at_0(const struct sym_table *table)
-{
-	for (size_t i = 0; sym_holds_code(table, 0) && i < table->entry_count; i++) {
+	if (!sym_holds_code(table, range.from))
+		return false;
+	for (size_t i = 0; range.from == 0 && i < table->entry_count; i++) {
 		const struct sym_entry *const entry = &table->entries[i];
 
-		if (entry->start == 0 && entry->is_function)
+		if (entry->is_function && entry->end == range.to &&
+			(entry->start == 0 || dwarf->is_contiguous))
 			return true;
 	}
-	return false;
+	return range.from > 1;
 }
 
 /* The next of a DIE's ranges that the linker kept. */
@@ -122,7 +124,8 @@ next_range(struct elf_dwarf *dwarf, Dwarf_Die *die, ptrdiff_t *position, Dwarf_A
 	struct range *range)
 {
 	while ((*position = dwarf_ranges(die, *position, base, &range->from, &range->to)) > 0)
-		if (is_kept(dwarf, range->from))
+		if (is_kept(dwarf, *range) ||
+			(dwarf_tag(die) == DW_TAG_inlined_subroutine && range->from == 0))
 			return true;
 	if (*position < 0)
 		complain(dwarf, dwarf_errmsg(-1));
@@ -152,13 +155,17 @@ file_id(const struct unit *unit, Dwarf_Word number)
 }
 
 static void
-add_line(void *argument, const struct dwarf_row *row)
+add_sequence(void *argument, const struct dwarf_row rows[], size_t count)
 {
 	const struct unit *const unit = argument;
+	struct sym_sources *const sources = unit->dwarf->table->sources;
 
-	if (is_kept(unit->dwarf, row->sequence_start))
-		sym_add_line(unit->dwarf->table->sources, row->range,
-			(struct sym_line){ file_id(unit, row->file), row->line });
+	if (!is_kept(unit->dwarf, (struct range){ rows[0].range.from, rows[count - 1].range.to }))
+		return;
+	for (const struct dwarf_row *row = rows; row < rows + count; row++)
+		if (row->range.from < row->range.to)
+			sym_add_line(sources, row->range,
+				(struct sym_line){ file_id(unit, row->file), row->line });
 }
 
 /* libdw has unpacked the section by now. */
@@ -173,7 +180,7 @@ read_lines(struct unit *unit, Dwarf_Word offset)
 	if (data == NULL || data->d_buf == NULL || offset > data->d_size ||
 		!dwarf_run_lines(
 			text_after((struct text){ data->d_buf, data->d_size }, (size_t)offset),
-			is_big_endian, add_line, unit))
+			is_big_endian, add_sequence, unit))
 		complain(unit->dwarf, "a line program is damaged");
 }
 
@@ -283,6 +290,7 @@ read_unit(void *argument, uint32_t number, bool wants_inlines)
 		complain(unit.dwarf, dwarf_errmsg(-1));
 		return;
 	}
+	unit.dwarf->is_contiguous = dwarf_hasattr(die, DW_AT_high_pc);
 	unit.directory = dwarf_formstring(dwarf_attr(die, DW_AT_comp_dir, &attribute));
 	unit.file_ids = allocate(unit.file_count, sizeof(*unit.file_ids));
 	if (wants_inlines)
@@ -304,6 +312,7 @@ index_units(struct elf_dwarf *dwarf)
 		struct range range;
 		Dwarf_Addr base;
 
+		dwarf->is_contiguous = dwarf_hasattr(&die, DW_AT_high_pc);
 		for (ptrdiff_t position = 0; next_range(dwarf, &die, &position, &base, &range);)
 			sym_add_unit_range(
 				dwarf->table->sources, range, (uint32_t)dwarf->unit_count);
@@ -324,9 +333,7 @@ elf_dwarf_open(struct sym_table *table, const struct elf_file *file)
 
 	struct elf_dwarf *const dwarf = allocate(1, sizeof(*dwarf));
 
-	*dwarf = (struct elf_dwarf){
-		.table = table, .file = file, .has_function_at_0 = has_function_at_0(table)
-	};
+	*dwarf = (struct elf_dwarf){ .table = table, .file = file };
 	for (Elf_Scn *section = NULL; (section = elf_nextscn(file->elf, section)) != NULL;)
 		if (!unpack_zstd_section(dwarf, file->elf, section))
 			complain(dwarf, "a compressed section is damaged");

@@ -27,3 +27,6 @@ struct text elf_file_section_name(const struct elf_file *, const GElf_Shdr *);
 /* Find a program's debug file by its build id or its debug link, and open it into the image. */
 bool elf_file_open_debug(struct elf_file *debug, struct image *, const struct elf_file *program,
 	struct sym_table *) MUST_CHECK;
+
+/* If a stripped program names its debug file, warn that it was not found. */
+void elf_file_warn_of_debug(const struct elf_file *program, const struct sym_table *);

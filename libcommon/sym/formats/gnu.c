@@ -16,12 +16,11 @@ enum section_kind { NO_SECTION, OUTPUT_SECTION, INPUT_SECTION };
 struct reader {
 	struct sym_table *table;
 	bool has_output_line;
-	bool has_link_base; /* from the script, rather than from the lowest section */
+	struct output_sections sections;
 
 	enum section_kind waiting_kind; /* of a name whose numbers have yet to come */
 	struct text waiting_name;
 
-	bool is_loaded;
 	struct range input;
 	uint32_t object;
 	bool is_code;
@@ -59,19 +58,9 @@ take_number(struct text *rest, uint64_t *value)
 }
 
 static void
-begin_output(struct reader *reader, struct text name, struct range range)
-{
-	struct sym_facts *const facts = &reader->table->facts;
-
-	reader->is_loaded = section_is_loaded(name, range.from);
-	if (reader->is_loaded && range.from < range.to && !reader->has_link_base)
-		facts->link_base = min_u64(facts->link_base, page_of(range.from));
-}
-
-static void
 begin_input(struct reader *reader, struct text name, struct range range, struct text file)
 {
-	if (!reader->is_loaded || range.from == range.to)
+	if (!reader->sections.is_loaded || range.from == range.to)
 		return;
 	reader->input = range;
 	reader->object = sym_add_object(reader->table, file);
@@ -102,7 +91,7 @@ read_section(struct reader *reader, enum section_kind kind, struct text name, st
 
 	reader->input = (struct range){ 0 };
 	if (kind == OUTPUT_SECTION)
-		begin_output(reader, name, range);
+		sections_begin(&reader->sections, reader->table, name, range);
 	else
 		begin_input(reader, name, range, text_trim(rest));
 	return true;
@@ -116,7 +105,7 @@ read_assignment(struct reader *reader, struct text text)
 		"__image_base__ = " };
 	uint64_t base;
 
-	for (size_t i = 0; i < COUNT_OF(marks) && !reader->has_link_base; i++) {
+	for (size_t i = 0; i < COUNT_OF(marks) && !reader->sections.has_link_base; i++) {
 		const char *const mark = memmem(
 			text.bytes, text.length, marks[i], strlen(marks[i]));
 		struct text rest = mark != NULL ?
@@ -126,7 +115,7 @@ read_assignment(struct reader *reader, struct text text)
 
 		if (text_split(&rest, ')', &number) && take_number(&number, &base)) {
 			reader->table->facts.link_base = base;
-			reader->has_link_base = true;
+			reader->sections.has_link_base = true;
 		}
 	}
 }
@@ -188,6 +177,7 @@ read_line(struct reader *reader, struct text rest)
 	if (rest.length == 0) {
 		reader->waiting_kind = kind;
 		reader->waiting_name = name;
+		reader->sections.has_name_table |= text_is(name, ".shstrtab");
 	} else {
 		(void)read_section(reader, kind, name, rest);
 	}
@@ -200,12 +190,10 @@ read_gnu(struct sym_table *table)
 	struct reader reader = { .table = table };
 	const bool is_gold = skip_to_map(&scan) && text_is(scan.line, "Memory map");
 
-	table->facts.link_base = UINT64_MAX;
 	while (scan_next(&scan))
 		read_line(&reader, scan.line);
-	if (table->facts.link_base == UINT64_MAX)
-		table->facts.link_base = 0;
-	scan_finish(&scan, !is_gold && !reader.has_output_line);
+
+	scan_finish(&scan, is_gold ? !reader.sections.has_name_table : !reader.has_output_line);
 	return true;
 }
 

@@ -11,7 +11,8 @@ struct reader {
 	struct sym_table *table;
 	bool has_lma; /* without it, addresses are relative to the image */
 
-	bool is_loaded;
+	struct output_sections sections;
+	uint64_t output_end;
 	struct range input;
 	uint32_t object;
 	bool is_code;
@@ -31,12 +32,9 @@ recognises(struct text content)
 static void
 begin_output(struct reader *reader, struct text name, struct range range)
 {
-	struct sym_facts *const facts = &reader->table->facts;
-
 	reader->input = (struct range){ 0 };
-	reader->is_loaded = section_is_loaded(name, range.from);
-	if (reader->is_loaded && range.from < range.to)
-		facts->link_base = min_u64(facts->link_base, page_of(range.from));
+	reader->output_end = range.to;
+	sections_begin(&reader->sections, reader->table, name, range);
 }
 
 /* FILE:(NAME) */
@@ -45,7 +43,7 @@ begin_input(struct reader *reader, struct text text, struct range range)
 {
 	const char *const split = memmem(text.bytes, text.length, ":(", 2);
 
-	if (split == NULL || !reader->is_loaded)
+	if (split == NULL || !reader->sections.is_loaded)
 		return;
 
 	const struct text file = { text.bytes, (size_t)(split - text.bytes) };
@@ -113,15 +111,17 @@ read_lld(struct sym_table *table)
 	/* The heading is aligned with the addresses, which are as wide as the target's. */
 	if (scan_next(&scan) && text_starts(text_trim(scan.line), "VMA")) {
 		reader.has_lma = true;
-		table->facts.link_base = UINT64_MAX;
+
 		table->facts.address_digits = indent_of(scan.line) + strlen("VMA") == 8 ? 8 : 16;
 	}
+	reader.sections.has_link_base = !reader.has_lma;
 	while (scan_next(&scan))
 		if (!read_line(&reader, scan.line))
 			scan_reject(&scan);
-	if (table->facts.link_base == UINT64_MAX)
-		table->facts.link_base = 0;
-	scan_finish(&scan, false);
+
+	const bool is_unfilled = reader.input.to != 0 && reader.input.to < reader.output_end;
+
+	scan_finish(&scan, reader.has_lma ? !reader.sections.has_name_table : is_unfilled);
 	return true;
 }
 

@@ -18,6 +18,9 @@ enum {
 struct reader {
 	struct segmented map;
 	bool in_symbols;
+	bool has_closing_line;
+	uint64_t last_row; /* where the last section row that is sure to have symbols starts */
+	uint64_t last_place;
 	bool has_x86_sign;
 	bool has_bare_name;      /* a C name without an underscore, which x86 never has */
 	struct text object_name; /* neighbours mostly have the same */
@@ -88,6 +91,7 @@ read_symbol(struct reader *reader, uint64_t place, struct text rest)
 		reader->object_name = rest;
 		reader->object = sym_add_object(table, rest);
 	}
+	reader->last_place = max_u64(reader->last_place, place);
 	segmented_set_base(&reader->map, place, address);
 	segmented_add_symbol(&reader->map, place, address, name)->object = reader->object;
 	return true;
@@ -101,6 +105,9 @@ read_section(struct reader *reader, uint64_t place, struct text rest)
 	if (!take_length(&rest, &length))
 		return false;
 	segmented_add_row(&reader->map, place, length, 0, text_ends(rest, "CODE"));
+	if (length > 0 && !text_starts(text_trim(rest), ".rsrc") &&
+		!text_starts(text_trim(rest), ".reloc"))
+		reader->last_row = place;
 	return true;
 }
 
@@ -111,8 +118,10 @@ read_heading(struct reader *reader, struct text rest)
 	struct sym_table *const table = reader->map.table;
 	uint64_t number;
 
-	if (take_words(&rest, "Address Publics by Value") || take_words(&rest, "Static symbols")) {
+	if (take_words(&rest, "Address Publics by Value")) {
 		reader->in_symbols = true;
+	} else if (take_words(&rest, "entry point at") || take_words(&rest, "Static symbols")) {
+		reader->in_symbols = reader->has_closing_line = true;
 	} else if (take_words(&rest, "Preferred load address is")) {
 		table->facts.address_digits = text_trim(rest).length == 8 ? 8 : 16;
 		table->facts.link_base = take_hex(&rest, &number) ? number : 0;
@@ -139,12 +148,16 @@ read_msvc(struct sym_table *table)
 			scan_reject(&scan);
 	}
 	table->dialect = SYM_DIALECT_WINDOWS;
+	/* A small C program may have no other sign than that all its names have the underscore. */
 	if (reader.has_x86_sign ||
 		(!reader.has_bare_name && table->facts.link_base <= UINT32_MAX)) {
 		table->dialect = SYM_DIALECT_WINDOWS_X86;
 		table->facts.address_digits = 8;
 	}
-	scan_finish(&scan, !reader.in_symbols);
+	/* A whole map may lack both closing lines, but then its publics reach its last section. */
+	scan_finish(&scan,
+		!reader.has_closing_line &&
+			(!reader.in_symbols || reader.last_place < reader.last_row));
 	segmented_free(&reader.map);
 	return true;
 }

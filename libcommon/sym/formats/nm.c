@@ -8,6 +8,8 @@
 
 #include "sym/formats/scan.h"
 
+enum { OFFSETS_LIMIT = 16 << 20 };
+
 struct line {
 	uint64_t address;
 	size_t digits; /* of the address, if it is padded */
@@ -37,12 +39,13 @@ parse_bsd(struct text rest, struct line *line)
 		word = take_word(&rest);
 	}
 	rest = text_trim(rest);
-	if (!is_letter(word) || rest.length == 0)
+	if (!is_letter(word) || (rest.length == 0 && !text_is(word, "a")))
 		return false;
 	line->digits = address.length;
 	line->letter = word.bytes[0];
 	(void)text_split(&rest, '\t', &line->name);
-	line->module = rest;
+	/* nm -l puts the source line there instead. */
+	line->module = text_starts(rest, "[") ? rest : text_of("");
 	return true;
 }
 
@@ -112,13 +115,23 @@ recognises(struct text content)
 	return scan_mostly(content, is_symbol, is_undefined);
 }
 
+/* A kernel's load address is that of _text, and a program's that of its header. */
+static bool
+marks_base(struct text name)
+{
+	return text_is(name, "_text") || text_is(name, "__executable_start") ||
+		text_is(name, "__ehdr_start") || text_is(name, "__mh_execute_header");
+}
+
 static void
 add_line(struct sym_table *table, const struct line *line)
 {
-	/* A kernel's load address is that of _text, and a program's that of its ELF header. */
-	if (text_is(line->name, "_text") || text_is(line->name, "__executable_start") ||
-		text_is(line->name, "__ehdr_start"))
+	if (marks_base(line->name))
 		table->facts.link_base = line->address;
+	if (text_starts(line->name, "__mh_") || text_starts(line->name, "__ZN"))
+		table->dialect = SYM_DIALECT_MACH_O;
+	if (text_is(line->name, "$t") || text_starts(line->name, "$t."))
+		table->facts.has_thumb = true;
 	if (line->digits == 8)
 		table->facts.address_digits = 8;
 
@@ -137,9 +150,39 @@ add_line(struct sym_table *table, const struct line *line)
 		entry->end = max_u64(entry->start, 1);
 	}
 	entry->is_code = is_code;
+	entry->is_variable = text_has(text_of("bBdD"), line->letter);
 	if (line->module.length > 0)
 		entry->object = sym_add_object(table, line->module);
 	sym_add_to_part(table, entry, line->module);
+}
+
+/*
+ * nm lists thread-local and per-processor variables by their offsets, which count from 0 and would
+ * lie over the code. And a host's nm leaves bit 0 of a Thumb function set.
+ */
+static void
+correct_entries(struct sym_table *table)
+{
+	struct sym_entry *const entries = table->entries;
+	uint64_t last_code = 0;
+	bool has_offsets = false;
+	size_t kept = 0;
+
+	for (size_t i = 0; i < table->entry_count; i++) {
+		if (entries[i].is_code && table->facts.has_thumb && (entries[i].start & 1)) {
+			entries[i].start--;
+			entries[i].end -= entries[i].reach == SYM_SIZED;
+		}
+		last_code = max_u64(last_code, entries[i].is_code ? entries[i].start : 0);
+		has_offsets |= entries[i].is_variable && entries[i].start == 0;
+	}
+	if (!has_offsets)
+		return;
+	for (size_t i = 0; i < table->entry_count; i++)
+		if (!entries[i].is_variable ||
+			entries[i].start >= min_u64(last_code, OFFSETS_LIMIT))
+			entries[kept++] = entries[i];
+	table->entry_count = kept;
 }
 
 static bool
@@ -158,6 +201,7 @@ read_nm(struct sym_table *table)
 		}
 	}
 	scan_finish(&scan, false);
+	correct_entries(table);
 	if (has_addresses || table->entry_count < 2)
 		return true;
 	report_add(table->report, STATUS_FAILED,

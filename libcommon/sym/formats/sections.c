@@ -12,18 +12,31 @@ match_prefix(struct text name, const char *const prefixes[])
 	return 0;
 }
 
-bool
-section_is_loaded(struct text name, uint64_t address)
+/* Sections that are not loaded all start at 0, where they would collide with real code. */
+static bool
+is_loaded(struct text name, uint64_t address)
 {
 	/* .tbss is loaded, but takes no room: it overlaps what follows it. */
 	static const char *const never[] = { ".debug", ".zdebug", ".comment", ".stab", ".symtab",
 		".strtab", ".shstrtab", ".ARM.attributes", ".riscv.attributes", ".gnu.attributes",
 		".gnu.build", ".mdebug", ".xt.", ".xtensa.info", "/DISCARD/", ".tbss", NULL };
 	static const char *const not_at_0[] = { ".note", ".line", ".pdr", ".rel", ".gnu_",
-		".gdb_index", ".llvm", NULL };
+		".gdb_index", ".llvm", ".GCC.", ".stack_sizes", ".BTF", ".ctf", ".defmt", NULL };
 
 	return match_prefix(name, never) == 0 &&
 		(address != 0 || match_prefix(name, not_at_0) == 0);
+}
+
+void
+sections_begin(struct output_sections *sections, struct sym_table *table, struct text name,
+	struct range range)
+{
+	sections->is_loaded = is_loaded(name, range.from);
+	sections->has_name_table |= text_is(name, ".shstrtab");
+	if (sections->is_loaded && range.from < range.to && !sections->has_link_base) {
+		table->facts.link_base = page_of(range.from);
+		sections->has_link_base = true;
+	}
 }
 
 bool

@@ -3,8 +3,15 @@
 
 #include "sym/formats/format.h"
 
-/* Sections that are not loaded all start at 0, where they would collide with real code. */
-bool section_is_loaded(struct text name, uint64_t address);
+/* The output sections so far. All zeros before the first. */
+struct output_sections {
+	bool is_loaded; /* the last one */
+	bool has_link_base;
+	bool has_name_table; /* .shstrtab, which gold and LLD list at the end */
+};
+
+/* Unless the link base is known, the first section that takes up memory gives it. */
+void sections_begin(struct output_sections *, struct sym_table *, struct text name, struct range);
 
 bool section_is_code(struct text name);
 
@@ -14,7 +21,7 @@ struct text section_owner(struct text name);
 /* Whether a row is a line of the linker script, such as "_end = .", and so no symbol. */
 bool is_assignment(struct text);
 
-/* A program is loaded from the start of the page that holds its lowest section. */
+/* A program is loaded from the start of the page that holds its first section. */
 static inline uint64_t
 page_of(uint64_t address)
 {

@@ -36,11 +36,25 @@ windows_program_timestamp(struct text content)
 	return header != NULL ? load_le32(header + TIMESTAMP_AT) : 0;
 }
 
+/* The base name without its extension, or a .zst after that. */
+static struct text
+stem_of(const char *path)
+{
+	struct text name = path_base(text_of(path));
+
+	if (text_ends(name, ".zst"))
+		name.length -= strlen(".zst");
+
+	const char *const dot = memrchr(name.bytes, '.', name.length);
+
+	return dot != NULL ? (struct text){ name.bytes, (size_t)(dot - name.bytes) } : name;
+}
+
 char *
 windows_program_map(const char *path, struct report *report)
 {
 	static const char *const extensions[] = { "map", "MAP" };
-	const struct text stem = path_stem(text_of(path));
+	const struct text stem = stem_of(path);
 	const int length = (int)(stem.bytes + stem.length - path);
 
 	for (size_t i = 0; i < COUNT_OF(extensions); i++) {
