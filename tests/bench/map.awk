@@ -46,4 +46,6 @@ BEGIN {
 	}
 	if (format == "gnu")
 		print "OUTPUT(big elf64-x86-64)"
+	if (format == "lld")
+		print "0 0 10 1 .shstrtab"
 }
