@@ -22,9 +22,10 @@ is_in_word(char byte)
 static bool
 parse_mention(struct text word, uint64_t *number)
 {
-	const size_t digits = word.length - text_has(word, '`');
+	const bool is_full_width = word.length == 8 || word.length == 16 ||
+		(word.length == 17 && word.bytes[8] == '`');
 
-	return (has_hex_prefix(word) || digits == 8 || digits == 16) && parse_address(word, number);
+	return (has_hex_prefix(word) || is_full_width) && parse_address(word, number);
 }
 
 /* The end of the word that starts at an offset. WinDbg's backtick joins two halves of a number. */
@@ -101,8 +102,10 @@ annotate(const struct annotator *annotator, struct text text)
 		struct mention mention = { 0 };
 
 		end = is_in_word(text.bytes[start]) ? end_of_word(text, start) : start;
-		if (!parse_mention(
-			    (struct text){ text.bytes + start, end - start }, &mention.number))
+
+		const struct text word = { text.bytes + start, end - start };
+
+		if (!parse_mention(word, &mention.number))
 			continue;
 		/* The kernel writes "function+0x1a/0x40", where the second number is a size. */
 		if (start > 0 && start - 1 == offset_end && text.bytes[offset_end] == '/')

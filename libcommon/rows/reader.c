@@ -194,9 +194,11 @@ struct text
 reader_read_text(struct reader *reader)
 {
 	const struct text lines = take_stretch(&reader->cursor);
+	struct text rest = lines;
+	struct text line;
 
-	for (size_t i = 0; i < lines.length; i++)
-		reader->lines_before += lines.bytes[i] == '\n';
+	while (text_split(&rest, '\n', &line))
+		reader->lines_before += rest.bytes != NULL;
 	return lines;
 }
 
