@@ -89,7 +89,7 @@ deps:
 demo: export PATH := $(abspath $(BUILD)/bin):$(PATH)
 demo: programs
 	cd tests/data/minios && qt-bb -sH trace | qt-sym -r root -K vmlinux trace | \
-		tally -k object,symbol -w cycles -n 10 -HP
+		tally -k object,symbol -w cycles -n 5 -HP
 
 check: all test-programs
 	@BUILD=$(abspath $(BUILD)) tests/helpers/run-tests.sh
