@@ -70,7 +70,7 @@ symbol_field(const struct sym_spot *spot, enum column column)
 		return value_unknown();
 	switch (column) {
 	case COL_SYMBOL:
-		return value_text(sym_name(spot->table, spot->symbol));
+		return value_text(sym_readable(spot->table, symbol.raw_name));
 	case COL_OFFSET:
 		return value_number(spot->offset);
 	case COL_START:
@@ -138,12 +138,12 @@ resolve_mention(void *argument, const struct mention *mention)
 }
 
 static void
-name_rows(struct tool *tool, struct answer *answer)
+name_rows(struct tool *tool, struct answer *answer, unsigned address_digits)
 {
 	const struct filter_plan plan = {
 		.keys = { { COL_ADDR, VALUE_ADDRESS } },
 		.series = { COL_OFFSET, COL_LINE },
-		.address_digits = sym_atlas_address_digits(answer->atlas),
+		.address_digits = address_digits,
 		.has_few_questions = true,
 	};
 	struct filter *const filter = filter_open(tool, &plan);
@@ -198,8 +198,7 @@ load_maps(struct tool *tool, struct sym_atlas *atlas)
 				tool_fail(tool, "-b %s must come before its map", base);
 			(void)parse_operand(tool, "", operand);
 			addresses++;
-		} else if (sym_atlas_add(atlas, operand, base != NULL ? &load_address : NULL) ==
-			NULL) {
+		} else if (!sym_atlas_add(atlas, operand, base != NULL ? &load_address : NULL)) {
 			tool_stop(tool);
 		}
 	}
@@ -209,10 +208,10 @@ load_maps(struct tool *tool, struct sym_atlas *atlas)
 }
 
 static void
-name_operands(struct tool *tool, struct answer *answer)
+name_operands(struct tool *tool, struct answer *answer, unsigned address_digits)
 {
 	layout_prepend(&tool->layout, COL_ADDR);
-	answer->output = output_open(tool, sym_atlas_address_digits(answer->atlas));
+	answer->output = output_open(tool, address_digits);
 	for (size_t i = 0; i < tool->operand_count; i++) {
 		if (!is_address(tool->operands[i]))
 			continue;
@@ -242,7 +241,7 @@ main(int argc, char **argv)
 	if (has_addresses && (tool_has(tool, 'l') || tool_has(tool, 'T') || tool_has(tool, 'k')))
 		tool_fail(tool, "addresses cannot be operands with --list, --text or --key");
 	if (has_addresses) {
-		name_operands(tool, &answer);
+		name_operands(tool, &answer, address_digits);
 	} else if (tool_has(tool, 'l')) {
 		answer.output = output_open(tool, address_digits);
 		sym_atlas_list(answer.atlas, print_spot, &answer);
@@ -250,7 +249,7 @@ main(int argc, char **argv)
 	} else if (tool_has(tool, 'T')) {
 		prose_annotate(tool, resolve_mention, &answer, answer_field, address_digits);
 	} else {
-		name_rows(tool, &answer);
+		name_rows(tool, &answer, address_digits);
 	}
 	sym_list_free(&list);
 	sym_atlas_close(answer.atlas);

@@ -17,12 +17,6 @@ text_compare(struct text a, struct text b)
 	return order != 0 ? order : (a.length > b.length) - (a.length < b.length);
 }
 
-static bool
-is_blank(char byte)
-{
-	return byte == ' ' || byte == '\t' || byte == '\r';
-}
-
 struct text
 text_trim(struct text text)
 {

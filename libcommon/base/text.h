@@ -63,13 +63,26 @@ text_has(struct text text, char byte)
 	return text.length > 0 && memchr(text.bytes, byte, text.length) != NULL;
 }
 
+/* Where a string first occurs in the text, or NULL. */
+static inline const char *
+text_find(struct text text, const char *string)
+{
+	return memmem(text.bytes, text.length, string, strlen(string));
+}
+
+static inline bool
+is_blank(char byte)
+{
+	return byte == ' ' || byte == '\t' || byte == '\r';
+}
+
 /* For ASCII letters. */
 bool text_equal_in_any_case(struct text a, struct text b);
 
 /* Byte order, as in LC_ALL=C sort. */
 int text_compare(struct text a, struct text b);
 
-/* Without the spaces, tabs and carriage returns at either end. */
+/* Without the blanks at either end. */
 struct text text_trim(struct text);
 
 /* Without the byte order mark that Windows programs put before UTF-8. */

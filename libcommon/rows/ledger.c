@@ -1,7 +1,7 @@
 /*
  * Entries are not looked up. They are appended to the sheet of their shared key, and a sheet's
- * equal entries are merged whenever it has doubled. That keeps memory access in order, and costs a
- * fifth of a hash table's time per entry.
+ * equal entries are merged whenever it has doubled. That keeps memory access in order, which a hash
+ * table's would not be.
  *
  * In a key each column is a 32-bit length and its text with a tab. The length is 0 for a column
  * that is in the other key or is a sum. An unknown weight is text, so it is never added to.

@@ -90,13 +90,13 @@ check_overlap(const struct sym_atlas *atlas, struct file *earlier, struct file *
 	return false;
 }
 
-struct sym_table *
+bool
 sym_atlas_add(struct sym_atlas *atlas, const char *path, const uint64_t *load_address)
 {
 	struct sym_table *const table = sym_open(path, &atlas->options, atlas->report);
 
 	if (table == NULL)
-		return NULL;
+		return false;
 	atlas->files = grow(
 		atlas->files, &atlas->capacity, atlas->count + 1, sizeof(*atlas->files));
 
@@ -113,8 +113,8 @@ sym_atlas_add(struct sym_atlas *atlas, const char *path, const uint64_t *load_ad
 	};
 	for (struct file *earlier = atlas->files; earlier < file; earlier++)
 		if (!check_overlap(atlas, earlier, file))
-			return NULL;
-	return table;
+			return false;
+	return true;
 }
 
 unsigned
@@ -203,6 +203,8 @@ find_in_excerpt(struct sym_atlas *atlas, uint64_t address, struct sym_spot *spot
 static void
 find_sources(const struct sym_atlas *atlas, struct sym_spot spots[], size_t count)
 {
+	if (!(atlas->options.flags & (SYM_LINES | SYM_INLINES)))
+		return;
 	for (struct sym_spot *spot = spots; spot < spots + count; spot++) {
 		if (spot->table == NULL)
 			continue;
@@ -225,8 +227,7 @@ sym_atlas_find(
 		find_in_files(
 			atlas->files, atlas->count, atlas->are_returns, addresses, count, spots);
 	}
-	if (atlas->options.flags & (SYM_LINES | SYM_INLINES))
-		find_sources(atlas, spots, count);
+	find_sources(atlas, spots, count);
 }
 
 void
@@ -246,9 +247,10 @@ sym_atlas_find_offset(
 	if (namesakes != 1)
 		return;
 	sym_settle(named->table);
-	if (find_symbol(named, named->facts->link_base + named->bias + offset, atlas->are_returns,
-		    spot) &&
-		(atlas->options.flags & (SYM_LINES | SYM_INLINES)))
+
+	const uint64_t address = named->facts->link_base + named->bias + offset;
+
+	if (find_symbol(named, address, atlas->are_returns, spot))
 		find_sources(atlas, spot, 1);
 }
 

@@ -27,10 +27,10 @@ struct sym_atlas *sym_atlas_open(const struct sym_options *, unsigned flags, str
 void sym_atlas_close(struct sym_atlas *);
 
 /*
- * Add a file at a load address, or for NULL where it was linked. Returns NULL after reporting that
+ * Add a file at a load address, or for NULL where it was linked. Returns false after reporting that
  * it cannot be read, or overlaps another.
  */
-struct sym_table *sym_atlas_add(struct sym_atlas *, const char *path, const uint64_t *load_address);
+bool sym_atlas_add(struct sym_atlas *, const char *path, const uint64_t *load_address) MUST_CHECK;
 
 /* Enough for every file. */
 unsigned sym_atlas_address_digits(const struct sym_atlas *);

@@ -31,7 +31,7 @@ parse(struct text path)
 	static const char *const of_programs[] = { ".exe", ".dll", ".sys", ".so", ".dylib", ".elf",
 		NULL };
 	struct text name = path_base(path);
-	const char *const version = memmem(name.bytes, name.length, ".so.", strlen(".so."));
+	const char *const version = text_find(name, ".so.");
 
 	if (version != NULL)
 		name.length = (size_t)(version - name.bytes) + strlen(".so");

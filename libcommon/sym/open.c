@@ -40,15 +40,13 @@ static const struct {
 };
 
 static const char *
-what_else(struct text content)
+what_else(struct text start)
 {
-	const size_t length = (size_t)min_u64(content.length, SIGN_WINDOW);
 
 	for (size_t i = 0; i < COUNT_OF(strangers); i++)
-		if (memmem(content.bytes, length, strangers[i].sign, strlen(strangers[i].sign)) !=
-			NULL)
+		if (text_find(start, strangers[i].sign) != NULL)
 			return strangers[i].kind;
-	return content.length == 0 ? "is empty" : "is no linker map, symbol list or ELF file";
+	return start.length == 0 ? "is empty" : "is no linker map, symbol list or ELF file";
 }
 
 static bool
@@ -70,7 +68,7 @@ read_any_format(struct sym_table *table)
 		return table->entry_count > 0 || table->report->status == STATUS_DAMAGED;
 	}
 	report_add(table->report, STATUS_FAILED, "%s: %s", table->path,
-		foreign != NULL ? foreign : what_else(content));
+		foreign != NULL ? foreign : what_else(start));
 	return false;
 }
 

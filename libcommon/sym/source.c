@@ -142,10 +142,8 @@ sym_sources_settle(struct sym_table *table)
 	sources->unit_count = 1;
 	sources->units = allocate(1, sizeof(*sources->units));
 	end_lines_with_symbols(table, &sources->added[LINES]);
-	for (enum part part = 0; part < PART_COUNT; part++) {
+	for (enum part part = 0; part < PART_COUNT; part++)
 		range_map_build(&sources->units->maps[part], &sources->added[part]);
-		sources->units->is_read[part] = true;
-	}
 }
 
 static ALWAYS_INLINE uint32_t

@@ -31,30 +31,29 @@ find_directory(const char *path, struct report *report)
 	return NULL;
 }
 
+static struct qt_trace *
+new_trace(char *directory, struct report *report, bool wants_checksums)
+{
+	struct qt_trace *const trace = allocate(1, sizeof(*trace));
+
+	trace->directory = directory;
+	trace->report = report;
+	trace->wants_checksums = wants_checksums;
+	return trace;
+}
+
 struct qt_trace *
 qt_open(const char *path, struct report *report)
 {
 	char *const directory = find_directory(path, report);
 
-	if (directory == NULL)
-		return NULL;
-
-	struct qt_trace *const trace = allocate(1, sizeof(*trace));
-
-	trace->directory = directory;
-	trace->report = report;
-	return trace;
+	return directory != NULL ? new_trace(directory, report, false) : NULL;
 }
 
 struct qt_trace *
 qt_reopen_for_checksums(const struct qt_trace *original, struct report *report)
 {
-	struct qt_trace *const trace = allocate(1, sizeof(*trace));
-
-	trace->directory = format_string("%s", original->directory);
-	trace->report = report;
-	trace->wants_checksums = true;
-	return trace;
+	return new_trace(format_string("%s", original->directory), report, true);
 }
 
 void

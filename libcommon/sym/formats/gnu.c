@@ -106,8 +106,7 @@ read_assignment(struct reader *reader, struct text text)
 	uint64_t base;
 
 	for (size_t i = 0; i < COUNT_OF(marks) && !reader->sections.has_link_base; i++) {
-		const char *const mark = memmem(
-			text.bytes, text.length, marks[i], strlen(marks[i]));
+		const char *const mark = text_find(text, marks[i]);
 		struct text rest = mark != NULL ?
 			text_after(text, (size_t)(mark - text.bytes) + strlen(marks[i])) :
 			text_of("");
@@ -177,7 +176,6 @@ read_line(struct reader *reader, struct text rest)
 	if (rest.length == 0) {
 		reader->waiting_kind = kind;
 		reader->waiting_name = name;
-		reader->sections.has_name_table |= text_is(name, ".shstrtab");
 	} else {
 		(void)read_section(reader, kind, name, rest);
 	}

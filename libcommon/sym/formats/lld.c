@@ -41,7 +41,7 @@ begin_output(struct reader *reader, struct text name, struct range range)
 static void
 begin_input(struct reader *reader, struct text text, struct range range)
 {
-	const char *const split = memmem(text.bytes, text.length, ":(", 2);
+	const char *const split = text_find(text, ":(");
 
 	if (split == NULL || !reader->sections.is_loaded)
 		return;

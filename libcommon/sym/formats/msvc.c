@@ -11,8 +11,8 @@
 
 enum {
 	HEADING_LINES = 8,
-	EARLY_SYMBOLS =
-		20000, /* after these, searching every C++ name for a sign of x86 is a waste */
+	/* After these, searching every C++ name for a sign of x86 is a waste. */
+	EARLY_SYMBOLS = 20000,
 };
 
 struct reader {
@@ -46,7 +46,7 @@ static bool
 shows_x86(struct text name, bool is_early)
 {
 	if (name.bytes[0] == '?')
-		return is_early && memmem(name.bytes, name.length, "@@QAE", 5) != NULL;
+		return is_early && text_find(name, "@@QAE") != NULL;
 	if (text_starts(name, "___"))
 		return text_starts(name, "___safe_se_handler") || text_starts(name, "___guard_") ||
 			text_is(name, "___ImageBase");

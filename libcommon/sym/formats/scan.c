@@ -23,12 +23,6 @@ scan_table(struct sym_table *table)
 	return scan;
 }
 
-static bool
-is_blank(char byte)
-{
-	return byte == ' ' || byte == '\t' || byte == '\r';
-}
-
 bool
 scan_next(struct scan *scan)
 {
