@@ -12,7 +12,7 @@ BUILD ?= build
 # What the code needs whatever CFLAGS says. pkg-config is asked late, after deps has run.
 WARNINGS := -Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-prototypes \
 	-Wformat=2 -Wwrite-strings -Wundef -Wvla
-LIBRARIES := libzstd libbsd libdw libelf zlib
+LIBRARIES := libzstd libbsd libdw libelf zlib capstone ncursesw
 SOURCE_FLAGS = -std=gnu11 -pthread -Ilibcommon -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 \
 	-DTRACETAB_VERSION='"$(VERSION)"' $(WARNINGS) $(shell $(PKG_CONFIG) --cflags $(LIBRARIES) libxxhash)
 # --as-needed links each tool with only the libraries that it uses.
@@ -26,7 +26,7 @@ TEST_SOURCES := $(wildcard tests/unit/*.c tests/helpers/*.c)
 TEST_BINARIES := $(TEST_SOURCES:%.c=$(BUILD)/%)
 SOURCES := $(wildcard cmd/*.c) $(LIBRARY_SOURCES) $(TEST_SOURCES)
 HEADERS := $(wildcard libcommon/*/*.h libcommon/*/*/*.h tests/*/*.h)
-SCRIPTS := $(wildcard .ci/*) $(wildcard tests/*.bats tests/*.bash tests/*/*.bats tests/*/*.bash tests/*/*.sh)
+SCRIPTS := $(wildcard .ci/*) $(wildcard tests/*.bats tests/*.bash tests/*/*.bats tests/*/*.bash tests/*/*.sh tests/*/*/*.sh)
 PAGES := $(wildcard man/*.[1-9])
 COMPLETIONS := $(foreach shell,bash zsh fish,$(TOOLS:%=$(BUILD)/completions/$(shell)/%))
 
@@ -73,8 +73,8 @@ clean:
 # Debian packages: those that the build needs, and more for each goal that is given with deps.
 
 PACKAGES := gcc libc6-dev binutils pkg-config libzstd-dev libbsd-dev libelf-dev libdw-dev zlib1g-dev libiberty-dev \
-	libxxhash-dev
-PACKAGES_check := zstd bats time clang lld
+	libxxhash-dev libcapstone-dev libncurses-dev
+PACKAGES_check := zstd bats parallel time clang lld g++ gdb tmux
 PACKAGES_sanitize := $(PACKAGES_check)
 PACKAGES_deps := $(if $(filter-out deps,$(MAKECMDGOALS)),,$(PACKAGES_check))
 PACKAGES_lint := clang clang-format clang-tidy shellcheck mandoc zsh fish

@@ -2,19 +2,24 @@
 # The promises that all tools share.
 # shellcheck source=helpers/common.bash
 source "$BATS_TEST_DIRNAME/helpers/common.bash"
+# shellcheck source=helpers/areas.bash
+source "$BATS_TEST_DIRNAME/helpers/areas.bash"
 
 # Run a tool on good input, with more options.
 use() {
-	case $1 in
-	tally) "$@" "$MINIOS/expected/exc.tsv" ;;
-	mapsym) "$@" -l "$MAPS/own/gnuld-x64.map" ;;
-	qt-sym) name_rows "$MINIOS" -l "${@:2}" ;;
-	*) "$@" "$MINIOS/trace" ;;
-	esac
+	"use_$1" "${@:2}"
 }
 
 long_options() {
 	"$1" --help | sed -n 's/^  \(-.,\|   \) --\([a-z-]*\).*/\2/p'
+}
+
+# The tools that have a long option.
+tools_with() {
+	local tool
+	for tool in $(tools); do
+		if long_options "$tool" | grep -x "$1" >/dev/null; then echo "$tool"; fi
+	done
 }
 
 @test "every tool: --help, -h, --version and unknown options" {
@@ -24,8 +29,9 @@ long_options() {
 		"$tool" -h | same_as usage
 		[[ $("$tool" --version) == "$tool (tracetab) "[0-9]* ]]
 		refuses "^$tool: unknown option --bogus" "$tool" --bogus
-		refuses "^$tool: unknown option -Q" "$tool" -HQ
+		refuses "^$tool: unknown option -Q" "$tool" -Q
 	done
+	refuses 'unknown option -Q' qt-bb -HQ
 	refuses '-f needs an argument' qt-bb -f
 	refuses 'one operand too many' qt-bb a b
 }
@@ -43,7 +49,8 @@ long_options() {
 }
 
 @test "every tool: -H adds one row, -z compresses, and no field is empty" {
-	for tool in $(tools); do
+	[ "$(tools_with header | wc -l)" -ge 6 ]
+	for tool in $(tools_with header); do
 		use "$tool" >want
 		[ -s want ]
 		use "$tool" -H >out
@@ -57,8 +64,10 @@ long_options() {
 	into_full_disk() { "$@" >/dev/full; }
 	for tool in $(tools); do
 		refuses "^$tool: standard output: No space left" into_full_disk use "$tool"
-		refuses 'No space left' into_full_disk use "$tool" -z
 		refuses 'No space left' into_full_disk "$tool" --help
+	done
+	for tool in $(tools_with zstd); do
+		refuses 'No space left' into_full_disk use "$tool" -z
 	done
 	(trap '' PIPE && qt-bb "$MINIOS/trace" 2>err) | head -n 1 >out
 	said
@@ -114,7 +123,7 @@ complete_in_bash() {
 	for tool in $(tools); do cp "$BUILD/completions/zsh/$tool" "functions/_$tool"; done
 	complete_in_zsh() { timeout 30 zsh -f "$TOP/tests/helpers/complete.zsh" "$PWD/functions" "$1"; }
 	for tool in $(tools); do
-		[ "$(complete_in_zsh "$tool --zs")" = "$tool --zstd " ]
+		[ "$(complete_in_zsh "$tool --vers")" = "$tool --version " ]
 	done
 	[[ $(complete_in_zsh 'qt-bb -f pid -f time,cy') == 'qt-bb -f pid -f time,cycles'* ]]
 }

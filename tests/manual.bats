@@ -1,18 +1,13 @@
 #!/usr/bin/env bats
-# The examples in the manual and the README are run, where trace, root and vmlinux are minios,
-# and the maps are samples.
+# The examples in the manual and the README are run, on samples under the names that they use.
 # shellcheck source=helpers/common.bash
 source "$BATS_TEST_DIRNAME/helpers/common.bash"
+# shellcheck source=helpers/areas.bash
+source "$BATS_TEST_DIRNAME/helpers/areas.bash"
 
 run_examples() {
 	local count=0 example
-	ln -s "$MINIOS"/{trace,root,vmlinux} .
-	ln -s "$MAPS/own/lldlink-x64.map" app.map
-	ln -s "$MAPS/own/gnuld-thumb.map" firmware.map
-	ln -s "$MAPS/own/gnuld-x64.map" old.map
-	ln -s "$MAPS/own/gold-x64.map" new.map
-	ln -s "$MAPS/elf/full.so" libapp.so
-	echo 'HardFault: pc=0x08000708 lr=0x080003a5' >fault.log
+	each_area stage
 	while IFS= read -r example; do
 		echo "$example"
 		exits 0 bash -o pipefail -c "$example" </dev/null
