@@ -47,7 +47,8 @@ static const struct command command = {
 	.example = "mapsym -b 0x7ff6a0000000 app.map 0x7ff6a0001234",
 	.options = { &option_base, &option_append, &option_header, &option_key, &option_list,
 		&option_mangled, &option_root, &option_return, &option_text, &option_compress },
-	.shapes = { { 0, spot_columns, "" }, { 'l', list_columns, "kRT" } },
+	.shapes = { { .offers = spot_columns },
+		{ .letter = 'l', .offers = list_columns, .refused_options = "kRT" } },
 };
 
 struct answer {
@@ -141,7 +142,7 @@ static void
 name_rows(struct tool *tool, struct answer *answer, unsigned address_digits)
 {
 	const struct filter_plan plan = {
-		.keys = { { COL_ADDR, VALUE_ADDRESS } },
+		.keys = { { .column = COL_ADDR, .kind = VALUE_ADDRESS } },
 		.series = { COL_OFFSET, COL_LINE },
 		.address_digits = address_digits,
 		.has_few_questions = true,

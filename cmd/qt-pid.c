@@ -51,8 +51,8 @@ static const struct command command = {
 	.example = "qt-pid -lH trace | tally -k name -w cycles -P",
 	.options = { &option_columns, &option_header, &option_list, &option_maps, &option_pids,
 		&option_time, &option_compress },
-	.shapes = { { 0, event_columns, "" }, { 'l', thread_columns, "" },
-		{ 'M', mapping_columns, "lt" } },
+	.shapes = { { .offers = event_columns }, { .letter = 'l', .offers = thread_columns },
+		{ .letter = 'M', .offers = mapping_columns, .refused_options = "lt" } },
 };
 
 static struct value

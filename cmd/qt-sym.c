@@ -40,7 +40,8 @@ static const struct command command = {
 	.example = "qt-bb -sH trace | qt-sym -r root -K vmlinux trace | tally -k symbol -w cycles",
 	.options = { &option_append, &option_header, &option_kernel, &option_key, &option_list,
 		&option_mangled, &option_root, &option_compress },
-	.shapes = { { 0, place_columns, "" }, { 'l', list_columns, "k" } },
+	.shapes = { { .offers = place_columns },
+		{ .letter = 'l', .offers = list_columns, .refused_options = "k" } },
 };
 
 struct located {
@@ -160,8 +161,9 @@ main(int argc, char **argv)
 		output_close(output);
 	} else {
 		const struct filter_plan plan = {
-			.keys = { { COL_TIME, VALUE_NUMBER }, { COL_PID, VALUE_NUMBER },
-				{ COL_ADDR, VALUE_ADDRESS } },
+			.keys = { { .column = COL_TIME, .kind = VALUE_NUMBER },
+				{ .column = COL_PID, .kind = VALUE_NUMBER },
+				{ .column = COL_ADDR, .kind = VALUE_ADDRESS } },
 			.address_digits = address_digits,
 		};
 		struct filter *const filter = filter_open(tool, &plan);

@@ -36,7 +36,7 @@ section == "columns" && /^  / {
 
 # What completes an argument or operand: "files", "directories", "columns" or "".
 function kind_of(word) {
-	if (word ~ /FILE|MAP|TRACE/)
+	if (word ~ /FILE|KIND|LOG|MAP|TRACE/)
 		return "files"
 	if (word == "DIR")
 		return "directories"

@@ -13,11 +13,12 @@
 	X(BB_TIME, bb_time) X(BEFORE, before) X(BORN, born) X(CATEGORY, category) X(CHECK, check) \
 	X(CLASS, class) X(CODE, code) X(COUNT, count) X(CYCLES, cycles) X(DATA, data) \
 	X(DELTA, delta) X(DEPTH, depth) X(DIED, died) X(DIRTY, dirty) X(DOMINATOR, dominator) \
-	X(END, end) X(EPOCH, epoch) X(EVENT, event) X(EVENTS, events) X(FILE, file) \
+	X(DURATION, duration) X(END, end) X(EPOCH, epoch) X(EVENT, event) X(EVENTS, events) X(FILE, file) \
 	X(FILE_OFFSET, file_offset) X(FIRST, first) X(FRAME, frame) X(FREE, free) X(FROM, from) \
 	X(FUNCTION, function) X(INLINED, inlined) X(INLINED_AT, inlined_at) \
 	X(INSNS, insns) X(ISA, isa) X(KEY, key) \
 	X(KIND, kind) X(LENGTH, length) X(LINE, line) X(LOCATION, location) X(LOG, log) \
+	X(MAP, map) X(MODIFIER, modifier) X(SCRIPT, script) \
 	X(METHOD, method) X(MISS, miss) X(MODE, mode) X(NAME, name) X(OBJECT, object) \
 	X(OFFSET, offset) X(OP, op) X(OWNERS, owners) X(PARENT, parent) X(PERMS, perms) \
 	X(PID, pid) X(PROCESS, process) X(PSS, pss) X(RAW, raw) X(REACHABLE, reachable) \

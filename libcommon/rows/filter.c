@@ -37,9 +37,12 @@ filter_open(struct tool *tool, const struct filter_plan *plan)
 {
 	struct filter *const filter = allocate(1, sizeof(*filter));
 
-	tool_refuse_terminal(tool);
+	if (plan->input == NULL)
+		tool_refuse_terminal(tool);
 	filter->plan = plan;
-	filter->reader = tool_require(tool, reader_open("-", &tool->sink, &tool->report));
+	filter->reader = plan->input != NULL ?
+		reader_adopt(plan->input, &tool->sink, &tool->report) :
+		tool_require(tool, reader_open("-", &tool->sink, &tool->report));
 	filter->sink = &tool->sink;
 	filter->layout = &tool->layout;
 	filter->fields.keys = plan->keys;
@@ -76,18 +79,19 @@ read_odd_keys(struct filter *filter, size_t at)
 	bool has_complained = false;
 
 	for (size_t i = 0; i < filter->fields.count; i++) {
-		const enum value_kind kind = filter->fields.keys[i].kind;
+		const struct filter_key *const wanted = &filter->fields.keys[i];
 		const size_t index = field_index(&filter->fields.choices[i], row->field_count);
 		uint64_t *const key = &filter->batch.keys[i][at];
 
 		if (*key != NUMBER_UNKNOWN)
 			continue;
-		if (index < row->field_count && filter_parse_key(row_field(row, index), kind, key))
+		if (index < row->field_count &&
+			filter_parse_key(row_field(row, index), wanted, key))
 			continue;
 		*key = NUMBER_UNKNOWN;
 		if (!has_complained)
 			reader_complain(filter->reader, row, index,
-				kind == VALUE_ADDRESS ? "an address" : "a number");
+				wanted->kind == VALUE_ADDRESS ? "an address" : "a number");
 		has_complained = true;
 	}
 }

@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "base/cursor.h"
 #include "rows/memo.h"
 #include "rows/tool.h"
 #include "rows/value.h"
@@ -14,9 +15,12 @@ enum { FILTER_KEYS_LIMIT = 3, FILTER_SERIES_LIMIT = 2, FILTER_ROWS = 256 };
 struct filter_key {
 	enum column column;   /* its name in a header */
 	enum value_kind kind; /* VALUE_NUMBER or VALUE_ADDRESS */
+	bool may_be_negative; /* any number below 0 then comes as NUMBER_NONE */
 };
 
 struct filter_plan {
+	const struct cursor *input; /* for reader_adopt; NULL for standard input */
+
 	/*
 	 * Without a header, several keys are the first fields, and a lone one is the first field
 	 * that starts with 0x, or else field 1. -k moves the last key.

@@ -3,13 +3,18 @@
 #include <ctype.h>
 
 bool
-filter_parse_key(struct text text, enum value_kind kind, uint64_t *key)
+filter_parse_key(struct text text, const struct filter_key *wanted, uint64_t *key)
 {
 	text = text_trim(text);
 	*key = NUMBER_UNKNOWN;
 	if (text_is(text, "-") || text_is(text, "?"))
 		return true;
-	return kind == VALUE_ADDRESS ? parse_address(text, key) : parse_decimal(text, key);
+	if (wanted->may_be_negative && text_starts(text, "-") &&
+		parse_decimal(text_after(text, 1), key)) {
+		*key = *key > 0 ? NUMBER_NONE : 0;
+		return true;
+	}
+	return wanted->kind == VALUE_ADDRESS ? parse_address(text, key) : parse_decimal(text, key);
 }
 
 /* A line with words where the keys should be is a header. One that has a key too is a bad row. */
@@ -27,7 +32,7 @@ has_words_for_keys(const struct row *row, const struct filter_fields *fields)
 
 		const struct text field = text_trim(row_field(row, index));
 
-		if (filter_parse_key(field, fields->keys[i].kind, &key))
+		if (filter_parse_key(field, &fields->keys[i], &key))
 			return false;
 		has_word |= field.length > 0 && !isdigit((unsigned char)field.bytes[0]) &&
 			field.bytes[0] != '-';

@@ -4,7 +4,8 @@
  * table's would not be.
  *
  * In a key each column is a 32-bit length and its text with a tab. The length is 0 for a column
- * that is in the other key or is a sum. An unknown weight is text, so it is never added to.
+ * that is in the other key or is a sum. An unknown weight is text, so it is never added to. A stack
+ * can run to kilobytes, so its text is a NUL and its value, which is spelled when it is printed.
  */
 #include "rows/ledger.h"
 
@@ -67,8 +68,12 @@ add_to_key(struct ledger *ledger, const struct value *value)
 	const size_t text_at = key->length + sizeof(uint32_t);
 
 	buffer_fill(key, 0, sizeof(uint32_t));
-	if (value != NULL)
+	if (value != NULL && value->kind == VALUE_STACK) {
+		buffer_add_byte(key, '\0');
+		buffer_add(key, (struct text){ (const char *)value, sizeof(*value) });
+	} else if (value != NULL) {
 		value_add(key, *value, ledger->format->address_digits);
+	}
 	store_le32(key->bytes + text_at - sizeof(uint32_t), (uint32_t)(key->length - text_at));
 }
 
@@ -163,6 +168,18 @@ ledger_add(struct ledger *ledger, const struct ledger_entry *entry)
 	ledger->unswept_entries++;
 }
 
+/* Print the stack in a key at a place in the buffer. Returns where the row's rest has room. */
+static char *
+put_stack(struct buffer *buffer, const char *to, struct text column, size_t room)
+{
+	struct value stack;
+
+	memcpy(&stack, column.bytes + 1, sizeof(stack));
+	buffer_commit(buffer, to);
+	value_add(buffer, stack, 0);
+	return buffer_reserve(buffer, room);
+}
+
 static void
 print_entry(const struct ledger *ledger, struct text sheet_key, const struct ledger_entry *entry)
 {
@@ -171,21 +188,22 @@ print_entry(const struct ledger *ledger, struct text sheet_key, const struct led
 	const struct text item_key = table_key(&ledger->item_keys, entry->item_key);
 	const char *item_columns = item_key.bytes;
 	const char *shared_columns = sheet_key.bytes + sizeof(uint64_t);
-	char *to = buffer_reserve(&sink->buffer,
-		item_key.length + sheet_key.length + column_count * (DIGITS_LIMIT + 1));
+	const size_t room = item_key.length + sheet_key.length + column_count * (DIGITS_LIMIT + 1);
+	char *to = buffer_reserve(&sink->buffer, room);
 
 	for (size_t i = 0, weight = 0; i < column_count; weight += ledger->is_weight[i++]) {
 		const struct text of_item = take_from_key(&item_columns);
 		const struct text shared = take_from_key(&shared_columns);
+		const struct text column = of_item.length > 0 ? of_item : shared;
 
-		if (of_item.length > 0) {
-			to = copy_short(to, of_item.bytes, of_item.length, 16);
-		} else if (shared.length > 0) {
-			to = copy_short(to, shared.bytes, shared.length, 16);
-		} else {
+		if (column.length == 0) {
 			to = put_decimal(
 				to, ledger->is_weight[i] ? entry->weights[weight] : entry->first);
 			*to++ = '\t';
+		} else if (likely(column.bytes[0] != '\0')) {
+			to = copy_short(to, column.bytes, column.length, 16);
+		} else {
+			to = put_stack(&sink->buffer, to, column, room);
 		}
 	}
 	buffer_commit(&sink->buffer, to);

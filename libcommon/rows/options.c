@@ -17,6 +17,8 @@ const struct tool_option option_header = { 'H', "header", NULL, "print a header"
 const struct tool_option option_mangled = { 'm', "mangled", NULL, "keep names mangled", 0 };
 const struct tool_option option_pids = { 'p', "pid", "PIDS", "keep these threads, joined by commas",
 	OPTION_LIST };
+const struct tool_option option_real_time = { 't', "time", "FROM:TO",
+	"keep times from FROM up to TO, in microseconds or with ms or s", 0 };
 const struct tool_option option_root = { 'r', "root", "DIR",
 	"where the recorded files are (default /)", 0 };
 const struct tool_option option_sum = { 's', "sum", NULL,

@@ -1,4 +1,4 @@
-/* completions/generate.awk reads this text, so its layout is an interface. */
+/* completions/help.awk reads this text, so its layout is an interface. */
 #include "rows/options.h"
 
 enum { HELP_INDENT = 24 };
@@ -25,7 +25,10 @@ add_option(struct buffer *text, const struct tool_option *option)
 static void
 add_shape(struct buffer *text, const struct command *command, const struct shape *shape)
 {
-	if (shape->letter == '\0')
+	if (shape->name != NULL)
+		buffer_printf(text, "\ncolumns of %s%s:\n", shape->name,
+			shape == command->shapes ? " (* by default)" : "");
+	else if (shape->letter == '\0')
 		buffer_printf(text, "\ncolumns (* by default):\n");
 	else
 		buffer_printf(

@@ -1,21 +1,18 @@
 #include "rows/options.h"
 
-static const struct shape *
-choose_shape(struct tool *tool)
+static void
+refuse_options(struct tool *tool, const struct shape *shape)
 {
 	const struct command *const command = tool->command;
-	const struct shape *chosen = command->shapes;
 
-	for (const struct shape *shape = command->shapes + 1; shape->offers != NULL; shape++)
-		if (tool_has(tool, shape->letter))
-			chosen = shape;
-	for (const char *letter = chosen->refused_options; letter != NULL && *letter != '\0';
+	for (const char *letter = shape->refused_options; letter != NULL && *letter != '\0';
 		letter++)
 		if (tool_has(tool, *letter))
-			tool_fail(tool, "--%s does not go with --%s",
+			tool_fail(tool, "--%s does not go with %s%s",
 				options_find(command, *letter)->name,
-				options_find(command, chosen->letter)->name);
-	return chosen;
+				shape->letter != '\0' ? "--" : "",
+				shape->letter != '\0' ? options_find(command, shape->letter)->name :
+							shape->name);
 }
 
 static void
@@ -57,9 +54,9 @@ has_weight(const struct layout *layout)
 }
 
 void
-options_lay_out(struct tool *tool)
+tool_choose_shape(struct tool *tool, size_t index)
 {
-	const struct shape *const shape = choose_shape(tool);
+	const struct shape *const shape = &tool->command->shapes[index];
 	const char *const list = tool_option(tool, 'f');
 	const bool has_defaults = list == NULL || *list == '+';
 	const bool is_summing = options_given(tool, &option_sum);
@@ -67,6 +64,7 @@ options_lay_out(struct tool *tool)
 	struct text rest = list != NULL ? text_of(list) : (struct text){ 0 };
 	struct text name;
 
+	refuse_options(tool, shape);
 	for (const struct column_offer *offer = shape->offers; offer->column != COL_NONE; offer++)
 		if (has_defaults && offer->use == DEFAULT)
 			add(&tool->layout, offer);
@@ -79,4 +77,16 @@ options_lay_out(struct tool *tool)
 	}
 	if (is_summing && !has_weight(&tool->layout))
 		add(&tool->layout, &count);
+}
+
+void
+options_lay_out(struct tool *tool)
+{
+	const struct shape *const shapes = tool->command->shapes;
+	size_t chosen = 0;
+
+	for (size_t i = 1; shapes[i].offers != NULL; i++)
+		if (tool_has(tool, shapes[i].letter))
+			chosen = i;
+	tool_choose_shape(tool, chosen);
 }

@@ -35,23 +35,22 @@ struct reader {
 	struct buffer first_complaint;
 };
 
-static void
-flush_sink(void *sink)
-{
-	sink_flush(sink);
-}
-
 struct reader *
 reader_open(const char *path, struct sink *sink, struct report *report)
 {
+	struct cursor cursor;
+
+	return cursor_open(&cursor, path, report) ? reader_adopt(&cursor, sink, report) : NULL;
+}
+
+struct reader *
+reader_adopt(const struct cursor *cursor, struct sink *sink, struct report *report)
+{
 	struct reader *const reader = allocate(1, sizeof(*reader));
 
-	if (!cursor_open(&reader->cursor, path, report)) {
-		free(reader);
-		return NULL;
-	}
+	reader->cursor = *cursor;
 	if (sink != NULL)
-		input_before_waiting(reader->cursor.input, flush_sink, sink);
+		sink_flush_before_waiting(sink, cursor->input);
 	reader->report = report;
 	reader->find_separators = choose_separator_finder();
 	for (const char *byte = " \t\r\n\xef"; *byte != '\0'; byte++)

@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "base/report.h"
+#include "base/cursor.h"
 #include "rows/sink.h"
 
 /* Its text is followed by SLACK, and lasts until the next read. */
@@ -21,6 +21,9 @@ struct row {
  * reporting why not.
  */
 struct reader *reader_open(const char *path, struct sink *, struct report *);
+
+/* The same on a cursor from which nothing has been taken. It becomes the reader's own. */
+struct reader *reader_adopt(const struct cursor *, struct sink *, struct report *);
 
 /* Reports the first bad row, and how many were treated in the given way, such as "skipped". */
 void reader_close(struct reader *, const char *treatment);

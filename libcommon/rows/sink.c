@@ -128,6 +128,18 @@ sink_flush(struct sink *sink)
 	hand_over(sink, ZSTD_e_flush);
 }
 
+static void
+flush_on_call(void *sink)
+{
+	sink_flush(sink);
+}
+
+void
+sink_flush_before_waiting(struct sink *sink, struct input *input)
+{
+	input_before_waiting(input, flush_on_call, sink);
+}
+
 void
 sink_close(struct sink *sink)
 {

@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "base/buffer.h"
+#include "base/input.h"
 
 /* Large enough to make system calls cheap, small enough to stay in the cache. */
 enum { SINK_WRITE_SIZE = 128 << 10 };
@@ -23,6 +23,9 @@ void sink_write(struct sink *);
 
 /* The same, and let the reader see it all now. */
 void sink_flush(struct sink *);
+
+/* Do that before each read of an input that would wait. */
+void sink_flush_before_waiting(struct sink *, struct input *);
 
 void sink_close(struct sink *);
 

@@ -44,7 +44,7 @@ tool_start(const struct command *command, int argc, char **argv)
 	options_select(&tool);
 	if (options_given(&tool, &option_root))
 		check_directory(&tool, tool_option(&tool, option_root.letter));
-	if (command->shapes[0].offers != NULL)
+	if (command->shapes[0].offers != NULL && command->shapes[0].name == NULL)
 		options_lay_out(&tool);
 	if (options_given(&tool, &option_compress)) {
 		if (isatty(STDOUT_FILENO))

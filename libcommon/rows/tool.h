@@ -26,16 +26,18 @@ struct tool_option {
 
 /* The options that mean the same in every tool. tool_start acts on them. */
 extern const struct tool_option option_addresses, option_append, option_columns, option_compress,
-	option_header, option_mangled, option_pids, option_root, option_sum, option_time;
+	option_header, option_mangled, option_pids, option_real_time, option_root, option_sum,
+	option_time;
 
 /* One kind of row that a tool prints. */
 struct shape {
 	char letter; /* of the option that asks for it; 0 for the usual one, which comes first */
 	const struct column_offer *offers;
 	const char *refused_options; /* letters */
+	const char *name; /* in place of letters, if the command calls tool_choose_shape itself */
 };
 
-enum { OPTIONS_LIMIT = 24, SHAPES_LIMIT = 8 };
+enum { OPTIONS_LIMIT = 24, SHAPES_LIMIT = 10 };
 
 struct command {
 	const char *name;
@@ -62,6 +64,9 @@ struct tool {
 
 /* Read the command line. On bad usage, --help and --version this does not return. */
 struct tool *tool_start(const struct command *, int argc, char **argv);
+
+/* Lay out the columns of a named shape, by its index. Ends the program on bad usage. */
+void tool_choose_shape(struct tool *, size_t index);
 
 /* Finish the output, print the report and return the exit status. */
 int tool_finish(struct tool *);

@@ -2,6 +2,7 @@
 
 #include "rows/digits.h"
 #include "rows/escape.h"
+#include "rows/stack_speller.h"
 
 static void
 add_items(struct buffer *buffer, struct value value, char separator)
@@ -23,6 +24,8 @@ add_value(struct buffer *buffer, struct value value, unsigned address_digits)
 		escape_field(buffer, (struct text){ value.bytes, value.length }, '\t');
 	else if (value.kind == VALUE_WORDS || value.kind == VALUE_LIST)
 		add_items(buffer, value, value.kind == VALUE_WORDS ? ' ' : ';');
+	else if (value.kind == VALUE_STACK)
+		buffer_add(buffer, stack_spell(value.speller, value.length));
 
 	char *to = buffer_reserve(buffer, DIGITS_LIMIT + 1);
 

@@ -12,17 +12,19 @@ enum value_kind {
 	VALUE_ADDRESS,
 	VALUE_TEXT,
 	VALUE_WORDS,
-	VALUE_LIST
+	VALUE_LIST,
+	VALUE_STACK,
 };
 
 /* Two words, so that it is returned in registers. */
 struct value {
 	enum value_kind kind;
-	uint32_t length; /* of bytes or words */
+	uint32_t length; /* of bytes or words; or a stack's id */
 	union {
 		uint64_t number;
 		const char *bytes;
 		const struct text *words;
+		struct stack_speller *speller;
 	};
 };
 
@@ -91,6 +93,13 @@ value_list(const struct text *items, size_t count)
 {
 	return count > 0 ? (struct value){ VALUE_LIST, (uint32_t)count, .words = items } :
 			   value_none();
+}
+
+/* The same from a stack tree. -s keeps only the id, so the tree must not change what that means. */
+static inline struct value
+value_stack(struct stack_speller *speller, uint32_t stack)
+{
+	return stack != 0 ? (struct value){ VALUE_STACK, stack, .speller = speller } : value_none();
 }
 
 /* Add a value and a tab. */
