@@ -13,7 +13,8 @@ struct qt_blocks {
 	size_t index; /* of the batch's next block */
 
 	struct qt_threads *threads;
-	uint64_t next_event_time;
+	struct qt_methods *methods;
+	uint64_t next_event_time; /* of either */
 
 	struct qt_traps *traps;
 	struct qt_trap trap; /* the next one */
@@ -31,7 +32,7 @@ qt_blocks_open(struct qt_trace *trace, unsigned needs, const struct selection *s
 {
 	struct qt_blocks *const blocks = pages_resize(NULL, 0, sizeof(*blocks));
 
-	if (selection->pids != NULL)
+	if (selection->pids != NULL || (needs & QT_NEED_METHODS))
 		needs |= QT_NEED_THREADS;
 	if (!range_is_all(selection->address) || (needs & QT_NEED_INSNS))
 		needs |= QT_NEED_CODE;
@@ -46,6 +47,8 @@ qt_blocks_open(struct qt_trace *trace, unsigned needs, const struct selection *s
 	if ((blocks->starts = qt_starts_open(trace)) == NULL ||
 		((needs & QT_NEED_THREADS) &&
 			(blocks->threads = qt_threads_open(trace, QT_FORGET_THE_DEAD)) == NULL) ||
+		((needs & QT_NEED_METHODS) &&
+			(blocks->methods = qt_methods_open(trace, blocks->threads)) == NULL) ||
 		((needs & QT_NEED_INSNS) && (blocks->traps = qt_traps_open(trace)) == NULL) ||
 		((needs & QT_NEED_CODE) && !qt_code_load(trace))) {
 		qt_blocks_close(blocks);
@@ -67,6 +70,7 @@ qt_blocks_close(struct qt_blocks *blocks)
 	if (blocks == NULL)
 		return;
 	qt_starts_close(blocks->starts);
+	qt_methods_close(blocks->methods);
 	qt_threads_close(blocks->threads);
 	qt_traps_close(blocks->traps);
 	pages_free(blocks, sizeof(*blocks));
@@ -113,6 +117,24 @@ take_traps(struct qt_blocks *blocks, uint64_t recnum)
 	return insns;
 }
 
+/* Bring the methods, the threads and the span up to a time. */
+static void
+apply_events(struct qt_blocks *blocks, uint64_t time)
+{
+	struct qt_span *const span = &blocks->span;
+
+	while (blocks->methods != NULL && qt_methods_step(blocks->methods, time) != NULL)
+		continue;
+	blocks->next_event_time = qt_threads_advance(blocks->threads, time);
+	span->thread = qt_threads_running(blocks->threads);
+	span->state = span->thread != NULL ? qt_thread_state(span->thread) : 0;
+	if (blocks->methods != NULL) {
+		span->method = qt_methods_current(blocks->methods, span->thread);
+		blocks->next_event_time = min_u64(
+			blocks->next_event_time, qt_methods_next_time(blocks->methods));
+	}
+}
+
 /* Settle what the next blocks have in common. Returns where in the batch that stops being so. */
 static size_t
 begin_span(struct qt_blocks *blocks)
@@ -124,11 +146,8 @@ begin_span(struct qt_blocks *blocks)
 	struct qt_span *const span = &blocks->span;
 	size_t end = batch->count;
 
-	if (time >= blocks->next_event_time) {
-		blocks->next_event_time = qt_threads_advance(blocks->threads, time);
-		span->thread = qt_threads_running(blocks->threads);
-		span->state = span->thread != NULL ? qt_thread_state(span->thread) : 0;
-	}
+	if (time >= blocks->next_event_time)
+		apply_events(blocks, time);
 	span->lacks_cycles = batch->times[blocks->index + 1] == NUMBER_UNKNOWN;
 	if (!span->lacks_cycles && batch->times[end] == NUMBER_UNKNOWN)
 		end--;
@@ -203,7 +222,7 @@ static void
 finish(struct qt_blocks *blocks, enum qt_read got)
 {
 	if (blocks->threads != NULL)
-		(void)qt_threads_advance(blocks->threads, UINT64_MAX);
+		apply_events(blocks, UINT64_MAX);
 	if (got == QT_END && blocks->trap_state == QT_RECORD)
 		qt_traps_reject(blocks->traps);
 	while (blocks->trap_state == QT_RECORD)
@@ -245,6 +264,12 @@ struct qt_threads *
 qt_blocks_threads(const struct qt_blocks *blocks)
 {
 	return blocks->threads;
+}
+
+const struct qt_methods *
+qt_blocks_methods(const struct qt_blocks *blocks)
+{
+	return blocks->methods;
 }
 
 bool

@@ -1,10 +1,11 @@
 /* The executed blocks of a trace in order of time, joined with their threads and exceptions. */
 #pragma once
 
-#include "qtrace/threads.h"
+#include "qtrace/methods.h"
 
 /*
- * Blocks that one thread ran while its name, mappings and run-time symbols stayed the same.
+ * Blocks that one thread ran while its name, mappings and run-time symbols stayed the same, and
+ * under QT_NEED_METHODS its method stack.
  * The arrays have count elements; cycles and recnums are filled only if they were asked for.
  */
 struct qt_span {
@@ -17,6 +18,7 @@ struct qt_span {
 	struct qt_trace *trace;
 	const struct qt_thread *thread; /* NULL if it is unknown, or was not asked for */
 	uint64_t state;                 /* qt_thread_state, or 0 without a thread */
+	const struct qt_method *method; /* qt_methods_current, or NULL if it was not asked for */
 
 	/*
 	 * The words that each block ran: NUMBER_NONE if it ran whole, NUMBER_UNKNOWN once
@@ -36,6 +38,9 @@ const struct qt_span *qt_blocks_next(struct qt_blocks *);
 
 /* The threads as they stand for the last span, under QT_NEED_THREADS. */
 struct qt_threads *qt_blocks_threads(const struct qt_blocks *);
+
+/* Likewise the methods, under QT_NEED_METHODS. */
+const struct qt_methods *qt_blocks_methods(const struct qt_blocks *);
 
 /* Whether no later span will have this state. */
 bool qt_blocks_state_is_over(const struct qt_blocks *, uint64_t state);

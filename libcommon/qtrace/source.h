@@ -1,6 +1,6 @@
 /*
- * The one interface between a trace's storage and its readers: the code, and three sequences.
- * streams/ implements it, and trace.h, for the emulator's directories.
+ * What the readers get from a trace's storage: the header, the code, and sequences of records.
+ * storage.h is the other side of this interface.
  *
  * An open function returns NULL after reporting why not; a close function accepts NULL. A sequence
  * reports its damage when the caller reaches it, and then keeps returning QT_DAMAGE.
@@ -12,11 +12,36 @@
 
 enum qt_read { QT_DAMAGE = -1, QT_END = 0, QT_RECORD = 1 };
 
+/* The same trace again, with its own report. Returns NULL after reporting why not. */
+struct qt_trace *qt_reopen(const struct qt_trace *, struct report *);
+
 /* Make qt_code work. Returns false if that cannot be; mere damage is reported and passed. */
 bool qt_code_load(struct qt_trace *) MUST_CHECK;
 
-/* The same trace again, whose code will have checksums: table_hash of its bytes, or 0 for none. */
-struct qt_trace *qt_reopen_for_checksums(const struct qt_trace *, struct report *);
+/* How many blocks have been loaded, counting the empty block 0. */
+size_t qt_code_count(const struct qt_trace *);
+
+/* The emulator leaves these out of the header, and post_trace fills them in. */
+struct qt_totals {
+	uint64_t pids; /* that ran a block */
+	uint64_t first_unused_pid;
+	uint64_t static_blocks; /* counting block 0 */
+	uint64_t static_insns;
+	uint64_t blocks; /* executed, counting the end marker */
+	uint64_t insns;
+};
+
+/* A number that the header does not give is NUMBER_NONE. */
+struct qt_header {
+	uint64_t version;
+	uint64_t start_microseconds; /* since 1970 */
+	uint64_t elapsed_microseconds;
+	bool has_totals;
+	struct qt_totals totals;
+};
+
+/* After qt_code_load. */
+const struct qt_header *qt_header(const struct qt_trace *);
 
 /*
  * Consecutive block starts. Both arrays have one more element than count: the start that follows.
@@ -36,6 +61,26 @@ void qt_starts_close(struct qt_starts *);
 
 /* The arrays last until the next call. */
 enum qt_read qt_starts_next(struct qt_starts *, struct qt_start_batch *) MUST_CHECK;
+
+/* Consecutive instruction starts, loads or stores, never none. */
+struct qt_stamp_batch {
+	size_t count;
+	const uint64_t *times;
+	const uint64_t *addresses; /* that were accessed; NULL for instructions */
+};
+
+/* The stream is QT_STREAM_INSN, QT_STREAM_LOAD or QT_STREAM_STORE. */
+struct qt_stamps *qt_stamps_open(struct qt_trace *, enum qt_stream);
+void qt_stamps_close(struct qt_stamps *);
+
+/*
+ * The arrays last until the next call. Instruction starts have no closing mark, so QT_END does not
+ * show that they are whole.
+ */
+enum qt_read qt_stamps_next(struct qt_stamps *, struct qt_stamp_batch *) MUST_CHECK;
+
+/* For messages. */
+const char *qt_stamps_name(const struct qt_stamps *);
 
 struct qt_events *qt_events_open(struct qt_trace *);
 void qt_events_close(struct qt_events *);
@@ -67,3 +112,25 @@ qt_trap_fits(const struct qt_trap *trap, const struct qt_start_batch *batch, siz
 {
 	return trap->block == batch->blocks[index] && trap->block_time == batch->times[index];
 }
+
+enum qt_call_kind { QT_CALL_ENTER, QT_CALL_EXIT, QT_CALL_UNWIND };
+
+/* A Dalvik method's entry or exit as it was recorded. */
+struct qt_call {
+	uint64_t time;
+	uint64_t pid;
+	uint64_t address; /* of its bytecode; if it is native, of some native function */
+	enum qt_call_kind kind;
+	bool is_native;
+};
+
+struct qt_calls *qt_calls_open(struct qt_trace *);
+void qt_calls_close(struct qt_calls *);
+enum qt_read qt_calls_next(struct qt_calls *, struct qt_call *) MUST_CHECK;
+
+/* The names of Dalvik methods. Bad lines are reported and passed. */
+struct qt_dexlist *qt_dexlist_open(struct qt_trace *);
+void qt_dexlist_close(struct qt_dexlist *);
+
+/* The method at an offset into a mapped file; NULL bytes if none is listed. */
+struct text qt_dexlist_find(struct qt_dexlist *, struct text mapped_path, uint64_t file_offset);

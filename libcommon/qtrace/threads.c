@@ -270,6 +270,15 @@ qt_threads_running(const struct qt_threads *threads)
 }
 
 const struct qt_thread *
+qt_threads_find(const struct qt_threads *threads, uint64_t pid)
+{
+	const struct text key = table_number_key(&pid);
+	const uint32_t id = table_find(&threads->by_pid, key, table_hash(key));
+
+	return id != 0 ? *(struct qt_thread **)table_value(&threads->by_pid, id) : NULL;
+}
+
+const struct qt_thread *
 qt_thread_at(const struct qt_threads *threads, size_t index)
 {
 	return index < threads->count ? threads->all[index] : NULL;

@@ -53,6 +53,9 @@ uint64_t qt_threads_lost_from(const struct qt_threads *);
 /* The thread that runs after an advance, or NULL if damage hides that. */
 const struct qt_thread *qt_threads_running(const struct qt_threads *);
 
+/* The latest thread to have had a pid, or NULL. */
+const struct qt_thread *qt_threads_find(const struct qt_threads *, uint64_t pid);
+
 /* The threads in order of appearance; NULL past the last. */
 const struct qt_thread *qt_thread_at(const struct qt_threads *, size_t index);
 

@@ -14,19 +14,40 @@
 /* What a reader is asked for. Only the streams that these take are opened. */
 enum qt_need {
 	QT_NEED_THREADS = 1 << 0,
-	QT_NEED_CODE = 1 << 1,  /* the blocks' addresses and lengths */
+	QT_NEED_CODE = 1 << 1,  /* the blocks' addresses and bytes */
 	QT_NEED_INSNS = 1 << 2, /* how much of each block ran */
 	QT_NEED_CYCLES = 1 << 3,
 	QT_NEED_RECNUM = 1 << 4,
 	QT_NEED_KIND = 1 << 5, /* of an exception */
+	QT_NEED_METHODS = 1 << 6,
+};
+
+/* The parts of a trace, named after the emulator's files. */
+enum qt_stream {
+	QT_STREAM_STATIC,
+	QT_STREAM_BB,
+	QT_STREAM_INSN,
+	QT_STREAM_EXC,
+	QT_STREAM_PID,
+	QT_STREAM_METHOD,
+	QT_STREAM_LOAD,
+	QT_STREAM_STORE,
+	QT_STREAM_DEXLIST,
+	QT_STREAM_COUNT
 };
 
 /* A block of code as the emulator translated it. */
 struct qt_code {
 	uint64_t address;
 	uint32_t insns;
-	uint32_t checksum; /* private: see witness.h */
+	uint32_t first; /* its first instruction's number among those of all blocks */
 	const struct qt_isa *isa;
+};
+
+/* One of its instructions, or a halfword of Thumb code. */
+struct qt_word {
+	uint64_t address;
+	struct text bytes; /* as they lay in memory, and followed by SLACK */
 };
 
 /* The path is a trace's directory, or one of its streams. Returns NULL after reporting why not. */
@@ -37,5 +58,14 @@ void qt_close(struct qt_trace *);
 
 const struct qt_target *qt_target(const struct qt_trace *);
 
+bool qt_has_stream(const struct qt_trace *, enum qt_stream);
+
+/* "bb" for qtrace.bb, and so on. */
+const char *qt_stream_name(enum qt_stream);
+
 /* A block's code, under QT_NEED_CODE. NULL if the trace has lost it, which is reported once. */
 const struct qt_code *qt_code(struct qt_trace *, uint64_t block);
+
+/* All of a block's bytes, and the word at an index below its insns. */
+struct text qt_code_bytes(const struct qt_trace *, const struct qt_code *);
+struct qt_word qt_code_word(const struct qt_trace *, const struct qt_code *, size_t index);

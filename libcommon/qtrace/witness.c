@@ -3,7 +3,6 @@
 #include <stdlib.h>
 
 #include "base/memory.h"
-#include "base/table.h"
 #include "qtrace/source.h"
 
 struct qt_witness {
@@ -18,7 +17,8 @@ qt_witness_open(const struct qt_trace *trace)
 {
 	struct qt_witness *const witness = allocate(1, sizeof(*witness));
 
-	witness->trace = qt_reopen_for_checksums(trace, &witness->unheard);
+	witness->trace = qt_reopen(trace, &witness->unheard);
+	witness->lacks_code = witness->trace == NULL;
 	return witness;
 }
 
@@ -41,11 +41,11 @@ qt_witness_objects(struct qt_witness *witness, uint64_t block, uint64_t address,
 	const struct qt_code *const code = witness->lacks_code ? NULL :
 								 qt_code(witness->trace, block);
 
-	if (code == NULL || code->checksum == 0)
+	if (code == NULL)
 		return false;
 
-	const size_t size = (size_t)code->insns * code->isa->word_size;
-	const struct range range = { code->address, code->address + size };
+	const struct text ran = qt_code_bytes(witness->trace, code);
+	const struct range range = { code->address, code->address + ran.length };
 
 	if (!range_holds(range, address) || range.from < mapping->start || range.to > mapping->end)
 		return false;
@@ -53,6 +53,5 @@ qt_witness_objects(struct qt_witness *witness, uint64_t block, uint64_t address,
 	const struct text bytes = sym_file_bytes(
 		file, range.from - mapping->start + mapping->file_offset);
 
-	return bytes.length < size ||
-		table_hash((struct text){ bytes.bytes, size }) != code->checksum;
+	return bytes.length < ran.length || memcmp(bytes.bytes, ran.bytes, ran.length) != 0;
 }

@@ -158,7 +158,7 @@ qt_runs_open(struct qt_trace *trace)
 {
 	struct qt_runs *const runs = allocate(1, sizeof(*runs));
 
-	if (!qt_stream_open(trace, "bb", &runs->cursor)) {
+	if (!qt_stream_open(trace, QT_STREAM_BB, &runs->cursor)) {
 		qt_runs_close(runs);
 		return NULL;
 	}

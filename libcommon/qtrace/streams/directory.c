@@ -1,4 +1,4 @@
-/* Find a trace's directory from the path that the user gave. */
+/* The storage of the emulator: a directory with a file for each stream, plain or compressed. */
 #include <errno.h>
 #include <stdlib.h>
 #include <sys/stat.h>
@@ -31,45 +31,58 @@ find_directory(const char *path, struct report *report)
 	return NULL;
 }
 
-static struct qt_trace *
-new_trace(char *directory, struct report *report, bool wants_checksums)
+/* For free(). */
+static char *
+stream_path(const struct qt_trace *trace, enum qt_stream stream)
 {
-	struct qt_trace *const trace = allocate(1, sizeof(*trace));
+	const char *const directory = trace->stored;
+	char *const plain = format_string("%sqtrace.%s", directory, qt_stream_name(stream));
+	char *const path = input_companion(plain);
 
-	trace->directory = directory;
-	trace->report = report;
-	trace->wants_checksums = wants_checksums;
-	return trace;
+	free(plain);
+	return path;
 }
 
-struct qt_trace *
-qt_open(const char *path, struct report *report)
+static bool
+has_stream(const struct qt_trace *trace, enum qt_stream stream)
 {
-	char *const directory = find_directory(path, report);
+	char *const path = stream_path(trace, stream);
+	const bool exists = access(path, F_OK) == 0;
 
-	return directory != NULL ? new_trace(directory, report, false) : NULL;
+	free(path);
+	return exists;
 }
 
-struct qt_trace *
-qt_reopen_for_checksums(const struct qt_trace *original, struct report *report)
+static bool
+open_stream(const struct qt_trace *trace, enum qt_stream stream, struct cursor *cursor)
 {
-	return new_trace(format_string("%s", original->directory), report, true);
+	char *const path = stream_path(trace, stream);
+	const bool opened = cursor_open(cursor, path, trace->report);
+
+	free(path);
+	return opened;
 }
 
-void
-qt_close(struct qt_trace *trace)
+static void
+close_directory(struct qt_trace *trace)
 {
-	if (trace == NULL)
-		return;
-	free(trace->directory);
-	free(trace->code_path);
-	free(trace->code);
-	free(trace);
+	free(trace->stored);
 }
 
-const struct qt_target *
-qt_target(const struct qt_trace *trace)
+bool
+qt_directory_open(struct qt_trace *trace)
 {
-	(void)trace;
-	return &qt_target_arm;
+	static const struct qt_storage storage = {
+		.close = close_directory,
+		.has_stream = has_stream,
+		.open_stream = open_stream,
+		.load_code = qt_decode_code,
+		.open_starts = qt_decode_starts,
+		.open_stamps = qt_decode_stamps,
+	};
+
+	trace->storage = &storage;
+	trace->target = &qt_target_arm;
+	trace->stored = find_directory(trace->path, trace->report);
+	return trace->stored != NULL;
 }

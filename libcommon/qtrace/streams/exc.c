@@ -21,7 +21,7 @@ qt_traps_open(struct qt_trace *trace)
 	struct qt_traps *const traps = allocate(1, sizeof(*traps));
 
 	traps->report = trace->report;
-	if (qt_stream_open(trace, "exc", &traps->cursor))
+	if (qt_stream_open(trace, QT_STREAM_EXC, &traps->cursor))
 		return traps;
 	qt_traps_close(traps);
 	return NULL;

@@ -48,7 +48,7 @@ qt_events_open(struct qt_trace *trace)
 	struct qt_events *const events = allocate(1, sizeof(*events));
 
 	events->report = trace->report;
-	if (qt_stream_open(trace, "pid", &events->cursor))
+	if (qt_stream_open(trace, QT_STREAM_PID, &events->cursor))
 		return events;
 	qt_events_close(events);
 	return NULL;

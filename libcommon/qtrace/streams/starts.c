@@ -1,11 +1,13 @@
-/* The block starts of a directory: decoded and merged ahead of the reader, on another thread. */
+/* The block starts of qtrace.bb: decoded and merged ahead of the reader, on another thread. */
 #include <stdlib.h>
 
 #include "base/memory.h"
 #include "base/relay.h"
 #include "qtrace/streams/merge.h"
+#include "qtrace/streams/stream.h"
 
-struct qt_starts {
+struct starts {
+	struct qt_starts sequence;
 	struct qt_runs *runs;
 	struct qt_merge *merge;
 	struct relay *relay;
@@ -22,7 +24,7 @@ struct qt_starts {
 static bool
 fill_list(void *source, void *parcel)
 {
-	struct qt_starts *const starts = source;
+	struct starts *const starts = source;
 	struct qt_start_list *const list = parcel;
 
 	list->count = starts->has_carry;
@@ -37,39 +39,21 @@ fill_list(void *source, void *parcel)
 	return true;
 }
 
-struct qt_starts *
-qt_starts_open(struct qt_trace *trace)
+static void
+close_starts(struct qt_starts *sequence)
 {
-	struct qt_runs *const runs = qt_runs_open(trace);
+	struct starts *const starts = (struct starts *)sequence;
 
-	if (runs == NULL)
-		return NULL;
-
-	struct qt_starts *const starts = allocate(1, sizeof(*starts));
-
-	starts->runs = runs;
-	starts->merge = qt_merge_open(runs);
-	starts->relay = relay_open(
-		fill_list, starts, sizeof(struct qt_start_list), !qt_runs_may_wait(runs));
-	starts->recnum = 1;
-	starts->state = QT_RECORD;
-	return starts;
-}
-
-void
-qt_starts_close(struct qt_starts *starts)
-{
-	if (starts == NULL)
-		return;
 	relay_close(starts->relay);
 	qt_merge_close(starts->merge);
 	qt_runs_close(starts->runs);
 	free(starts);
 }
 
-enum qt_read
-qt_starts_next(struct qt_starts *starts, struct qt_start_batch *batch)
+static enum qt_read
+next_starts(struct qt_starts *sequence, struct qt_start_batch *batch)
 {
+	struct starts *const starts = (struct starts *)sequence;
 	const struct qt_start_list *const list = relay_next(starts->relay);
 
 	*batch = (struct qt_start_batch){ .recnum = starts->recnum };
@@ -81,4 +65,24 @@ qt_starts_next(struct qt_starts *starts, struct qt_start_batch *batch)
 		starts->state = qt_merge_finish(starts->merge);
 	}
 	return starts->state;
+}
+
+struct qt_starts *
+qt_decode_starts(struct qt_trace *trace)
+{
+	struct qt_runs *const runs = qt_runs_open(trace);
+
+	if (runs == NULL)
+		return NULL;
+
+	struct starts *const starts = allocate(1, sizeof(*starts));
+
+	starts->sequence = (struct qt_starts){ next_starts, close_starts };
+	starts->runs = runs;
+	starts->merge = qt_merge_open(runs);
+	starts->relay = relay_open(
+		fill_list, starts, sizeof(struct qt_start_list), !qt_runs_may_wait(runs));
+	starts->recnum = 1;
+	starts->state = QT_RECORD;
+	return &starts->sequence;
 }

@@ -2,23 +2,22 @@
 #include <inttypes.h>
 
 #include "base/memory.h"
-#include "base/table.h"
 #include "qtrace/streams/stream.h"
 
 enum {
 	HEADER_SIZE = 88,
 	IDENT_SIZE = 16,
 	VERSION_AT = 16,
-	BLOCK_COUNT_AT = 48,
+	START_AT = 20,
+	PID_TOTALS_AT = 36,
+	CODE_TOTALS_AT = 48,
+	ELAPSED_AT = 80,
 	VERSION = 2,
-	EMULATOR_WORDS = 512, /* the most that it writes for a block */
-	WORDS_LIMIT = 1 << 16,
+	WORDS_LIMIT = 1 << 16, /* the emulator writes at most 512 for a block */
 };
 
 /* An old instruction that stopped the emulator: the words after it in the last block never ran. */
 #define STOP_WORD 0xe6c00110
-
-#define CODE_LOST "the code is unknown from block %zu on"
 
 /* The emulator leaves the identifier blank, and post_trace fills it in. */
 static bool
@@ -43,6 +42,29 @@ check_kind(struct cursor *cursor, struct report *report)
 	return false;
 }
 
+static struct qt_header
+decode_header(const uint8_t *bytes)
+{
+	const uint64_t elapsed = load_le64(bytes + ELAPSED_AT);
+	const uint32_t unused_pid = load_le32(bytes + PID_TOTALS_AT + 4);
+
+	return (struct qt_header){
+		.version = VERSION,
+		.start_microseconds = load_le32(bytes + START_AT) * UINT64_C(1000000) +
+			load_le32(bytes + START_AT + 4),
+		.elapsed_microseconds = elapsed > 0 ? elapsed : NUMBER_NONE,
+		.has_totals = bytes[0] != 0,
+		.totals = {
+			.pids = load_le32(bytes + PID_TOTALS_AT),
+			.first_unused_pid = unused_pid != UINT32_MAX ? unused_pid : NUMBER_NONE,
+			.static_blocks = load_le64(bytes + CODE_TOTALS_AT),
+			.static_insns = load_le64(bytes + CODE_TOTALS_AT + 8),
+			.blocks = load_le64(bytes + CODE_TOTALS_AT + 16),
+			.insns = load_le64(bytes + CODE_TOTALS_AT + 24),
+		},
+	};
+}
+
 static uint32_t
 words_through_stop(const uint8_t *words, uint32_t count)
 {
@@ -53,105 +75,87 @@ words_through_stop(const uint8_t *words, uint32_t count)
 }
 
 /* A Thumb halfword h is stored as 0xf7f000f0 | (h & 0xfff0) << 4 | (h & 0xf). */
-static uint32_t
-checksum_of(const uint8_t *words, uint32_t count, bool is_thumb)
+static struct text
+unwrap(const uint8_t *words, uint32_t count, char *halfwords)
 {
-	char halfwords[2 * EMULATOR_WORDS];
-
-	if (!is_thumb)
-		return table_hash((struct text){ (const char *)words, count * sizeof(uint32_t) });
-	if (count > EMULATOR_WORDS)
-		return 0;
 	for (size_t i = 0; i < count; i++) {
 		const uint32_t word = load_le32(words + i * sizeof(uint32_t));
 
 		halfwords[2 * i] = (char)((word >> 4 & 0xf0) | (word & 0xf));
 		halfwords[2 * i + 1] = (char)(word >> 12);
 	}
-	return table_hash((struct text){ halfwords, 2 * (size_t)count });
+	return (struct text){ halfwords, 2 * (size_t)count };
 }
 
 static void
-read_block(struct qt_trace *trace, struct cursor *cursor)
+read_block(struct qt_code_table *table, struct cursor *cursor, struct buffer *scratch)
 {
 	const uint64_t number = cursor_le64(cursor);
 	const uint32_t address = cursor_le32(cursor);
-	const uint32_t count = cursor_le32(cursor);
+	const uint32_t stored = cursor_le32(cursor);
+	const size_t size = stored * sizeof(uint32_t);
 	const bool is_thumb = address & 1;
 
-	if (number != trace->code_count)
+	if (number != table->count)
 		cursor_fail(cursor, "block %" PRIu64 " is out of order", number);
-	if (count > WORDS_LIMIT)
+	if (stored > WORDS_LIMIT)
 		cursor_fail(cursor, "a block has more than %d words", WORDS_LIMIT);
 
-	const uint8_t *const words = cursor_take(cursor, count * sizeof(uint32_t));
+	const bool is_last = !cursor_failed(cursor) && cursor_fill(cursor, size + 1) == size;
+	const uint8_t *const words = cursor_take(cursor, size);
 
 	if (words == NULL)
 		return;
 
-	/* Finding out whether this block is the last may move its words, so look at them first. */
-	const uint32_t count_if_last = words_through_stop(words, count);
-	const bool has_checksum = trace->wants_checksums && count_if_last == count;
-	const uint32_t checksum = has_checksum ? checksum_of(words, count, is_thumb) : 0;
-	const bool is_last = cursor_fill(cursor, 1) == 0;
-
-	trace->code = grow(
-		trace->code, &trace->code_capacity, trace->code_count + 1, sizeof(*trace->code));
-	trace->code[trace->code_count++] = (struct qt_code){
+	const struct qt_code code = {
 		.address = address & ~UINT32_C(1),
-		.insns = is_last ? count_if_last : count,
-		.checksum = checksum,
+		.insns = is_last ? words_through_stop(words, stored) : stored,
 		.isa = is_thumb ? &qt_isa_thumb : &qt_isa_arm,
 	};
+	struct text bytes = { (const char *)words, code.insns * sizeof(uint32_t) };
+
+	if (is_thumb)
+		bytes = unwrap(words, code.insns, buffer_reserve(scratch, size));
+	if (!qt_code_add(table, code, bytes, NULL))
+		cursor_fail(cursor, "there is more than 2 GB of code");
 }
 
 static void
 read_blocks(struct qt_trace *trace, struct cursor *cursor)
 {
+	struct qt_code_table *const table = &trace->code;
 	const uint8_t *const header = cursor_take(cursor, HEADER_SIZE);
-	const uint64_t promised = header != NULL ? load_le64(header + BLOCK_COUNT_AT) : 0;
+	struct buffer scratch = { 0 };
 
+	if (header != NULL)
+		trace->header = decode_header(header);
 	for (cursor_mark(cursor); !cursor_failed(cursor) && cursor_fill(cursor, 1) > 0;
 		cursor_mark(cursor))
-		read_block(trace, cursor);
+		read_block(table, cursor, &scratch);
+	buffer_free(&scratch);
 	cursor_check_end(cursor);
-	trace->code_bytes = cursor->record_offset;
-	if (trace->code_count < promised)
-		cursor_fail(
-			cursor, "file ends, but its header counts %" PRIu64 " blocks", promised);
+	table->stream_size = cursor->record_offset;
+	if (table->count < trace->header.totals.static_blocks)
+		cursor_fail(cursor, "file ends, but its header counts %" PRIu64 " blocks",
+			trace->header.totals.static_blocks);
 	if (cursor_failed(cursor)) {
-		cursor_report(cursor, trace->report, CODE_LOST, trace->code_count);
-		trace->code_loss_reported = true;
+		cursor_report(cursor, trace->report, "the code is unknown from block %zu on",
+			table->count);
+		table->loss_is_reported = true;
 	}
 }
 
 bool
-qt_code_load(struct qt_trace *trace)
+qt_decode_code(struct qt_trace *trace)
 {
 	struct cursor cursor;
 
-	if (trace->code_path != NULL)
-		return true;
-	if (!qt_stream_open(trace, "static", &cursor))
+	if (!qt_stream_open(trace, QT_STREAM_STATIC, &cursor))
 		return false;
 	if (check_kind(&cursor, trace->report)) {
-		trace->code_path = format_string("%s", input_name(cursor.input));
+		trace->code.name = format_string("%s", input_name(cursor.input));
 		read_blocks(trace, &cursor);
 	}
 	cursor_close(&cursor);
-	return trace->code_path != NULL;
-}
-
-const struct qt_code *
-qt_code(struct qt_trace *trace, uint64_t block)
-{
-	if (likely(block < trace->code_count))
-		return &trace->code[block];
-	if (!trace->code_loss_reported)
-		report_add(trace->report, STATUS_DAMAGED,
-			"%s: byte %" PRIu64
-			": file ends too early, or is from another run; " CODE_LOST,
-			trace->code_path, trace->code_bytes, trace->code_count);
-	trace->code_loss_reported = true;
-	return NULL;
+	return trace->code.name != NULL;
 }

@@ -1,19 +1,9 @@
 #include "qtrace/streams/stream.h"
 
-#include <stdlib.h>
-
-#include "base/memory.h"
-
 bool
-qt_stream_open(const struct qt_trace *trace, const char *name, struct cursor *cursor)
+qt_stream_open(const struct qt_trace *trace, enum qt_stream stream, struct cursor *cursor)
 {
-	char *const plain = format_string("%sqtrace.%s", trace->directory, name);
-	char *const path = input_companion(plain);
-	const bool opened = cursor_open(cursor, path, trace->report);
-
-	free(path);
-	free(plain);
-	return opened;
+	return trace->storage->open_stream(trace, stream, cursor);
 }
 
 enum qt_read
@@ -59,4 +49,19 @@ qt_stream_number(struct cursor *cursor, uint64_t limit)
 	if (value > limit || first_byte > 0xfc)
 		cursor_fail(cursor, "a number is invalid or out of range");
 	return cursor_failed(cursor) ? 0 : value;
+}
+
+uint32_t
+qt_stream_step(struct cursor *cursor, uint32_t previous)
+{
+	if (cursor_failed(cursor))
+		return 0;
+	(void)cursor_fill(cursor, QT_VARINT_LIMIT);
+
+	const int64_t step = qt_signed_varint(&cursor->at);
+
+	qt_stream_check_overrun(cursor);
+	if (step == INT64_MAX)
+		cursor_fail(cursor, "a number is invalid or out of range");
+	return previous + (uint32_t)step;
 }

@@ -1,34 +1,29 @@
 /* What the decoders of the emulator's streams share. The format is described in qtrace(5). */
 #pragma once
 
-#include "base/cursor.h"
-#include "qtrace/source.h"
-
-struct qt_trace {
-	char *directory;
-	struct report *report;
-	bool wants_checksums;
-
-	char *code_path; /* NULL until the code is loaded */
-	uint64_t code_bytes;
-	struct qt_code *code;
-	size_t code_count, code_capacity;
-	bool code_loss_reported;
-};
+#include "qtrace/storage.h"
 
 /* No time, and so no sum of two, reaches the marks of base/number.h. */
 #define QT_TIME_LIMIT (UINT64_C(1) << 62)
 
 enum { QT_VARINT_LIMIT = 9 };
 
-/* Open qtrace.NAME, or its .zst. Returns false after reporting why not. */
-bool qt_stream_open(const struct qt_trace *, const char *name, struct cursor *) MUST_CHECK;
+/* For struct qt_storage: these decode what its open_stream gives. */
+bool qt_decode_code(struct qt_trace *) MUST_CHECK;
+struct qt_starts *qt_decode_starts(struct qt_trace *);
+struct qt_stamps *qt_decode_stamps(struct qt_trace *, enum qt_stream);
+
+/* Where every decoder gets its bytes. Returns false after reporting why not. */
+bool qt_stream_open(const struct qt_trace *, enum qt_stream, struct cursor *) MUST_CHECK;
 
 /* At a record boundary: whether a record follows, or the closing zero bytes, or neither. */
 enum qt_read qt_stream_next(struct cursor *, size_t closing_zeros) MUST_CHECK;
 
 /* An unsigned varint. It gives 0 and a failure if the number is above the limit. */
 uint64_t qt_stream_number(struct cursor *, uint64_t limit);
+
+/* A signed varint of 32 bits, added to a running value modulo 2^32. */
+uint32_t qt_stream_step(struct cursor *, uint32_t previous);
 
 /* Fail if the numbers just decoded from the cursor's memory ran past the end of the input. */
 void qt_stream_check_overrun(struct cursor *);

@@ -1,0 +1,87 @@
+/* The code of a trace's blocks, in memory. */
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "base/memory.h"
+#include "qtrace/storage.h"
+
+bool
+qt_code_add(
+	struct qt_code_table *table, struct qt_code code, struct text bytes, const uint8_t *lengths)
+{
+	if (bytes.length > QT_CODE_LIMIT - table->bytes.length)
+		return false;
+	code.first = (uint32_t)table->word_count;
+	table->word_count += code.insns;
+	table->blocks = grow(table->blocks, &table->capacity, table->count + 1, sizeof(code));
+	table->blocks[table->count++] = code;
+	table->offsets = grow(
+		table->offsets, &table->offset_capacity, table->word_count + 1, sizeof(uint32_t));
+
+	uint32_t *const offsets = table->offsets + code.first;
+
+	offsets[0] = (uint32_t)table->bytes.length;
+	for (size_t i = 0; i < code.insns; i++)
+		offsets[i + 1] = offsets[i] + (lengths != NULL ? lengths[i] : code.isa->word_size);
+	(void)buffer_reserve(&table->bytes, 0);
+	buffer_add(&table->bytes, bytes);
+	return true;
+}
+
+void
+qt_code_free(struct qt_code_table *table)
+{
+	free(table->name);
+	free(table->blocks);
+	free(table->offsets);
+	buffer_free(&table->bytes);
+}
+
+bool
+qt_code_load(struct qt_trace *trace)
+{
+	return trace->code.name != NULL || trace->storage->load_code(trace);
+}
+
+size_t
+qt_code_count(const struct qt_trace *trace)
+{
+	return trace->code.count;
+}
+
+const struct qt_code *
+qt_code(struct qt_trace *trace, uint64_t block)
+{
+	struct qt_code_table *const table = &trace->code;
+
+	if (likely(block < table->count))
+		return &table->blocks[block];
+	if (!table->loss_is_reported)
+		report_add(trace->report, STATUS_DAMAGED,
+			"%s: byte %" PRIu64 ": file ends too early, or is from another run; "
+			"the code is unknown from block %zu on",
+			table->name, table->stream_size, table->count);
+	table->loss_is_reported = true;
+	return NULL;
+}
+
+struct text
+qt_code_bytes(const struct qt_trace *trace, const struct qt_code *code)
+{
+	const uint32_t *const offsets = trace->code.offsets + code->first;
+
+	return (struct text){ trace->code.bytes.bytes + offsets[0],
+		offsets[code->insns] - offsets[0] };
+}
+
+struct qt_word
+qt_code_word(const struct qt_trace *trace, const struct qt_code *code, size_t index)
+{
+	const uint32_t *const offsets = trace->code.offsets + code->first;
+
+	return (struct qt_word){
+		.address = code->address + (offsets[index] - offsets[0]),
+		.bytes = { trace->code.bytes.bytes + offsets[index],
+			offsets[index + 1] - offsets[index] },
+	};
+}

@@ -1,0 +1,184 @@
+/* qtrace.dexlist: the names of Dalvik methods, as Android's dexlist prints them. */
+#include <limits.h>
+#include <stdlib.h>
+
+#include "base/arena.h"
+#include "base/memory.h"
+#include "base/table.h"
+#include "qtrace/streams/stream.h"
+
+enum { LINE_LIMIT = 1 << 20 };
+
+/* The fields of a method's line. The source file, which may hold spaces, and a line follow. */
+enum { OFFSET, LENGTH, CLASS, METHOD, SIGNATURE, FIELD_COUNT };
+
+/* Files are numbered from 1. */
+struct place {
+	uint64_t file;
+	uint64_t offset;
+};
+
+struct qt_dexlist {
+	struct table files; /* the first whose path ends in this way, for each way */
+	struct table names; /* by place */
+	uint64_t file_count;
+	struct arena arena;
+	struct buffer scratch;
+};
+
+/* A path on the host ends with the path on the device, which is known without its first slash. */
+static void
+add_file(struct qt_dexlist *list, struct text path)
+{
+	struct text directory;
+
+	list->file_count++;
+	do {
+		uint64_t *const file = table_value(&list->files, table_intern(&list->files, path));
+
+		if (*file == 0)
+			*file = list->file_count;
+	} while (text_has(path, '/') && text_split(&path, '/', &directory));
+}
+
+/* Returns false if the line is not a method's. */
+static bool
+add_method(struct qt_dexlist *list, struct text line)
+{
+	struct text fields[FIELD_COUNT];
+	struct place place = { .file = list->file_count };
+
+	for (size_t i = 0; i < FIELD_COUNT; i++)
+		if (!text_split(&line, ' ', &fields[i]) || fields[i].length == 0)
+			return false;
+	if (place.file == 0 || !text_has(line, ' ') || !text_starts(fields[SIGNATURE], "(") ||
+		!parse_address(fields[OFFSET], &place.offset))
+		return false;
+
+	struct text *const name = table_value(&list->names,
+		table_intern(&list->names, (struct text){ (const char *)&place, sizeof(place) }));
+
+	list->scratch.length = 0;
+	buffer_add(&list->scratch, fields[CLASS]);
+	buffer_add_byte(&list->scratch, '.');
+	buffer_add(&list->scratch, fields[METHOD]);
+	buffer_add(&list->scratch, fields[SIGNATURE]);
+	if (name->bytes == NULL)
+		*name = arena_copy(&list->arena, buffer_text(&list->scratch));
+	return true;
+}
+
+/* Returns false at the end, or on a failure. */
+static bool
+take_line(struct cursor *cursor, struct text *line)
+{
+	const uint8_t *newline;
+
+	cursor_mark(cursor);
+	while ((newline = memchr(cursor->at, '\n', cursor_left(cursor))) == NULL) {
+		const size_t known = cursor_left(cursor);
+
+		if (known > LINE_LIMIT)
+			cursor_fail(cursor, "a line is longer than 1 MB");
+		if (cursor_failed(cursor) || cursor_fill(cursor, known + 1) == known) {
+			cursor_check_end(cursor);
+			break;
+		}
+	}
+	*line = (struct text){ (const char *)cursor->at,
+		newline != NULL ? (size_t)(newline - cursor->at) : cursor_left(cursor) };
+	cursor->at += line->length + (newline != NULL);
+	return !cursor_failed(cursor) && (newline != NULL || line->length > 0);
+}
+
+static void
+read_lines(struct qt_dexlist *list, struct cursor *cursor, struct report *report)
+{
+	bool is_sound = true;
+	struct text line;
+
+	for (size_t number = 1; take_line(cursor, &line); number++) {
+		const char *const advice = number == 1 ? input_foreign_kind(line) : NULL;
+
+		if (advice != NULL) {
+			report_add(
+				report, STATUS_FAILED, "%s: %s", input_name(cursor->input), advice);
+			return;
+		}
+		line = text_trim(text_skip_bom(line));
+		if (text_starts(line, "#") && line.length <= PATH_MAX) {
+			add_file(list, text_trim(text_after(line, 1)));
+		} else if (line.length > 0 && !add_method(list, line) && is_sound) {
+			report_add(report, STATUS_DAMAGED,
+				"%s: line %zu: neither a #PATH nor a method that follows one",
+				input_name(cursor->input), number);
+			is_sound = false;
+		}
+	}
+	if (cursor_failed(cursor))
+		cursor_report(cursor, report, "later methods have no names");
+}
+
+struct qt_dexlist *
+qt_dexlist_open(struct qt_trace *trace)
+{
+	struct cursor cursor;
+
+	if (!qt_stream_open(trace, QT_STREAM_DEXLIST, &cursor))
+		return NULL;
+
+	struct qt_dexlist *const list = allocate(1, sizeof(*list));
+
+	table_init(&list->files, sizeof(uint64_t));
+	table_init(&list->names, sizeof(struct text));
+	read_lines(list, &cursor, trace->report);
+	cursor_close(&cursor);
+	return list;
+}
+
+void
+qt_dexlist_close(struct qt_dexlist *list)
+{
+	if (list == NULL)
+		return;
+	table_free(&list->files);
+	table_free(&list->names);
+	arena_free(&list->arena);
+	buffer_free(&list->scratch);
+	free(list);
+}
+
+/* The VM maps /system/app/A.apk as /data/dalvik-cache/system@app@A.apk@classes.dex. */
+static struct text
+listed_path(struct text mapped, struct buffer *scratch)
+{
+	static const char suffix[] = "@classes.dex";
+	const struct text base = path_base(mapped);
+
+	if (!text_ends(base, suffix))
+		return text_after(mapped, text_starts(mapped, "/"));
+	scratch->length = 0;
+	for (size_t i = 0; i < base.length - strlen(suffix); i++)
+		buffer_add_byte(scratch, (char)(base.bytes[i] == '@' ? '/' : base.bytes[i]));
+	return buffer_text(scratch);
+}
+
+static const void *
+look_up(const struct table *table, struct text key)
+{
+	const uint32_t id = key.length > 0 ? table_find(table, key, table_hash(key)) : 0;
+
+	return id != 0 ? table_value(table, id) : NULL;
+}
+
+struct text
+qt_dexlist_find(struct qt_dexlist *list, struct text mapped_path, uint64_t file_offset)
+{
+	const uint64_t *const file = look_up(
+		&list->files, listed_path(mapped_path, &list->scratch));
+	const struct place place = { file != NULL ? *file : 0, file_offset };
+	const struct text *const name = look_up(
+		&list->names, (struct text){ (const char *)&place, sizeof(place) });
+
+	return name != NULL ? *name : (struct text){ 0 };
+}
