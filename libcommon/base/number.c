@@ -66,3 +66,41 @@ parse_address(struct text text, uint64_t *value)
 	*value |= high << 32;
 	return true;
 }
+
+/* A number that may have a fraction of up to so many digits, times 10^digits. */
+static bool
+parse_scaled(struct text text, unsigned digits, uint64_t *value)
+{
+	struct text whole = { 0 };
+	uint64_t fraction = 0;
+
+	*value = 0;
+	(void)text_split(&text, '.', &whole);
+	if ((whole.length > 0 || text.bytes == NULL) && !parse_decimal(whole, value))
+		return false;
+	if (text.bytes != NULL && (text.length > digits || !parse_decimal(text, &fraction)))
+		return false;
+	for (size_t digit = 0; digit < digits; digit++) {
+		if (__builtin_mul_overflow(*value, 10, value))
+			return false;
+		fraction *= digit < text.length ? 1 : 10;
+	}
+	return !__builtin_add_overflow(*value, fraction, value);
+}
+
+bool
+parse_duration(struct text text, const char *usual_unit, uint64_t *microseconds)
+{
+	static const struct {
+		const char *name;
+		unsigned digits;
+	} units[] = { { "us", 0 }, { "ms", 3 }, { "s", 6 } };
+	const struct text with_unit = text_ends(text, "s") ? text : text_of(usual_unit);
+	size_t unit = 0;
+
+	while (!text_ends(with_unit, units[unit].name))
+		unit++;
+	if (text_ends(text, "s"))
+		text.length -= strlen(units[unit].name);
+	return parse_scaled(text_trim(text), units[unit].digits, microseconds);
+}

@@ -60,13 +60,15 @@ tool_choose_shape(struct tool *tool, size_t index)
 	const char *const list = tool_option(tool, 'f');
 	const bool has_defaults = list == NULL || *list == '+';
 	const bool is_summing = options_given(tool, &option_sum);
+	const bool is_sampling = options_given(tool, &option_interval);
 	const struct column_offer count = { .column = COL_COUNT };
 	struct text rest = list != NULL ? text_of(list) : (struct text){ 0 };
 	struct text name;
 
 	refuse_options(tool, shape);
 	for (const struct column_offer *offer = shape->offers; offer->column != COL_NONE; offer++)
-		if (has_defaults && offer->use == DEFAULT)
+		if (has_defaults &&
+			(offer->use == DEFAULT || (offer->use == SAMPLED && is_sampling)))
 			add(&tool->layout, offer);
 	if (is_summing && has_defaults)
 		add(&tool->layout, &count);

@@ -25,31 +25,10 @@ parse_range(struct tool *tool, const struct tool_option *option,
 	return range;
 }
 
-/* Microseconds, from a number that may have a fraction and a unit. */
 static bool
 parse_real_time(struct text text, uint64_t *microseconds)
 {
-	static const struct {
-		const char *name;
-		unsigned digits;
-	} units[] = { { "us", 0 }, { "ms", 3 }, { "s", 6 }, { "", 0 } };
-	size_t unit = 0;
-	struct text whole;
-	uint64_t fraction = 0;
-
-	while (!text_ends(text, units[unit].name))
-		unit++;
-	text.length -= strlen(units[unit].name);
-	if (!text_split(&text, '.', &whole) || !parse_decimal(text_trim(whole), microseconds) ||
-		(text.bytes != NULL &&
-			(text.length > units[unit].digits || !parse_decimal(text, &fraction))))
-		return false;
-	for (size_t digit = 0; digit < units[unit].digits; digit++) {
-		if (__builtin_mul_overflow(*microseconds, 10, microseconds))
-			return false;
-		fraction *= digit < text.length ? 1 : 10;
-	}
-	return !__builtin_add_overflow(*microseconds, fraction, microseconds);
+	return parse_duration(text, "us", microseconds);
 }
 
 static void

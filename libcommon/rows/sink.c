@@ -86,7 +86,7 @@ divert_signals(struct packer *packer)
 }
 
 void
-sink_compress(struct sink *sink)
+sink_compress(struct sink *sink, bool is_bulk)
 {
 	struct packer *const packer = sink->packer = &the_packer;
 
@@ -98,7 +98,7 @@ sink_compress(struct sink *sink)
 	(void)ZSTD_CCtx_setParameter(packer->zstd, ZSTD_c_checksumFlag, 1);
 	/* A libzstd that was built without threads refuses these, and works all the same. */
 	(void)ZSTD_CCtx_setParameter(packer->zstd, ZSTD_c_nbWorkers,
-		(int)min_u64((uint64_t)cpu_count(), PACKER_THREADS_LIMIT));
+		is_bulk ? (int)min_u64((uint64_t)cpu_count(), PACKER_THREADS_LIMIT) : 0);
 	(void)ZSTD_CCtx_setParameter(packer->zstd, ZSTD_c_jobSize, PACKER_JOB_SIZE);
 	divert_signals(packer);
 }

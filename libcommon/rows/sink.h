@@ -15,8 +15,11 @@ struct sink {
 	struct packer *packer;
 };
 
-/* From now on compress, and see that a signal to stop leaves a complete zstd file. */
-void sink_compress(struct sink *);
+/*
+ * From now on compress, and see that a signal to stop leaves a complete zstd file. Bulk output is
+ * worth threads and their memory.
+ */
+void sink_compress(struct sink *, bool is_bulk);
 
 /* Hand over the buffer. */
 void sink_write(struct sink *);

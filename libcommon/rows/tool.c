@@ -49,14 +49,14 @@ tool_start(const struct command *command, int argc, char **argv)
 	if (options_given(&tool, &option_compress)) {
 		if (isatty(STDOUT_FILENO))
 			tool_fail(&tool, "-z: will not write compressed data to a terminal");
-		sink_compress(&tool.sink);
+		sink_compress(&tool.sink, !options_given(&tool, &option_interval));
 	}
 	return &tool;
 }
 
 /* Messages quote names from the input, which must not act on the terminal. */
-static void
-print_report(const struct tool *tool)
+void
+tool_tell(struct tool *tool)
 {
 	struct text rest = buffer_text(&tool->report.messages);
 	struct buffer lines = { 0 };
@@ -70,6 +70,7 @@ print_report(const struct tool *tool)
 	if (lines.length > 0)
 		(void)fwrite(lines.bytes, 1, lines.length, stderr);
 	buffer_free(&lines);
+	tool->report.messages.length = 0;
 }
 
 int
@@ -78,7 +79,7 @@ tool_finish(struct tool *tool)
 	const enum status status = tool->report.status;
 
 	sink_close(&tool->sink);
-	print_report(tool);
+	tool_tell(tool);
 	report_free(&tool->report);
 	free(tool->selection.pids);
 	free(tool->operands);

@@ -26,8 +26,8 @@ struct tool_option {
 
 /* The options that mean the same in every tool. tool_start acts on them. */
 extern const struct tool_option option_addresses, option_append, option_columns, option_compress,
-	option_header, option_mangled, option_pids, option_real_time, option_root, option_sum,
-	option_time;
+	option_header, option_interval, option_mangled, option_pids, option_real_time, option_root,
+	option_sum, option_time;
 
 /* One kind of row that a tool prints. */
 struct shape {
@@ -67,6 +67,9 @@ struct tool *tool_start(const struct command *, int argc, char **argv);
 
 /* Lay out the columns of a named shape, by its index. Ends the program on bad usage. */
 void tool_choose_shape(struct tool *, size_t index);
+
+/* Print the messages so far, for a run that may well end with a signal. The status stays. */
+void tool_tell(struct tool *);
 
 /* Finish the output, print the report and return the exit status. */
 int tool_finish(struct tool *);

@@ -9,6 +9,7 @@ enum value_kind {
 	VALUE_NONE,
 	VALUE_UNKNOWN,
 	VALUE_NUMBER,
+	VALUE_SIGNED,
 	VALUE_ADDRESS,
 	VALUE_TEXT,
 	VALUE_WORDS,
@@ -19,7 +20,7 @@ enum value_kind {
 /* Two words, so that it is returned in registers. */
 struct value {
 	enum value_kind kind;
-	uint32_t length; /* of bytes or words; or a stack's id */
+	uint32_t length; /* of bytes, words or decimals; or a stack's id */
 	union {
 		uint64_t number;
 		const char *bytes;
@@ -62,6 +63,19 @@ static inline struct value
 value_address(uint64_t address)
 {
 	return value_or_mark(VALUE_ADDRESS, address);
+}
+
+/* A number of units of 10^-decimals, with all of up to 18 decimals. No number is a mark. */
+static inline struct value
+value_fixed(int64_t number, unsigned decimals)
+{
+	return (struct value){ VALUE_SIGNED, decimals, .number = (uint64_t)number };
+}
+
+static inline struct value
+value_signed(int64_t number)
+{
+	return value_fixed(number, 0);
 }
 
 /* These two take NULL for unknown. */
