@@ -12,6 +12,7 @@ static const struct column_offer columns[] = {
 	{ COL_ISA, EXTRA, QT_NEED_CODE, "arm or thumb" },
 	{ COL_TGID, EXTRA, QT_NEED_THREADS, "the thread's process" },
 	{ COL_RECNUM, EXTRA, QT_NEED_RECNUM, "its place among the executed blocks, from 1" },
+	{ COL_METHOD, EXTRA, QT_NEED_METHODS, "the Dalvik method that the thread was in" },
 	{ 0 },
 };
 
@@ -55,6 +56,8 @@ block_field(const void *record, enum column column)
 		return value_text(qt_span_isa(span, i));
 	case COL_RECNUM:
 		return value_number(span->recnums[i]);
+	case COL_METHOD:
+		return value_text(qt_method_name(span->method));
 	default:
 		return value_none();
 	}
@@ -67,8 +70,9 @@ print_span(struct output *output, const struct qt_span *span)
 		.count = span->count,
 		.series = { { COL_TIME, span->times }, { COL_CYCLES, span->cycles },
 			{ COL_RECNUM, span->recnums } },
-		.shared = { COL_PID, COL_TGID },
+		.shared = { COL_PID, COL_TGID, COL_METHOD },
 		.scope = span->state,
+		.phase = qt_method_id(span->method),
 		.items = span->lacks_cycles || span->insns < NUMBER_NONE ? NULL : span->blocks,
 		.variant = span->insns == NUMBER_UNKNOWN,
 		.field = block_field,
@@ -108,6 +112,7 @@ main(int argc, char **argv)
 		print_span(output, span);
 
 	output_close(output);
+	qt_methods_warn(qt_blocks_methods(blocks));
 	qt_blocks_close(blocks);
 	qt_close(trace);
 	return tool_finish(tool);

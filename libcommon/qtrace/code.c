@@ -56,12 +56,12 @@ qt_code(struct qt_trace *trace, uint64_t block)
 
 	if (likely(block < table->count))
 		return &table->blocks[block];
-	if (!table->loss_is_reported)
+	if (!trace->extents[QT_STREAM_STATIC].is_damaged)
 		report_add(trace->report, STATUS_DAMAGED,
 			"%s: byte %" PRIu64 ": file ends too early, or is from another run; "
 			"the code is unknown from block %zu on",
 			table->name, table->stream_size, table->count);
-	table->loss_is_reported = true;
+	trace->extents[QT_STREAM_STATIC].is_damaged = true;
 	return NULL;
 }
 
@@ -84,4 +84,14 @@ qt_code_word(const struct qt_trace *trace, const struct qt_code *code, size_t in
 		.bytes = { trace->code.bytes.bytes + offsets[index],
 			offsets[index + 1] - offsets[index] },
 	};
+}
+
+uint64_t
+qt_block_of_word(const struct qt_trace *trace, uint32_t word)
+{
+	size_t block = 0;
+
+	for (size_t count = trace->code.count; count > 1; count -= count / 2)
+		block += trace->code.blocks[block + count / 2].first <= word ? count / 2 : 0;
+	return block;
 }

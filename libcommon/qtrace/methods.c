@@ -14,6 +14,7 @@ struct frames {
 };
 
 struct qt_methods {
+	struct qt_trace *trace;
 	struct qt_threads *threads;
 	struct qt_dexlist *dexlist; /* NULL if the trace has none */
 	struct qt_calls *calls;
@@ -21,6 +22,7 @@ struct qt_methods {
 	enum qt_read state;
 	struct qt_method_event event;
 	uint64_t entries;
+	size_t unnamed;
 
 	struct table by_place; /* the methods, by mapped path and offset */
 	struct table by_pid;   /* struct frames */
@@ -36,6 +38,7 @@ qt_methods_open(struct qt_trace *trace, struct qt_threads *threads)
 {
 	struct qt_methods *const methods = allocate(1, sizeof(*methods));
 
+	methods->trace = trace;
 	methods->threads = threads;
 	table_init(&methods->by_place, sizeof(struct qt_method *));
 	table_init(&methods->by_pid, sizeof(struct frames));
@@ -64,6 +67,18 @@ qt_methods_close(struct qt_methods *methods)
 	table_free(&methods->open);
 	arena_free(&methods->arena);
 	free(methods);
+}
+
+void
+qt_methods_warn(const struct qt_methods *methods)
+{
+	if (methods == NULL || methods->unnamed == 0 ||
+		qt_extent(methods->trace, QT_STREAM_DEXLIST)->is_damaged)
+		return;
+	report_add(qt_report(methods->trace), STATUS_OK, "%s; %zu of %zu method%s unnamed",
+		methods->dexlist != NULL ? "qtrace.dexlist is incomplete, or is of another build" :
+					   "the trace has no qtrace.dexlist",
+		methods->unnamed, methods->by_place.count, plural(methods->by_place.count));
 }
 
 static void *
@@ -96,6 +111,7 @@ method_at(struct qt_methods *methods, const struct qt_thread *thread, uint64_t a
 		(*known)->object = mapping->name;
 		if (methods->dexlist != NULL)
 			(*known)->name = qt_dexlist_find(methods->dexlist, mapping->name, offset);
+		methods->unnamed += (*known)->name.bytes == NULL;
 	}
 	return *known;
 }
@@ -183,10 +199,14 @@ qt_methods_step(struct qt_methods *methods, uint64_t time)
 	methods->state = qt_calls_next(methods->calls, &methods->next);
 	(void)qt_threads_advance(methods->threads, event->call.time);
 
-	const struct qt_thread *const thread = qt_threads_running(methods->threads) != NULL ?
+	const bool knows_threads = qt_threads_running(methods->threads) != NULL;
+	const struct qt_thread *const thread = knows_threads ?
 		qt_threads_find(methods->threads, event->call.pid) :
 		NULL;
 
+	if (knows_threads && thread == NULL)
+		qt_reject(methods->trace, QT_STREAM_METHOD, event->call.time,
+			"a thread is not in qtrace.pid, which may be from another run");
 	if (!event->call.is_native)
 		event->method = method_at(methods, thread, event->call.address);
 	apply(methods, event, stack_of_event(methods, thread));
@@ -196,7 +216,7 @@ qt_methods_step(struct qt_methods *methods, uint64_t time)
 bool
 qt_methods_are_lost(const struct qt_methods *methods)
 {
-	return methods->state == QT_DAMAGE;
+	return qt_extent(methods->trace, QT_STREAM_METHOD)->is_damaged;
 }
 
 struct qt_method_stack
@@ -220,4 +240,16 @@ qt_methods_current(const struct qt_methods *methods, const struct qt_thread *thr
 	const struct qt_method_stack stack = qt_methods_stack(methods, thread);
 
 	return stack.depth > 0 ? stack.frames[stack.depth - 1].method : &native;
+}
+
+const char *
+qt_call_name(const struct qt_call *call)
+{
+	static const char *const names[][2] = {
+		[QT_CALL_ENTER] = { "enter", "native-enter" },
+		[QT_CALL_EXIT] = { "exit", "native-exit" },
+		[QT_CALL_UNWIND] = { "unwind", "native-unwind" },
+	};
+
+	return names[call->kind][call->is_native];
 }

@@ -37,6 +37,9 @@ struct qt_method_event {
 struct qt_methods *qt_methods_open(struct qt_trace *, struct qt_threads *);
 void qt_methods_close(struct qt_methods *);
 
+/* For a tool that has printed names: warn once if some were missing. It accepts NULL. */
+void qt_methods_warn(const struct qt_methods *);
+
 /* The time of the next event, or UINT64_MAX. */
 uint64_t qt_methods_next_time(const struct qt_methods *);
 
@@ -54,3 +57,19 @@ struct qt_method_stack qt_methods_stack(const struct qt_methods *, const struct 
 
 /* The top frame's method: with an empty name if there is none, or NULL if that is unknown. */
 const struct qt_method *qt_methods_current(const struct qt_methods *, const struct qt_thread *);
+
+/* These two take NULL for a method that is unknown. */
+static inline struct text
+qt_method_name(const struct qt_method *method)
+{
+	return method != NULL ? method->name : (struct text){ 0 };
+}
+
+static inline uint32_t
+qt_method_id(const struct qt_method *method)
+{
+	return method != NULL ? method->id : 0;
+}
+
+/* "enter", "native-exit" and so on. */
+const char *qt_call_name(const struct qt_call *);

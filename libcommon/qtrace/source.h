@@ -12,6 +12,21 @@
 
 enum qt_read { QT_DAMAGE = -1, QT_END = 0, QT_RECORD = 1 };
 
+/* What has been read of a stream so far. */
+struct qt_extent {
+	uint64_t records;
+	uint64_t last_time; /* of those, if there are any */
+	bool is_damaged;    /* or contradicts another stream */
+};
+
+const struct qt_extent *qt_extent(const struct qt_trace *, enum qt_stream);
+
+/* Report, once, that a stream is wrong in a way that its decoder cannot see. */
+void qt_reject(struct qt_trace *, enum qt_stream, uint64_t time, const char *problem);
+
+/* The report that was given to qt_open. */
+struct report *qt_report(const struct qt_trace *);
+
 /* The same trace again, with its own report. Returns NULL after reporting why not. */
 struct qt_trace *qt_reopen(const struct qt_trace *, struct report *);
 
@@ -78,9 +93,6 @@ void qt_stamps_close(struct qt_stamps *);
  * show that they are whole.
  */
 enum qt_read qt_stamps_next(struct qt_stamps *, struct qt_stamp_batch *) MUST_CHECK;
-
-/* For messages. */
-const char *qt_stamps_name(const struct qt_stamps *);
 
 struct qt_events *qt_events_open(struct qt_trace *);
 void qt_events_close(struct qt_events *);

@@ -7,16 +7,17 @@
 #include "base/cursor.h"
 #include "qtrace/source.h"
 
-/* A storage's own sequences begin with these. */
+/* A storage's own sequences begin with these, and leave the extent to trace.c. */
 struct qt_starts {
 	enum qt_read (*next)(struct qt_starts *, struct qt_start_batch *);
 	void (*close)(struct qt_starts *);
+	struct qt_extent *extent;
 };
 
 struct qt_stamps {
 	enum qt_read (*next)(struct qt_stamps *, struct qt_stamp_batch *);
 	void (*close)(struct qt_stamps *);
-	const char *name;
+	struct qt_extent *extent;
 };
 
 /* A function that fails reports why. */
@@ -27,7 +28,7 @@ struct qt_storage {
 	/* A stream's bytes, in the emulator's format. */
 	bool (*open_stream)(const struct qt_trace *, enum qt_stream, struct cursor *);
 
-	/* Fill in the header and the code's name, and call qt_code_add for each block. */
+	/* Set the header and the code's name, qt_code_add each block, and mark a damaged extent. */
 	bool (*load_code)(struct qt_trace *);
 
 	struct qt_starts *(*open_starts)(struct qt_trace *);
@@ -37,7 +38,6 @@ struct qt_storage {
 struct qt_code_table {
 	char *name; /* of its stream, for messages; NULL until it is loaded */
 	uint64_t stream_size;
-	bool loss_is_reported;
 
 	struct qt_code *blocks;
 	size_t count, capacity;
@@ -56,7 +56,20 @@ struct qt_trace {
 
 	struct qt_header header;
 	struct qt_code_table code;
+	struct qt_extent extents[QT_STREAM_COUNT];
 };
+
+/* Note the result of a read, and return it. The times are looked at only if there are records. */
+static inline enum qt_read
+qt_extend(struct qt_extent *extent, enum qt_read got, const uint64_t *times, size_t count)
+{
+	extent->is_damaged |= got == QT_DAMAGE;
+	if (got == QT_RECORD) {
+		extent->records += count;
+		extent->last_time = times[count - 1];
+	}
+	return got;
+}
 
 /* Take the trace's path for a directory or a stream in it, and set storage, stored and target. */
 bool qt_directory_open(struct qt_trace *) MUST_CHECK;

@@ -1,4 +1,5 @@
 /* Open a trace, and pass the readers' calls on to its storage. */
+#include <inttypes.h>
 #include <stdlib.h>
 
 #include "base/memory.h"
@@ -50,6 +51,27 @@ qt_header(const struct qt_trace *trace)
 	return &trace->header;
 }
 
+const struct qt_extent *
+qt_extent(const struct qt_trace *trace, enum qt_stream stream)
+{
+	return &trace->extents[stream];
+}
+
+struct report *
+qt_report(const struct qt_trace *trace)
+{
+	return trace->report;
+}
+
+void
+qt_reject(struct qt_trace *trace, enum qt_stream stream, uint64_t time, const char *problem)
+{
+	if (!trace->extents[stream].is_damaged)
+		report_add(trace->report, STATUS_DAMAGED, "%s: qtrace.%s: time %" PRIu64 ": %s",
+			trace->path, qt_stream_name(stream), time, problem);
+	trace->extents[stream].is_damaged = true;
+}
+
 bool
 qt_has_stream(const struct qt_trace *trace, enum qt_stream stream)
 {
@@ -77,7 +99,11 @@ qt_stream_name(enum qt_stream stream)
 struct qt_starts *
 qt_starts_open(struct qt_trace *trace)
 {
-	return trace->storage->open_starts(trace);
+	struct qt_starts *const starts = trace->storage->open_starts(trace);
+
+	if (starts != NULL)
+		starts->extent = &trace->extents[QT_STREAM_BB];
+	return starts;
 }
 
 void
@@ -90,13 +116,19 @@ qt_starts_close(struct qt_starts *starts)
 enum qt_read
 qt_starts_next(struct qt_starts *starts, struct qt_start_batch *batch)
 {
-	return starts->next(starts, batch);
+	const enum qt_read got = starts->next(starts, batch);
+
+	return qt_extend(starts->extent, got, batch->times, batch->count);
 }
 
 struct qt_stamps *
 qt_stamps_open(struct qt_trace *trace, enum qt_stream stream)
 {
-	return trace->storage->open_stamps(trace, stream);
+	struct qt_stamps *const stamps = trace->storage->open_stamps(trace, stream);
+
+	if (stamps != NULL)
+		stamps->extent = &trace->extents[stream];
+	return stamps;
 }
 
 void
@@ -109,11 +141,7 @@ qt_stamps_close(struct qt_stamps *stamps)
 enum qt_read
 qt_stamps_next(struct qt_stamps *stamps, struct qt_stamp_batch *batch)
 {
-	return stamps->next(stamps, batch);
-}
+	const enum qt_read got = stamps->next(stamps, batch);
 
-const char *
-qt_stamps_name(const struct qt_stamps *stamps)
-{
-	return stamps->name;
+	return qt_extend(stamps->extent, got, batch->times, batch->count);
 }

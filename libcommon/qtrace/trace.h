@@ -20,6 +20,12 @@ enum qt_need {
 	QT_NEED_RECNUM = 1 << 4,
 	QT_NEED_KIND = 1 << 5, /* of an exception */
 	QT_NEED_METHODS = 1 << 6,
+
+	/*
+	 * What is selected happens inside blocks, so give all that may hold some of it: those at
+	 * any address, and the one that was running when the selected time began.
+	 */
+	QT_NEED_INSIDES = 1 << 7,
 };
 
 /* The parts of a trace, named after the emulator's files. */
@@ -69,3 +75,6 @@ const struct qt_code *qt_code(struct qt_trace *, uint64_t block);
 /* All of a block's bytes, and the word at an index below its insns. */
 struct text qt_code_bytes(const struct qt_trace *, const struct qt_code *);
 struct qt_word qt_code_word(const struct qt_trace *, const struct qt_code *, size_t index);
+
+/* The block that has a word, by the word's number among those of all blocks. */
+uint64_t qt_block_of_word(const struct qt_trace *, uint32_t word);

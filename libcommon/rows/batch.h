@@ -14,15 +14,17 @@ struct series {
 	const uint64_t *numbers;
 };
 
-enum { SERIES_LIMIT = 3, SHARED_LIMIT = 2 };
+enum { SERIES_LIMIT = 3, SHARED_LIMIT = 3 };
 
 struct batch {
 	size_t count;
 	struct series series[SERIES_LIMIT]; /* at most one is a weight; times do not decrease */
+	enum column address_series;         /* one of them that holds addresses, of any size */
 
-	/* Columns, other than weights, that are the same in every row of this scope. */
+	/* Columns, other than weights, that are the same in every row of this scope and phase. */
 	enum column shared[SHARED_LIMIT];
 	uint64_t scope;
+	uint32_t phase;
 
 	/*
 	 * The other columns follow from a row's item and the variant, in this batch and in any

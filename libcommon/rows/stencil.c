@@ -22,7 +22,7 @@ enum {
 };
 
 /* A layout's pattern is a string of these. */
-enum piece_kind { PIECE_NUMBER = 'n', PIECE_SHARED = 's', PIECE_ITEM = 'i' };
+enum piece_kind { PIECE_NUMBER = 'n', PIECE_ADDRESS = 'a', PIECE_SHARED = 's', PIECE_ITEM = 'i' };
 
 /* Up to three digits and a tab. */
 struct low_digits {
@@ -38,6 +38,7 @@ struct piece {
 	struct buffer shared; /* the text of a shared piece */
 
 	const uint64_t *numbers;
+	unsigned address_digits;
 	uint64_t base; /* the multiple of LOW_LIMIT that high_digits spells */
 	const struct low_digits *low_digits;
 	size_t high_length;
@@ -70,11 +71,17 @@ fill_low_digits(struct stencil *stencil)
 	}
 }
 
+static bool
+is_series(char kind)
+{
+	return kind == PIECE_NUMBER || kind == PIECE_ADDRESS;
+}
+
 static enum piece_kind
 kind_of(const struct batch *batch, enum column column)
 {
 	if (batch_series_index(batch, column) < SERIES_LIMIT)
-		return PIECE_NUMBER;
+		return column == batch->address_series ? PIECE_ADDRESS : PIECE_NUMBER;
 	return batch_shares(batch, column) ? PIECE_SHARED : PIECE_ITEM;
 }
 
@@ -90,11 +97,12 @@ stencil_open(const struct row_format *format, const struct batch *batch)
 	for (size_t i = 0; i < format->layout->count; i++) {
 		const enum piece_kind kind = kind_of(batch, columns[i]);
 
-		if (i == 0 || kind == PIECE_NUMBER || kind != kind_of(batch, columns[i - 1])) {
+		if (i == 0 || is_series((char)kind) || kind != kind_of(batch, columns[i - 1])) {
 			struct piece *const piece = &stencil->pieces[stencil->piece_count];
 
 			stencil->pattern[stencil->piece_count++] = (char)kind;
 			piece->columns = &columns[i];
+			piece->address_digits = format->address_digits;
 			piece->low_digits = stencil->bare;
 			if (kind == PIECE_ITEM)
 				memo_init(&piece->memo, false);
@@ -183,6 +191,11 @@ put_piece(char *to, const struct piece *piece, char kind, size_t index, struct m
 		return put_number(to, piece, piece->numbers[index]);
 	if (kind == PIECE_SHARED)
 		return copy_short(to, piece->shared.bytes, piece->shared.length, SHARED_SIZE);
+	if (kind == PIECE_ADDRESS) {
+		to = put_address(to, piece->numbers[index], piece->address_digits);
+		*to = '\t';
+		return to + 1;
+	}
 
 	const struct text text = memo_text(&piece->memo, memo_find(&piece->memo, key));
 
@@ -228,7 +241,7 @@ stencil_print(struct stencil *stencil, const struct batch *batch)
 	for (size_t i = 0; i < stencil->piece_count; i++) {
 		struct piece *const piece = &stencil->pieces[i];
 
-		if (stencil->pattern[i] == PIECE_NUMBER)
+		if (is_series(stencil->pattern[i]))
 			piece->numbers =
 				batch->series[batch_series_index(batch, piece->columns[0])].numbers;
 		if (stencil->pattern[i] == PIECE_SHARED)

@@ -27,6 +27,7 @@ struct summer {
 	struct ledger *ledger;
 	bool has_begun;
 	uint64_t scope;
+	uint32_t phase;
 	uint32_t variant;
 	uint64_t unflushed_rows;
 
@@ -144,12 +145,13 @@ count_items(struct summer *summer, const struct batch *batch, bool has_weights)
 void
 summer_add_batch(struct summer *summer, const struct batch *batch)
 {
-	if (!summer->has_begun || batch->scope != summer->scope) {
+	if (!summer->has_begun || batch->scope != summer->scope || batch->phase != summer->phase) {
 		flush(summer);
 		find_series(summer, batch);
 		ledger_turn_to(summer->ledger, batch);
 		summer->has_begun = true;
 		summer->scope = batch->scope;
+		summer->phase = batch->phase;
 	}
 	if (batch->items == NULL) {
 		for (size_t i = 0; i < batch->count; i++) {

@@ -91,7 +91,8 @@ take_line(struct cursor *cursor, struct text *line)
 	return !cursor_failed(cursor) && (newline != NULL || line->length > 0);
 }
 
-static void
+/* Returns false after reporting damage. */
+static bool
 read_lines(struct qt_dexlist *list, struct cursor *cursor, struct report *report)
 {
 	bool is_sound = true;
@@ -103,7 +104,7 @@ read_lines(struct qt_dexlist *list, struct cursor *cursor, struct report *report
 		if (advice != NULL) {
 			report_add(
 				report, STATUS_FAILED, "%s: %s", input_name(cursor->input), advice);
-			return;
+			return false;
 		}
 		line = text_trim(text_skip_bom(line));
 		if (text_starts(line, "#") && line.length <= PATH_MAX) {
@@ -117,6 +118,7 @@ read_lines(struct qt_dexlist *list, struct cursor *cursor, struct report *report
 	}
 	if (cursor_failed(cursor))
 		cursor_report(cursor, report, "later methods have no names");
+	return is_sound && !cursor_failed(cursor);
 }
 
 struct qt_dexlist *
@@ -131,7 +133,8 @@ qt_dexlist_open(struct qt_trace *trace)
 
 	table_init(&list->files, sizeof(uint64_t));
 	table_init(&list->names, sizeof(struct text));
-	read_lines(list, &cursor, trace->report);
+	trace->extents[QT_STREAM_DEXLIST].is_damaged = !read_lines(list, &cursor, trace->report);
+	trace->extents[QT_STREAM_DEXLIST].records = list->names.count;
 	cursor_close(&cursor);
 	return list;
 }

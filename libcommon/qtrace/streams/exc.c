@@ -10,6 +10,7 @@ enum { CLOSING_ZEROS = 7 };
 struct qt_traps {
 	struct cursor cursor;
 	struct report *report;
+	struct qt_extent *extent;
 	uint64_t time;
 	uint64_t recnum;
 	uint64_t time_before; /* of the record before the last */
@@ -21,6 +22,7 @@ qt_traps_open(struct qt_trace *trace)
 	struct qt_traps *const traps = allocate(1, sizeof(*traps));
 
 	traps->report = trace->report;
+	traps->extent = &trace->extents[QT_STREAM_EXC];
 	if (qt_stream_open(trace, QT_STREAM_EXC, &traps->cursor))
 		return traps;
 	qt_traps_close(traps);
@@ -39,6 +41,7 @@ qt_traps_close(struct qt_traps *traps)
 static void
 report_loss(const struct qt_traps *traps)
 {
+	traps->extent->is_damaged = true;
 	cursor_report(&traps->cursor, traps->report,
 		"exceptions are unknown from time %" PRIu64 " on", traps->time_before);
 }
@@ -65,7 +68,7 @@ qt_traps_next(struct qt_traps *traps, struct qt_trap *trap)
 		trap->insns = qt_stream_number(cursor, UINT32_MAX);
 	}
 	if (!cursor_failed(cursor))
-		return got;
+		return qt_extend(traps->extent, got, &traps->time, 1);
 	report_loss(traps);
 	return QT_DAMAGE;
 }

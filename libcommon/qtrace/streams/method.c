@@ -11,6 +11,7 @@ enum { CLOSING_ZEROS = 2, NATIVE = 4 };
 struct qt_calls {
 	struct cursor cursor;
 	struct report *report;
+	struct qt_extent *extent;
 	struct qt_call last;
 };
 
@@ -20,6 +21,7 @@ qt_calls_open(struct qt_trace *trace)
 	struct qt_calls *const calls = allocate(1, sizeof(*calls));
 
 	calls->report = trace->report;
+	calls->extent = &trace->extents[QT_STREAM_METHOD];
 	if (qt_stream_open(trace, QT_STREAM_METHOD, &calls->cursor))
 		return calls;
 	qt_calls_close(calls);
@@ -63,9 +65,10 @@ qt_calls_next(struct qt_calls *calls, struct qt_call *call)
 	if (cursor_failed(&calls->cursor)) {
 		cursor_report(&calls->cursor, calls->report,
 			"methods are unknown from time %" PRIu64 " on", calls->last.time);
+		calls->extent->is_damaged = true;
 		return QT_DAMAGE;
 	}
 	if (got == QT_RECORD)
 		calls->last = *call;
-	return got;
+	return qt_extend(calls->extent, got, &calls->last.time, 1);
 }

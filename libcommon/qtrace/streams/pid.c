@@ -36,6 +36,7 @@ static const struct layout {
 struct qt_events {
 	struct cursor cursor;
 	struct report *report;
+	struct qt_extent *extent;
 	uint64_t time;
 	struct buffer bytes; /* of the last event's texts */
 	struct text *texts;
@@ -48,6 +49,7 @@ qt_events_open(struct qt_trace *trace)
 	struct qt_events *const events = allocate(1, sizeof(*events));
 
 	events->report = trace->report;
+	events->extent = &trace->extents[QT_STREAM_PID];
 	if (qt_stream_open(trace, QT_STREAM_PID, &events->cursor))
 		return events;
 	qt_events_close(events);
@@ -163,9 +165,10 @@ qt_events_next(struct qt_events *events, struct qt_event *event)
 	if (cursor_failed(&events->cursor)) {
 		cursor_report(&events->cursor, events->report,
 			"threads are unknown from time %" PRIu64 " on", events->time);
+		events->extent->is_damaged = true;
 		return QT_DAMAGE;
 	}
 	if (got == QT_RECORD)
 		events->time = event->time;
-	return got;
+	return qt_extend(events->extent, got, &events->time, 1);
 }

@@ -201,7 +201,7 @@ qt_decode_stamps(struct qt_trace *trace, enum qt_stream stream)
 	const bool is_insn = stream == QT_STREAM_INSN;
 
 	*stamps = (struct stamps){
-		.sequence = { next_stamps, close_stamps, input_name(cursor.input) },
+		.sequence = { .next = next_stamps, .close = close_stamps },
 		.stream = stream,
 		.report = trace->report,
 		.relay = relay_open(is_insn ? fill_with_starts : fill_with_accesses, stamps,

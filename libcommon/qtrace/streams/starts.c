@@ -77,7 +77,7 @@ qt_decode_starts(struct qt_trace *trace)
 
 	struct starts *const starts = allocate(1, sizeof(*starts));
 
-	starts->sequence = (struct qt_starts){ next_starts, close_starts };
+	starts->sequence = (struct qt_starts){ .next = next_starts, .close = close_starts };
 	starts->runs = runs;
 	starts->merge = qt_merge_open(runs);
 	starts->relay = relay_open(
