@@ -93,12 +93,14 @@ store(struct tool *tool, const struct tool_option *option, const char *argument)
 		tool->operand_options[tool->operand_count] = argument;
 		return;
 	}
-	if (earlier != NULL && option->argument != NULL && !(option->flags & OPTION_LIST))
+	if (earlier != NULL && option->argument != NULL &&
+		!(option->flags & (OPTION_LIST | OPTION_LINES)))
 		tool_fail(tool, "--%s is given twice", option->name);
 	if (argument != NULL && *argument == '\0')
 		tool_fail(tool, "the argument of --%s is empty", option->name);
 	if (earlier != NULL && argument != NULL)
-		*stored = format_string("%s,%s", earlier, argument);
+		*stored = format_string(
+			"%s%c%s", earlier, option->flags & OPTION_LINES ? '\n' : ',', argument);
 	else
 		*stored = format_string("%s", argument != NULL ? argument : "");
 	free(earlier);

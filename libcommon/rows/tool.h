@@ -14,6 +14,7 @@ enum option_flag {
 	OPTION_ARGUMENT_OPTIONAL = 1 << 1,
 	OPTION_LIST = 1 << 2,        /* if it is repeated, its arguments are joined by commas */
 	OPTION_FOR_OPERAND = 1 << 3, /* it belongs to the next operand; a tool has at most one */
+	OPTION_LINES = 1 << 4, /* as OPTION_LIST, but joined by newlines: they may hold commas */
 };
 
 struct tool_option {

@@ -113,6 +113,13 @@ sym_holds_code(const struct sym_table *table, uint64_t address)
 	return false;
 }
 
+const struct sym_segment *
+sym_segments(const struct sym_table *table, size_t *count)
+{
+	*count = table->segment_count;
+	return table->segments;
+}
+
 struct text
 sym_file_bytes(const struct sym_table *table, uint64_t file_offset)
 {

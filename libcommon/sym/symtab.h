@@ -33,6 +33,14 @@ struct sym_facts {
 	struct text module;   /* the program's name, or else the file's */
 };
 
+/* Bytes of the file that are loaded at an address. */
+struct sym_segment {
+	uint64_t file_offset;
+	uint64_t size;
+	uint64_t address;
+	bool is_code;
+};
+
 struct sym_symbol {
 	uint64_t start;
 	uint64_t end;
@@ -79,6 +87,9 @@ uint32_t sym_next(struct sym_table *, uint32_t id);
 
 /* Whether an address is in a section of code, named or not, as far as the format tells. */
 bool sym_holds_code(const struct sym_table *, uint64_t address);
+
+/* The loaded segments of an ELF file, in its own order. Other formats have none. */
+const struct sym_segment *sym_segments(const struct sym_table *, size_t *count);
 
 /* The bytes of the file from an offset on. */
 struct text sym_file_bytes(const struct sym_table *, uint64_t file_offset);

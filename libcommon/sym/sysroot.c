@@ -65,7 +65,8 @@ load(struct sym_sysroot *sysroot, struct sym_binary *binary, struct text path)
 		report_add(&binary->problem, STATUS_FAILED, "%s: not a regular file", file);
 	else
 		binary->table = sym_open(file, &sysroot->options, &binary->problem);
-	if (binary->table != NULL && sym_facts(binary->table)->elf_machine != sysroot->machine) {
+	if (binary->table != NULL && sysroot->machine != 0 &&
+		sym_facts(binary->table)->elf_machine != sysroot->machine) {
 		report_free(&binary->problem);
 		report_add(&binary->problem, STATUS_FAILED,
 			"%s: not a binary for the recorded processor", file);

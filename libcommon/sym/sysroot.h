@@ -14,7 +14,7 @@ struct sym_binary {
 	uint64_t differing_rows;
 };
 
-/* Only ELF files for the given machine are used, with these enum sym_flag.  */
+/* Only ELF files for the given machine are used, or for 0 any file, with these enum sym_flag. */
 struct sym_sysroot *sym_sysroot_open(const char *directory, unsigned machine, unsigned flags);
 void sym_sysroot_close(struct sym_sysroot *);
 

@@ -35,13 +35,6 @@ struct sym_entry {
 	uint32_t is_ranked : 1;      /* its aliases have been put in order */
 };
 
-/* Bytes of the file that are loaded at an address. */
-struct sym_segment {
-	uint64_t file_offset;
-	uint64_t size;
-	uint64_t address;
-};
-
 struct sym_table {
 	const char *path;
 	struct sym_options options;

@@ -51,8 +51,8 @@ read_segments(struct sym_table *table, const struct elf_file *file)
 		if (table->segment_count == 0)
 			table->facts.link_base = page_of(segment.p_vaddr);
 		sym_add_segment(table,
-			(struct sym_segment){
-				segment.p_offset, segment.p_filesz, segment.p_vaddr });
+			(struct sym_segment){ segment.p_offset, segment.p_filesz, segment.p_vaddr,
+				segment.p_flags & PF_X });
 	}
 	return true;
 }
