@@ -1,5 +1,7 @@
 #include "base/stacks.h"
 
+#include "base/memory.h"
+
 void
 stack_tree_init(struct stack_tree *tree, size_t value_size)
 {
@@ -10,4 +12,26 @@ void
 stack_tree_free(struct stack_tree *tree)
 {
 	table_free(&tree->nodes);
+}
+
+size_t
+stack_path_move(struct stack_path *path, const struct stack_tree *tree, uint32_t stack)
+{
+	size_t common = path->depth;
+	size_t added = 0;
+
+	/* Ids grow with depth, so the greater of two cannot be the common part. */
+	for (uint32_t rest = stack;; added++) {
+		while (common > 0 && path->stacks[common - 1] > rest)
+			common--;
+		if (rest == (common > 0 ? path->stacks[common - 1] : STACK_EMPTY))
+			break;
+		rest = stack_parent(tree, rest);
+	}
+	path->depth = common + added;
+	if (unlikely(path->depth > path->capacity))
+		path->stacks = grow(path->stacks, &path->capacity, path->depth, sizeof(stack));
+	for (size_t i = path->depth; i > common; stack = stack_parent(tree, stack))
+		path->stacks[--i] = stack;
+	return common;
 }

@@ -44,3 +44,12 @@ stack_top(const struct stack_tree *tree, uint32_t stack)
 {
 	return load_le32(table_key(&tree->nodes, stack).bytes + 4);
 }
+
+/* A stack with all the shorter ones under it, from the outermost. All zeros is the empty stack. */
+struct stack_path {
+	uint32_t *stacks; /* for free() */
+	size_t depth, capacity;
+};
+
+/* Turn a path into that of another stack. Returns how many frames the two have in common. */
+size_t stack_path_move(struct stack_path *, const struct stack_tree *, uint32_t stack);

@@ -11,12 +11,6 @@ struct spelled_frame {
 	size_t length;
 };
 
-/* One of the stacks that the text begins with. */
-struct level {
-	uint32_t stack;
-	size_t text_length;
-};
-
 struct stack_speller {
 	const struct stack_tree *tree;
 	frame_namer *name;
@@ -26,10 +20,9 @@ struct stack_speller {
 	struct buffer frame_texts;
 
 	struct buffer text;
-	struct level *levels; /* from the empty stack up */
-	size_t depth, level_capacity;
-	uint32_t *climb; /* the stacks above the common part, from the top down */
-	size_t climb_capacity;
+	struct stack_path path;
+	size_t *text_lengths; /* through each of its frames */
+	size_t length_capacity;
 };
 
 struct stack_speller *
@@ -39,8 +32,6 @@ stack_speller_open(const struct stack_tree *tree, frame_namer *name, const void 
 
 	*speller = (struct stack_speller){ .tree = tree, .name = name, .source = source };
 	table_init(&speller->frames, sizeof(struct spelled_frame));
-	speller->levels = grow(NULL, &speller->level_capacity, 1, sizeof(struct level));
-	speller->levels[0] = (struct level){ STACK_EMPTY, 0 };
 	return speller;
 }
 
@@ -52,15 +43,15 @@ stack_speller_close(struct stack_speller *speller)
 	table_free(&speller->frames);
 	buffer_free(&speller->frame_texts);
 	buffer_free(&speller->text);
-	free(speller->levels);
-	free(speller->climb);
+	free(speller->path.stacks);
+	free(speller->text_lengths);
 	free(speller);
 }
 
 void
 stack_speller_restart(struct stack_speller *speller)
 {
-	speller->depth = 0;
+	speller->path.depth = 0;
 }
 
 static struct spelled_frame
@@ -87,45 +78,24 @@ spell_frame(struct stack_speller *speller, uint32_t frame)
 	return *spelled;
 }
 
-/* Drop the levels that a stack does not share. Returns how many of its own are left in climb. */
-static size_t
-descend_to_common_part(struct stack_speller *speller, uint32_t stack)
-{
-	size_t count = 0;
-
-	/* Ids grow with depth, so the greater of two cannot be the common part. */
-	while (stack != speller->levels[speller->depth].stack) {
-		if (stack < speller->levels[speller->depth].stack) {
-			speller->depth--;
-			continue;
-		}
-		if (unlikely(count == speller->climb_capacity))
-			speller->climb = grow(speller->climb, &speller->climb_capacity, count + 1,
-				sizeof(*speller->climb));
-		speller->climb[count++] = stack;
-		stack = stack_parent(speller->tree, stack);
-	}
-	return count;
-}
-
 struct text
 stack_spell(struct stack_speller *speller, uint32_t stack)
 {
 	struct buffer *const text = &speller->text;
-	size_t count = descend_to_common_part(speller, stack);
+	struct stack_path *const path = &speller->path;
+	const size_t common = stack_path_move(path, speller->tree, stack);
 
-	speller->levels = grow(speller->levels, &speller->level_capacity,
-		speller->depth + count + 1, sizeof(struct level));
-	text->length = speller->levels[speller->depth].text_length;
-	while (count-- > 0) {
-		const uint32_t next = speller->climb[count];
+	speller->text_lengths = grow(
+		speller->text_lengths, &speller->length_capacity, path->depth, sizeof(size_t));
+	text->length = common > 0 ? speller->text_lengths[common - 1] : 0;
+	for (size_t i = common; i < path->depth; i++) {
 		const struct spelled_frame frame = spell_frame(
-			speller, stack_top(speller->tree, next));
+			speller, stack_top(speller->tree, path->stacks[i]));
 
 		buffer_commit(text,
 			copy_short(buffer_reserve(text, frame.length),
 				speller->frame_texts.bytes + frame.offset, frame.length, SLACK));
-		speller->levels[++speller->depth] = (struct level){ next, text->length };
+		speller->text_lengths[i] = text->length;
 	}
 	return (struct text){ text->bytes, text->length - 1 };
 }
