@@ -1,5 +1,7 @@
 #include "qtrace/blocks.h"
 
+#include <stdlib.h>
+
 #include "base/memory.h"
 #include "qtrace/source.h"
 
@@ -19,6 +21,8 @@ struct qt_blocks {
 	struct qt_traps *traps;
 	struct qt_trap trap; /* the next one */
 	enum qt_read trap_state;
+	struct qt_trap *taken_traps;
+	size_t taken_capacity;
 
 	/* The span's arrays, where they cannot point into the batch. */
 	uint64_t cycles[QT_BATCH_LIMIT];
@@ -73,6 +77,7 @@ qt_blocks_close(struct qt_blocks *blocks)
 	qt_methods_close(blocks->methods);
 	qt_threads_close(blocks->threads);
 	qt_traps_close(blocks->traps);
+	free(blocks->taken_traps);
 	pages_free(blocks, sizeof(*blocks));
 }
 
@@ -96,6 +101,16 @@ end_before(const struct qt_blocks *blocks, size_t end, uint64_t time)
 	return end;
 }
 
+static void
+add_trap_to_span(struct qt_blocks *blocks)
+{
+	struct qt_span *const span = &blocks->span;
+
+	span->traps = blocks->taken_traps = grow(blocks->taken_traps, &blocks->taken_capacity,
+		span->trap_count + 1, sizeof(struct qt_trap));
+	blocks->taken_traps[span->trap_count++] = blocks->trap;
+}
+
 /* Use up the exceptions of the next block, and work out the span's insns from them. */
 static uint64_t
 take_traps(struct qt_blocks *blocks, uint64_t recnum)
@@ -109,6 +124,7 @@ take_traps(struct qt_blocks *blocks, uint64_t recnum)
 		/* A record from the middle of a block only says that tracing paused there. */
 		else if (blocks->trap.time == next_start)
 			insns = blocks->trap.insns;
+		add_trap_to_span(blocks);
 		blocks->trap_state = qt_traps_next(blocks->traps, &blocks->trap);
 	}
 	if (insns == NUMBER_NONE &&
@@ -152,6 +168,7 @@ begin_span(struct qt_blocks *blocks)
 	if (!span->lacks_cycles && batch->times[end] == NUMBER_UNKNOWN)
 		end--;
 
+	span->trap_count = 0;
 	span->insns = blocks->trap_state == QT_DAMAGE ? NUMBER_UNKNOWN : NUMBER_NONE;
 	if (blocks->trap_state == QT_RECORD && blocks->trap.recnum == recnum) {
 		span->insns = take_traps(blocks, recnum);
@@ -204,6 +221,7 @@ fill_span(struct qt_blocks *blocks, size_t start, size_t end)
 	const uint64_t recnum = blocks->batch.recnum + start;
 
 	span->count = count;
+	span->end_time = blocks->batch.times[end];
 	span->times = blocks->batch.times + start;
 	span->blocks = blocks->batch.blocks + start;
 	if (span->lacks_cycles)

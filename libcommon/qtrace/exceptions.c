@@ -73,17 +73,6 @@ seek_block(struct qt_exceptions *reader, const struct qt_trap *trap)
 		qt_trap_fits(trap, batch, (size_t)(trap->recnum - batch->recnum));
 }
 
-static const char *
-vector_kind(struct qt_trace *trace, uint64_t address)
-{
-	const struct qt_target *const target = qt_target(trace);
-
-	for (size_t i = 0; i < target->vector_count; i++)
-		if (target->vectors[i].address == address)
-			return target->vectors[i].kind;
-	return NULL;
-}
-
 /* Target 0 marks a pause in the tracing, unless a vector runs: then it was a jump to 0. */
 static const char *
 find_kind(const struct qt_exceptions *reader, const struct qt_trap *trap)
@@ -105,9 +94,14 @@ find_kind(const struct qt_exceptions *reader, const struct qt_trap *trap)
 		return NULL;
 
 	const struct qt_code *const code = qt_code(reader->trace, reader->batch.blocks[next]);
-	const char *const kind = code != NULL ? vector_kind(reader->trace, code->address) : NULL;
 
-	return kind != NULL || code == NULL ? kind : if_no_vector;
+	if (code == NULL)
+		return NULL;
+
+	const struct qt_vector *const vector = qt_vector_at(
+		qt_target(reader->trace), code->address);
+
+	return vector != NULL ? vector->kind : if_no_vector;
 }
 
 /* The stored pc counts four bytes a word even in Thumb code, so it is of no use here. */

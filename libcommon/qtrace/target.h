@@ -3,9 +3,23 @@
 
 #include "base/selection.h"
 
+/* How a block's last instruction passes control on. Any but a QT_FLOW_CALL may have a condition. */
+enum qt_flow {
+	QT_FLOW_DIRECT, /* to the next instruction, or by a branch to a fixed address */
+	QT_FLOW_CALL,
+	QT_FLOW_MAYBE_CALL,
+	QT_FLOW_LINK, /* it sets the return address, which makes a call of a jump right after it */
+	QT_FLOW_RETURN, /* a jump in a form that compilers use for returning */
+	QT_FLOW_JUMP,   /* any other that takes its address from a register or from memory */
+};
+
+/* The bytes are a block's, at least one word and followed by SLACK. */
+typedef enum qt_flow qt_flow_finder(struct text code);
+
 struct qt_isa {
 	struct text name;
 	unsigned word_size; /* in bytes; instructions are counted in these words */
+	qt_flow_finder *flow;
 };
 
 /* Code that belongs to no file. */
@@ -15,21 +29,39 @@ struct qt_fixed_range {
 	struct text symbol;
 };
 
+enum qt_cause {
+	QT_CAUSE_FAULT,       /* an instruction failed */
+	QT_CAUSE_SYSTEM_CALL, /* or asked for it */
+	QT_CAUSE_INTERRUPT, /* it came between two instructions, so a branch before it was taken */
+};
+
 /* Where the processor goes on an exception. */
 struct qt_vector {
 	uint64_t address;
 	const char *kind;
+	enum qt_cause cause;
 };
 
 struct qt_target {
 	unsigned address_digits;
 	unsigned elf_machine;
-	uint64_t kernel_start; /* the kernel and its modules lie from here up */
+	uint64_t kernel_start;     /* the kernel and its modules lie from here up */
+	struct range user_helpers; /* the part of that which runs in user mode */
 	const struct qt_fixed_range *fixed_ranges;
 	size_t fixed_range_count;
 	const struct qt_vector *vectors;
 	size_t vector_count;
 };
+
+/* The vector at an address, or NULL. */
+static inline const struct qt_vector *
+qt_vector_at(const struct qt_target *target, uint64_t address)
+{
+	for (size_t i = 0; i < target->vector_count; i++)
+		if (target->vectors[i].address == address)
+			return &target->vectors[i];
+	return NULL;
+}
 
 /* 32-bit ARM Linux, as the Android emulator ran it. */
 extern const struct qt_target qt_target_arm;

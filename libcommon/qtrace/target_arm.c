@@ -1,9 +1,9 @@
 #include <elf.h>
 
-#include "qtrace/target.h"
+#include "qtrace/flow_arm.h"
 
-const struct qt_isa qt_isa_arm = { TEXT_LITERAL("arm"), 4 };
-const struct qt_isa qt_isa_thumb = { TEXT_LITERAL("thumb"), 2 };
+const struct qt_isa qt_isa_arm = { TEXT_LITERAL("arm"), 4, qt_arm_flow };
+const struct qt_isa qt_isa_thumb = { TEXT_LITERAL("thumb"), 2, qt_thumb_flow };
 
 #define FIXED(from, to, object, symbol) \
 	{ \
@@ -20,18 +20,19 @@ static const struct qt_fixed_range fixed_ranges[] = {
 };
 
 static const struct qt_vector vectors[] = {
-	{ 0xffff0004, "undefined" },
-	{ 0xffff0008, "swi" },
-	{ 0xffff000c, "prefetch-abort" },
-	{ 0xffff0010, "data-abort" },
-	{ 0xffff0018, "irq" },
-	{ 0xffff001c, "fiq" },
+	{ 0xffff0004, "undefined", QT_CAUSE_FAULT },
+	{ 0xffff0008, "swi", QT_CAUSE_SYSTEM_CALL },
+	{ 0xffff000c, "prefetch-abort", QT_CAUSE_INTERRUPT },
+	{ 0xffff0010, "data-abort", QT_CAUSE_FAULT },
+	{ 0xffff0018, "irq", QT_CAUSE_INTERRUPT },
+	{ 0xffff001c, "fiq", QT_CAUSE_INTERRUPT },
 };
 
 const struct qt_target qt_target_arm = {
 	.address_digits = 8,
 	.elf_machine = EM_ARM,
 	.kernel_start = 0xbf000000,
+	.user_helpers = { 0xffff0500, 0xffff1000 }, /* the return from a signal, and atomic ops */
 	.fixed_ranges = fixed_ranges,
 	.fixed_range_count = COUNT_OF(fixed_ranges),
 	.vectors = vectors,

@@ -12,6 +12,8 @@ struct qt_threads {
 	bool is_waiting; /* the event has been read but not applied */
 	uint64_t applied_time;
 	uint64_t lost_from;
+	qt_event_watcher *watcher;
+	void *watcher_argument;
 
 	enum qt_keeping keeping;
 	struct qt_thread *running;
@@ -246,7 +248,16 @@ qt_threads_step(struct qt_threads *threads, uint64_t time, const struct qt_threa
 
 	if (subject != NULL)
 		*subject = thread;
+	if (threads->watcher != NULL)
+		threads->watcher(threads->watcher_argument, &threads->event, thread);
 	return &threads->event;
+}
+
+void
+qt_threads_watch(struct qt_threads *threads, qt_event_watcher *watcher, void *argument)
+{
+	threads->watcher = watcher;
+	threads->watcher_argument = argument;
 }
 
 uint64_t

@@ -44,6 +44,10 @@ void qt_threads_close(struct qt_threads *);
 const struct qt_event *qt_threads_step(
 	struct qt_threads *, uint64_t time, const struct qt_thread **subject);
 
+/* Have a function called with each event that is applied from now on, and its subject. */
+typedef void qt_event_watcher(void *argument, const struct qt_event *, const struct qt_thread *);
+void qt_threads_watch(struct qt_threads *, qt_event_watcher *, void *argument);
+
 /* Apply every event up to and including a time. Returns the time of the next one, or UINT64_MAX. */
 uint64_t qt_threads_advance(struct qt_threads *, uint64_t time);
 
