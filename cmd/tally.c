@@ -1,7 +1,7 @@
-#include <bsd/stdlib.h>
 #include <limits.h>
 
 #include "draw/barchart.h"
+#include "rows/arguments.h"
 #include "rows/escape.h"
 #include "rows/standings.h"
 
@@ -27,35 +27,12 @@ static const struct command command = {
 		&option_pretty, &option_weight, &option_compress },
 };
 
-static size_t
-parse_limit(struct tool *tool)
-{
-	const char *const argument = tool_option(tool, 'n');
-	const char *problem;
-
-	if (argument == NULL)
-		return SIZE_MAX;
-
-	const long long limit = strtonum(argument, 0, LONG_MAX, &problem);
-
-	if (problem != NULL)
-		tool_fail(tool, "-n %s: the number is %s", argument, problem);
-	return (size_t)limit;
-}
-
 static void
 read_inputs(struct tool *tool, struct grouping *grouping, bool is_diff)
 {
-	if (is_diff && tool->operand_count != 2)
-		tool_fail(tool, "-d compares two files");
-	if (is_diff && strcmp(tool->operands[0], "-") == 0 && strcmp(tool->operands[1], "-") == 0)
-		tool_fail(tool, "-d cannot read standard input twice");
+	arguments_require_inputs(tool, is_diff);
 	if (is_diff && grouping->weight_count > 1)
 		tool_fail(tool, "-d compares one weight");
-	if (tool->operand_count == 0) {
-		tool_refuse_terminal(tool);
-		grouping_read(grouping, "-", 0);
-	}
 	for (size_t i = 0; i < tool->operand_count; i++)
 		grouping_read(grouping, tool->operands[i], is_diff ? i : 0);
 }
@@ -116,7 +93,7 @@ main(int argc, char **argv)
 	struct tool *const tool = tool_start(&command, argc, argv);
 	const bool is_diff = tool_has(tool, 'd');
 	struct standings standings = {
-		.limit = parse_limit(tool),
+		.limit = (size_t)argument_number(tool, 'n', 0, LONG_MAX, LONG_MAX),
 		.by_key = tool_has(tool, 'o'),
 		.has_header = tool_has(tool, 'H'),
 		.is_diff = is_diff,

@@ -1,6 +1,10 @@
 #include "rows/escape.h"
 
+#include "base/number.h"
+
 enum { LONGEST_ESCAPE = 4 };
+
+static const char letters[] = { ['\t'] = 't', ['\n'] = 'n', ['\r'] = 'r', ['\\'] = '\\' };
 
 /*
  * The length of the well-formed UTF-8 sequence of two or more bytes that starts the text, or 0.
@@ -31,8 +35,6 @@ printable_sequence(const uint8_t *bytes, size_t left)
 static char *
 put_escape(char *to, uint8_t byte)
 {
-	static const char letters[] = { ['\t'] = 't', ['\n'] = 'n', ['\r'] = 'r', ['\\'] = '\\' };
-
 	*to++ = '\\';
 	if (byte < sizeof(letters) && letters[byte] != '\0') {
 		*to++ = letters[byte];
@@ -93,6 +95,36 @@ escape_field(struct buffer *buffer, struct text text, char separator)
 		text = text_after(text, 1);
 	}
 	buffer_commit(buffer, put_escaped(to, text, '\\', (uint8_t)separator));
+}
+
+/* Add the byte that the text after a backslash stands for, and return the rest of the text. */
+static struct text
+take_escape(struct buffer *buffer, struct text text)
+{
+	const bool has_letter = text.length > 0 && text.bytes[0] != '\0';
+	const char *const letter = has_letter ? memchr(letters, text.bytes[0], sizeof(letters)) :
+						NULL;
+	uint64_t code;
+
+	if (text.length >= 3 && text.bytes[0] == 'x' &&
+		parse_hex((struct text){ text.bytes + 1, 2 }, &code)) {
+		buffer_add_byte(buffer, (char)code);
+		return text_after(text, 3);
+	}
+	buffer_add_byte(buffer, (char)(letter != NULL ? letter - letters : '\\'));
+	return text_after(text, letter != NULL);
+}
+
+void
+unescape_field(struct buffer *buffer, struct text field)
+{
+	struct text plain;
+
+	while (text_split(&field, '\\', &plain)) {
+		buffer_add(buffer, plain);
+		if (field.bytes != NULL)
+			field = take_escape(buffer, field);
+	}
 }
 
 void

@@ -9,6 +9,9 @@
  */
 void escape_field(struct buffer *, struct text, char separator);
 
+/* Add the text that a field or item spells. A backslash that starts no escape stays. */
+void unescape_field(struct buffer *, struct text);
+
 /* For people: escape only what could upset a terminal, and leave backslashes as they are. */
 void escape_for_terminal(struct buffer *, struct text);
 
