@@ -45,6 +45,9 @@ $(BUILD)/obj/%.o: %.c GNUmakefile | $(filter deps,$(MAKECMDGOALS))
 	@mkdir -p $(@D)
 	$(CC) $(SOURCE_FLAGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
 
+# The assembler includes these.
+$(BUILD)/obj/libcommon/draw/flamegraph.o: libcommon/draw/flamegraph.css libcommon/draw/flamegraph.js
+
 $(LIBRARY): $(LIBRARY_SOURCES:%.c=$(BUILD)/obj/%.o)
 	@rm -f $@
 	$(AR) qcs $@ $^
@@ -77,7 +80,7 @@ PACKAGES := gcc libc6-dev binutils pkg-config libzstd-dev libbsd-dev libelf-dev 
 PACKAGES_check := zstd bats parallel time clang lld g++ gdb tmux
 PACKAGES_sanitize := $(PACKAGES_check)
 PACKAGES_deps := $(if $(filter-out deps,$(MAKECMDGOALS)),,$(PACKAGES_check))
-PACKAGES_lint := clang clang-format clang-tidy shellcheck mandoc zsh fish
+PACKAGES_lint := clang clang-format clang-tidy shellcheck mandoc zsh fish chromium
 PACKAGES_format := clang-format
 PACKAGES_bench := zstd time mawk llvm libc6-dbg
 

@@ -1,0 +1,56 @@
+#include "draw/flamegraph.h"
+#include "profile/folded.h"
+#include "profile/reshape.h"
+#include "rows/arguments.h"
+
+enum { USUAL_WIDTH = 1200, LEAST_WIDTH = 200, MOST_WIDTH = 100000 };
+
+static const struct tool_option option_diff = { 'd', "diff", NULL,
+	"compare two files: red grew, blue shrank", 0 };
+static const struct tool_option option_min = { 'M', "min", "PERCENT",
+	"merge frames with less of the whole, for a smaller file", OPTION_LONG_ONLY };
+static const struct tool_option option_title = { 'T', "title", "TEXT", "put this above the graph",
+	OPTION_LONG_ONLY };
+static const struct tool_option option_up = { 'U', "up", NULL,
+	"merge stacks from their last frame, with callers above it", OPTION_LONG_ONLY };
+static const struct tool_option option_width = { 'W', "width", "PIXELS",
+	"width of the still picture (default 1200)", OPTION_LONG_ONLY };
+
+static const struct command command = {
+	.name = "flame",
+	.summary =
+		"Draw folded stacks as a flame graph: one SVG file with zoom, search and tooltips.",
+	.operands = "[FILE...]",
+	.most_operands = SIZE_MAX,
+	.example = "flame --title 'Where the cycles went' stacks >cpu.svg",
+	.options = { &option_diff, &option_stack_fields, &option_min, &option_title, &option_up,
+		&option_stack_weight, &option_width, &option_compress },
+};
+
+int
+main(int argc, char **argv)
+{
+	struct tool *const tool = tool_start(&command, argc, argv);
+	const bool is_diff = tool_has(tool, 'd');
+	const double least_percent = argument_percent(tool, 'M');
+	struct profile profile;
+	struct flamegraph graph = {
+		.profile = &profile,
+		.title = is_diff ? "Difference of two profiles" : "Flame graph",
+		.width = (unsigned)argument_number(tool, 'W', LEAST_WIDTH, MOST_WIDTH, USUAL_WIDTH),
+		.is_partial = least_percent > 0,
+	};
+
+	if (tool_has(tool, 'T'))
+		graph.title = tool_option(tool, 'T');
+	profile_init(&profile, is_diff ? 2 : 1);
+	folded_read(tool, &profile);
+	if (tool_has(tool, 'U'))
+		reshape_upwards(&profile, FRAME_ANY, 0);
+	if (graph.is_partial)
+		reshape_without_details(
+			&profile, least_percent, profile_frame(&profile, text_of("(others)")));
+	flamegraph_print(&graph, &tool->sink);
+	profile_free(&profile);
+	return tool_finish(tool);
+}

@@ -1,0 +1,20 @@
+/*
+ * A profile as one SVG file. It holds a still picture, for viewers that run no scripts, and all of
+ * the stacks, from which flamegraph.js draws whatever is zoomed to or searched for.
+ *
+ *	flamegraph.c         the document around these
+ *	flamegraph_scene.c   one walk of the tree, which makes the picture's frames and the data
+ */
+#pragma once
+
+#include "profile/profile.h"
+#include "rows/sink.h"
+
+struct flamegraph {
+	const struct profile *profile; /* with two sides, the colours show the change */
+	const char *title;
+	unsigned width;  /* in pixels */
+	bool is_partial; /* some frames were merged, so a search may miss them */
+};
+
+void flamegraph_print(const struct flamegraph *, struct sink *);

@@ -1,0 +1,36 @@
+/* What the name of a frame tells about it. This is only for looks: colours and short labels. */
+#pragma once
+
+#include "base/buffer.h"
+
+enum frame_kind {
+	KIND_JAVASCRIPT,
+	KIND_JAVASCRIPT_LIBRARY,
+	KIND_BUILTIN,
+	KIND_REGEXP,
+	KIND_JAVA,
+	KIND_JIT,
+	KIND_INLINED,
+	KIND_SCRIPT,
+	KIND_ARRAY,
+	KIND_CPP,
+	KIND_NATIVE,
+	KIND_KERNEL,
+	KIND_UNNAMED,
+	FRAME_KINDS
+};
+
+/* Whether a name is that of a JavaScript function with its location. */
+bool frame_is_javascript(struct text name);
+
+/* V8's builtins and regular expressions are only told among JavaScript. */
+enum frame_kind frame_kind(struct text name, bool among_javascript);
+
+/* The kind at a place in a stack: the kernel calls nothing but itself. */
+enum frame_kind frame_kind_under(enum frame_kind, enum frame_kind caller);
+
+/* Without a mark such as _[k]. */
+struct text frame_unmarked(struct text name);
+
+/* Add what tells most in little room: no directories, packages, outer namespaces or arguments. */
+void frame_abridge(struct buffer *, struct text name, enum frame_kind);

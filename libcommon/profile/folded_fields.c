@@ -1,0 +1,200 @@
+#include "profile/folded_fields.h"
+
+#include <ctype.h>
+
+#include "profile/folded.h"
+
+static bool
+is_stack_column(enum column column)
+{
+	return column == COL_STACK || column == COL_OWNERS;
+}
+
+static struct field_choice
+first_column_that(const struct header *header, bool (*fits)(enum column))
+{
+	for (size_t i = 0; i < header->count; i++)
+		if (fits(column_named(header->names[i])))
+			return (struct field_choice){ .number = (int64_t)i + 1 };
+	return (struct field_choice){ 0 };
+}
+
+static void
+parse_options(struct folded_fields *fields, struct tool *tool)
+{
+	const char *const keys = tool_option(tool, option_stack_fields.letter);
+	const char *const weight = tool_option(tool, option_stack_weight.letter);
+	struct text rest = keys != NULL ? text_of(keys) : (struct text){ 0 };
+	struct text item;
+
+	while (text_split(&rest, ',', &item)) {
+		if (fields->key_count == STACK_FIELDS_LIMIT)
+			tool_fail(tool, "-k: more than %d fields", STACK_FIELDS_LIMIT);
+		fields->keys[fields->key_count++] = field_choose(tool, item);
+	}
+	if (weight != NULL)
+		fields->weight = field_choose(tool, text_of(weight));
+}
+
+static bool
+is_header(const struct folded_fields *fields, const struct row *row)
+{
+	for (size_t i = 0; i < fields->key_count; i++)
+		if (header_has_choice(row, &fields->keys[i]))
+			return true;
+	if (row->field_count == 1)
+		return is_stack_column(column_named(row_text(row)));
+
+	const struct text second = text_trim(row_field(row, 1));
+	const bool has_word_for_weight = row->field_count == 2 && fields->key_count == 0 &&
+		!text_has(row_text(row), ';') && second.length > 0 &&
+		isalpha((unsigned char)second.bytes[0]);
+
+	return has_word_for_weight || header_has_choice(row, &fields->weight) ||
+		header_is_vocabulary(row);
+}
+
+static void
+choose_keys(struct folded_fields *fields, struct tool *tool, const struct reader *reader,
+	const struct row *first)
+{
+	for (size_t i = 0; i < fields->key_count; i++)
+		header_resolve(&fields->header, &fields->keys[i], tool, reader, first);
+	if (fields->key_count > 0)
+		return;
+	fields->keys[fields->key_count++] = first_column_that(&fields->header, is_stack_column);
+	if (fields->keys[0].number != 0)
+		return;
+	if (first->field_count > 2)
+		tool_fail(tool, "%s: none of the %u fields is called stack; %s",
+			reader_name(reader), first->field_count,
+			fields->header.count > 0 ? "choose one with -k" :
+						   "give -H to the first tool, or -k and -w");
+	fields->keys[0].number = 1;
+}
+
+static void
+choose_weight(struct folded_fields *fields, struct tool *tool, const struct reader *reader,
+	const struct row *first)
+{
+	const struct header *const header = &fields->header;
+	struct field_choice *const weight = &fields->weight;
+	const bool is_pair = first->field_count == 2 && fields->key_count == 1;
+
+	if (text_is(weight->name, column_name(COL_COUNT)))
+		weight->number = header_find(header, weight->name);
+	else if (tool_has(tool, option_stack_weight.letter))
+		header_resolve(header, weight, tool, reader, first);
+	else if (header->count > 0 && (!is_pair || header_is_vocabulary(first)))
+		*weight = first_column_that(header, column_is_weight);
+	else if (is_pair)
+		weight->number = field_index(&fields->keys[0], 2) == 0 ? 2 : 1;
+	else
+		tool_fail(tool, "%s: choose the weight with -w, or count rows with -w count",
+			reader_name(reader));
+}
+
+void
+folded_fields_choose(struct folded_fields *fields, struct tool *tool, struct reader *reader,
+	const struct row *first)
+{
+	*fields = (struct folded_fields){ 0 };
+	parse_options(fields, tool);
+	if (is_header(fields, first))
+		header_take(&fields->header, reader, first);
+	else if (first->field_count <= 2 && fields->key_count == 0 &&
+		!tool_has(tool, option_stack_weight.letter))
+		return;
+	choose_keys(fields, tool, reader, first);
+	choose_weight(fields, tool, reader, first);
+}
+
+void
+folded_fields_free(struct folded_fields *fields)
+{
+	header_free(&fields->header);
+	buffer_free(&fields->joined);
+}
+
+struct text
+folded_fields_unit(const struct folded_fields *fields)
+{
+	const size_t index = field_index(&fields->weight, fields->header.count);
+
+	return index < fields->header.count ? fields->header.names[index] : text_of("");
+}
+
+/* Other tools put a space before the weight, and know nothing of our escapes. */
+static struct folded_row
+split_at_last_word(const struct row *row)
+{
+	const size_t last = row->field_count - 1;
+	const struct text field = text_trim(row_field(row, last));
+	const char *const space = memrchr(field.bytes, ' ', field.length);
+	const char *const weight = space != NULL ? space + 1 : field.bytes;
+	const char *const start = row_text(row).bytes;
+
+	/* py-spy writes an empty stack before the space, but a number by itself has none. */
+	if (weight == start || weight[-1] != ' ')
+		return (struct folded_row){ .weight = text_of("") };
+	return (struct folded_row){
+		.stack = text_trim((struct text){ start, (size_t)(weight - start) }),
+		.weight = text_after(field, (size_t)(weight - field.bytes)),
+		.weight_index = last,
+	};
+}
+
+/* A semicolon in a column such as symbol belongs to the name. */
+static void
+join_field(struct folded_fields *fields, size_t index, struct text field)
+{
+	const struct header *const header = &fields->header;
+	const enum column column = index < header->count ? column_named(header->names[index]) :
+							   COL_NONE;
+	const bool is_name = column != COL_NONE && column != COL_KEY && !is_stack_column(column);
+	struct text part;
+
+	while (is_name && text_has(field, ';') && text_split(&field, ';', &part)) {
+		buffer_add(&fields->joined, part);
+		buffer_add(&fields->joined, text_of("\\x3b"));
+	}
+	buffer_add(&fields->joined, field);
+	buffer_add_byte(&fields->joined, ';');
+}
+
+static bool
+has_field(struct reader *reader, const struct row *row, size_t index)
+{
+	if (index >= row->field_count)
+		reader_complain(reader, row, index, NULL);
+	return index < row->field_count;
+}
+
+bool
+folded_fields_take(struct folded_fields *fields, struct reader *reader, const struct row *row,
+	struct folded_row *taken)
+{
+	if (fields->key_count == 0) {
+		*taken = row->field_count != 2 ? split_at_last_word(row) :
+						 (struct folded_row){ row_field(row, 0),
+							 text_trim(row_field(row, 1)), 1, true };
+		return true;
+	}
+	*taken = (struct folded_row){ .weight = text_of("1"), .has_escapes = true };
+	if (fields->weight.number != 0) {
+		taken->weight_index = field_index(&fields->weight, row->field_count);
+		if (!has_field(reader, row, taken->weight_index))
+			return false;
+		taken->weight = text_trim(row_field(row, taken->weight_index));
+	}
+	fields->joined.length = 0;
+	for (size_t i = 0; i < fields->key_count; i++) {
+		const size_t index = field_index(&fields->keys[i], row->field_count);
+
+		if (!has_field(reader, row, index))
+			return false;
+		join_field(fields, index, row_field(row, index));
+	}
+	taken->stack = (struct text){ fields->joined.bytes, fields->joined.length - 1 };
+	return true;
+}

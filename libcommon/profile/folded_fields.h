@@ -1,0 +1,33 @@
+/* Which part of a row is the stack, and which the weight; see folded.h. */
+#pragma once
+
+#include "rows/header.h"
+
+enum { STACK_FIELDS_LIMIT = 8 };
+
+struct folded_fields {
+	struct field_choice keys[STACK_FIELDS_LIMIT];
+	size_t key_count; /* 0 if the weight is the last word, and the stack all before it */
+	struct field_choice weight; /* number 0 stands for 1 a row */
+	struct header header;
+	struct buffer joined;
+};
+
+struct folded_row {
+	struct text stack;
+	struct text weight;
+	size_t weight_index;
+	bool has_escapes;
+};
+
+/* Apply -k and -w to an input. Ends the program if they do not fit it, or are needed. */
+void folded_fields_choose(
+	struct folded_fields *, struct tool *, struct reader *, const struct row *first);
+void folded_fields_free(struct folded_fields *);
+
+/* The weight's name in the header, or empty text. */
+struct text folded_fields_unit(const struct folded_fields *);
+
+/* The texts last until the next call. Returns false, and complains, if a field is missing. */
+bool folded_fields_take(struct folded_fields *, struct reader *, const struct row *,
+	struct folded_row *) MUST_CHECK;

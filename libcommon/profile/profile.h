@@ -1,0 +1,49 @@
+/* What calltree and flame work on: a tree of calls, the names of its frames, and a unit. */
+#pragma once
+
+#include "base/arena.h"
+#include "base/buffer.h"
+#include "profile/tree.h"
+
+/* The frame that rows call "?". Its name has NULL bytes. */
+enum { FRAME_UNKNOWN = 0 };
+
+enum { PROFILE_PLACES_LIMIT = 9 };
+
+struct profile {
+	struct call_tree tree;
+
+	struct text *names; /* by frame, without escapes */
+	size_t frame_count, frame_capacity;
+	struct table frames_by_name;
+	struct arena arena;
+
+	/* Weights are exact: whole numbers of 10^-places. The whole is their sum over all sides. */
+	unsigned places;
+	uint64_t whole;
+	struct text unit; /* the weight's name in a header, or empty */
+};
+
+void profile_init(struct profile *, size_t sides);
+void profile_free(struct profile *);
+
+/* The frame with a name, which is added if it is new. */
+uint32_t profile_frame(struct profile *, struct text name);
+
+/* A frame's name, with "?" for the unknown one and "-" for an empty one. */
+struct text profile_name(const struct profile *, uint32_t frame);
+
+/* A weight as it was written: digits / 10^places. */
+struct amount {
+	uint64_t digits;
+	unsigned places;
+};
+
+/* 12, 0.25 or 1.5e+09, rounded to PROFILE_PLACES_LIMIT. Nothing negative. */
+bool amount_parse(struct text, struct amount *) MUST_CHECK;
+
+/* Add to a call's own weight. Returns false if the whole no longer fits in 64 bits. */
+bool profile_add(struct profile *, uint32_t call, size_t side, struct amount) MUST_CHECK;
+
+/* In decimal, with the profile's number of places. */
+void profile_print_weight(const struct profile *, uint64_t weight, struct buffer *);

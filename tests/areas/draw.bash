@@ -1,0 +1,16 @@
+# Small inputs for calltree, flame and timeline.
+# shellcheck disable=SC2154 # the variables come from bats and common.bash
+
+unpack_draw() {
+	export DRAW=$BATS_SUITE_TMPDIR/draw
+	mkdir "$DRAW"
+	printf '%s\n' 'main;parse;lex 30' 'main;parse;parse;lex 20' 'main;parse 10' 'main;emit;write 35' 'main 5' >"$DRAW/stacks"
+	printf '%s\n' 'main;parse;lex 10' 'main;parse 10' 'main;emit;write 35' 'main;emit;pack 15' 'main 5' >"$DRAW/new-stacks"
+}
+
+stage_draw() {
+	ln -s "$DRAW"/* .
+}
+
+use_calltree() { calltree "$@" "$DRAW/stacks"; }
+use_flame() { flame "$@" "$DRAW/stacks"; }
