@@ -55,7 +55,8 @@ options_help(const struct command *command, bool is_full, struct buffer *text)
 		add_option(text, &help);
 		add_option(text, &version);
 		for (const struct shape *shape = command->shapes; shape->offers != NULL; shape++)
-			add_shape(text, command, shape);
+			if (shape->offers->column != COL_NONE)
+				add_shape(text, command, shape);
 	}
 	buffer_printf(text, "\nexample:\n  %s\n\n", command->example);
 	buffer_printf(

@@ -1,0 +1,151 @@
+#include "counters/history.h"
+
+#include <fnmatch.h>
+#include <stdlib.h>
+
+#include "counters/formats/family.h"
+
+struct snapshot *
+history_turn(struct history *history)
+{
+	history->newest = !history->newest;
+	return &history->generations[history->newest].snapshot;
+}
+
+void
+history_free(struct history *history)
+{
+	for (size_t i = 0; i < COUNT_OF(history->generations); i++) {
+		snapshot_free(&history->generations[i].snapshot);
+		free(history->generations[i].trends);
+	}
+	buffer_free(&history->scratch);
+}
+
+static bool
+matches_any(struct buffer *strings, const char *globs, struct text name)
+{
+	struct text rest = text_of(globs);
+	struct text glob;
+
+	while (text_split(&rest, ',', &glob)) {
+		strings->length = 0;
+		buffer_add(strings, glob);
+		buffer_add_byte(strings, '\0');
+		buffer_add(strings, name);
+		buffer_add_byte(strings, '\0');
+		if (fnmatch(strings->bytes, strings->bytes + glob.length + 1, 0) == 0)
+			return true;
+	}
+	return false;
+}
+
+static struct trend
+start_trend(struct history *history, const char *globs, const struct counter *counter)
+{
+	return (struct trend){
+		.stamp = ++history->last_stamp,
+		.is_changed = true,
+		.is_selected = globs == NULL ||
+			matches_any(&history->scratch, globs, counter->name),
+	};
+}
+
+static int64_t
+difference(const struct counter *now, const struct counter *before)
+{
+	int64_t sum = 0;
+
+	if (!counter_has_cells(now))
+		return (int64_t)((uint64_t)now->value - (uint64_t)before->value);
+	for (size_t offset = 0; offset < now->stored.length; offset += CELL_SIZE)
+		sum += difference_of_32_bits(
+			counter_cell(now, offset), counter_cell(before, offset));
+	return sum;
+}
+
+static struct trend
+continue_trend(struct history *history, const struct counter *now, const struct counter *before,
+	const struct trend *earlier)
+{
+	const bool is_changed = now->value != before->value || now->samples != before->samples ||
+		!text_equal(now->stored, before->stored);
+
+	return (struct trend){
+		.before = before,
+		.delta = is_changed ? difference(now, before) : 0,
+		.stamp = is_changed ? ++history->last_stamp : earlier->stamp,
+		.is_changed = is_changed,
+		.is_selected = earlier->is_selected,
+	};
+}
+
+static bool
+is_same_counter(const struct counter *now, const struct counter *before)
+{
+	return now->kind == before->kind && now->unit == before->unit &&
+		text_equal(now->name, before->name) &&
+		(now->unit == UNIT_STRING || now->stored.length == before->stored.length);
+}
+
+/* Writers only add counters, and never move one. Returns false at a sign of another run. */
+static bool
+match_counters(struct history *history, const struct history_step *step)
+{
+	const struct generation *const now = history_now(history);
+	const struct generation *const old = history_before(history);
+	const bool samples_only_rise = now->snapshot.family->samples_only_rise;
+	size_t at = 0;
+
+	for (size_t i = 0; i < now->snapshot.count; i++) {
+		const struct counter *const counter = &now->snapshot.counters[i];
+		const struct counter *const before = &old->snapshot.counters[at];
+		const bool is_there = at < old->snapshot.count &&
+			before->position == counter->position;
+		const bool is_same = is_there && is_same_counter(counter, before);
+
+		if (is_there && !is_same && !before->is_unsettled)
+			return false;
+		if (is_same && samples_only_rise &&
+			difference_of_32_bits(counter->samples, before->samples) < 0)
+			return false;
+		if (is_same && !old->trends[at].is_held) {
+			now->trends[i] = continue_trend(history, counter, before, &old->trends[at]);
+		} else {
+			now->trends[i] = start_trend(history, step->globs, counter);
+			now->trends[i].is_held = counter->is_unsettled && !is_same &&
+				!step->is_last;
+		}
+		at += is_there;
+	}
+	return at == old->snapshot.count;
+}
+
+static bool
+may_be_same_run(const struct snapshot *now, const struct snapshot *before, bool is_other_file)
+{
+	return now->family == before->family && now->run == before->run &&
+		now->ticks_per_second == before->ticks_per_second &&
+		(!is_other_file || now->run != 0);
+}
+
+bool
+history_compare(struct history *history, const struct history_step *step)
+{
+	struct generation *const now = &history->generations[history->newest];
+	const struct snapshot *const before = &history_before(history)->snapshot;
+	const bool is_first = before->bytes.bytes == NULL;
+
+	now->trends = grow(
+		now->trends, &now->trend_capacity, now->snapshot.count, sizeof(*now->trends));
+	if (before->count > 0 && may_be_same_run(&now->snapshot, before, step->is_other_file) &&
+		match_counters(history, step))
+		return true;
+	for (size_t i = 0; i < now->snapshot.count; i++) {
+		const struct counter *const counter = &now->snapshot.counters[i];
+
+		now->trends[i] = start_trend(history, step->globs, counter);
+		now->trends[i].is_held = counter->is_unsettled && !is_first && !step->is_last;
+	}
+	return before->count == 0;
+}

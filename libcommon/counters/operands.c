@@ -1,0 +1,131 @@
+/* From the operands, which are paths or pids, to open sources. */
+#include <errno.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "base/memory.h"
+#include "counters/holdings.h"
+#include "counters/process.h"
+#include "counters/source.h"
+
+/* In microseconds: how long a process that was just started is given to make its file. */
+enum { YOUTH = 3000000, YOUTH_PAUSE = 10000 };
+
+/* Returns NULL after reporting why not. */
+static struct counter_source *
+add_file(struct counter_sources *sources, const char *path, const char *name, struct report *report)
+{
+	struct counter_source source = { .writer = -1 };
+
+	if (!counter_file_open(&source.file, path, report))
+		return NULL;
+	source.name = format_string("%s", name);
+	/* Stamps must differ between sources too. */
+	source.history.last_stamp = (uint64_t)sources->count << 48;
+	sources->items = grow(
+		sources->items, &sources->capacity, sources->count + 1, sizeof(source));
+	sources->items[sources->count] = source;
+	return &sources->items[sources->count++];
+}
+
+static void
+watch_writer(struct counter_source *source, pid_t pid, struct report *report)
+{
+	source->writer = process_watch(pid);
+	if (source->writer < 0 && errno == ESRCH)
+		source->is_finishing = true;
+	else if (source->writer < 0)
+		report_add(report, STATUS_OK, "%s: cannot watch for the exit of %d: %s",
+			source->name, pid, strerror(errno));
+}
+
+static bool
+is_writer(pid_t pid, const struct counter_file *file)
+{
+	struct holdings holdings = { 0 };
+	bool is_found = false;
+
+	holdings_of_process(&holdings, pid, HOLDINGS_ALL);
+	for (size_t i = 0; i < holdings.count; i++)
+		is_found |= is_same_file(&holdings.items[i].info, &file->info);
+	holdings_free(&holdings);
+	return is_found;
+}
+
+static void
+add_path(struct counter_sources *sources, const char *path, const struct sampling *sampling,
+	struct report *report)
+{
+	const bool is_stdin = strcmp(path, "-") == 0;
+	struct counter_source *const source = add_file(
+		sources, path, is_stdin ? "standard input" : path, report);
+
+	if (source == NULL || is_stdin || source->file.fd < 0)
+		return;
+
+	const pid_t pid = pid_in_path(path);
+
+	if (pid != 0 && is_local_jvm_path(path) && !process_exists(pid)) {
+		report_add(report, STATUS_OK, "%s: JVM %d is gone; these are its last values", path,
+			pid);
+		source->is_finishing = true;
+	} else if (pid != 0 && sampling->interval > 0 && is_writer(pid, &source->file)) {
+		watch_writer(source, pid, report);
+	} else {
+		source->path = path;
+	}
+}
+
+/* Returns false if the process has no counters, and a file has the same name. */
+static bool
+add_process(struct counter_sources *sources, pid_t pid, const char *operand,
+	const struct sampling *sampling, struct report *report)
+{
+	struct holdings holdings = { 0 };
+
+	holdings_of_process(&holdings, pid, HOLDINGS_OWN);
+	while (holdings.count == 0 && sampling->interval > 0 && process_age(pid) < YOUTH) {
+		(void)usleep(YOUTH_PAUSE);
+		holdings_of_process(&holdings, pid, HOLDINGS_OWN);
+	}
+	for (size_t i = 0; i < holdings.count; i++) {
+		const char *const path = holdings.items[i].path;
+		struct counter_source *const source = add_file(
+			sources, path, holdings.count == 1 ? operand : path, report);
+
+		if (source != NULL && sampling->interval > 0)
+			watch_writer(source, pid, report);
+	}
+
+	const bool is_settled = holdings.count > 0 || access(operand, F_OK) != 0;
+
+	if (is_settled && holdings.count == 0)
+		holdings_report_none(&holdings, pid, report);
+	holdings_free(&holdings);
+	return is_settled;
+}
+
+void
+counter_sources_add(struct counter_sources *sources, const char *operand,
+	const struct sampling *sampling, struct report *report)
+{
+	const pid_t pid = pid_of_text(text_of(operand));
+
+	if (pid == 0 || !add_process(sources, pid, operand, sampling, report))
+		add_path(sources, operand, sampling, report);
+}
+
+void
+counter_sources_free(struct counter_sources *sources)
+{
+	for (size_t i = 0; i < sources->count; i++) {
+		struct counter_source *const source = &sources->items[i];
+
+		if (source->writer >= 0)
+			(void)close(source->writer);
+		counter_file_close(&source->file);
+		history_free(&source->history);
+		free(source->name);
+	}
+	free(sources->items);
+}

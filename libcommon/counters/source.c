@@ -1,0 +1,58 @@
+#include "counters/source.h"
+
+/* Writers start and restart within this many microseconds, so shorter trouble is no news. */
+enum { PATIENCE = 1000000 };
+
+static enum status
+status_of(enum snapshot_state state)
+{
+	if (state == SNAPSHOT_REFUSED)
+		return STATUS_FAILED;
+	return state >= SNAPSHOT_DAMAGED ? STATUS_DAMAGED : STATUS_OK;
+}
+
+/* Each problem is told once. Only one that is still there at the end sets the status. */
+static void
+tell_problem(struct counter_source *source, const struct snapshot *snapshot, uint64_t time,
+	struct report *report)
+{
+	const enum snapshot_state state = snapshot->state;
+	const bool is_news = source->is_finished || state == SNAPSHOT_ODD ||
+		time - source->good_at >= PATIENCE;
+
+	if (state == SNAPSHOT_WHOLE || state == SNAPSHOT_ODD)
+		source->good_at = time;
+	if (state == SNAPSHOT_WHOLE) {
+		source->told = state;
+	} else if (is_news && state != source->told) {
+		report_add(report, STATUS_OK, "%s: %s", source->name, snapshot->problem);
+		source->told = state;
+	}
+	if (source->is_finished && status_of(state) > report->status)
+		report->status = status_of(state);
+}
+
+void
+counter_source_sample(struct counter_source *source, const struct sampling *sampling, uint64_t time,
+	struct report *report)
+{
+	struct snapshot *const snapshot = history_turn(&source->history);
+	struct history_step step = {
+		.globs = sampling->globs,
+		.is_other_file = time > 0 && source->path != NULL &&
+			counter_file_follow(&source->file, source->path),
+	};
+
+	counter_file_read(&source->file, snapshot, sampling->parts);
+	step.is_last = source->is_finished = source->is_finishing || source->file.fd < 0 ||
+		snapshot->has_exited || (time == 0 && snapshot->state == SNAPSHOT_REFUSED);
+	if (snapshot->state == SNAPSHOT_STARTING && !step.is_last)
+		snapshot->count = 0;
+	if (!history_compare(&source->history, &step))
+		report_add(report, STATUS_OK, "%s: restarted or cut at time %ju; deltas start anew",
+			source->name, (uintmax_t)time);
+	tell_problem(source, snapshot, time, report);
+	if (source->file.fd < 0 && !source->is_finishing && snapshot->state != SNAPSHOT_REFUSED)
+		report_add(report, STATUS_OK, "%s: a pipe or an archive gives only one sample",
+			source->name);
+}
