@@ -12,7 +12,7 @@ BUILD ?= build
 # What the code needs whatever CFLAGS says. pkg-config is asked late, after deps has run.
 WARNINGS := -Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-prototypes \
 	-Wformat=2 -Wwrite-strings -Wundef -Wvla
-LIBRARIES := libzstd libbsd libdw libelf zlib capstone ncursesw
+LIBRARIES := libzstd libbsd libdw libelf zlib capstone
 SOURCE_FLAGS = -std=gnu11 -pthread -Ilibcommon -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 \
 	-DTRACETAB_VERSION='"$(VERSION)"' $(WARNINGS) $(shell $(PKG_CONFIG) --cflags $(LIBRARIES) libxxhash)
 # --as-needed links each tool with only the libraries that it uses.
@@ -76,8 +76,10 @@ clean:
 # Debian packages: those that the build needs, and more for each goal that is given with deps.
 
 PACKAGES := gcc libc6-dev binutils pkg-config libzstd-dev libbsd-dev libelf-dev libdw-dev zlib1g-dev libiberty-dev \
-	libxxhash-dev libcapstone-dev libncurses-dev
+	libxxhash-dev libcapstone-dev
 PACKAGES_check := zstd bats parallel time clang lld g++ gdb tmux
+# Any JDK will do for the tests on a live JVM.
+PACKAGES_check += $(if $(shell command -v jstat),,default-jdk-headless)
 PACKAGES_sanitize := $(PACKAGES_check)
 PACKAGES_deps := $(if $(filter-out deps,$(MAKECMDGOALS)),,$(PACKAGES_check))
 PACKAGES_lint := clang clang-format clang-tidy shellcheck mandoc zsh fish chromium

@@ -30,7 +30,11 @@ grow(void *array, size_t *capacity, size_t needed, size_t size)
 	if (array != NULL && needed <= *capacity)
 		return array;
 	*capacity = needed > 2 * *capacity ? needed : 2 * *capacity;
-	array = reallocarray(array, *capacity > 0 ? *capacity : 1, size);
+	/* reallocarray would be taken from libbsd, which every tool would then load at its start.
+	 */
+	if (__builtin_mul_overflow(*capacity > 0 ? *capacity : 1, size, &size))
+		out_of_memory();
+	array = realloc(array, size);
 	if (array == NULL)
 		out_of_memory();
 	return array;

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "base/number.h"
+#include "base/unicode.h"
 
 enum {
 	BAR_WIDTH = 12,
@@ -11,24 +12,14 @@ enum {
 	KEY_WIDTH_LIMIT = 40,
 };
 
-static size_t
-characters_in(struct text text)
-{
-	size_t count = 0;
-
-	for (size_t i = 0; i < text.length; i++)
-		count += (text.bytes[i] & 0xc0) != 0x80;
-	return count;
-}
-
 static void
 widen(size_t widths[], struct text cells)
 {
 	struct text cell;
 
 	for (size_t i = 0; i < BARCHART_COLUMNS && text_split(&cells, '\t', &cell); i++)
-		if (characters_in(cell) <= KEY_WIDTH_LIMIT)
-			widths[i] = (size_t)max_u64(widths[i], characters_in(cell));
+		if (utf8_length(cell) <= KEY_WIDTH_LIMIT)
+			widths[i] = (size_t)max_u64(widths[i], utf8_length(cell));
 }
 
 void
@@ -43,8 +34,8 @@ barchart_measure(struct barchart *chart, struct barchart_row row)
 static void
 pad(struct buffer *line, const size_t widths[], size_t column, struct text cell)
 {
-	if (column < BARCHART_COLUMNS && widths[column] > characters_in(cell))
-		buffer_fill(line, ' ', widths[column] - characters_in(cell));
+	if (column < BARCHART_COLUMNS && widths[column] > utf8_length(cell))
+		buffer_fill(line, ' ', widths[column] - utf8_length(cell));
 }
 
 static void

@@ -138,7 +138,7 @@ describe_state(const struct dashboard *dashboard, size_t count, struct buffer *s
 	while (unseen.length > 0)
 		(void)text_split(&unseen, '\0', &message);
 	if (message.length > 0)
-		buffer_add(status, message);
+		buffer_printf(status, "q quit  %s", message.bytes);
 	else if (dashboard->is_typing)
 		buffer_printf(status, "Enter keep  Esc clear");
 	else
