@@ -41,7 +41,7 @@ block_field(const void *record, enum column column)
 	case COL_PID:
 		return value_number(qt_span_pid(span));
 	case COL_TGID:
-		return span->thread != NULL ? value_number(span->thread->tgid) : value_unknown();
+		return value_number(qt_span_tgid(span));
 	case COL_ADDR:
 		return value_address(qt_span_address(span, i));
 	case COL_BB:
@@ -82,12 +82,6 @@ print_span(struct output *output, const struct qt_span *span)
 	output_batch(output, &batch);
 }
 
-static bool
-state_is_over(const void *blocks, uint64_t state)
-{
-	return qt_blocks_state_is_over(blocks, state);
-}
-
 int
 main(int argc, char **argv)
 {
@@ -104,10 +98,8 @@ main(int argc, char **argv)
 	struct output *const output = output_open(tool, qt_target(trace)->address_digits);
 	const struct qt_span *span;
 
-	/* qt-sym will name such rows by their first time, which must then stand for them all. */
-	if (layout_has(layout, COL_TIME) && layout_has(layout, COL_PID) &&
-		layout_has(layout, COL_ADDR))
-		output_keep_scopes_apart(output, state_is_over, blocks);
+	if (layout_has_place(layout))
+		output_keep_scopes_apart(output, qt_blocks_state_is_over, blocks);
 	while ((span = qt_blocks_next(blocks)) != NULL)
 		print_span(output, span);
 

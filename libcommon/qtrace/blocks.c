@@ -3,16 +3,18 @@
 #include <stdlib.h>
 
 #include "base/memory.h"
+#include "base/series.h"
 #include "qtrace/source.h"
 
 struct qt_blocks {
-	const struct selection *selection;
+	struct selection selection;
 	unsigned needs;
 	struct qt_span span;
 
 	struct qt_starts *starts;
 	struct qt_start_batch batch;
 	size_t index; /* of the batch's next block */
+	uint64_t end_time;
 
 	struct qt_threads *threads;
 	struct qt_methods *methods;
@@ -36,12 +38,15 @@ qt_blocks_open(struct qt_trace *trace, unsigned needs, const struct selection *s
 {
 	struct qt_blocks *const blocks = pages_resize(NULL, 0, sizeof(*blocks));
 
+	blocks->selection = *selection;
+	if (needs & QT_NEED_INSIDES)
+		blocks->selection.address = RANGE_ALL;
 	if (selection->pids != NULL || (needs & QT_NEED_METHODS))
 		needs |= QT_NEED_THREADS;
-	if (!range_is_all(selection->address) || (needs & QT_NEED_INSNS))
+	if (!range_is_all(blocks->selection.address) || (needs & QT_NEED_INSNS))
 		needs |= QT_NEED_CODE;
-	blocks->selection = selection;
 	blocks->needs = needs;
+	blocks->end_time = NUMBER_NONE;
 	blocks->span.trace = trace;
 	blocks->span.cycles = blocks->cycles;
 	blocks->span.recnums = blocks->recnums;
@@ -85,20 +90,8 @@ qt_blocks_close(struct qt_blocks *blocks)
 static size_t
 end_before(const struct qt_blocks *blocks, size_t end, uint64_t time)
 {
-	const uint64_t *const times = blocks->batch.times;
-	size_t low = blocks->index;
-
-	if (times[end - 1] < time)
-		return end;
-	while (low < end) {
-		const size_t middle = low + (end - low) / 2;
-
-		if (times[middle] < time)
-			low = middle + 1;
-		else
-			end = middle;
-	}
-	return end;
+	return blocks->index +
+		count_below(blocks->batch.times + blocks->index, end - blocks->index, time);
 }
 
 static void
@@ -158,7 +151,7 @@ begin_span(struct qt_blocks *blocks)
 	const struct qt_start_batch *const batch = &blocks->batch;
 	const uint64_t time = batch->times[blocks->index];
 	const uint64_t recnum = batch->recnum + blocks->index;
-	const struct range window = blocks->selection->time;
+	const struct range window = blocks->selection.time;
 	struct qt_span *const span = &blocks->span;
 	size_t end = batch->count;
 
@@ -180,24 +173,11 @@ begin_span(struct qt_blocks *blocks)
 		min_u64(blocks->next_event_time, time < window.from ? window.from : window.to));
 }
 
-/* Two at a time, which every 64-bit processor does in one instruction. */
-static void
-subtract_neighbours(uint64_t *differences, const uint64_t *values, size_t count)
-{
-	typedef uint64_t pair __attribute__((vector_size(16), aligned(8), may_alias));
-
-#pragma GCC unroll 4
-	for (size_t i = 0; i < count / 2; i++)
-		((pair *)differences)[i] = ((const pair *)(values + 1))[i] -
-			((const pair *)values)[i];
-	differences[count - 1] = values[count] - values[count - 1];
-}
-
 static void
 keep_selected_addresses(struct qt_blocks *blocks)
 {
 	struct qt_span *const span = &blocks->span;
-	const struct range range = blocks->selection->address;
+	const struct range range = blocks->selection.address;
 	size_t kept = 0;
 
 	for (size_t i = 0; i < span->count; i++) {
@@ -231,7 +211,7 @@ fill_span(struct qt_blocks *blocks, size_t start, size_t end)
 	if (blocks->needs & QT_NEED_RECNUM)
 		for (size_t i = 0; i < count; i++)
 			blocks->recnums[i] = recnum + i;
-	if (!range_is_all(blocks->selection->address))
+	if (!range_is_all(blocks->selection.address))
 		keep_selected_addresses(blocks);
 }
 
@@ -247,22 +227,37 @@ finish(struct qt_blocks *blocks, enum qt_read got)
 		blocks->trap_state = qt_traps_next(blocks->traps, &blocks->trap);
 }
 
+/* Returns false after the last. */
+static bool
+next_batch(struct qt_blocks *blocks)
+{
+	struct qt_start_batch *const batch = &blocks->batch;
+	uint64_t *const from = &blocks->selection.time.from;
+	const uint64_t reached = batch->count > 0 ? batch->times[batch->count] : 0;
+	const enum qt_read got = qt_starts_next(blocks->starts, batch);
+
+	blocks->index = 0;
+	if (got != QT_RECORD) {
+		if (blocks->end_time == NUMBER_NONE)
+			blocks->end_time = got == QT_END ? reached : NUMBER_UNKNOWN;
+		finish(blocks, got);
+		return false;
+	}
+	if ((blocks->needs & QT_NEED_INSIDES) && batch->times[0] < *from &&
+		*from <= batch->times[batch->count])
+		*from = batch->times[count_below(batch->times, batch->count, *from) - 1];
+	return true;
+}
+
 const struct qt_span *
 qt_blocks_next(struct qt_blocks *blocks)
 {
-	const struct selection *const selection = blocks->selection;
+	const struct selection *const selection = &blocks->selection;
 	const struct qt_span *const span = &blocks->span;
 
 	for (;;) {
-		if (blocks->index == blocks->batch.count) {
-			const enum qt_read got = qt_starts_next(blocks->starts, &blocks->batch);
-
-			blocks->index = 0;
-			if (got != QT_RECORD) {
-				finish(blocks, got);
-				return NULL;
-			}
-		}
+		if (blocks->index == blocks->batch.count && !next_batch(blocks))
+			return NULL;
 
 		const size_t start = blocks->index;
 		const uint64_t time = blocks->batch.times[start];
@@ -290,10 +285,26 @@ qt_blocks_methods(const struct qt_blocks *blocks)
 	return blocks->methods;
 }
 
-bool
-qt_blocks_state_is_over(const struct qt_blocks *blocks, uint64_t state)
+uint64_t
+qt_blocks_end_time(const struct qt_blocks *blocks)
 {
-	return state != 0 && qt_threads_state_is_over(blocks->threads, state);
+	return blocks->end_time;
+}
+
+void
+qt_blocks_check_end(const struct qt_blocks *blocks, enum qt_stream stream)
+{
+	/* A trace without blocks ends at no time in particular. */
+	if (blocks->end_time > 0 &&
+		qt_extent(blocks->span.trace, stream)->last_time > blocks->end_time)
+		qt_reject(blocks->span.trace, stream, blocks->end_time,
+			"it goes on after the blocks end, and may be from another run");
+}
+
+bool
+qt_blocks_state_is_over(const void *blocks, uint64_t state)
+{
+	return state != 0 && qt_threads_state_is_over(qt_blocks_threads(blocks), state);
 }
 
 uint64_t

@@ -10,7 +10,7 @@
  */
 struct qt_span {
 	size_t count;
-	const uint64_t *times;
+	const uint64_t *times; /* under QT_NEED_INSIDES, followed by the end_time */
 	const uint32_t *blocks;
 	const uint64_t *cycles;
 	const uint64_t *recnums;
@@ -46,8 +46,17 @@ struct qt_threads *qt_blocks_threads(const struct qt_blocks *);
 /* Likewise the methods, under QT_NEED_METHODS. */
 const struct qt_methods *qt_blocks_methods(const struct qt_blocks *);
 
-/* Whether no later span will have this state. */
-bool qt_blocks_state_is_over(const struct qt_blocks *, uint64_t state);
+/*
+ * Once the last block has been read: the final time, or NUMBER_UNKNOWN after damage. It stays
+ * NUMBER_NONE if the selection ends earlier.
+ */
+uint64_t qt_blocks_end_time(const struct qt_blocks *);
+
+/* Then: reject a stream that has been read past the final time. */
+void qt_blocks_check_end(const struct qt_blocks *, enum qt_stream);
+
+/* Whether no later span will have this state. It is a scope_test of a struct qt_blocks. */
+bool qt_blocks_state_is_over(const void *blocks, uint64_t state);
 
 /* Of the block at an index, under QT_NEED_CODE or QT_NEED_INSNS. An unknown isa has NULL bytes. */
 uint64_t qt_span_address(const struct qt_span *, size_t index);
@@ -58,4 +67,10 @@ static inline uint64_t
 qt_span_pid(const struct qt_span *span)
 {
 	return span->thread != NULL ? span->thread->pid : NUMBER_UNKNOWN;
+}
+
+static inline uint64_t
+qt_span_tgid(const struct qt_span *span)
+{
+	return span->thread != NULL ? span->thread->tgid : NUMBER_UNKNOWN;
 }

@@ -21,7 +21,8 @@ struct qt_extent {
 
 const struct qt_extent *qt_extent(const struct qt_trace *, enum qt_stream);
 
-/* Report, once, that a stream is wrong in a way that its decoder cannot see. */
+/* Report, once, that a stream is wrong in a way that its decoder cannot see. The time may be none.
+ */
 void qt_reject(struct qt_trace *, enum qt_stream, uint64_t time, const char *problem);
 
 /* The report that was given to qt_open. */

@@ -74,12 +74,9 @@ qt_extend(struct qt_extent *extent, enum qt_read got, const uint64_t *times, siz
 /* Take the trace's path for a directory or a stream in it, and set storage, stored and target. */
 bool qt_directory_open(struct qt_trace *) MUST_CHECK;
 
-/* The most bytes that all blocks together may have. */
-#define QT_CODE_LIMIT (UINT32_C(1) << 31)
-
 /*
  * Add the next block, whose first is set here. Its words have the given lengths, or if that is NULL
- * the isa's word size. Returns false, and adds nothing, past the limit.
+ * the isa's word size. Returns false, and adds nothing, past QT_CODE_LIMIT.
  */
 bool qt_code_add(struct qt_code_table *, struct qt_code, struct text bytes, const uint8_t *lengths)
 	MUST_CHECK;

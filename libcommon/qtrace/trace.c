@@ -1,5 +1,6 @@
 /* Open a trace, and pass the readers' calls on to its storage. */
 #include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 #include "base/memory.h"
@@ -66,9 +67,13 @@ qt_report(const struct qt_trace *trace)
 void
 qt_reject(struct qt_trace *trace, enum qt_stream stream, uint64_t time, const char *problem)
 {
+	char place[32] = "";
+
+	if (time != NUMBER_NONE)
+		(void)snprintf(place, sizeof(place), "time %" PRIu64 ": ", time);
 	if (!trace->extents[stream].is_damaged)
-		report_add(trace->report, STATUS_DAMAGED, "%s: qtrace.%s: time %" PRIu64 ": %s",
-			trace->path, qt_stream_name(stream), time, problem);
+		report_add(trace->report, STATUS_DAMAGED, "%s: qtrace.%s: %s%s", trace->path,
+			qt_stream_name(stream), place, problem);
 	trace->extents[stream].is_damaged = true;
 }
 

@@ -42,6 +42,10 @@ enum qt_stream {
 	QT_STREAM_COUNT
 };
 
+/* The most words that a block may have, and the most bytes of all blocks together. */
+#define QT_BLOCK_LIMIT (UINT32_C(1) << 16)
+#define QT_CODE_LIMIT (UINT32_MAX / 2)
+
 /* A block of code as the emulator translated it. */
 struct qt_code {
 	uint64_t address;

@@ -36,6 +36,13 @@ layout_has(const struct layout *layout, enum column column)
 	return false;
 }
 
+bool
+layout_has_place(const struct layout *layout)
+{
+	return layout_has(layout, COL_TIME) && layout_has(layout, COL_PID) &&
+		layout_has(layout, COL_ADDR);
+}
+
 void
 layout_prepend(struct layout *layout, enum column column)
 {

@@ -63,4 +63,8 @@ enum column column_named(struct text);
 bool column_is_weight(enum column);
 
 bool layout_has(const struct layout *, enum column);
+
+/* Whether qt-sym can name its rows. Under -s their first time must then stand for them all. */
+bool layout_has_place(const struct layout *);
+
 void layout_prepend(struct layout *, enum column);

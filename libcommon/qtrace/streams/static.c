@@ -13,7 +13,6 @@ enum {
 	CODE_TOTALS_AT = 48,
 	ELAPSED_AT = 80,
 	VERSION = 2,
-	WORDS_LIMIT = 1 << 16, /* the emulator writes at most 512 for a block */
 };
 
 /* An old instruction that stopped the emulator: the words after it in the last block never ran. */
@@ -98,8 +97,8 @@ read_block(struct qt_code_table *table, struct cursor *cursor, struct buffer *sc
 
 	if (number != table->count)
 		cursor_fail(cursor, "block %" PRIu64 " is out of order", number);
-	if (stored > WORDS_LIMIT)
-		cursor_fail(cursor, "a block has more than %d words", WORDS_LIMIT);
+	if (stored > QT_BLOCK_LIMIT)
+		cursor_fail(cursor, "a block has more than %" PRIu32 " words", QT_BLOCK_LIMIT);
 
 	const bool is_last = !cursor_failed(cursor) && cursor_fill(cursor, size + 1) == size;
 	const uint8_t *const words = cursor_take(cursor, size);

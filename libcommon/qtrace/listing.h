@@ -1,0 +1,17 @@
+/* The text of instructions, from Capstone. Each block is disassembled once, when first asked for.
+ */
+#pragma once
+
+#include "qtrace/trace.h"
+
+struct qt_listing *qt_listing_open(const struct qt_trace *);
+void qt_listing_close(struct qt_listing *);
+
+/*
+ * The instruction that starts at one of a block's words, which lasts until the close. It is empty
+ * for a word that continues the one before, and has NULL bytes for one that is no instruction.
+ */
+struct text qt_listing_text(struct qt_listing *, const struct qt_code *, size_t index);
+
+/* A word of any length as a little-endian number: 0x and at least 8 digits, until the next call. */
+struct text qt_listing_hex(struct qt_listing *, const struct qt_code *, size_t index);

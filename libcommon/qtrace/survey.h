@@ -1,0 +1,17 @@
+/* Read all of a trace, count what it holds, and check its streams against each other. */
+#pragma once
+
+#include "qtrace/source.h"
+
+struct qt_survey {
+	/* Without the end marker. One that depends on a damaged stream is NUMBER_UNKNOWN. */
+	struct qt_totals totals;
+	uint64_t cycles;
+	uint64_t end_time;
+};
+
+/*
+ * Afterwards qt_header works, and qt_extent covers each stream whole. Returns false after reporting
+ * a stream that cannot be opened and that the totals need.
+ */
+bool qt_survey(struct qt_trace *, struct qt_survey *) MUST_CHECK;
