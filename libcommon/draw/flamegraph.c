@@ -100,10 +100,11 @@ add_settings(const struct flamegraph *graph, struct buffer *svg)
 
 	buffer_printf(svg,
 		"<metadata id=\"settings\">{\"margin\":%d,\"rowHeight\":%d,\"labelInset\":%d,"
-		"\"cellWidth\":%g,\"sides\":%zu,\"places\":%u,\"isPartial\":%s}</metadata>\n"
+		"\"cellWidth\":%g,\"callCount\":%zu,\"sides\":%zu,"
+		"\"places\":%u,\"isPartial\":%s}</metadata>\n"
 		"<metadata id=\"unit\">",
-		MARGIN, ROW_HEIGHT, LABEL_INSET, CELL_WIDTH, profile->tree.sides, profile->places,
-		graph->is_partial ? "true" : "false");
+		MARGIN, ROW_HEIGHT, LABEL_INSET, CELL_WIDTH, profile->tree.count,
+		profile->tree.sides, profile->places, graph->is_partial ? "true" : "false");
 	xml_add_text(svg, profile->unit);
 	buffer_printf(svg, "</metadata>\n");
 }

@@ -5,10 +5,11 @@ const SVG = "http://www.w3.org/2000/svg";
 const HTML = "http://www.w3.org/1999/xhtml";
 const ROOT = 0;
 const GAP = 0.5; // between frames, in pixels
+const CALLERS_IN_VIEW = 6; // after a zoom
 
 const byId = id => document.getElementById(id);
 const linesOf = id => byId(id).textContent.split("\n").slice(0, -1);
-const { margin, rowHeight, labelInset, cellWidth, sides, places, isPartial } =
+const { margin, rowHeight, labelInset, cellWidth, callCount, sides, places, isPartial } =
 	JSON.parse(byId("settings").textContent);
 
 // The profile
@@ -21,8 +22,7 @@ const names = linesOf("names").map(line => {
 // Calls are numbered from left to right, each before its callees, which end before end[call].
 // Weights are sums over the sides; "after" is the second side's part.
 function readCalls() {
-	const count = 1 + byId("stacks").textContent.replace(/[^A-Z]+/g, "").length;
-	const columns = (Type, ...keys) => Object.fromEntries(keys.map(key => [key, new Type(count)]));
+	const columns = (Type, ...keys) => Object.fromEntries(keys.map(key => [key, new Type(callCount)]));
 	const calls = {
 		...columns(Uint32Array, "name", "colour", "caller", "depth", "end"),
 		...columns(Float64Array, "start", "self", "total", "selfAfter", "totalAfter"),
@@ -31,13 +31,14 @@ function readCalls() {
 
 	for (const line of linesOf("stacks")) {
 		const [shared, frames, first, second = 0] = line.split(" ");
-		while (calls.depth[call] > shared) call = calls.caller[call];
+		while (calls.depth[call] > Number(shared)) call = calls.caller[call];
 		for (let from = 0, i = 0; i < frames.length; i++) {
-			if (frames[i] < "A" || frames[i] > "Z") continue;
+			const code = frames.charCodeAt(i);
+			if (code < 65 || code > 90) continue; // not A to Z
 			calls.caller[++last] = call;
 			calls.depth[last] = calls.depth[call] + 1;
 			calls.name[last] = parseInt(frames.slice(from, i), 36);
-			calls.colour[last] = frames.charCodeAt(i);
+			calls.colour[last] = code;
 			calls.start[last] = start;
 			call = last;
 			from = i + 1;
@@ -97,7 +98,8 @@ const search = add(controls, HTML, "input", { id: "search", placeholder: "Search
 const overlay = add(svg, SVG, "foreignObject", { id: "overlay", width: "100%", height: "100%" });
 const tooltip = add(overlay, HTML, "div", { id: "tooltip", hidden: "" });
 
-let focus = ROOT; // the call that fills the width
+let height = svg.height.baseVal.value;
+let focus; // the call that fills the width
 let isMatch = null; // a test of calls, during a search
 
 // Drawing
@@ -149,20 +151,22 @@ function drawCalls(width) {
 	return depth;
 }
 
-// The picture grows upwards, so what is on the screen stays there if the bottom does.
+const topOf = call => height - margin - (calls.depth[call] + 1) * rowHeight;
+
+// The picture grows at the top and never shrinks, so what is on the screen can stay in its place.
 function draw() {
-	const fromBottom = svg.height.baseVal.value - scrollY;
 	const width = visualViewport.width * visualViewport.scale;
 	const depth = drawCalls(width - 2 * margin);
-	const height = Math.max(headingHeight + (depth + 1) * rowHeight + 1.5 * margin, innerHeight);
+	const growth = Math.max(headingHeight + (depth + 1) * rowHeight + 1.5 * margin - height, 0);
 
+	height += growth;
 	svg.setAttribute("width", "100%");
-	svg.setAttribute("height", height);
-	picture.setAttribute("transform", `translate(${margin} ${height - margin - rowHeight})`);
+	svg.setAttribute("height", Math.max(height, innerHeight));
+	picture.setAttribute("transform", `translate(${margin} ${topOf(ROOT)})`);
 	toolbar.setAttribute("x", width - margin - toolbar.width.baseVal.value);
 	reset.hidden = focus === ROOT;
 	tooltip.hidden = true;
-	scrollTo(0, height - fromBottom);
+	scrollBy(0, growth);
 }
 
 // Searching
@@ -211,9 +215,12 @@ function find(query) {
 function showAddress() {
 	const view = new URLSearchParams(location.hash.slice(1));
 	const zoom = Number(view.get("zoom"));
+	const lastFocus = focus;
+
 	focus = zoom in calls.end ? zoom : ROOT;
 	find(view.get("search") ?? "");
 	draw();
+	if (focus !== lastFocus) scrollTo(0, topOf(focus) + CALLERS_IN_VIEW * rowHeight - innerHeight);
 }
 
 function show(zoom, query) {
@@ -264,8 +271,7 @@ addEventListener("click", onClick);
 addEventListener("keydown", onKey);
 addEventListener("mousemove", showTooltip);
 addEventListener("hashchange", showAddress);
-addEventListener("resize", draw);
+visualViewport.addEventListener("resize", draw);
 addEventListener("scroll", () => heading.setAttribute("transform", `translate(0 ${scrollY})`));
 history.scrollRestoration = "manual";
 showAddress();
-scrollTo(0, svg.height.baseVal.value);

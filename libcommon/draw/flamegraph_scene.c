@@ -14,6 +14,8 @@ enum {
 	LEAST_WIDTH_WITH_TITLE = 40,
 	GAP = 5,
 	LEAST_LABEL_CELLS = 3,
+	/* Above this row, frames too narrow for a title do not make the picture any higher. */
+	SPIRE_DEPTH = 40,
 	/* libxml2 refuses 10 MB of text in one piece, so empty comments break it up. */
 	PIECE_SIZE = 1 << 20,
 };
@@ -164,7 +166,8 @@ draw_call(struct painter *painter, const struct outline *at, const struct look *
 	const uint64_t width = (uint64_t)((double)(start + total) * painter->tenths_per_weight) -
 		left;
 
-	if (at->depth > painter->scene->depth)
+	if (at->depth > painter->scene->depth &&
+		(width >= LEAST_WIDTH_WITH_TITLE || at->depth <= SPIRE_DEPTH))
 		painter->scene->depth = at->depth;
 	buffer_add(svg, text_of("<rect class=\""));
 	buffer_add_byte(svg, palette_letter(colour));

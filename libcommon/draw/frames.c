@@ -27,8 +27,7 @@ static const char *const kernel_entries[] = { "[vmlinux]", "[kernel.kallsyms]", 
 static const char *const script_extensions[] = { ".py:", ".py)", ".rb:", ".php",
 	".lua:", "<frozen ", NULL };
 
-static const char *const library_scripts[] = { " node:", " internal/", " native ", "/node_modules/",
-	NULL };
+static const char *const node_scripts[] = { " node:", " internal/", " native ", NULL };
 
 static bool
 starts_with_any(struct text name, const char *const prefixes[])
@@ -96,6 +95,8 @@ frame_is_javascript(struct text name)
 static bool
 is_java(struct text name)
 {
+	if (text_find(name, "..") != NULL) /* Rust's old mangling */
+		return false;
 	name.length = length_before(name, "( <");
 	for (size_t i = 1; i + 1 < name.length; i++)
 		if (is_one_of(name.bytes[i], "./") && isupper((unsigned char)name.bytes[i + 1]))
@@ -128,7 +129,7 @@ unmarked_kind(struct text name, bool among_javascript)
 	if (starts_with_any(name, kernel_entries))
 		return KIND_KERNEL;
 	if (frame_is_javascript(name))
-		return holds_any(name, library_scripts) ? KIND_JAVASCRIPT_LIBRARY : KIND_JAVASCRIPT;
+		return holds_any(name, node_scripts) ? KIND_NODE : KIND_JAVASCRIPT;
 	if (holds_any(name, script_extensions))
 		return KIND_SCRIPT;
 	if (is_unnamed(name))
@@ -171,7 +172,8 @@ static void
 abridge_script(struct buffer *buffer, struct text name)
 {
 	const struct text file = path_base(name);
-	size_t kept = length_before(name, "/");
+	const size_t first_word = length_before(name, " ");
+	size_t kept = first_word + length_before(text_after(name, first_word), "/");
 
 	while (kept > 0 && kept < name.length && !is_one_of(name.bytes[kept - 1], " ("))
 		kept--;
@@ -231,7 +233,7 @@ frame_abridge(struct buffer *buffer, struct text name, enum frame_kind kind)
 	const bool is_qualified = kind == KIND_CPP || kind == KIND_JAVA || kind == KIND_INLINED;
 
 	name = frame_unmarked(name);
-	if (kind == KIND_JAVASCRIPT || kind == KIND_JAVASCRIPT_LIBRARY || kind == KIND_SCRIPT)
+	if (kind == KIND_JAVASCRIPT || kind == KIND_NODE || kind == KIND_SCRIPT)
 		abridge_script(buffer, name);
 	else if (is_qualified && text_find(name, "operator") == NULL)
 		abridge_qualified(buffer, name);

@@ -2,8 +2,8 @@
 
 /* All are light enough for dark text. */
 static const struct colour kinds[FRAME_KINDS] = {
-	[KIND_JAVASCRIPT] = { "JavaScript", 42, 98, 64 },
-	[KIND_JAVASCRIPT_LIBRARY] = { "JavaScript library", 48, 92, 79 },
+	[KIND_JAVASCRIPT] = { "JavaScript", 43, 98, 66 },
+	[KIND_NODE] = { "Node library", 40, 62, 79 },
 	[KIND_BUILTIN] = { "V8 builtin", 166, 52, 66 },
 	[KIND_REGEXP] = { "regular expression", 205, 80, 76 },
 	[KIND_JAVA] = { "Java", 112, 46, 68 },
@@ -11,8 +11,8 @@ static const struct colour kinds[FRAME_KINDS] = {
 	[KIND_INLINED] = { "inlined", 182, 52, 72 },
 	[KIND_SCRIPT] = { "script", 212, 82, 76 },
 	[KIND_ARRAY] = { "array", 42, 98, 68 },
-	[KIND_CPP] = { "C++, Rust", 4, 92, 75 },
-	[KIND_NATIVE] = { "native", 26, 100, 68 },
+	[KIND_CPP] = { "C++, Rust", 354, 90, 77 },
+	[KIND_NATIVE] = { "native", 23, 100, 69 },
 	[KIND_KERNEL] = { "kernel", 264, 72, 79 },
 	[KIND_UNNAMED] = { "no name", 30, 6, 79 },
 };
@@ -29,7 +29,7 @@ static const struct colour changes[] = {
 	{ "new", 4, 90, 63 },
 };
 
-const struct palette palette_of_kinds = { kinds, COUNT_OF(kinds), 4 };
+const struct palette palette_of_kinds = { kinds, COUNT_OF(kinds), 3 };
 const struct palette palette_of_changes = { changes, COUNT_OF(changes), 0 };
 
 size_t
@@ -54,7 +54,7 @@ palette_add_rules(const struct palette *palette, size_t colour, struct buffer *c
 
 		buffer_printf(css, ".%c%d{fill:hsl(%d,%d%%,%d%%)}", palette_letter(colour), shade,
 			(middle->hue + turn + 360) % 360, middle->saturation,
-			middle->lightness + turn / 4);
+			middle->lightness + turn / 2);
 	}
 	buffer_add_byte(css, '\n');
 }

@@ -73,23 +73,31 @@ choose_keys(struct folded_fields *fields, struct tool *tool, const struct reader
 	fields->keys[0].number = 1;
 }
 
+/* Returns false if it would be a guess. */
+static bool
+choose_usual_weight(struct folded_fields *fields, const struct row *first)
+{
+	const bool is_pair = first->field_count == 2 && fields->key_count == 1;
+
+	fields->weight = first_column_that(&fields->header, column_is_weight);
+	if (fields->weight.number != 0 || !is_pair)
+		return fields->header.count > 0;
+	/* Of two fields, the other may be a weight, as retained is, or not, as time is. */
+	fields->weight.number = field_index(&fields->keys[0], 2) == 0 ? 2 : 1;
+	return column_named(folded_fields_unit(fields)) == COL_NONE;
+}
+
 static void
 choose_weight(struct folded_fields *fields, struct tool *tool, const struct reader *reader,
 	const struct row *first)
 {
-	const struct header *const header = &fields->header;
 	struct field_choice *const weight = &fields->weight;
-	const bool is_pair = first->field_count == 2 && fields->key_count == 1;
 
 	if (text_is(weight->name, column_name(COL_COUNT)))
-		weight->number = header_find(header, weight->name);
+		weight->number = header_find(&fields->header, weight->name);
 	else if (tool_has(tool, option_stack_weight.letter))
-		header_resolve(header, weight, tool, reader, first);
-	else if (header->count > 0 && (!is_pair || header_is_vocabulary(first)))
-		*weight = first_column_that(header, column_is_weight);
-	else if (is_pair)
-		weight->number = field_index(&fields->keys[0], 2) == 0 ? 2 : 1;
-	else
+		header_resolve(&fields->header, weight, tool, reader, first);
+	else if (!choose_usual_weight(fields, first))
 		tool_fail(tool, "%s: choose the weight with -w, or count rows with -w count",
 			reader_name(reader));
 }
@@ -144,6 +152,17 @@ split_at_last_word(const struct row *row)
 	};
 }
 
+static struct folded_row
+split_plain_line(const struct row *row)
+{
+	const struct text second = row->field_count == 2 ? text_trim(row_field(row, 1)) :
+							   text_of("");
+
+	if (second.length == 0 || text_has(second, ' '))
+		return split_at_last_word(row);
+	return (struct folded_row){ row_field(row, 0), second, 1, true };
+}
+
 /* A semicolon in a column such as symbol belongs to the name. */
 static void
 join_field(struct folded_fields *fields, size_t index, struct text field)
@@ -175,9 +194,7 @@ folded_fields_take(struct folded_fields *fields, struct reader *reader, const st
 	struct folded_row *taken)
 {
 	if (fields->key_count == 0) {
-		*taken = row->field_count != 2 ? split_at_last_word(row) :
-						 (struct folded_row){ row_field(row, 0),
-							 text_trim(row_field(row, 1)), 1, true };
+		*taken = split_plain_line(row);
 		return true;
 	}
 	*taken = (struct folded_row){ .weight = text_of("1"), .has_escapes = true };

@@ -6,6 +6,7 @@ unpack_draw() {
 	mkdir "$DRAW"
 	printf '%s\n' 'main;parse;lex 30' 'main;parse;parse;lex 20' 'main;parse 10' 'main;emit;write 35' 'main 5' >"$DRAW/stacks"
 	printf '%s\n' 'main;parse;lex 10' 'main;parse 10' 'main;emit;write 35' 'main;emit;pack 15' 'main 5' >"$DRAW/new-stacks"
+	printf '%s\t%s\t%s\t%s\n' time pid event symbol 0 1 enter main 9 1 exit main >"$DRAW/events"
 }
 
 stage_draw() {
@@ -14,3 +15,4 @@ stage_draw() {
 
 use_calltree() { calltree "$@" "$DRAW/stacks"; }
 use_flame() { flame "$@" "$DRAW/stacks"; }
+use_timeline() { timeline "$@" "$DRAW/events"; }

@@ -1,0 +1,12 @@
+/* The rows that a timeline is made from. Their header tells whether they are calls, samples or
+ * threads. */
+#pragma once
+
+#include "draw/timeline.h"
+#include "rows/tool.h"
+
+extern const struct tool_option option_timeline_name, option_timeline_value;
+
+/* Add the rows of a file. One that cannot be read, or has other columns, is reported as a failure.
+ */
+void timeline_read(struct timeline *, struct tool *, const char *path);

@@ -1,0 +1,20 @@
+# What the tests of calltree, flame and timeline share.
+# shellcheck disable=SC2154 # the variables come from bats and common.bash
+
+lines() {
+	printf '%s\n' "$@"
+}
+
+# Standard input must be the given rows, in which a bar stands for a tab.
+expect_fields() {
+	diff <(lines "$@" | tr '|' '\t') -
+}
+
+# Some thousands of stacks with recursion, shared beginnings and names that start alike.
+random_stacks() {
+	awk -v stacks="${1:-3000}" -v names=40 -v depth=12 -v tail= -f "$TOP/tests/bench/stacks.awk"
+}
+
+need_node() {
+	command -v node >/dev/null || skip 'node is not installed'
+}

@@ -1,0 +1,72 @@
+#!/usr/bin/env bats
+# shellcheck source=helpers/common.bash
+source "$BATS_TEST_DIRNAME/helpers/common.bash"
+# shellcheck source=helpers/draw.bash
+source "$BATS_TEST_DIRNAME/helpers/draw.bash"
+
+slices() {
+	node "$TOP/tests/helpers/slices.js"
+}
+
+@test "timeline: calls nest within their threads, which a list of threads names and groups" {
+	need_node
+	rows 'pid tgid name' '7 7 app' '8 7 worker' >threads
+	rows 'time pid event symbol' '0 7 enter main' '2 8 enter run' '2 8 enter f' '2 8 exit f' '3 7 enter g' >first
+	rows 'symbol event pid time' 'g exit 7 5' 'run exit 8 6' 'old exit 9 7' >second
+	timeline threads first second | slices | expect_fields \
+		'thread_name|7|7|app' 'process_name|7|7|app' 'thread_name|7|8|worker' \
+		'call|7|7|0|7|0|main|no exit in the input' 'call|7|8|2|6|0|run' 'call|7|8|2|2|1|f' \
+		'call|7|7|3|5|1|g' 'instant|9|9|7|old|an exit with no entry'
+	timeline </dev/null | expect '[]'
+}
+
+@test "timeline: depth ends the calls whose exits are missing" {
+	need_node
+	rows 'time pid addr event depth method' '1 1 0x1 enter 4 a' '2 1 0x2 native-enter 5 -' '3 1 0x3 enter 6 ?' \
+		'4 1 0x9 exit - z' '5 1 0x2 native-unwind 5 -' '6 1 0x4 enter 5 b' '7 1 0x5 enter 4 c' '8 1 0x6 exit 3 d' >in
+	timeline in | slices | cut -f 1,4- | expect_fields 'call|1|7|0|a' 'call|2|5|1|native 0x2' 'call|3|5|2|? 0x3' \
+		'instant|4|z|an exit with no entry' 'call|6|7|1|b' 'call|7|8|0|c' 'instant|8|d|an exit with no entry'
+	timeline --depth 1 -k addr in | slices | grep ^call | cut -f 4- | expect '1 7 0 0x1' '7 8 0 0x5'
+}
+
+@test "timeline: calls that are too deep for Perfetto are left out, with a warning" {
+	need_node
+	{ rows 'time event name' && seq 1200 | tsv_awk '{ print $1, $1 <= 600 ? "enter" : "exit", "f" }'; } >in
+	exits 0 timeline in
+	said 'left out 88 calls below level 512'
+	slices <out | cut -f 4,5 | same_as <(seq 512 | tsv_awk '{ print $1, 1201 - $1 }')
+}
+
+@test "timeline: samples are tracks, and strings are instants when they change" {
+	need_node
+	rows 'time name value unit delta source' '0 used 5 bytes - a' '0 cause 1 string - a' '0 used -2 bytes - b' \
+		'10 used 9 bytes 4 a' '10 cause 1 string - a' '20 used ? bytes ? a' '20 cause full string - a' >in
+	timeline in | slices | sed 's/500000//g' | expect_fields 'process_name|0|0|a' 'counter|0|0|used bytes|5' \
+		'instant|0|0|0|cause|1' 'process_name|1|1|b' 'counter|1|0|used bytes|-2' \
+		'counter|0|10|used bytes|9' 'instant|0|0|20|cause|full'
+	timeline -w delta in | slices | grep -v ^process | cut -f 3- | expect_fields '10|used delta|4'
+	rows 'time name slot value' '1 n 1 0.5' '1 n 2 7' | timeline | slices | grep ^counter | cut -f 4- |
+		expect_fields 'n id: 1 value|0.5' 'n id: 2 value|7'
+}
+
+@test "timeline: names stay text" {
+	need_node
+	printf 'time\tevent\tname\n1\tenter\t%s\n' '\x22},{"a\\b\n\x00\xff é'$'\x01\xc0' | timeline | slices |
+		cut -f 7 | expect_fields '"},{"a\b\n\x00\xff é\x01\xc0'
+}
+
+@test "timeline: bad rows are skipped and counted, and other columns are refused" {
+	need_node
+	rows 'time pid event symbol' '5 1 enter a' '4 1 enter b' '6 1 jump c' 'x 1 enter d' '6 ? enter e' '6 1' '7 1 exit a' >in
+	exits 1 timeline in
+	said 'in: line 3: field 1, "4", is not in order.*; 5 rows skipped'
+	slices <out | expect 'call 1 1 5 7 0 a'
+	rows 'time name value unit' '1 n 1,5 bytes' >in
+	exits 1 timeline in
+	said '"1,5", is not a number'
+	tail -n +2 "$DRAW/events" >bare
+	refuses 'give -H to' timeline bare
+	refuses 'and those of -k and -w' timeline -k nothing "$DRAW/events"
+	rows 'first pid event symbol count' '1 1 enter a 2' >summed
+	refuses 'must name the columns time' timeline summed
+}
