@@ -1,17 +1,35 @@
 #include "base/stacks.h"
 
+#include <stdlib.h>
+
 #include "base/memory.h"
 
 void
 stack_tree_init(struct stack_tree *tree, size_t value_size)
 {
 	table_init(&tree->nodes, value_size);
+	tree->recent = allocate(1 << STACK_RECENT_BITS, sizeof(*tree->recent));
 }
 
 void
 stack_tree_free(struct stack_tree *tree)
 {
 	table_free(&tree->nodes);
+	free(tree->recent);
+	tree->recent = NULL;
+}
+
+uint32_t
+stack_intern(struct stack_tree *tree, uint64_t key)
+{
+	char bytes[sizeof(key)];
+	const struct text text = { bytes, sizeof(bytes) };
+
+	store_le64(bytes, key);
+
+	const uint32_t known = table_find(&tree->nodes, text, table_hash(text));
+
+	return likely(known != 0) ? known : table_intern(&tree->nodes, text);
 }
 
 size_t

@@ -10,26 +10,37 @@
 
 enum { STACK_EMPTY = 0 };
 
+/* Most pushes repeat a recent one. Remembering those spares the table's two cache misses. */
+enum { STACK_RECENT_BITS = 14 };
+
+struct stack_recent {
+	uint64_t key;
+	uint32_t stack; /* STACK_EMPTY in a free entry */
+};
+
 struct stack_tree {
 	struct table nodes;
+	struct stack_recent *recent;
 };
 
 /* Each stack but the empty one has a value of this size, zeros at first. */
 void stack_tree_init(struct stack_tree *, size_t value_size);
 void stack_tree_free(struct stack_tree *);
 
+/* The slow half of stack_push. */
+uint32_t stack_intern(struct stack_tree *, uint64_t key);
+
 /* The stack with one more frame. */
 static ALWAYS_INLINE uint32_t
 stack_push(struct stack_tree *tree, uint32_t parent, uint32_t frame)
 {
-	char bytes[8];
-	const struct text key = { bytes, sizeof(bytes) };
+	const uint64_t key = (uint64_t)frame << 32 | parent;
+	struct stack_recent *const recent =
+		&tree->recent[key * 0x9e3779b97f4a7c15 >> (64 - STACK_RECENT_BITS)];
 
-	store_le64(bytes, (uint64_t)frame << 32 | parent);
-
-	const uint32_t known = table_find(&tree->nodes, key, table_hash(key));
-
-	return likely(known != 0) ? known : table_intern(&tree->nodes, key);
+	if (unlikely(recent->key != key || recent->stack == STACK_EMPTY))
+		*recent = (struct stack_recent){ key, stack_intern(tree, key) };
+	return recent->stack;
 }
 
 /* These two take any stack but the empty one. */
