@@ -24,8 +24,6 @@ static const struct column_offer list_columns[] = {
 	{ 0 },
 };
 
-static const struct tool_option option_kernel = { 'K', "kernel", "FILE",
-	"the kernel's symbols: any file that mapsym reads", 0 };
 static const struct tool_option option_key = { 'k', "key", "FIELD",
 	"the field with the address (default addr, or 3)", 0 };
 static const struct tool_option option_list = { 'l', "list", NULL,
@@ -173,7 +171,7 @@ main(int argc, char **argv)
 		const uint64_t rows = filter_close(filter);
 
 		if (needs & (NEED_OBJECT | NEED_SYMBOL))
-			qt_locator_warn(locator, rows);
+			qt_locator_warn(locator, (struct sym_total){ rows, "row" });
 	}
 	qt_locator_close(locator);
 	qt_history_close(history);

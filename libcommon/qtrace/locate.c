@@ -5,7 +5,6 @@
 #include "base/memory.h"
 #include "qtrace/witness.h"
 #include "sym/source.h"
-#include "sym/sysroot.h"
 
 static const struct text kernel_object = TEXT_LITERAL("vmlinux");
 static const struct text dynamic_object = TEXT_LITERAL("(dynamic)");
@@ -82,6 +81,21 @@ name_from_table(const struct qt_locator *locator, struct sym_table *table, uint6
 	}
 }
 
+/* Whether the last binary is not the code that ran. Without a block, earlier ones must tell. */
+static bool
+differs(struct qt_locator *locator, uint64_t block, uint64_t address,
+	const struct sym_mapping *mapping)
+{
+	struct sym_binary *const binary = locator->last_binary;
+
+	if (block == NUMBER_UNKNOWN)
+		return binary->has_differed;
+	if (!qt_witness_objects(locator->witness, block, address, mapping, binary->table))
+		return false;
+	binary->has_differed = true;
+	return true;
+}
+
 static void
 locate_in_mapping(struct qt_locator *locator, const struct qt_memory *memory,
 	const struct sym_mapping *mapping, uint64_t address, uint64_t block, struct qt_place *place)
@@ -108,7 +122,7 @@ locate_in_mapping(struct qt_locator *locator, const struct qt_memory *memory,
 
 	if (table == NULL)
 		place->unnamed_rows = &locator->last_binary->unnamed_rows;
-	else if (qt_witness_objects(locator->witness, block, address, mapping, table))
+	else if (differs(locator, block, address, mapping))
 		place->unnamed_rows = &locator->last_binary->differing_rows;
 	else if (sym_address_of_offset(table, file_offset, &link_address))
 		name_from_table(locator, table, link_address, place);
@@ -187,17 +201,17 @@ qt_locate(struct qt_locator *locator, const struct qt_memory *memory, uint64_t a
 }
 
 void
-qt_locator_warn(const struct qt_locator *locator, uint64_t rows)
+qt_locator_warn(const struct qt_locator *locator, struct sym_total total)
 {
 	if (locator->options.kernel == NULL)
 		sym_warn_unnamed(locator->report, "the kernel's symbols were not given with -K",
-			locator->rows_without_kernel, rows);
+			locator->rows_without_kernel, total);
 	else if (!locator->kernel_fits)
 		sym_warn_unnamed(locator->report,
 			"the file given with -K holds none of the kernel's addresses",
-			locator->rows_without_kernel, rows);
-	sym_warn_unnamed(locator->report, lost_paths, locator->rows_without_path, rows);
-	sym_sysroot_warn(locator->sysroot, rows, locator->report);
+			locator->rows_without_kernel, total);
+	sym_warn_unnamed(locator->report, lost_paths, locator->rows_without_path, total);
+	sym_sysroot_warn(locator->sysroot, total, locator->report);
 }
 
 static void

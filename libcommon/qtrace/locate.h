@@ -2,7 +2,7 @@
 #pragma once
 
 #include "qtrace/history.h"
-#include "sym/symtab.h"
+#include "sym/sysroot.h"
 
 /* Unknown text has NULL bytes, and an unknown number is NUMBER_UNKNOWN. */
 struct qt_place {
@@ -13,7 +13,7 @@ struct qt_place {
 	uint64_t line;
 	const char *mode; /* "kernel", "program", "library" or NULL */
 
-	/* If the user could supply what is missing: where to count the rows that go without. */
+	/* If the user could supply what is missing: where to count what goes without. */
 	uint64_t *unnamed_rows;
 };
 
@@ -44,8 +44,8 @@ void qt_locator_close(struct qt_locator *);
 struct qt_place qt_locate(
 	struct qt_locator *, const struct qt_memory *, uint64_t address, uint64_t block);
 
-/* Warn, once for each cause, of how many of these rows were counted as unnamed. */
-void qt_locator_warn(const struct qt_locator *, uint64_t rows);
+/* Warn, once for each cause, of how much of the total was counted as unnamed. */
+void qt_locator_warn(const struct qt_locator *, struct sym_total);
 
 typedef void qt_symbol_visitor(void *argument, const struct qt_listed_symbol *);
 

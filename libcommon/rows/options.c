@@ -16,6 +16,8 @@ const struct tool_option option_compress = { 'z', "zstd", NULL, "compress the ou
 const struct tool_option option_header = { 'H', "header", NULL, "print a header", 0 };
 const struct tool_option option_interval = { 'i', "interval", "SECONDS",
 	"take a sample this often; ms and us work too", 0 };
+const struct tool_option option_kernel = { 'K', "kernel", "FILE",
+	"the kernel's symbols: any file that mapsym reads", 0 };
 const struct tool_option option_mangled = { 'm', "mangled", NULL, "keep names mangled", 0 };
 const struct tool_option option_pids = { 'p', "pid", "PIDS", "keep these threads, joined by commas",
 	OPTION_LIST };

@@ -92,23 +92,23 @@ sym_sysroot_binary(struct sym_sysroot *sysroot, struct text path)
 }
 
 void
-sym_warn_unnamed(struct report *report, const char *cause, uint64_t unnamed_rows, uint64_t rows)
+sym_warn_unnamed(struct report *report, const char *cause, uint64_t unnamed, struct sym_total total)
 {
-	if (unnamed_rows > 0)
-		report_add(report, STATUS_OK, "%s; no symbol for %" PRIu64 " of %" PRIu64 " row%s",
-			cause, unnamed_rows, rows, plural(rows));
+	if (unnamed > 0)
+		report_add(report, STATUS_OK, "%s; no symbol for %" PRIu64 " of %" PRIu64 " %s%s",
+			cause, unnamed, total.count, total.unit, plural(total.count));
 }
 
 void
-sym_sysroot_warn(const struct sym_sysroot *sysroot, uint64_t rows, struct report *report)
+sym_sysroot_warn(const struct sym_sysroot *sysroot, struct sym_total total, struct report *report)
 {
 	for (uint32_t id = 0; (id = table_next(&sysroot->binaries, id)) != 0;) {
 		const struct sym_binary *const binary = *binary_slot(sysroot, id);
 		char *const differs = format_string("%s: is not the code that ran", binary->path);
 
 		sym_warn_unnamed(
-			report, binary->problem.messages.bytes, binary->unnamed_rows, rows);
-		sym_warn_unnamed(report, differs, binary->differing_rows, rows);
+			report, binary->problem.messages.bytes, binary->unnamed_rows, total);
+		sym_warn_unnamed(report, differs, binary->differing_rows, total);
 		if (binary->table != NULL)
 			report_copy(report, &binary->problem);
 		free(differs);

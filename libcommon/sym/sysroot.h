@@ -8,10 +8,13 @@ struct sym_binary {
 	struct report problem;   /* why not, or what else is wrong with it */
 	const char *path;        /* where it was looked for */
 
-	/* For the caller to count in: rows left unnamed for want of the file, or because it is the
-	 * wrong one. */
+	/*
+	 * For the caller to count in, in the unit of its total: what was left unnamed for want of
+	 * the file, or because it is the wrong one.
+	 */
 	uint64_t unnamed_rows;
 	uint64_t differing_rows;
+	bool has_differed;
 };
 
 /* Only ELF files for the given machine are used, or for 0 any file, with these enum sym_flag. */
@@ -21,8 +24,14 @@ void sym_sysroot_close(struct sym_sysroot *);
 /* The binary at a path of the recorded system. It lasts as long as the sysroot. */
 struct sym_binary *sym_sysroot_binary(struct sym_sysroot *, struct text path);
 
-/* Warn once about each binary that left some of these rows unnamed, or has other faults. */
-void sym_sysroot_warn(const struct sym_sysroot *, uint64_t rows, struct report *);
+/* All that a tool was to name: so many of a unit, such as "row" or "cycle". */
+struct sym_total {
+	uint64_t count;
+	const char *unit;
+};
 
-/* The same warning for any cause, if it left a row unnamed. */
-void sym_warn_unnamed(struct report *, const char *cause, uint64_t unnamed_rows, uint64_t rows);
+/* Warn once about each binary that left a part of the total unnamed, or has other faults. */
+void sym_sysroot_warn(const struct sym_sysroot *, struct sym_total, struct report *);
+
+/* The same warning for any cause, if it left something unnamed. */
+void sym_warn_unnamed(struct report *, const char *cause, uint64_t unnamed, struct sym_total);
