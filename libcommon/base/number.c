@@ -1,13 +1,10 @@
 #include "base/number.h"
 
-enum { IS_DIGIT = 16 };
-
-/* The value of each digit, plus IS_DIGIT. */
 /* clang-format off */
-static const uint8_t hex_digits[256] = {
-	['0'] = IS_DIGIT, 17, 18, 19, 20, 21, 22, 23, 24, 25,
-	['A'] = IS_DIGIT + 10, 27, 28, 29, 30, 31,
-	['a'] = IS_DIGIT + 10, 27, 28, 29, 30, 31,
+const uint8_t hex_digits[256] = {
+	['0'] = HEX_BASE, 17, 18, 19, 20, 21, 22, 23, 24, 25,
+	['A'] = HEX_BASE + 10, 27, 28, 29, 30, 31,
+	['a'] = HEX_BASE + 10, 27, 28, 29, 30, 31,
 };
 /* clang-format on */
 
@@ -39,13 +36,13 @@ parse_hex(struct text text, uint64_t *value)
 	if (text.length == 0 || text.length > 16)
 		return false;
 	for (size_t i = 0; i < text.length; i++) {
-		const unsigned digit = hex_digits[(uint8_t)text.bytes[i]] ^ IS_DIGIT;
+		const unsigned digit = hex_digit_value(text.bytes[i]);
 
 		all |= digit;
 		total = total << 4 | digit;
 	}
 	*value = total;
-	return !(all & IS_DIGIT);
+	return !(all & HEX_BASE);
 }
 
 bool

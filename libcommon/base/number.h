@@ -21,6 +21,18 @@ max_u64(uint64_t a, uint64_t b)
 	return a > b ? a : b;
 }
 
+enum { HEX_BASE = 16 };
+
+/* The value of each digit, plus HEX_BASE. */
+extern const uint8_t hex_digits[256];
+
+/* HEX_BASE for a byte that is no digit. */
+static inline unsigned
+hex_digit_value(char byte)
+{
+	return hex_digits[(uint8_t)byte] ^ (unsigned)HEX_BASE;
+}
+
 /* Digits and nothing else. These fail on empty text and past 64 bits. */
 bool parse_decimal(struct text, uint64_t *value) MUST_CHECK;
 bool parse_hex(struct text, uint64_t *value) MUST_CHECK;

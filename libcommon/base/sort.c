@@ -2,6 +2,7 @@
 #include "base/sort.h"
 
 #include <stdbool.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/memory.h"
@@ -83,4 +84,32 @@ sort_order(const void *items, size_t count, size_t item_size)
 	}
 	pages_free(words, size);
 	return order;
+}
+
+void *
+sort_copy(const void *items, size_t count, size_t item_size)
+{
+	uint32_t *const order = sort_order(items, count, item_size);
+	char *const copy = allocate(count, item_size);
+
+	for (size_t i = 0; i < count; i++)
+		memcpy(copy + i * item_size, (const char *)items + order[i] * item_size, item_size);
+	free(order);
+	return copy;
+}
+
+size_t
+sorted_above(const void *items, size_t count, size_t item_size, uint64_t key)
+{
+	size_t low = 0;
+
+	for (size_t high = count; low < high;) {
+		const size_t middle = low + (high - low) / 2;
+
+		if (key_at(items, middle, item_size) <= key)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return low;
 }

@@ -10,3 +10,9 @@
  */
 uint32_t *sort_order(const void *items, size_t count, size_t item_size)
 	__attribute__((returns_nonnull));
+
+/* A copy of such items in that order, for free(). */
+void *sort_copy(const void *items, size_t count, size_t item_size) __attribute__((returns_nonnull));
+
+/* Among such items in order, the index of the first whose key is higher than this, or count. */
+size_t sorted_above(const void *items, size_t count, size_t item_size, uint64_t key);

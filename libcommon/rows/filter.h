@@ -9,7 +9,7 @@
 #include "rows/tool.h"
 #include "rows/value.h"
 
-enum { FILTER_KEYS_LIMIT = 3, FILTER_SERIES_LIMIT = 2, FILTER_ROWS = 256 };
+enum { FILTER_KEYS_LIMIT = 3, FILTER_SERIES_LIMIT = 3, FILTER_ROWS = 256 };
 
 /* A number that the filter needs from each row. */
 struct filter_key {

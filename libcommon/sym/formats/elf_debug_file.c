@@ -8,15 +8,6 @@
 #include "base/memory.h"
 #include "sym/formats/elf_file.h"
 
-static struct text
-build_id(const struct elf_file *file)
-{
-	const void *bytes = NULL;
-	const ssize_t length = dwelf_elf_gnu_build_id(file->elf, &bytes);
-
-	return (struct text){ bytes, length > 0 ? (size_t)length : 0 };
-}
-
 struct search {
 	struct elf_file *debug;
 	struct image *image;
@@ -28,8 +19,9 @@ struct search {
 static bool
 belongs(const struct search *search)
 {
-	if (build_id(search->program).length > 0)
-		return text_equal(build_id(search->program), build_id(search->debug));
+	if (elf_file_build_id(search->program).length > 0)
+		return text_equal(
+			elf_file_build_id(search->program), elf_file_build_id(search->debug));
 	return crc32_z(0, (const Bytef *)search->image->bytes, search->image->size) ==
 		search->checksum;
 }
@@ -72,7 +64,7 @@ try_path(const struct search *search, char *plain_path)
 static bool
 try_build_id(const struct search *search, const char *root)
 {
-	const struct text id = build_id(search->program);
+	const struct text id = elf_file_build_id(search->program);
 	struct buffer path = { 0 };
 
 	if (id.length < 2)

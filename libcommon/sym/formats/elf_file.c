@@ -1,5 +1,7 @@
 #include "sym/formats/elf_file.h"
 
+#include <elfutils/libdwelf.h>
+
 bool
 elf_file_open(struct elf_file *file, const struct image *image, const char *path)
 {
@@ -45,4 +47,13 @@ elf_file_section_named(const struct elf_file *file, const char *name, GElf_Shdr 
 			text_is(elf_file_section_name(file, header), name))
 			return section;
 	return NULL;
+}
+
+struct text
+elf_file_build_id(const struct elf_file *file)
+{
+	const void *bytes = NULL;
+	const ssize_t length = dwelf_elf_gnu_build_id(file->elf, &bytes);
+
+	return (struct text){ bytes, length > 0 ? (size_t)length : 0 };
 }

@@ -21,7 +21,8 @@ void elf_file_close(struct elf_file *);
 Elf_Scn *elf_file_section_of_type(const struct elf_file *, GElf_Word type, GElf_Shdr *);
 Elf_Scn *elf_file_section_named(const struct elf_file *, const char *name, GElf_Shdr *);
 
-/* Empty if it has none. */
+/* These two are empty if it has none. */
+struct text elf_file_build_id(const struct elf_file *);
 struct text elf_file_section_name(const struct elf_file *, const GElf_Shdr *);
 
 /* Find a program's debug file by its build id or its debug link, and open it into the image. */
