@@ -102,28 +102,36 @@ check_rest_of_stream(struct input *input, struct snapshot *snapshot)
 }
 
 static void
-read_once(struct counter_file *file, struct snapshot *snapshot, enum counter_parts parts)
+note_error(struct snapshot *snapshot, int error)
 {
-	const int error = copy_used_part(file, &snapshot->bytes);
-
-	if (error != 0)
-		snapshot->bytes.length = 0;
-	snapshot_parse(snapshot, parts);
 	if (error == EFBIG)
 		snapshot_note(snapshot, SNAPSHOT_REFUSED, "has more than %d MiB of counters",
 			EXTENT_LIMIT >> 20);
-	else if (error != 0)
+	else
 		snapshot_note(snapshot, SNAPSHOT_REFUSED, "cannot read: %s", strerror(error));
-	else if (file->fd < 0)
-		check_rest_of_stream(file->input, snapshot);
 }
 
-void
-counter_file_read(struct counter_file *file, struct snapshot *snapshot, enum counter_parts parts)
+bool
+counter_file_read(struct counter_file *file, struct snapshot *snapshot, enum counter_parts parts,
+	const struct buffer *known)
 {
 	int attempts = file->fd >= 0 ? ATTEMPTS : 1;
+	int error;
 
-	do
-		read_once(file, snapshot, parts);
-	while (--attempts > 0 && snapshot->state == SNAPSHOT_DAMAGED);
+	do {
+		error = copy_used_part(file, &snapshot->bytes);
+		if (error != 0)
+			snapshot->bytes.length = 0;
+		else if (known != NULL &&
+			text_equal(buffer_text(&snapshot->bytes), buffer_text(known)))
+			return false;
+		known = NULL;
+		snapshot_parse(snapshot, parts);
+	} while (--attempts > 0 && snapshot->state == SNAPSHOT_DAMAGED);
+
+	if (error != 0)
+		note_error(snapshot, error);
+	else if (file->fd < 0)
+		check_rest_of_stream(file->input, snapshot);
+	return true;
 }

@@ -19,8 +19,12 @@ struct counter_file {
 bool counter_file_open(struct counter_file *, const char *path, struct report *) MUST_CHECK;
 void counter_file_close(struct counter_file *);
 
-/* Copy and parse the file as it is now. Any problem is in the snapshot. */
-void counter_file_read(struct counter_file *, struct snapshot *, enum counter_parts);
+/*
+ * Copy and parse the file as it is now; any problem is in the snapshot. If the copy equals the
+ * known bytes, which may be NULL, it is not parsed, and false is returned.
+ */
+bool counter_file_read(
+	struct counter_file *, struct snapshot *, enum counter_parts, const struct buffer *known);
 
 /* If the path has come to name another file, change over to that one and return true. */
 bool counter_file_follow(struct counter_file *, const char *path);

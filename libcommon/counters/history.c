@@ -6,10 +6,9 @@
 #include "counters/formats/family.h"
 
 struct snapshot *
-history_turn(struct history *history)
+history_spare(struct history *history)
 {
-	history->newest = !history->newest;
-	return &history->generations[history->newest].snapshot;
+	return &history->generations[!history->newest].snapshot;
 }
 
 void
@@ -64,20 +63,19 @@ difference(const struct counter *now, const struct counter *before)
 	return sum;
 }
 
-static struct trend
-continue_trend(struct history *history, const struct counter *now, const struct counter *before,
-	const struct trend *earlier)
+static void
+continue_trend(struct history *history, struct trend *trend, const struct trend *earlier,
+	const struct counter *now, const struct counter *before)
 {
 	const bool is_changed = now->value != before->value || now->samples != before->samples ||
 		!text_equal(now->stored, before->stored);
 
-	return (struct trend){
-		.before = before,
-		.delta = is_changed ? difference(now, before) : 0,
-		.stamp = is_changed ? ++history->last_stamp : earlier->stamp,
-		.is_changed = is_changed,
-		.is_selected = earlier->is_selected,
-	};
+	*trend = *earlier;
+	trend->before = before;
+	trend->is_changed = is_changed;
+	trend->delta = is_changed ? difference(now, before) : 0;
+	if (is_changed)
+		trend->stamp = ++history->last_stamp;
 }
 
 static bool
@@ -110,7 +108,7 @@ match_counters(struct history *history, const struct history_step *step)
 			difference_of_32_bits(counter->samples, before->samples) < 0)
 			return false;
 		if (is_same && !old->trends[at].is_held) {
-			now->trends[i] = continue_trend(history, counter, before, &old->trends[at]);
+			continue_trend(history, &now->trends[i], &old->trends[at], counter, before);
 		} else {
 			now->trends[i] = start_trend(history, step->globs, counter);
 			now->trends[i].is_held = counter->is_unsettled && !is_same &&
@@ -129,23 +127,40 @@ may_be_same_run(const struct snapshot *now, const struct snapshot *before, bool 
 		(!is_other_file || now->run != 0);
 }
 
-bool
-history_compare(struct history *history, const struct history_step *step)
+static bool
+is_at_rest(const struct generation *now, const struct snapshot *before)
 {
+	if (before->bytes.bytes == NULL ||
+		!text_equal(buffer_text(&now->snapshot.bytes), buffer_text(&before->bytes)))
+		return false;
+	for (size_t i = 0; i < now->snapshot.count; i++)
+		if (now->trends[i].is_changed)
+			return false;
+	return true;
+}
+
+bool
+history_advance(struct history *history, const struct history_step *step)
+{
+	history->newest = !history->newest;
+
 	struct generation *const now = &history->generations[history->newest];
 	const struct snapshot *const before = &history_before(history)->snapshot;
 	const bool is_first = before->bytes.bytes == NULL;
 
 	now->trends = grow(
 		now->trends, &now->trend_capacity, now->snapshot.count, sizeof(*now->trends));
-	if (before->count > 0 && may_be_same_run(&now->snapshot, before, step->is_other_file) &&
-		match_counters(history, step))
-		return true;
-	for (size_t i = 0; i < now->snapshot.count; i++) {
+
+	const bool is_same_run = before->count > 0 &&
+		may_be_same_run(&now->snapshot, before, step->is_other_file) &&
+		match_counters(history, step);
+
+	for (size_t i = 0; !is_same_run && i < now->snapshot.count; i++) {
 		const struct counter *const counter = &now->snapshot.counters[i];
 
 		now->trends[i] = start_trend(history, step->globs, counter);
 		now->trends[i].is_held = counter->is_unsettled && !is_first && !step->is_last;
 	}
-	return before->count == 0;
+	history->is_at_rest = is_at_rest(now, before);
+	return is_same_run || before->count == 0;
 }

@@ -22,6 +22,7 @@ struct generation {
 struct history {
 	struct generation generations[2];
 	size_t newest;
+	bool is_at_rest; /* the two are alike, so a third like them would have the same trends */
 	uint64_t last_stamp;
 	struct buffer scratch;
 };
@@ -33,11 +34,11 @@ struct history_step {
 	bool is_last;
 };
 
-/* Drop the older snapshot, and return its place, to be filled as the newest. */
-struct snapshot *history_turn(struct history *);
+/* The older snapshot, to be filled again. */
+struct snapshot *history_spare(struct history *);
 
-/* Then work out the trends. Returns false if the writer has started again, so that all are new. */
-bool history_compare(struct history *, const struct history_step *);
+/* Then make it the newest. Returns false if the writer has started again, so that all is new. */
+bool history_advance(struct history *, const struct history_step *);
 
 void history_free(struct history *);
 

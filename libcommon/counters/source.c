@@ -32,27 +32,40 @@ tell_problem(struct counter_source *source, const struct snapshot *snapshot, uin
 		report->status = status_of(state);
 }
 
+/* The spare snapshot has just been read. */
+static void
+advance(struct counter_source *source, struct history_step step, uint64_t time,
+	struct report *report)
+{
+	struct snapshot *const snapshot = history_spare(&source->history);
+	const bool is_refused = time == 0 && snapshot->state == SNAPSHOT_REFUSED;
+
+	if (source->file.fd < 0 && !source->is_finishing && !is_refused)
+		report_add(report, STATUS_OK, "%s: a pipe or an archive gives only one sample",
+			source->name);
+	step.is_last = source->is_finished = source->is_finishing || source->file.fd < 0 ||
+		snapshot->has_exited || is_refused;
+	if (snapshot->state == SNAPSHOT_STARTING && !step.is_last)
+		snapshot->count = 0;
+	if (!history_advance(&source->history, &step))
+		report_add(report, STATUS_OK, "%s: restarted or cut at time %ju; deltas start anew",
+			source->name, (uintmax_t)time);
+}
+
 void
 counter_source_sample(struct counter_source *source, const struct sampling *sampling, uint64_t time,
 	struct report *report)
 {
-	struct snapshot *const snapshot = history_turn(&source->history);
-	struct history_step step = {
+	struct history *const history = &source->history;
+	const struct history_step step = {
 		.globs = sampling->globs,
 		.is_other_file = time > 0 && source->path != NULL &&
 			counter_file_follow(&source->file, source->path),
 	};
+	const bool may_rest = history->is_at_rest && !step.is_other_file && !source->is_finishing;
 
-	counter_file_read(&source->file, snapshot, sampling->parts);
-	step.is_last = source->is_finished = source->is_finishing || source->file.fd < 0 ||
-		snapshot->has_exited || (time == 0 && snapshot->state == SNAPSHOT_REFUSED);
-	if (snapshot->state == SNAPSHOT_STARTING && !step.is_last)
-		snapshot->count = 0;
-	if (!history_compare(&source->history, &step))
-		report_add(report, STATUS_OK, "%s: restarted or cut at time %ju; deltas start anew",
-			source->name, (uintmax_t)time);
-	tell_problem(source, snapshot, time, report);
-	if (source->file.fd < 0 && !source->is_finishing && snapshot->state != SNAPSHOT_REFUSED)
-		report_add(report, STATUS_OK, "%s: a pipe or an archive gives only one sample",
-			source->name);
+	if (counter_file_read(&source->file, history_spare(history), sampling->parts,
+		    may_rest ? &history_now(history)->snapshot.bytes : NULL))
+		advance(source, step, time, report);
+	tell_problem(source, &history_now(history)->snapshot, time, report);
 }

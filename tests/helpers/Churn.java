@@ -1,5 +1,5 @@
-// A JVM for the tests and the benchmark: it collects garbage, says "ready", and waits for the end
-// of its standard input.
+// A JVM for the tests and the benchmark: it collects garbage, says "ready" and its pid, and waits
+// for the end of its standard input.
 public class Churn {
 	static Object kept;
 
@@ -7,7 +7,7 @@ public class Churn {
 		for (int i = 0; i < 1000; i++)
 			kept = new byte[100000];
 		System.gc();
-		System.out.println("ready");
+		System.out.println("ready " + ProcessHandle.current().pid());
 		while (System.in.read() >= 0)
 			continue;
 	}
