@@ -60,6 +60,7 @@ static const struct column_offer source_columns[] = {
 	{ COL_PROCESS, DEFAULT, 0, "its name" },
 	{ COL_TYPE, DEFAULT, 0, "hsperfdata, pma, statstable or v8" },
 	{ COL_SOURCE, DEFAULT, 0, "a path to read it by" },
+	{ COL_FILE, EXTRA, 0, "its name as the process knows it" },
 	{ COL_TEXT, EXTRA, 0, "the process's command line" },
 	{ 0 },
 };
@@ -174,6 +175,8 @@ source_field(const void *record, enum column column)
 		return value_string(source->family);
 	case COL_SOURCE:
 		return value_string(source->path);
+	case COL_FILE:
+		return value_string(source->name);
 	default:
 		return value_text(source->command);
 	}

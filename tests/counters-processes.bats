@@ -81,6 +81,11 @@ start_holder() {
 	start_holder 5<>segment 6<>browser.pma 7<"$JVM"
 	counters "$holder" | same_as <(counters browser.pma)
 	counters -l -f type "$holder" | expect pma pma hsperfdata
+	counters -l -f file "$holder" | sed -n 1p | expect "$(realpath segment)"
+
+	start_holder 5<"$COUNTERS/pma/fieldtrial.pma"
+	exits 0 counters "$holder"
+	said 'only files without counters'
 }
 
 @test "counters: pids without counters" {

@@ -25,6 +25,18 @@ CELLS=$((16 + 32 * 40 + 300 * 32))
 	[ "$(cut -f 2,4 out | uniq | wc -l)" = 3 ]
 }
 
+@test "counters -i: a long delay brings no burst of samples" {
+	start_sampling -i 0.01 -e '*.CodeStubs' -f time "$D8"
+	stop_process "$pid"
+	sleep 0.3
+	taken=$(wc -l <out)
+	kill -CONT "$pid"
+	has_more() { [ "$(wc -l <out)" -gt $((taken + 25)) ]; }
+	eventually has_more
+	# Making up for the delay would bring all of them within a moment.
+	sed -n "$((taken + 2))p; $((taken + 25))p" out | paste -s | awk '{ exit $2 - $1 < 100000 }'
+}
+
 @test "counters -i: deltas between real snapshots of one JVM" {
 	series=$COUNTERS/hsperfdata/jdk17-series
 	tsv_awk 'NR == FNR { old[$1] = $5; next }

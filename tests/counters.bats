@@ -94,6 +94,7 @@ table_of() {
 	cp "$D8" 1 && cp "$JVM" b
 	counters -H -f +source -e '*.CodeStubs' -e '*_sync_Inf*,none' ./1 b |
 		expect 'name value unit source' 'c:V8.CodeStubs 119 count ./1' 'sun.rt._sync_Inflations 3 events b'
+	(ulimit -n 20 && counters -e '*.hrt.ticks' b{,,,,,}{,,,,} | wc -l | expect 30)
 	exits 0 counters -e none b
 	said 'no counter matches none'
 	exits 2 counters absent b

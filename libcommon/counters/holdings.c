@@ -95,6 +95,7 @@ consider(struct holdings *holdings, const char *path, struct text name, bool is_
 		holding.grip = GRIP_SEGMENT;
 	holding.family = family->name;
 	holding.path = format_string("%s", path);
+	holding.name = format_string("%.*s", TEXT_FORMAT(name));
 	holdings->items = grow(
 		holdings->items, &holdings->capacity, holdings->count + 1, sizeof(holding));
 	holdings->items[holdings->count++] = holding;
@@ -205,6 +206,13 @@ strongest_grip(const struct holdings *holdings)
 }
 
 static void
+drop(struct holding *holding)
+{
+	free(holding->path);
+	free(holding->name);
+}
+
+static void
 keep_strongest(struct holdings *holdings)
 {
 	const enum grip strongest = strongest_grip(holdings);
@@ -214,7 +222,7 @@ keep_strongest(struct holdings *holdings)
 		if (holdings->items[i].grip == strongest)
 			holdings->items[kept++] = holdings->items[i];
 		else
-			free(holdings->items[i].path);
+			drop(&holdings->items[i]);
 	holdings->count = kept;
 }
 
@@ -242,7 +250,7 @@ holdings_of_process(struct holdings *holdings, pid_t pid, enum holdings_scope sc
 void
 holdings_report_none(const struct holdings *holdings, pid_t pid, struct report *report)
 {
-	if (!process_exists(pid))
+	if (!process_is_alive(pid))
 		report_add(report, STATUS_FAILED, "%d: no such process or file", pid);
 	else if (holdings->was_denied)
 		report_add(report, STATUS_FAILED, "%d: cannot look at all of its files: %s", pid,
@@ -258,7 +266,7 @@ void
 holdings_free(struct holdings *holdings)
 {
 	for (size_t i = 0; i < holdings->count; i++)
-		free(holdings->items[i].path);
+		drop(&holdings->items[i]);
 	free(holdings->items);
 	*holdings = (struct holdings){ 0 };
 }

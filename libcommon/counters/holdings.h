@@ -14,6 +14,7 @@ enum grip {
 
 struct holding {
 	char *path; /* by which we can open it */
+	char *name; /* as its holder knows it */
 	const char *family;
 	struct stat info;
 	enum grip grip;

@@ -65,7 +65,7 @@ add_path(struct counter_sources *sources, const char *path, const struct samplin
 
 	const pid_t pid = pid_in_path(path);
 
-	if (pid != 0 && is_local_jvm_path(path) && !process_exists(pid)) {
+	if (pid != 0 && is_local_jvm_path(path) && !process_is_alive(pid)) {
 		report_add(report, STATUS_OK, "%s: JVM %d is gone; these are its last values", path,
 			pid);
 		source->is_finishing = true;
@@ -99,6 +99,7 @@ add_process(struct counter_sources *sources, pid_t pid, const char *operand,
 
 	const bool is_settled = holdings.count > 0 || access(operand, F_OK) != 0;
 
+	sources->has_process |= holdings.count > 0;
 	if (is_settled && holdings.count == 0)
 		holdings_report_none(&holdings, pid, report);
 	holdings_free(&holdings);
@@ -128,4 +129,5 @@ counter_sources_free(struct counter_sources *sources)
 		free(source->name);
 	}
 	free(sources->items);
+	*sources = (struct counter_sources){ 0 };
 }

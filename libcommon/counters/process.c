@@ -14,8 +14,8 @@
 
 enum { READ_SIZE = 64 << 10 };
 
-/* Counted from the state, which follows the name in /proc/PID/stat. */
-enum { START_TIME_FIELD = 19 };
+/* Of those that follow the name in /proc/PID/stat. */
+enum { STATE_FIELD = 0, START_TIME_FIELD = 19 };
 
 pid_t
 pid_of_text(struct text text)
@@ -57,12 +57,6 @@ is_local_jvm_path(const char *path)
 	return fnmatch("/tmp/hsperfdata_*/*", path, FNM_PATHNAME) == 0;
 }
 
-bool
-process_exists(pid_t pid)
-{
-	return kill(pid, 0) == 0 || errno != ESRCH;
-}
-
 int
 process_watch(pid_t pid)
 {
@@ -86,24 +80,44 @@ process_read(pid_t pid, const char *file, struct buffer *text)
 	return got == 0;
 }
 
+/* A field of /proc/PID/stat, in the buffer; empty if that cannot be read. */
+static struct text
+stat_field(pid_t pid, int index, struct buffer *stat)
+{
+	struct text field = text_of("");
+
+	if (!process_read(pid, "stat", stat))
+		return field;
+
+	struct text rest = text_trim(after_last(buffer_text(stat), ')'));
+
+	while (index-- >= 0)
+		(void)text_split(&rest, ' ', &field);
+	return field;
+}
+
+bool
+process_is_alive(pid_t pid)
+{
+	struct buffer stat = { 0 };
+	const bool is_alive = (kill(pid, 0) == 0 || errno != ESRCH) &&
+		!text_is(stat_field(pid, STATE_FIELD, &stat), "Z");
+
+	buffer_free(&stat);
+	return is_alive;
+}
+
 uint64_t
 process_age(pid_t pid)
 {
 	struct buffer stat = { 0 };
 	uint64_t age = NUMBER_UNKNOWN;
+	uint64_t ticks;
 
-	if (process_read(pid, "stat", &stat)) {
-		struct text rest = text_trim(after_last(buffer_text(&stat), ')'));
-		const bool is_zombie = text_starts(rest, "Z");
-		struct text field = { 0 };
-		uint64_t ticks;
-
-		for (int i = 0; i <= START_TIME_FIELD; i++)
-			(void)text_split(&rest, ' ', &field);
-		if (!is_zombie && parse_decimal(field, &ticks))
-			age = clock_microseconds(CLOCK_BOOTTIME) -
-				ticks * MICROSECONDS / (uint64_t)sysconf(_SC_CLK_TCK);
-	}
+	if (process_is_alive(pid) &&
+		parse_decimal(stat_field(pid, START_TIME_FIELD, &stat), &ticks))
+		age = clock_microseconds(CLOCK_BOOTTIME) -
+			ticks * MICROSECONDS / (uint64_t)sysconf(_SC_CLK_TCK);
 	buffer_free(&stat);
 	return age;
 }

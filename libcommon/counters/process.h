@@ -14,7 +14,7 @@ pid_t pid_in_path(const char *path);
 /* Whether this is where a JVM that shares our /tmp keeps its file. */
 bool is_local_jvm_path(const char *path);
 
-bool process_exists(pid_t);
+bool process_is_alive(pid_t);
 
 /* A descriptor that gets readable when the process exits, or -1 with errno set. */
 int process_watch(pid_t);

@@ -7,46 +7,66 @@
 #include "base/clock.h"
 #include "base/memory.h"
 
+/* Samples that are late by up to so many microseconds are made up for. */
+enum { CATCH_UP_LIMIT = 100000 };
+
 struct sampler {
 	const struct sampling *sampling;
 	struct report *report;
+	const char *const *operands; /* that are yet to be opened */
+	size_t operand_count;
+
 	struct counter_sources sources;
 	size_t unfinished;
 	struct pollfd *writers; /* one for each source */
+	size_t writer_capacity;
 
 	uint64_t start, due; /* on the monotonic clock */
 	uint64_t taken;      /* samples on the schedule */
-	bool *is_sampled;    /* for each source, this time */
 	bool has_counters;
 
 	size_t next_source;
 	struct readings readings;
 };
 
+/* A lone reading takes one operand at a time, so there can be any number. False if none is left. */
+static bool
+open_sources(struct sampler *sampler)
+{
+	struct counter_sources *const sources = &sampler->sources;
+
+	if (sampler->operand_count == 0)
+		return false;
+	counter_sources_free(sources);
+	while (sampler->operand_count > 0 &&
+		(sampler->sampling->interval > 0 || sources->count == 0)) {
+		counter_sources_add(
+			sources, *sampler->operands++, sampler->sampling, sampler->report);
+		sampler->operand_count--;
+	}
+	sampler->writers = grow(sampler->writers, &sampler->writer_capacity, sources->count,
+		sizeof(*sampler->writers));
+	for (size_t i = 0; i < sources->count; i++)
+		sampler->writers[i] = (struct pollfd){ sources->items[i].writer, POLLIN, 0 };
+	sampler->readings.reading.is_one_of_several = sources->count > 1;
+	sampler->unfinished = sources->count;
+	sampler->taken = 0;
+	return sources->count > 0;
+}
+
 struct sampler *
 sampler_open(const char *const operands[], size_t count, const struct sampling *sampling,
 	struct report *report)
 {
-	struct counter_sources sources = { 0 };
-
-	for (size_t i = 0; i < count; i++)
-		counter_sources_add(&sources, operands[i], sampling, report);
-	if (sources.count == 0)
-		return NULL;
-
 	struct sampler *const sampler = allocate(1, sizeof(*sampler));
 
 	*sampler = (struct sampler){
-		.sampling = sampling,
-		.report = report,
-		.sources = sources,
-		.unfinished = sources.count,
-		.writers = allocate(sources.count, sizeof(*sampler->writers)),
-		.is_sampled = allocate(sources.count, sizeof(*sampler->is_sampled)),
-		.readings.reading.is_one_of_several = sources.count > 1,
+		.sampling = sampling, .report = report, .operands = operands, .operand_count = count
 	};
-	for (size_t i = 0; i < sources.count; i++)
-		sampler->writers[i] = (struct pollfd){ sources.items[i].writer, POLLIN, 0 };
+	if (!open_sources(sampler)) {
+		sampler_close(sampler);
+		return NULL;
+	}
 	/* By default the kernel may wake us 50 microseconds late, half of the shortest interval. */
 	if (sampling->interval > 0)
 		(void)prctl(PR_SET_TIMERSLACK, 1UL);
@@ -56,13 +76,16 @@ sampler_open(const char *const operands[], size_t count, const struct sampling *
 void
 sampler_close(struct sampler *sampler)
 {
-	if (sampler->has_counters && !sampler->readings.has_selected &&
-		sampler->sampling->globs != NULL)
-		report_add(sampler->report, STATUS_OK, "no counter matches %s",
-			sampler->sampling->globs);
+	const char *const globs = sampler->sampling->globs;
+
+	if (sampler->has_counters && !sampler->readings.has_selected && globs != NULL)
+		report_add(sampler->report, STATUS_OK, "no counter matches %s", globs);
+	else if (!sampler->has_counters && sampler->sources.has_process &&
+		sampler->report->status == STATUS_OK)
+		report_add(sampler->report, STATUS_OK,
+			"found only files without counters, as in a headless Chromium");
 	counter_sources_free(&sampler->sources);
 	free(sampler->writers);
-	free(sampler->is_sampled);
 	free(sampler);
 }
 
@@ -90,22 +113,23 @@ wait_until_due(struct sampler *sampler)
 	return exits <= 0 || sampler_time_left(sampler) == 0;
 }
 
-/* Samples keep to multiples of the interval. After a delay, those that are past are left out. */
+/* Samples are due at multiples of the interval, however long each takes. */
 static void
 schedule_next(struct sampler *sampler, uint64_t now)
 {
 	const uint64_t interval = sampler->sampling->interval;
 
 	if (sampler->taken++ == 0)
-		sampler->start = now;
-	if (interval > 0)
-		sampler->due = now + interval - (now - sampler->start) % interval;
+		sampler->start = sampler->due = now;
+	if (now > sampler->due + CATCH_UP_LIMIT)
+		sampler->due = now - (now - sampler->start) % interval;
+	sampler->due += interval;
 }
 
 bool
 sampler_take(struct sampler *sampler)
 {
-	if (sampler->unfinished == 0)
+	if (sampler->unfinished == 0 && !open_sources(sampler))
 		return false;
 
 	const struct sampling *const sampling = sampler->sampling;
@@ -122,8 +146,8 @@ sampler_take(struct sampler *sampler)
 
 		source->is_finishing |= sampling->interval == 0 ||
 			sampler->taken == sampling->count;
-		sampler->is_sampled[i] = !source->is_finished && (is_due || source->is_finishing);
-		if (!sampler->is_sampled[i])
+		source->is_sampled = !source->is_finished && (is_due || source->is_finishing);
+		if (!source->is_sampled)
 			continue;
 		counter_source_sample(
 			source, sampling, sampler->readings.reading.time, sampler->report);
@@ -142,11 +166,12 @@ sampler_next(struct sampler *sampler)
 
 	while ((reading = readings_next(&sampler->readings)) == NULL &&
 		sampler->next_source < sampler->sources.count) {
-		const size_t i = sampler->next_source++;
+		const struct counter_source *const source =
+			&sampler->sources.items[sampler->next_source++];
 
-		if (!sampler->is_sampled[i])
+		if (!source->is_sampled)
 			continue;
-		readings_start(&sampler->readings, &sampler->sources.items[i], sampler->sampling);
+		readings_start(&sampler->readings, source, sampler->sampling);
 		sampler->has_counters |= sampler->readings.count > 0;
 	}
 	return reading;

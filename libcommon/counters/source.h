@@ -22,6 +22,7 @@ struct counter_source {
 	int writer;        /* a descriptor that gets readable when the writer exits, or -1 */
 	bool is_finishing; /* the next sample is the last */
 	bool is_finished;
+	bool is_sampled; /* this time */
 
 	enum snapshot_state told;
 	uint64_t good_at; /* the time of the last sample without trouble */
@@ -31,6 +32,7 @@ struct counter_source {
 struct counter_sources {
 	struct counter_source *items;
 	size_t count, capacity;
+	bool has_process;
 };
 
 /* Add the files that an operand stands for, or report why there are none. */

@@ -70,7 +70,8 @@ survey_process(struct surveyor *surveyor, pid_t pid, struct report *report)
 		(void)see(surveyor, &holding->info);
 		surveyor->visit(surveyor->argument,
 			&(struct found_source){ (uint64_t)pid, holding->family,
-				plainest_path(holding, resolved), read_words(pid, "comm", &name),
+				plainest_path(holding, resolved), holding->name,
+				read_words(pid, "comm", &name),
 				read_words(pid, "cmdline", &command) });
 	}
 	buffer_free(&name);
@@ -100,7 +101,8 @@ survey_machine(struct surveyor *surveyor)
 		if (see(surveyor, &left.items[i].info))
 			surveyor->visit(surveyor->argument,
 				&(struct found_source){ NUMBER_NONE, left.items[i].family,
-					left.items[i].path, text_of(""), text_of("") });
+					left.items[i].path, left.items[i].name, text_of(""),
+					text_of("") });
 	holdings_free(&left);
 }
 

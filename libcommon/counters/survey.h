@@ -8,6 +8,7 @@ struct found_source {
 	uint64_t pid; /* of a process that has the file, or NUMBER_NONE */
 	const char *family;
 	const char *path;
+	const char *name;    /* of the file, as the process knows it */
 	struct text process; /* empty if there is none */
 	struct text command; /* its arguments, joined by spaces */
 };

@@ -263,7 +263,7 @@ void
 dashboard_close(struct dashboard *dashboard)
 {
 	terminal_give_back();
-	if (!dashboard->has_quit) {
+	if (!dashboard->has_quit && dashboard->slots.count > 0) {
 		dashboard->frame.length = 0;
 		(void)draw_table(dashboard, terminal_size());
 		terminal_write(buffer_text(&dashboard->frame));

@@ -135,8 +135,6 @@ samples_end(struct samples *samples)
 	samples->place = 0;
 	for (size_t i = 0; i < CLOCKS_LIMIT; i++)
 		samples->clocks[i].length = 0;
-	if (samples->interval == 0)
-		return;
 	if (now + samples->interval - samples->flushed_at < FLUSH_PERIOD) {
 		sink_write(&tool->sink);
 	} else {

@@ -49,7 +49,7 @@ tool_start(const struct command *command, int argc, char **argv)
 	if (options_given(&tool, &option_compress)) {
 		if (isatty(STDOUT_FILENO))
 			tool_fail(&tool, "-z: will not write compressed data to a terminal");
-		sink_compress(&tool.sink, !options_given(&tool, &option_interval));
+		sink_compress(&tool.sink, options_find(command, 'i') != &option_interval);
 	}
 	return &tool;
 }
