@@ -1,0 +1,182 @@
+#include "v8/fields.h"
+
+enum {
+	HIGH_SURROGATE = 0xd800,
+	LOW_SURROGATE = 0xdc00,
+	SURROGATE_BITS = 10,
+	FIRST_PAIRED = 0x10000
+};
+
+bool
+v8_parse_address(struct text field, uint64_t *address)
+{
+	if (likely(has_hex_prefix(field)))
+		return parse_hex(text_after(field, 2), address);
+	*address = 0;
+	return text_is(field, "0") || text_is(field, "(nil)");
+}
+
+bool
+v8_take_number(struct text *rest, uint64_t *number)
+{
+	struct text field;
+
+	return text_split(rest, ',', &field) && parse_decimal(field, number);
+}
+
+bool
+v8_take_address(struct text *rest, uint64_t *address)
+{
+	struct text field;
+
+	return text_split(rest, ',', &field) && v8_parse_address(field, address);
+}
+
+bool
+v8_take_number_or_none(struct text *rest, uint64_t *number)
+{
+	if (!text_starts(*rest, "-"))
+		return v8_take_number(rest, number);
+	*rest = text_after(*rest, 1);
+
+	const bool is_number = v8_take_number(rest, number);
+
+	*number = NUMBER_NONE;
+	return is_number;
+}
+
+bool
+v8_take_text(const struct v8_dialect *dialect, struct text *rest, struct text *field)
+{
+	if (dialect->quoting != V8_QUOTED || !text_starts(*rest, "\""))
+		return text_split(rest, ',', field);
+
+	const char *const closing = text_find(text_after(*rest, 1), "\",");
+
+	*field = (struct text){ rest->bytes,
+		closing != NULL ? (size_t)(closing + 1 - rest->bytes) : rest->length };
+	*rest = closing != NULL ? text_after(*rest, field->length + 1) : (struct text){ 0 };
+	return true;
+}
+
+/* A lone surrogate is encoded like any other character, and so is escaped in a row. */
+static void
+add_character(struct buffer *text, uint64_t code)
+{
+	static const uint8_t leads[] = { 0, 0xc0, 0xe0, 0xf0 };
+	unsigned more = (unsigned)(code >= 0x80) + (code >= 0x800) + (code >= FIRST_PAIRED);
+
+	buffer_add_byte(text, (char)(leads[more] | code >> 6 * more));
+	while (more-- > 0)
+		buffer_add_byte(text, (char)(0x80 | (code >> 6 * more & 0x3f)));
+}
+
+/* Take a lead such as "\x" and so many hex digits off the front, if they are there. */
+static bool
+take_coded(struct text *rest, const char *lead, size_t digits, uint64_t *code)
+{
+	const size_t skipped = strlen(lead);
+
+	if (rest->length < skipped + digits || !text_starts(*rest, lead) ||
+		!parse_hex((struct text){ rest->bytes + skipped, digits }, code))
+		return false;
+	*rest = text_after(*rest, skipped + digits);
+	return true;
+}
+
+static uint64_t
+join_surrogates(uint64_t unit, struct text *rest)
+{
+	struct text after = *rest;
+	uint64_t low;
+
+	if (unit >> SURROGATE_BITS != HIGH_SURROGATE >> SURROGATE_BITS ||
+		!take_coded(&after, "\\u", 4, &low) ||
+		low >> SURROGATE_BITS != LOW_SURROGATE >> SURROGATE_BITS)
+		return unit;
+	*rest = after;
+	return FIRST_PAIRED + ((unit - HIGH_SURROGATE) << SURROGATE_BITS) + (low - LOW_SURROGATE);
+}
+
+/* The text starts with a backslash. One that starts no escape stands for itself. */
+static void
+add_escape(struct buffer *text, const struct v8_dialect *dialect, struct text *rest,
+	enum v8_text_kind kind)
+{
+	const bool is_quoted = dialect->quoting == V8_QUOTED;
+	const bool is_early = !is_quoted && !v8_is_since(dialect, V8_VERSION(7, 0));
+	uint64_t code;
+
+	if ((is_early && take_coded(rest, "\\xffffff", 2, &code)) ||
+		take_coded(rest, "\\x", 2, &code)) {
+		if (kind == V8_TEXT_UTF8)
+			buffer_add_byte(text, (char)code);
+		else
+			add_character(text, code);
+	} else if (take_coded(rest, "\\u", 4, &code)) {
+		add_character(text, join_surrogates(code, rest));
+	} else if (text_starts(*rest, is_quoted ? "\\," : "\\n")) {
+		buffer_add_byte(text, is_quoted ? ',' : '\n');
+		*rest = text_after(*rest, 2);
+	} else {
+		buffer_add_byte(text, '\\');
+		*rest = text_after(*rest, !is_early && text_starts(*rest, "\\\\") ? 2 : 1);
+	}
+}
+
+/* Add the text before a byte. Returns false if there is no such byte. */
+static bool
+add_until(struct buffer *text, struct text *rest, char byte)
+{
+	const char *const found = rest->length > 0 ? memchr(rest->bytes, byte, rest->length) : NULL;
+	const size_t length = found != NULL ? (size_t)(found - rest->bytes) : rest->length;
+
+	buffer_add(text, (struct text){ rest->bytes, length });
+	*rest = text_after(*rest, length);
+	return found != NULL;
+}
+
+static void
+add_escaped(struct buffer *text, const struct v8_dialect *dialect, struct text rest,
+	enum v8_text_kind kind)
+{
+	while (add_until(text, &rest, '\\'))
+		add_escape(text, dialect, &rest, kind);
+}
+
+/* Later versions double a quote, and those of 2010 do not. */
+static void
+add_quoted_regexp(struct buffer *text, const struct v8_dialect *dialect, struct text rest)
+{
+	for (const char *pair; (pair = text_find(rest, "\"\"")) != NULL;) {
+		const size_t length = (size_t)(pair + 1 - rest.bytes);
+
+		add_escaped(text, dialect, (struct text){ rest.bytes, length }, V8_TEXT_REGEXP);
+		rest = text_after(rest, length + 1);
+	}
+	add_escaped(text, dialect, rest, V8_TEXT_REGEXP);
+}
+
+void
+v8_add_text(struct buffer *text, const struct v8_dialect *dialect, struct text field,
+	enum v8_text_kind kind)
+{
+	if (dialect->quoting != V8_QUOTED) {
+		add_escaped(text, dialect, field, kind);
+		return;
+	}
+	if (text_starts(field, "\"")) {
+		field = text_after(field, 1);
+		field.length -= text_ends(field, "\"");
+	}
+	if (kind == V8_TEXT_REGEXP) {
+		add_quoted_regexp(text, dialect, field);
+		return;
+	}
+	while (dialect->is_from_2008 && add_until(text, &field, '\\')) {
+		if (!text_starts(field, "\\\""))
+			buffer_add_byte(text, '\\');
+		field = text_after(field, 1);
+	}
+	buffer_add(text, field);
+}

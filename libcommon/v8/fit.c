@@ -1,0 +1,101 @@
+#include "v8/fit.h"
+
+/* Those of x86, of Apple's processors, and of some ARM and POWER servers. */
+static const uint64_t page_sizes[] = { 4 << 10, 16 << 10, 64 << 10 };
+
+/* The file offset that a range starts at if it maps a segment, or NUMBER_UNKNOWN. */
+static uint64_t
+mapped_offset(const struct sym_segment *segment, const struct v8_extent *extent, struct range range)
+{
+	for (size_t i = 0; segment->is_code && i < COUNT_OF(page_sizes); i++) {
+		const uint64_t mask = page_sizes[i] - 1;
+		const uint64_t from = extent->starts_at_file_start ? 0 : segment->file_offset & ~mask;
+		const uint64_t to = (segment->file_offset + segment->size + mask) & ~mask;
+
+		if ((range.to & mask) == 0 && range.to - range.from == to - from)
+			return from;
+	}
+	return NUMBER_UNKNOWN;
+}
+
+static bool
+has_range(const struct sym_segment *segment, const struct v8_extent *extent)
+{
+	for (size_t i = 0; i < extent->range_count; i++)
+		if (mapped_offset(segment, extent, extent->ranges[i]) != NUMBER_UNKNOWN)
+			return true;
+	return false;
+}
+
+/* The kernel makes one mapping of two that touch, which then ends where the second does. */
+static bool
+runs_into(const struct sym_segment *segment, const struct sym_segment *next)
+{
+	return next->is_code &&
+		next->file_offset / page_sizes[0] <=
+		(segment->file_offset + segment->size + page_sizes[0] - 1) / page_sizes[0];
+}
+
+bool
+v8_fits_segments(const struct sym_table *table, const struct v8_extent *extent)
+{
+	size_t count;
+	const struct sym_segment *const segments = sym_segments(table, &count);
+	bool has_code = false;
+
+	for (size_t i = 0; i < count; i++) {
+		if (!segments[i].is_code || (i + 1 < count && runs_into(&segments[i], &segments[i + 1])))
+			continue;
+		if (!has_range(&segments[i], extent))
+			return false;
+		has_code = true;
+	}
+	return has_code;
+}
+
+bool
+v8_link_address(const struct sym_table *table, const struct v8_extent *extent, uint64_t address,
+	uint64_t offset, uint64_t *link_address)
+{
+	size_t count;
+	const struct sym_segment *const segments = sym_segments(table, &count);
+
+	if (extent->starts_at_file_start)
+		return sym_address_of_offset(table, offset, link_address);
+	for (size_t i = 0; i < extent->range_count; i++) {
+		for (size_t j = 0; j < count && range_holds(extent->ranges[i], address); j++) {
+			const uint64_t from = mapped_offset(&segments[j], extent, extent->ranges[i]);
+
+			if (from != NUMBER_UNKNOWN)
+				return sym_address_of_offset(table, from + offset, link_address);
+		}
+	}
+	return false;
+}
+
+bool
+v8_lies_inside(const struct sym_table *table, const struct v8_extent *extent)
+{
+	const struct range_map *const map = sym_ranges(table);
+
+	for (size_t i = 0; i < extent->range_count; i++)
+		for (size_t j = 0; j < map->count; j++)
+			if (map->values[j] != RANGE_MAP_NONE &&
+				range_holds(extent->ranges[i], map->starts[j] + extent->slide))
+				return true;
+	return false;
+}
+
+/*
+ * A range that starts at its mapping, some unknown way into the file, serves only if that way is 0.
+ * Symbols past its end show that it is not.
+ */
+bool
+v8_fits_relative(const struct sym_table *table, const struct v8_extent *extent)
+{
+	const struct range_map *const map = sym_ranges(table);
+	const struct range range = extent->ranges[extent->range_count - 1];
+
+	return extent->starts_at_file_start || map->count < 2 ||
+		map->starts[map->count - 2] - sym_facts(table)->link_base < range.to - range.from;
+}

@@ -1,0 +1,26 @@
+/* Whether a file's symbols belong to a library. A log has no build ids, only address ranges. */
+#pragma once
+
+#include "sym/symtab.h"
+
+/* What a log says about one library. */
+struct v8_extent {
+	struct text path;
+	struct range *ranges; /* one for each executable mapping */
+	size_t range_count, range_capacity;
+	uint64_t slide;            /* on macOS, a run-time address less its link-time one */
+	bool starts_at_file_start; /* and not at the mapping, as before V8 6.4 */
+};
+
+/* Whether each executable segment of an ELF file has a range of just its size. */
+bool v8_fits_segments(const struct sym_table *, const struct v8_extent *);
+
+/* For such a file, the link-time address of one that is so far into its logged range. */
+bool v8_link_address(const struct sym_table *, const struct v8_extent *, uint64_t address,
+	uint64_t offset, uint64_t *link_address) MUST_CHECK;
+
+/* Whether some of the symbols are in the ranges as they stand. */
+bool v8_lies_inside(const struct sym_table *, const struct v8_extent *);
+
+/* Whether the symbols can be counted from the start of the ranges. */
+bool v8_fits_relative(const struct sym_table *, const struct v8_extent *);

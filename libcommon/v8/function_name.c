@@ -1,0 +1,130 @@
+#include "v8/function_name.h"
+
+#include <ctype.h>
+
+#include "v8/fields.h"
+
+/* The search for the end of a function's name gives up after so many spaces. */
+enum { SPACES_LIMIT = 64 };
+
+/* Take ":NUMBER" off the end of a text. */
+static bool
+take_last_number(struct text *text, uint64_t *number)
+{
+	const char *const colon = memrchr(text->bytes, ':', text->length);
+
+	if (colon == NULL ||
+		!parse_decimal(text_after(*text, (size_t)(colon + 1 - text->bytes)), number))
+		return false;
+	text->length = (size_t)(colon - text->bytes);
+	return true;
+}
+
+/* The name as logged, but without its quotes, and with its position taken off into *line. */
+static struct text
+without_position(const struct v8_dialect *dialect, struct text name, uint64_t *line)
+{
+	uint64_t number;
+
+	if (dialect->quoting == V8_QUOTED && text_starts(name, "\"")) {
+		name = text_after(name, 1);
+		name.length -= text_ends(name, "\"");
+	}
+	*line = NUMBER_UNKNOWN;
+	for (int i = 0; i < 2 && take_last_number(&name, &number); i++)
+		*line = number;
+	return name;
+}
+
+/* Old versions log a script's own code under the script's bare name. */
+static bool
+is_bare_script(const struct v8_creation *creation, uint64_t line)
+{
+	return line == NUMBER_UNKNOWN && text_is(creation->type, "Script");
+}
+
+void
+v8_note_script(
+	struct table *scripts, const struct v8_dialect *dialect, const struct v8_creation *creation)
+{
+	uint64_t line;
+	const struct text name = without_position(dialect, creation->name, &line);
+
+	if (is_bare_script(creation, line))
+		(void)table_intern(scripts, name);
+	else if (line != NUMBER_UNKNOWN && text_starts(name, " "))
+		(void)table_intern(scripts, text_after(name, 1));
+}
+
+/* A path, a drive letter, a URL's scheme such as node:, or one of V8's own scripts. */
+static bool
+looks_like_script(struct text text)
+{
+	size_t letters = 0;
+
+	while (letters < text.length && isalpha((uint8_t)text.bytes[letters]))
+		letters++;
+	return text_starts(text, "/") || text_starts(text, "native ") ||
+		(letters > 0 && text_starts(text_after(text, letters), ":"));
+}
+
+/* Before the longest script that is known, or else the first likely one, or else the last space. */
+static const char *
+find_parting_space(const struct table *scripts, struct text name)
+{
+	const char *likely_space = NULL;
+	struct text rest = name;
+	struct text word;
+
+	if (text_starts(name, " "))
+		return name.bytes;
+	for (int i = 0; i < SPACES_LIMIT && text_split(&rest, ' ', &word) && rest.bytes != NULL; i++) {
+		if (rest.length > 0 && table_find(scripts, rest, table_hash(rest)) != 0)
+			return rest.bytes - 1;
+		if (likely_space == NULL && looks_like_script(rest))
+			likely_space = rest.bytes - 1;
+	}
+	return likely_space != NULL ? likely_space : memrchr(name.bytes, ' ', name.length);
+}
+
+static void
+add_part(struct buffer *text, const struct v8_dialect *dialect, struct text part, bool is_raw)
+{
+	if (is_raw || dialect->quoting == V8_QUOTED)
+		buffer_add(text, part);
+	else
+		v8_add_text(text, dialect, part, V8_TEXT_PLAIN);
+}
+
+struct v8_function_name
+v8_add_function_name(struct buffer *text, const struct table *scripts,
+	const struct v8_dialect *dialect, const struct v8_creation *creation)
+{
+	const size_t start = text->length;
+	struct v8_function_name parts = { 0 };
+	const struct text name = without_position(dialect, creation->name, &parts.line);
+	const char *const space = parts.line != NUMBER_UNKNOWN ? find_parting_space(scripts, name) :
+								 NULL;
+
+	if (space == NULL) {
+		v8_add_text(text, dialect, creation->name, V8_TEXT_PLAIN);
+		parts.function_length = parts.script_length = text->length - start;
+		parts.has_script = is_bare_script(creation, parts.line);
+		parts.line = NUMBER_UNKNOWN;
+		return parts;
+	}
+
+	const struct text function = { name.bytes, (size_t)(space - name.bytes) };
+	struct text position = text_after(
+		creation->name, (size_t)(name.bytes + name.length - creation->name.bytes));
+
+	add_part(text, dialect, function, v8_is_since(dialect, V8_RAW_FUNCTION_NAMES));
+	parts.function_length = text->length - start;
+	parts.has_script = true;
+	parts.script_offset = parts.function_length + 1;
+	add_part(text, dialect, text_after(name, function.length), false);
+	parts.script_length = text->length - start - parts.script_offset;
+	position.length -= text_ends(position, "\"");
+	buffer_add(text, position);
+	return parts;
+}

@@ -1,0 +1,152 @@
+#include "v8/inputs.h"
+
+#include "base/number.h"
+
+enum { SNIFF_LIMIT = 1 << 20 };
+
+/* What a line of each content starts with. Even a log that has lost its head soon has one. */
+static const char *const log_signs[] = { "v8-version,", "shared-library,", "profiler,",
+	"code-creation,", "tick,0x", "code-deopt,", "timer-event-start,", "map-create,", "script,",
+	"script-source,", "LoadIC,0x", "function,", "heap-capacity,", "new," };
+static const char *const report_signs[] = { "threadInsts(", "checkInsts(", "checkEvents(" };
+
+/* Files that people take for logs, by something in their first line. */
+static const struct {
+	const char *sign;
+	const char *kind;
+} strangers[] = {
+	{ "{\"nodes\":", "is a profile from --cpu-prof, not a log; record with --prof" },
+	{ "{\"snapshot\":", "is a heap snapshot, not a log" },
+	{ "Statistical profiling result", "is the report of --prof-process; give the log itself" },
+	{ " Builtin:", "is a map from --perf-basic-prof, not a log; mapsym reads it" },
+};
+
+static enum v8_content
+content_of_line(struct text line)
+{
+	for (size_t i = 0; i < COUNT_OF(log_signs); i++)
+		if (text_starts(line, log_signs[i]))
+			return V8_CONTENT_LOG;
+	for (size_t i = 0; i < COUNT_OF(report_signs); i++)
+		if (text_find(line, report_signs[i]) != NULL && text_has(line, '='))
+			return V8_CONTENT_PIN_REPORT;
+	return V8_CONTENT_ANY;
+}
+
+static bool
+starts_with_code(struct text line)
+{
+	struct text field;
+	uint64_t unused;
+
+	(void)text_split(&line, '\t', &field);
+	field = text_trim(field);
+	return text_is(field, "-") || text_is(field, "?") ||
+		parse_decimal(text_after(field, text_starts(field, "-")), &unused);
+}
+
+static struct text
+buffered(const struct cursor *cursor)
+{
+	return (struct text){ (const char *)cursor->at,
+		(size_t)min_u64(cursor_left(cursor), SNIFF_LIMIT) };
+}
+
+/* The line at an offset, which moves past it. Returns false at the end, or at the limit. */
+static bool
+peek_line(struct cursor *cursor, size_t *offset, struct text *line)
+{
+	size_t searched = *offset;
+
+	while (searched < SNIFF_LIMIT && cursor_fill(cursor, searched + 1) > searched &&
+		!text_has(text_after(buffered(cursor), searched), '\n'))
+		searched = buffered(cursor).length;
+	if (*offset >= buffered(cursor).length)
+		return false;
+
+	struct text rest = text_after(buffered(cursor), *offset);
+
+	(void)text_split(&rest, '\n', line);
+	*offset += line->length + 1;
+	*line = text_trim(text_skip_bom(*line));
+	return true;
+}
+
+/* V8_CONTENT_ANY if nothing tells. */
+static enum v8_content
+sniff(struct cursor *cursor)
+{
+	size_t offset = 0;
+	size_t line_count = 0;
+	struct text line;
+
+	while (peek_line(cursor, &offset, &line) &&
+		(line_count > 0 || input_foreign_kind(line) == NULL)) {
+		const enum v8_content content = content_of_line(line);
+
+		if (content != V8_CONTENT_ANY)
+			return content;
+		/* Rows may have a header. */
+		if (line.length > 0 && ++line_count <= 2 && starts_with_code(line))
+			return V8_CONTENT_ROWS;
+	}
+	return V8_CONTENT_ANY;
+}
+
+static const char *
+what_else(struct text start, enum v8_content content, enum v8_content wanted)
+{
+	const char *const foreign = input_foreign_kind(start);
+	struct text first_line;
+
+	if (start.length == 0 || foreign != NULL)
+		return foreign != NULL ? foreign : "is empty";
+	(void)text_split(&start, '\n', &first_line);
+	for (size_t i = 0; i < COUNT_OF(strangers); i++)
+		if (text_find(first_line, strangers[i].sign) != NULL)
+			return strangers[i].kind;
+	if (wanted == V8_CONTENT_LOG)
+		return content == V8_CONTENT_PIN_REPORT ?
+			"is a Pin report, not a V8 log; v8cat reads it on its own" :
+			"is not a V8 log";
+	if (wanted == V8_CONTENT_PIN_REPORT)
+		return "is not a Pin report, as the file before it is";
+	return "is no V8 log or Pin report; for rows with overhead codes, give their field with -k";
+}
+
+static bool
+has_content(struct v8_inputs *inputs)
+{
+	struct cursor *const cursor = &inputs->cursor;
+	const enum v8_content content = sniff(cursor);
+
+	if (content != V8_CONTENT_ANY &&
+		(inputs->content == V8_CONTENT_ANY || inputs->content == content)) {
+		inputs->content = content;
+		return true;
+	}
+	if (cursor->exhausted)
+		cursor_check_end(cursor);
+	if (cursor_failed(cursor))
+		report_add(inputs->report, cursor->status, "%s: %s", input_name(cursor->input),
+			cursor->problem);
+	else if (cursor_left(cursor) > 0 || inputs->count > 0)
+		report_add(inputs->report, STATUS_FAILED, "%s: %s", input_name(cursor->input),
+			what_else(buffered(cursor), content, inputs->content));
+	return false;
+}
+
+bool
+v8_inputs_next(struct v8_inputs *inputs)
+{
+	while (inputs->opened < max_u64(inputs->count, 1)) {
+		inputs->path = inputs->count > 0 ? inputs->paths[inputs->opened] : "-";
+		inputs->opened++;
+		if (!cursor_open(&inputs->cursor, inputs->path, inputs->report))
+			continue;
+		if (inputs->content == V8_CONTENT_ROWS || has_content(inputs))
+			return true;
+		cursor_close(&inputs->cursor);
+	}
+	return false;
+}

@@ -1,0 +1,145 @@
+#include "v8/isolate.h"
+
+enum {
+	/* In 2008 a size leaves out the header of the code object. */
+	HEADER_OF_2008 = 32,
+	/* V8 11 runs a copy of its builtins that ends here in its code range, and does not log it. */
+	COPY_END = 0x20000000,
+	COPY_ALIGNMENT = 0x40000,
+	WASM_AFTER_BUILTIN = 2,
+};
+
+void
+v8_isolate_init(struct v8_isolate *isolate)
+{
+	v8_libraries_init(&isolate->libraries);
+	table_init(&isolate->functions, sizeof(const struct v8_place *));
+	isolate->dialect = (struct v8_dialect){ 0 };
+	isolate->wasm_kind = NUMBER_UNKNOWN;
+	isolate->builtins = (struct range){ UINT64_MAX, 0 };
+	isolate->code_range = 0;
+	isolate->changes++;
+}
+
+void
+v8_isolate_free(struct v8_isolate *isolate)
+{
+	v8_codemap_clear(&isolate->code);
+	v8_libraries_free(&isolate->libraries);
+	table_free(&isolate->functions);
+}
+
+static void
+see_builtin(struct v8_isolate *isolate, const struct v8_creation *creation)
+{
+	struct text name = creation->name;
+
+	if (text_starts(name, "\"") && name.length >= 2)
+		name = (struct text){ name.bytes + 1, name.length - 2 };
+	/* Wasm is told only by its kind, whose number varies, but not its distance from this one. */
+	if (creation->kind != NUMBER_NONE &&
+		(text_is(name, "ArrayPrototypePush") || text_is(name, "ArrayPush")))
+		isolate->wasm_kind = creation->kind + WASM_AFTER_BUILTIN;
+	if (v8_libraries_see_builtin(&isolate->libraries, creation->address)) {
+		isolate->builtins.from = min_u64(isolate->builtins.from, creation->address);
+		isolate->builtins.to = max_u64(
+			isolate->builtins.to, creation->address + creation->size);
+	}
+}
+
+struct v8_code *
+v8_isolate_add_code(struct v8_isolate *isolate, const struct v8_creation *creation)
+{
+	if (text_is(creation->type, "Builtin") || text_is(creation->type, "BytecodeHandler"))
+		see_builtin(isolate, creation);
+	v8_places_see(isolate->libraries.places, &isolate->dialect, creation);
+	return v8_codemap_add(&isolate->code, creation);
+}
+
+const struct v8_place *
+v8_isolate_describe(struct v8_isolate *isolate, struct v8_code *code)
+{
+	if (code->place == NULL)
+		code->place = v8_place_of_code(isolate->libraries.places, &isolate->dialect,
+			code->creation, code->creation->kind == isolate->wasm_kind);
+	return code->place;
+}
+
+static const struct v8_place **
+function_slot(struct v8_isolate *isolate, uint64_t object)
+{
+	struct table *const functions = &isolate->functions;
+
+	return table_value(functions, table_intern(functions, table_number_key(&object)));
+}
+
+void
+v8_isolate_set_function(struct v8_isolate *isolate, uint64_t object, uint64_t code_address)
+{
+	struct v8_code *const code = v8_codemap_find(&isolate->code, code_address);
+
+	*function_slot(isolate, object) = code != NULL ? v8_isolate_describe(isolate, code) : NULL;
+}
+
+void
+v8_isolate_move_function(struct v8_isolate *isolate, uint64_t from, uint64_t to)
+{
+	const struct v8_place *const place = *function_slot(isolate, from);
+
+	*function_slot(isolate, from) = NULL;
+	*function_slot(isolate, to) = place;
+}
+
+/* A frame points one past the start of its function object, as every pointer to V8's heap does. */
+static const struct v8_place *
+find_function(const struct v8_isolate *isolate, uint64_t frame)
+{
+	const uint64_t object = frame & ~UINT64_C(1);
+	const struct text key = table_number_key(&object);
+	const uint32_t id = table_find(&isolate->functions, key, table_hash(key));
+
+	return id != 0 ? *(const struct v8_place **)table_value(&isolate->functions, id) : NULL;
+}
+
+static struct v8_code *
+find_in_builtin_copy(struct v8_isolate *isolate, uint64_t address)
+{
+	const struct range builtins = isolate->builtins;
+	const unsigned version = isolate->dialect.version;
+
+	if (version < V8_VERSION(11, 0) || version >= V8_VERSION(12, 0) ||
+		isolate->code_range == 0 || builtins.from >= builtins.to)
+		return NULL;
+
+	const uint64_t size = builtins.to - builtins.from;
+	const uint64_t room = (size + COPY_ALIGNMENT - 1) / COPY_ALIGNMENT * COPY_ALIGNMENT;
+	const uint64_t offset = address - (isolate->code_range + COPY_END - room);
+
+	return offset < size ? v8_codemap_find(&isolate->code, builtins.from + offset) : NULL;
+}
+
+static struct v8_code *
+find_in_header_gap(const struct v8_isolate *isolate, uint64_t address)
+{
+	struct v8_code *const code = v8_codemap_below(&isolate->code, address);
+
+	return code != NULL && address - code->start < code->size + HEADER_OF_2008 ? code : NULL;
+}
+
+const struct v8_place *
+v8_isolate_search(struct v8_isolate *isolate, uint64_t address, enum v8_address_role role)
+{
+	struct v8_code *const code = isolate->dialect.is_from_2008 ?
+		find_in_header_gap(isolate, address) :
+		find_in_builtin_copy(isolate, address);
+
+	if (code != NULL)
+		return v8_isolate_describe(isolate, code);
+
+	const struct v8_place *place = v8_libraries_find(
+		&isolate->libraries, address, role == V8_AS_TICK);
+
+	if (place == NULL && role == V8_AS_FRAME && isolate->functions.count > 0)
+		place = find_function(isolate, address);
+	return place != NULL ? place : &v8_unknown_place;
+}

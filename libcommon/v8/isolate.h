@@ -1,0 +1,46 @@
+/* What one isolate has at each address, as its log has told so far. */
+#pragma once
+
+#include "v8/codemap.h"
+#include "v8/libraries.h"
+
+struct v8_isolate {
+	struct v8_dialect dialect;
+	struct v8_libraries libraries;
+	uint64_t changes; /* while this stays the same, so does what every address means */
+
+	struct table functions;  /* the place of each function object, in logs of 2010 */
+	uint64_t wasm_kind;      /* or NUMBER_UNKNOWN */
+	struct range builtins;   /* as they lie in V8's library */
+	uint64_t code_range;     /* its start, or 0 */
+	struct v8_codemap code;
+};
+
+/* The libraries' settings must have been filled in. After freeing, it can be started again. */
+void v8_isolate_init(struct v8_isolate *);
+void v8_isolate_free(struct v8_isolate *);
+
+struct v8_code *v8_isolate_add_code(struct v8_isolate *, const struct v8_creation *);
+
+/* Tie a function object to the code at an address, or with NUMBER_NONE to nothing. */
+void v8_isolate_set_function(struct v8_isolate *, uint64_t object, uint64_t code_address);
+void v8_isolate_move_function(struct v8_isolate *, uint64_t from, uint64_t to);
+
+const struct v8_place *v8_isolate_describe(struct v8_isolate *, struct v8_code *);
+
+enum v8_address_role { V8_AS_TICK, V8_AS_FRAME };
+
+/* The slow half of v8_isolate_place. */
+const struct v8_place *v8_isolate_search(
+	struct v8_isolate *, uint64_t address, enum v8_address_role);
+
+/* &v8_unknown_place if there is nothing. */
+static ALWAYS_INLINE const struct v8_place *
+v8_isolate_place(struct v8_isolate *isolate, uint64_t address, enum v8_address_role role)
+{
+	struct v8_code *const code = v8_codemap_find(&isolate->code, address);
+
+	if (code == NULL)
+		return v8_isolate_search(isolate, address, role);
+	return likely(code->place != NULL) ? code->place : v8_isolate_describe(isolate, code);
+}

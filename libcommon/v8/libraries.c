@@ -1,0 +1,170 @@
+#include "v8/libraries.h"
+
+#include <stdlib.h>
+
+#include "base/memory.h"
+
+struct v8_library {
+	struct v8_extent extent;
+	struct v8_binding binding;
+	bool is_bound;
+};
+
+void
+v8_libraries_init(struct v8_libraries *libraries)
+{
+	table_init(&libraries->by_path, sizeof(struct v8_library *));
+	table_init(&libraries->known_places, sizeof(const struct v8_place *));
+}
+
+static struct v8_library **
+library_slot(struct v8_libraries *libraries, struct text path)
+{
+	return table_value(&libraries->by_path, table_intern(&libraries->by_path, path));
+}
+
+void
+v8_libraries_free(struct v8_libraries *libraries)
+{
+	for (size_t i = 0; i < libraries->count; i++) {
+		struct v8_library *const library = *library_slot(
+			libraries, libraries->extents[i]->path);
+
+		free(library->extent.ranges);
+		free(library);
+	}
+	free(libraries->extents);
+	sym_space_free(libraries->space);
+	table_free(&libraries->by_path);
+	table_free(&libraries->known_places);
+	*libraries = (struct v8_libraries){ .places = libraries->places,
+		.binaries = libraries->binaries,
+		.wants_symbols = libraries->wants_symbols,
+		.keeps_mangled = libraries->keeps_mangled };
+}
+
+static struct v8_extent *
+extent_of(struct v8_libraries *libraries, struct text path)
+{
+	struct v8_library **const slot = library_slot(libraries, path);
+
+	if (*slot != NULL)
+		return &(*slot)->extent;
+	*slot = allocate(1, sizeof(**slot));
+	(*slot)->extent.path = path = names_intern(&libraries->binaries->paths, path);
+	libraries->extents = grow(libraries->extents, &libraries->capacity, libraries->count + 1,
+		sizeof(struct v8_extent *));
+	libraries->extents[libraries->count++] = &(*slot)->extent;
+	if (!libraries->is_v8_certain &&
+		(libraries->count == 1 || text_starts(v8_path_base(path), "libnode")))
+		libraries->v8_path = path;
+	return &(*slot)->extent;
+}
+
+bool
+v8_libraries_add(struct v8_libraries *libraries, struct text path, struct range range,
+	uint64_t slide, bool starts_at_file_start)
+{
+	if (libraries->range_count++ >= V8_RANGES_LIMIT)
+		return false;
+
+	struct v8_extent *const extent = extent_of(libraries, path);
+	/* Only the end of a range is sure to be mapped, so it yields to those that end before it. */
+	const struct sym_mapping *const earlier = sym_space_below(libraries->space, range.to - 1);
+	const uint64_t start = earlier != NULL && earlier->end <= range.to ?
+		max_u64(range.from, earlier->end) :
+		range.from;
+
+	extent->ranges = grow(
+		extent->ranges, &extent->range_capacity, extent->range_count + 1, sizeof(range));
+	extent->ranges[extent->range_count++] = range;
+	extent->slide = slide;
+	extent->starts_at_file_start = starts_at_file_start;
+	(void)sym_space_map(&libraries->space,
+		&(struct sym_mapping){ start, range.to, start - range.from, extent->path });
+	return true;
+}
+
+static const struct sym_mapping *
+mapping_at(const struct v8_libraries *libraries, uint64_t address)
+{
+	const struct sym_mapping *const mapping = sym_space_below(libraries->space, address);
+
+	return mapping != NULL && address < mapping->end ? mapping : NULL;
+}
+
+bool
+v8_libraries_see_builtin(struct v8_libraries *libraries, uint64_t address)
+{
+	const struct sym_mapping *const mapping = mapping_at(libraries, address);
+
+	if (mapping != NULL) {
+		libraries->v8_path = mapping->name;
+		libraries->is_v8_certain = true;
+	}
+	return mapping != NULL;
+}
+
+bool
+v8_libraries_is_v8(const struct v8_libraries *libraries, const struct v8_place *place)
+{
+	/* Paths are interned. */
+	return place->object.bytes == libraries->v8_path.bytes;
+}
+
+static const struct v8_place *
+place_of(struct v8_libraries *libraries, struct text path, struct sym_table *table, uint32_t symbol)
+{
+	const uint64_t key[] = { (uintptr_t)path.bytes, symbol };
+	struct table *const known = &libraries->known_places;
+	const struct v8_place **const place = table_value(
+		known, table_intern(known, (struct text){ (const char *)key, sizeof(key) }));
+
+	if (*place == NULL) {
+		const struct text name = symbol != SYM_NONE ? sym_name(table, symbol) :
+							      (struct text){ 0 };
+
+		*place = v8_place_in_library(libraries->places, path,
+			name.bytes != NULL ? sym_get(table, symbol).raw_name : name, name,
+			libraries->keeps_mangled);
+	}
+	return *place;
+}
+
+/* Logs from Windows in 2008 name no libraries, so the user's map stands for the program. */
+static const struct v8_place *
+find_in_maps(struct v8_libraries *libraries, uint64_t address)
+{
+	uint32_t symbol;
+	const struct v8_given_map *const map = v8_binaries_find_absolute(
+		libraries->binaries, address, &symbol);
+
+	if (map == NULL)
+		return NULL;
+
+	const struct text path = map->library.length > 0 ? map->library :
+							   sym_facts(map->table)->module;
+
+	return place_of(libraries, path, map->table, symbol);
+}
+
+const struct v8_place *
+v8_libraries_find(struct v8_libraries *libraries, uint64_t address, bool is_tick)
+{
+	const struct sym_mapping *const mapping = mapping_at(libraries, address);
+
+	if (mapping == NULL)
+		return libraries->count == 0 ? find_in_maps(libraries, address) : NULL;
+
+	struct v8_library *const library = *library_slot(libraries, mapping->name);
+
+	if (!library->is_bound && libraries->wants_symbols)
+		library->binding = v8_binaries_bind(
+			libraries->binaries, &library->extent, libraries->extents, libraries->count);
+	library->is_bound = true;
+	if (is_tick && library->binding.unnamed_ticks != NULL)
+		++*library->binding.unnamed_ticks;
+	return place_of(libraries, mapping->name, library->binding.table,
+		v8_binding_find(&library->binding, &library->extent, address,
+			mapping->file_offset + (address - mapping->start)));
+}

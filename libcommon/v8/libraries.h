@@ -1,0 +1,40 @@
+/* The shared libraries of one log, and the places in them. */
+#pragma once
+
+#include "sym/space.h"
+#include "v8/binaries.h"
+#include "v8/places.h"
+
+enum { V8_RANGES_LIMIT = 4096 };
+
+struct v8_libraries {
+	struct v8_places *places;
+	struct v8_binaries *binaries;
+	bool wants_symbols;
+	bool keeps_mangled;
+
+	struct sym_space *space;
+	struct table by_path; /* pointers to struct v8_library */
+	const struct v8_extent **extents;
+	size_t count, capacity;
+	size_t range_count;
+	struct table known_places; /* by library and symbol */
+	struct text v8_path;       /* of the library that holds V8 */
+	bool is_v8_certain;
+};
+
+/* Fill in the first four members before this. Freeing leaves them. */
+void v8_libraries_init(struct v8_libraries *);
+void v8_libraries_free(struct v8_libraries *);
+
+/* Returns false past V8_RANGES_LIMIT. */
+bool v8_libraries_add(struct v8_libraries *, struct text path, struct range, uint64_t slide,
+	bool starts_at_file_start) MUST_CHECK;
+
+/* Take the library that holds a builtin for V8's. Returns false if none does. */
+bool v8_libraries_see_builtin(struct v8_libraries *, uint64_t address);
+
+bool v8_libraries_is_v8(const struct v8_libraries *, const struct v8_place *);
+
+/* NULL outside every library. A tick's own address counts towards the warning of missing names. */
+const struct v8_place *v8_libraries_find(struct v8_libraries *, uint64_t address, bool is_tick);

@@ -1,0 +1,52 @@
+/* The lines of a text that a program wrote, and a count of those that are damaged. */
+#pragma once
+
+#include "base/cursor.h"
+
+enum { V8_LONG_LINE = 64 << 10, V8_LINE_LIMIT_MIB = 64 };
+
+struct v8_lines {
+	struct cursor cursor;
+	struct report *report;
+
+	/* Of a line past V8_LONG_LINE only the start is kept, unless it begins with this. */
+	const char *long_prefix;
+
+	uint64_t number;  /* of the current line, from 1 */
+	size_t length;    /* of it and its extensions, which are still at the cursor */
+	size_t first_length;
+	uint64_t extensions;
+	struct buffer start; /* of a long line */
+	bool is_shortened;
+
+	uint64_t bad_count;
+	uint64_t first_bad;
+	const char *first_problem;
+};
+
+/* Take over a cursor from which nothing has been taken. */
+void v8_lines_open(struct v8_lines *, const struct cursor *, struct report *);
+
+/* Reports the damage, in one line. */
+void v8_lines_close(struct v8_lines *);
+
+/*
+ * The next line, without its end. It is followed by SLACK and lasts until the next call. A last
+ * line that has no newline may be cut, so it counts as damaged.
+ */
+bool v8_lines_next(struct v8_lines *, struct text *line) MUST_CHECK;
+
+/* Lengthen the line by a newline and the line after it. Either way, *line is set anew. */
+bool v8_lines_extend(struct v8_lines *, struct text *line) MUST_CHECK;
+
+/* Give back the lines that were added, to be read again. */
+void v8_lines_retract(struct v8_lines *);
+
+/* Count the line as damaged. The problem is a constant that follows "line 7: ". */
+void v8_lines_reject(struct v8_lines *, const char *problem);
+
+static inline const char *
+v8_lines_name(const struct v8_lines *lines)
+{
+	return input_name(lines->cursor.input);
+}

@@ -1,0 +1,315 @@
+#include "v8/log.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+
+#include "base/memory.h"
+#include "v8/expand.h"
+#include "v8/fields.h"
+
+enum { NAME_LINES_LIMIT = 64 };
+
+/* Apply a record. Returns false if it is damaged. */
+typedef bool record_handler(struct v8_log *, struct v8_record *);
+
+struct v8_log *
+v8_log_open(const struct v8_options *options, struct report *report)
+{
+	struct v8_log *const log = allocate(1, sizeof(*log));
+
+	log->lines.report = report;
+	log->wants_sources = options->wants_sources;
+	v8_places_init(&log->places);
+	v8_binaries_init(&log->binaries, options->root, report);
+	log->isolate.libraries = (struct v8_libraries){ .places = &log->places,
+		.binaries = &log->binaries,
+		.wants_symbols = options->wants_symbols,
+		.keeps_mangled = options->keeps_mangled };
+	v8_isolate_init(&log->isolate);
+	return log;
+}
+
+void
+v8_log_close(struct v8_log *log)
+{
+	v8_isolate_free(&log->isolate);
+	v8_expander_close(log->expander);
+	v8_binaries_free(&log->binaries, log->tick_count);
+	v8_places_free(&log->places);
+	buffer_free(&log->path);
+	free(log);
+}
+
+/* Addresses of one isolate mean nothing in another. */
+static void
+start_isolate(struct v8_log *log)
+{
+	v8_isolate_free(&log->isolate);
+	v8_isolate_init(&log->isolate);
+	v8_expander_close(log->expander);
+	log->expander = NULL;
+	log->has_ended = log->may_continue = false;
+	log->generation++;
+}
+
+void
+v8_log_begin(struct v8_log *log, const struct cursor *cursor)
+{
+	start_isolate(log);
+	v8_lines_open(&log->lines, cursor, log->lines.report);
+	log->lines.long_prefix = log->wants_sources ? "" : "code-creation,";
+}
+
+void
+v8_log_end(struct v8_log *log)
+{
+	v8_lines_close(&log->lines);
+}
+
+void
+v8_log_reject(struct v8_log *log)
+{
+	v8_lines_reject(&log->lines, "a damaged record");
+}
+
+/* Logs may have been joined with cat. */
+static bool
+read_version(struct v8_log *log, struct v8_record *record)
+{
+	struct v8_dialect dialect = { 0 };
+
+	if (!v8_dialect_set_version(&dialect, record->fields))
+		return false;
+	if (log->lines.number > 1)
+		start_isolate(log);
+	log->isolate.dialect = dialect;
+	return true;
+}
+
+static bool
+read_library(struct v8_log *log, struct v8_record *record)
+{
+	struct v8_dialect *const dialect = &log->isolate.dialect;
+	struct text rest = record->fields;
+	struct text path;
+	struct range range;
+	uint64_t slide = 0;
+
+	if (log->has_ended)
+		start_isolate(log);
+	v8_dialect_see_text(dialect, rest);
+	if (!v8_take_text(dialect, &rest, &path) || !v8_take_address(&rest, &range.from) ||
+		!v8_take_address(&rest, &range.to) || range.from > range.to ||
+		(rest.bytes != NULL && !v8_take_number_or_none(&rest, &slide)) || path.length == 0)
+		return false;
+	log->path.length = 0;
+	v8_add_text(&log->path, dialect, path, V8_TEXT_UTF8);
+	log->library = (struct sym_mapping){ range.from, range.to, 0, buffer_text(&log->path) };
+	record->library = &log->library;
+	return range.from == range.to ||
+		(log->path.length > 0 &&
+			v8_libraries_add(&log->isolate.libraries, log->library.name, range,
+				slide != NUMBER_NONE ? slide : 0, dialect->quoting != V8_QUOTED));
+}
+
+static bool
+read_profiler(struct v8_log *log, struct v8_record *record)
+{
+	v8_dialect_see_text(&log->isolate.dialect, record->fields);
+	log->isolate.dialect.is_from_2008 |= text_is(record->fields, "\"begin\"");
+	log->has_ended = text_is(record->fields, "end") || text_is(record->fields, "\"end\"");
+	return true;
+}
+
+static bool
+read_alias(struct v8_log *log, struct v8_record *record)
+{
+	if (log->expander == NULL)
+		log->expander = v8_expander_open();
+	return v8_expander_alias(log->expander, record->fields);
+}
+
+/*
+ * The lines of a name can look like anything. But if its last is a whole record of a later time,
+ * the first was cut short, and all between are records too.
+ */
+static bool
+ends_in_later_record(struct v8_dialect *dialect, struct text lines, uint64_t time)
+{
+	static const char kind[] = "\ncode-creation,";
+	const char *const newline = memrchr(lines.bytes, '\n', lines.length);
+	const struct text last = text_after(lines, (size_t)(newline - lines.bytes));
+	struct v8_creation other;
+
+	return text_starts(last, kind) &&
+		v8_parse_creation(dialect, text_after(last, strlen(kind)), &other) ==
+		V8_CREATION_WHOLE &&
+		other.time >= time;
+}
+
+static bool
+read_rest_of_name(struct v8_log *log, struct v8_record *record, struct v8_creation *creation)
+{
+	struct v8_dialect *const dialect = &log->isolate.dialect;
+	struct text lines;
+
+	for (int i = 0; i < NAME_LINES_LIMIT && v8_lines_extend(&log->lines, &lines); i++) {
+		record->fields = lines;
+		if (!text_split(&record->fields, ',', &record->kind) ||
+			v8_parse_creation(dialect, record->fields, creation) != V8_CREATION_WHOLE)
+			continue;
+		if (!ends_in_later_record(dialect, lines, creation->time))
+			return true;
+		break;
+	}
+	v8_lines_retract(&log->lines);
+	return false;
+}
+
+static bool
+read_creation(struct v8_log *log, struct v8_record *record)
+{
+	struct v8_creation creation;
+	const enum v8_creation_result result = v8_parse_creation(
+		&log->isolate.dialect, record->fields, &creation);
+
+	if (result == V8_CREATION_DAMAGED || log->lines.is_shortened ||
+		(result == V8_CREATION_OPEN &&
+			(log->expander != NULL || !read_rest_of_name(log, record, &creation))))
+		return false;
+	record->code = v8_isolate_add_code(&log->isolate, &creation);
+	return true;
+}
+
+/* Records of one or two addresses, for code and for the function objects of 2010. */
+static bool
+read_change(struct v8_log *log, struct v8_record *record)
+{
+	struct v8_isolate *const isolate = &log->isolate;
+	const bool is_code = text_starts(record->kind, "code-");
+	const bool is_move = text_ends(record->kind, "-move");
+	struct text rest = record->fields;
+	uint64_t address;
+	uint64_t other = NUMBER_NONE;
+
+	if (!v8_take_address(&rest, &address) ||
+		(!text_ends(record->kind, "-delete") && !v8_take_address(&rest, &other)) ||
+		rest.bytes != NULL)
+		return false;
+	if (is_code && is_move)
+		v8_codemap_move(&isolate->code, address, other);
+	else if (is_code)
+		v8_codemap_delete(&isolate->code, address);
+	else if (is_move)
+		v8_isolate_move_function(isolate, address, other);
+	else
+		v8_isolate_set_function(isolate, address, other);
+	return true;
+}
+
+static bool
+read_allocation(struct v8_log *log, struct v8_record *record)
+{
+	static const char code_range[] = "CodeRange,";
+	struct text rest = record->fields;
+
+	if (!text_starts(rest, code_range))
+		return true;
+	rest = text_after(rest, strlen(code_range));
+	return v8_take_address(&rest, &log->isolate.code_range);
+}
+
+static const struct {
+	struct text kind;
+	record_handler *read;
+	bool moves_code;
+} handlers[] = {
+	{ TEXT_LITERAL("code-creation"), read_creation, true },
+	{ TEXT_LITERAL("code-move"), read_change, true },
+	{ TEXT_LITERAL("code-delete"), read_change, true },
+	{ TEXT_LITERAL("function-creation"), read_change, true },
+	{ TEXT_LITERAL("function-move"), read_change, true },
+	{ TEXT_LITERAL("function-delete"), read_change, true },
+	{ TEXT_LITERAL("shared-library"), read_library, true },
+	{ TEXT_LITERAL("new"), read_allocation, false },
+	{ TEXT_LITERAL("v8-version"), read_version, false },
+	{ TEXT_LITERAL("profiler"), read_profiler, false },
+	{ TEXT_LITERAL("alias"), read_alias, false },
+};
+
+/* Any word will do for a kind, since a newer V8 may have more of them. */
+static bool
+is_kind(struct text kind)
+{
+	for (size_t i = 0; i < kind.length; i++)
+		if (!isalnum((uint8_t)kind.bytes[i]) && kind.bytes[i] != '-' && kind.bytes[i] != '_')
+			return false;
+	return kind.length > 0 && isalpha((uint8_t)kind.bytes[0]);
+}
+
+static bool
+apply(struct v8_log *log, struct v8_record *record)
+{
+	for (size_t i = 0; i < COUNT_OF(handlers); i++) {
+		if (text_equal(record->kind, handlers[i].kind)) {
+			log->isolate.changes += handlers[i].moves_code;
+			return handlers[i].read(log, record);
+		}
+	}
+	return is_kind(record->kind);
+}
+
+static bool
+next_plain_line(struct v8_log *log, struct text *line)
+{
+	while (log->expander == NULL || !v8_expander_next(log->expander, line)) {
+		if (!v8_lines_next(&log->lines, line))
+			return false;
+
+		const enum v8_expansion expansion = log->expander != NULL ?
+			v8_expander_offer(log->expander, *line) :
+			V8_LINE_PLAIN;
+
+		if (expansion == V8_LINE_PLAIN)
+			break;
+		if (expansion == V8_LINE_DAMAGED)
+			v8_log_reject(log);
+	}
+	return true;
+}
+
+/* Records other than code-creation can hold a name as it is, and so go on for more lines. */
+static bool
+may_hold_newline(const struct v8_log *log, const struct v8_record *record)
+{
+	if (log->isolate.dialect.quoting == V8_QUOTED)
+		return record->code == NULL && text_has(record->fields, '"');
+	return text_is(record->kind, "code-disable-optimization");
+}
+
+bool
+v8_log_next(struct v8_log *log, struct v8_record *record)
+{
+	static const char tick[] = "tick,";
+	struct text line;
+
+	while (next_plain_line(log, &line)) {
+		*record = (struct v8_record){ .fields = line };
+		if (likely(text_starts(line, tick))) {
+			record->kind = (struct text){ line.bytes, strlen(tick) - 1 };
+			record->fields = text_after(line, strlen(tick));
+			log->may_continue = false;
+			return true;
+		}
+		(void)text_split(&record->fields, ',', &record->kind);
+		if (record->fields.bytes == NULL)
+			record->fields = text_after(line, line.length);
+		if (apply(log, record)) {
+			log->may_continue = may_hold_newline(log, record);
+			return true;
+		}
+		if (text_trim(line).length > 0 && (!log->may_continue || is_kind(record->kind)))
+			v8_log_reject(log);
+	}
+	return false;
+}

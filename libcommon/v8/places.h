@@ -1,0 +1,54 @@
+/* What can be at an address: logged code, a native function, or a library. Each is described once. */
+#pragma once
+
+#include "base/arena.h"
+#include "base/table.h"
+#include "v8/category.h"
+#include "v8/creation.h"
+
+/* A text with NULL bytes is unknown, and an empty one does not apply. */
+struct v8_place {
+	struct text symbol;
+	struct text function; /* the symbol without its location */
+	struct text file;
+	uint64_t line;
+	struct text type;
+	struct text tier;
+	struct text raw;    /* as V8's own tools label it, or as the binary spells it */
+	struct text object; /* the path of its library */
+
+	enum v8_category category; /* V8_UNDECIDED in a library */
+	struct v8_native_hints hints;
+	uint32_t frames[2]; /* the ids of its symbol and its function among the frame names */
+};
+
+struct v8_places {
+	struct arena arena;
+	struct table by_key;
+	struct table frame_names;
+	struct table scripts; /* the names of those that have been seen */
+	struct buffer key;
+	struct buffer name;
+};
+
+extern const struct v8_place v8_unknown_place;
+
+void v8_places_init(struct v8_places *);
+void v8_places_free(struct v8_places *);
+
+/* Note the script of top-level code. Names may hold spaces, and this tells where to part them. */
+void v8_places_see(struct v8_places *, const struct v8_dialect *, const struct v8_creation *);
+
+/* A place lasts as long as the places. */
+const struct v8_place *v8_place_of_code(
+	struct v8_places *, const struct v8_dialect *, const struct v8_creation *, bool is_wasm);
+
+/* The texts must outlive the places. The names have NULL bytes where no symbol covers the address. */
+const struct v8_place *v8_place_in_library(struct v8_places *, struct text path,
+	struct text raw_name, struct text readable_name, bool keeps_mangled);
+
+/* The name with an id from v8_place.frames. */
+struct text v8_frame_name(const struct v8_places *, uint32_t id);
+
+/* What follows the last slash or backslash. */
+struct text v8_path_base(struct text path);

@@ -1,0 +1,15 @@
+/* The tick record, in all its layouts. */
+#pragma once
+
+#include "v8/dialect.h"
+
+struct v8_tick_record {
+	uint64_t address;
+	uint64_t time;
+	enum v8_state state;
+	struct text frames; /* ",0xHEX" for each, from the innermost */
+};
+
+/* The fields must be followed by SLACK. Returns false if they are damaged. */
+bool v8_parse_tick(const struct v8_dialect *, struct text fields, struct v8_tick_record *)
+	MUST_CHECK;

@@ -1,0 +1,206 @@
+#include "v8/ticks.h"
+
+#include <stdlib.h>
+
+#include "base/memory.h"
+#include "v8/tick_record.h"
+
+enum { DEPTH_LIMIT = V8_LONG_LINE / sizeof(",0x") + 1 };
+
+/* The outermost frames of a tick, which end its line. */
+struct tail {
+	uint32_t length;
+	uint32_t stack;
+};
+
+struct v8_ticks {
+	struct v8_log *log;
+	struct v8_tick_choice choice;
+	bool file_has_ticks;
+	bool file_lacks_times;
+	struct stack_tree tree;
+
+	/* A tick mostly has the outer frames of the one before it, so those are kept. */
+	uint64_t changes; /* of the isolate, when they were looked up */
+	size_t depth;
+	struct tail tails[DEPTH_LIMIT];
+	char last_frames[V8_LONG_LINE]; /* at the end of the array */
+};
+
+struct v8_ticks *
+v8_ticks_open(struct v8_log *log, const struct v8_tick_choice *choice)
+{
+	struct v8_ticks *const ticks = allocate(1, sizeof(*ticks));
+
+	ticks->log = log;
+	ticks->choice = *choice;
+	stack_tree_init(&ticks->tree, 0);
+	return ticks;
+}
+
+void
+v8_ticks_close(struct v8_ticks *ticks)
+{
+	stack_tree_free(&ticks->tree);
+	free(ticks);
+}
+
+const struct stack_tree *
+v8_ticks_tree(const struct v8_ticks *ticks)
+{
+	return &ticks->tree;
+}
+
+void
+v8_ticks_forget_stacks(struct v8_ticks *ticks)
+{
+	stack_tree_free(&ticks->tree);
+	stack_tree_init(&ticks->tree, 0);
+	ticks->depth = 0;
+}
+
+/* How many bytes before two ends are equal, up to a limit. */
+static size_t
+common_length(const char *a_end, const char *b_end, size_t limit)
+{
+	size_t length = 0;
+
+	while (length + sizeof(uint64_t) <= limit &&
+		load_le64(a_end - length - sizeof(uint64_t)) ==
+			load_le64(b_end - length - sizeof(uint64_t)))
+		length += sizeof(uint64_t);
+	while (length < limit && *(a_end - length - 1) == *(b_end - length - 1))
+		length++;
+	return length;
+}
+
+/* Take the last frame off some that have been checked. One with too many digits is nowhere. */
+static ALWAYS_INLINE const struct v8_place *
+take_last_frame(struct v8_isolate *isolate, struct text *frames)
+{
+	const char *const x = memrchr(frames->bytes, 'x', frames->length);
+	const struct text digits = text_after(*frames, (size_t)(x + 1 - frames->bytes));
+	uint64_t address;
+
+	frames->length -= strlen(",0x") + digits.length;
+	return parse_hex(digits, &address) ? v8_isolate_place(isolate, address, V8_AS_FRAME) :
+					     &v8_unknown_place;
+}
+
+static uint32_t
+find_stack(struct v8_ticks *ticks, struct text frames, const struct v8_place *top)
+{
+	struct v8_isolate *const isolate = &ticks->log->isolate;
+	const bool is_short = ticks->choice.needs & V8_SHORT_FRAMES;
+	char *const kept_end = ticks->last_frames + sizeof(ticks->last_frames);
+	size_t depth = ticks->changes == isolate->changes ? ticks->depth : 0;
+	const size_t common = common_length(frames.bytes + frames.length, kept_end,
+		(size_t)min_u64(frames.length, ticks->tails[depth].length));
+
+	while (ticks->tails[depth].length > common)
+		depth--;
+
+	struct text rest = { frames.bytes, frames.length - ticks->tails[depth].length };
+	uint32_t stack = ticks->tails[depth].stack;
+
+	memcpy(kept_end - frames.length, rest.bytes, rest.length);
+	while (rest.length > 0) {
+		stack = stack_push(
+			&ticks->tree, stack, take_last_frame(isolate, &rest)->frames[is_short]);
+		ticks->tails[++depth] = (struct tail){ (uint32_t)(frames.length - rest.length), stack };
+	}
+	ticks->depth = depth;
+	ticks->changes = isolate->changes;
+	return stack_push(&ticks->tree, stack, top->frames[is_short]);
+}
+
+/* In C++ that JavaScript called, the first frame is the function that it called. */
+static struct v8_native_hints
+hints_of_first_frame(struct v8_isolate *isolate, struct text frames)
+{
+	if (frames.length == 0)
+		return (struct v8_native_hints){ 0 };
+
+	const char *const second = memchr(frames.bytes + 1, ',', frames.length - 1);
+
+	if (second != NULL)
+		frames.length = (size_t)(second - frames.bytes);
+	return take_last_frame(isolate, &frames)->hints;
+}
+
+static enum v8_category
+find_category(struct v8_isolate *isolate, const struct v8_tick *tick, struct text frames)
+{
+	if (v8_category_of_state(tick->state) != V8_UNDECIDED)
+		return v8_category_of_state(tick->state);
+	if (tick->place->category != V8_UNDECIDED)
+		return tick->place->category;
+	return v8_category_of_native(tick->state, tick->place->hints,
+		hints_of_first_frame(isolate, frames),
+		v8_libraries_is_v8(&isolate->libraries, tick->place));
+}
+
+static bool
+is_chosen(struct v8_ticks *ticks, const struct v8_tick_record *record)
+{
+	const struct selection *const selection = ticks->choice.selection;
+
+	if (!range_is_all(selection->time)) {
+		ticks->file_lacks_times |= record->time == NUMBER_UNKNOWN;
+		if (!range_holds(selection->time, record->time))
+			return false;
+	}
+	return (ticks->choice.states >> record->state & 1) &&
+		selects_address(selection, record->address);
+}
+
+static void
+end_file(struct v8_ticks *ticks)
+{
+	const struct v8_lines *const lines = &ticks->log->lines;
+
+	if (!ticks->file_has_ticks && lines->bad_count == 0 && lines->number > 1 &&
+		!cursor_failed(&lines->cursor))
+		report_add(lines->report, STATUS_OK, "%s: holds no ticks; V8 writes them with --prof",
+			v8_lines_name(lines));
+	if (ticks->file_lacks_times)
+		report_add(lines->report, STATUS_FAILED,
+			"%s: -t cannot be used: ticks have no times before V8 3.15.7",
+			v8_lines_name(lines));
+	ticks->file_has_ticks = ticks->file_lacks_times = false;
+}
+
+bool
+v8_ticks_next(struct v8_ticks *ticks, struct v8_tick *tick)
+{
+	struct v8_log *const log = ticks->log;
+	const unsigned needs = ticks->choice.needs;
+	struct v8_record line;
+	struct v8_tick_record record;
+
+	while (v8_log_next(log, &line)) {
+		if (!text_is(line.kind, "tick"))
+			continue;
+		if (line.fields.length >= V8_LONG_LINE - strlen("tick,") ||
+			!v8_parse_tick(&log->isolate.dialect, line.fields, &record)) {
+			v8_log_reject(log);
+			continue;
+		}
+		ticks->file_has_ticks = true;
+		if (!is_chosen(ticks, &record))
+			continue;
+		*tick = (struct v8_tick){
+			.time = record.time, .address = record.address, .state = record.state
+		};
+		log->tick_count++;
+		if (needs & V8_NEED_PLACE)
+			tick->place = v8_isolate_place(&log->isolate, tick->address, V8_AS_TICK);
+		if (needs & V8_NEED_CATEGORY)
+			tick->category = find_category(&log->isolate, tick, record.frames);
+		if (needs & V8_NEED_STACK)
+			tick->stack = find_stack(ticks, record.frames, tick->place);
+		return true;
+	}
+	end_file(ticks);
+	return false;
+}
