@@ -119,6 +119,9 @@ bind_logged_file(struct v8_binaries *binaries, const struct v8_extent *extent)
 
 	if (binary->table == NULL)
 		return binding;
+	/* Most systems' libraries are stripped, which is not worth a warning in every run. */
+	if (binary->problem.status == STATUS_OK)
+		report_free(&binary->problem);
 	if (sym_facts(binary->table)->elf_machine == 0 || v8_fits_segments(binary->table, extent))
 		binding = bind_map(binary->table, extent);
 	if (binding.table == NULL)

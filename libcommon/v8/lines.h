@@ -45,6 +45,13 @@ void v8_lines_retract(struct v8_lines *);
 /* Count the line as damaged. The problem is a constant that follows "line 7: ". */
 void v8_lines_reject(struct v8_lines *, const char *problem);
 
+/* Whether no damage has been met. */
+static inline bool
+v8_lines_are_sound(const struct v8_lines *lines)
+{
+	return lines->bad_count == 0 && !cursor_failed(&lines->cursor);
+}
+
 static inline const char *
 v8_lines_name(const struct v8_lines *lines)
 {

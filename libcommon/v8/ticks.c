@@ -159,8 +159,7 @@ end_file(struct v8_ticks *ticks)
 {
 	const struct v8_lines *const lines = &ticks->log->lines;
 
-	if (!ticks->file_has_ticks && lines->bad_count == 0 && lines->number > 1 &&
-		!cursor_failed(&lines->cursor))
+	if (!ticks->file_has_ticks && v8_lines_are_sound(lines))
 		report_add(lines->report, STATUS_OK, "%s: holds no ticks; V8 writes them with --prof",
 			v8_lines_name(lines));
 	if (ticks->file_lacks_times)

@@ -82,7 +82,7 @@ useful_work(struct pin_report *pin, const struct v8_overhead_count counts[], siz
 		NULL;
 	uint64_t left = pin->total;
 
-	if (pin->lines.bad_count > 0 || cursor_failed(&pin->lines.cursor))
+	if (!v8_lines_are_sound(&pin->lines))
 		return NUMBER_UNKNOWN;
 	for (size_t i = 0; problem == NULL && i < count; i++)
 		if (__builtin_sub_overflow(left, counts[i].insns, &left))
