@@ -28,6 +28,7 @@ static const struct column_offer tick_columns[] = {
 	{ COL_TYPE, EXTRA, V8_NEED_PLACE, "the type of logged code: JS, Builtin, RegExp..." },
 	{ COL_OBJECT, EXTRA, V8_NEED_PLACE, "the library, for native code" },
 	{ COL_RAW, EXTRA, NAMED, "V8's own label for the code, or the mangled name" },
+	{ COL_ENTRY, EXTRA, NAMED | V8_NEED_ENTRY, "in native code, the function that V8 called" },
 	{ COL_STACK, EXTRA, NAMED | V8_NEED_STACK, "the symbols of all frames, from the outermost" },
 	{ COL_LOG, EXTRA, 0, "the log that it is from" },
 	{ 0 },
@@ -143,6 +144,8 @@ tick_field(const void *record, enum column column)
 		return value_text(tick->place->object);
 	case COL_RAW:
 		return value_text(tick->place->raw);
+	case COL_ENTRY:
+		return tick->entry != NULL ? value_text(tick->entry->symbol) : value_none();
 	case COL_STACK:
 		return value_stack(row->speller, tick->stack);
 	case COL_LOG:

@@ -99,15 +99,14 @@ take_location(struct v8_events *events, struct text *rest, struct v8_event *even
 	find_place(events, event);
 	if (!v8_take_number_or_none(rest, &line) || !v8_take_number_or_none(rest, &column))
 		return false;
-	if (line == NUMBER_NONE || column == NUMBER_NONE) {
-		event->location = nothing;
-	} else if (event->place->file.bytes != NULL) {
-		struct buffer *const text = new_text(events);
 
-		buffer_add(text, event->place->file);
+	struct buffer *const text = new_text(events);
+
+	if (line != NUMBER_NONE && column != NUMBER_NONE) {
+		buffer_add(text, event->place->file.bytes != NULL ? event->place->file : text_of("?"));
 		buffer_printf(text, ":%" PRIu64 ":%" PRIu64, line, column);
-		event->location = buffer_text(text);
 	}
+	event->location = buffer_text(text);
 	return true;
 }
 
@@ -319,7 +318,15 @@ v8_read_function(struct v8_events *events, const struct v8_record *record, struc
 		return V8_BAD_RECORD;
 	event->length = end != NUMBER_NONE && event->offset <= end ? end - event->offset : NUMBER_NONE;
 	event->file = *script_name(events, event->script);
-	return good_if(take_rest(events, rest, &event->name));
+	if (rest.bytes == NULL)
+		return V8_BAD_RECORD;
+
+	/* This one event escapes the bytes of a name, from V8 13 on. */
+	const bool is_utf8 = text_is(event->event, "parse-function") &&
+		v8_is_since(&events->log->isolate.dialect, V8_VERSION(13, 0));
+
+	event->name = decode(events, rest, is_utf8 ? V8_TEXT_UTF8 : V8_TEXT_PLAIN);
+	return V8_GOOD_RECORD;
 }
 
 static void

@@ -33,6 +33,12 @@ struct v8_places {
 
 extern const struct v8_place v8_unknown_place;
 
+static inline bool
+v8_place_is_native(const struct v8_place *place)
+{
+	return place->category == V8_UNDECIDED;
+}
+
 void v8_places_init(struct v8_places *);
 void v8_places_free(struct v8_places *);
 

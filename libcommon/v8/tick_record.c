@@ -102,6 +102,9 @@ v8_parse_tick(const struct v8_dialect *dialect, struct text fields, struct v8_ti
 		(layout >= 'D' &&
 			(!parse_decimal(head[count - 4], &tick->time) || tick->time > INT64_MAX)))
 		return false;
+	if (layout < 'C' || !text_is(head[count - 3], "1") ||
+		!v8_parse_address(head[count - 2], &tick->callback))
+		tick->callback = 0;
 	tick->state = v8_state_of(dialect, layout, state);
 
 	const char *const head_end = head[count - 1].bytes + head[count - 1].length;

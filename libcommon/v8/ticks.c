@@ -115,17 +115,30 @@ find_stack(struct v8_ticks *ticks, struct text frames, const struct v8_place *to
 }
 
 /* In C++ that JavaScript called, the first frame is the function that it called. */
-static struct v8_native_hints
-hints_of_first_frame(struct v8_isolate *isolate, struct text frames)
+static const struct v8_place *
+first_frame(struct v8_isolate *isolate, struct text frames)
 {
 	if (frames.length == 0)
-		return (struct v8_native_hints){ 0 };
+		return &v8_unknown_place;
 
 	const char *const second = memchr(frames.bytes + 1, ',', frames.length - 1);
 
 	if (second != NULL)
 		frames.length = (size_t)(second - frames.bytes);
-	return take_last_frame(isolate, &frames)->hints;
+	return take_last_frame(isolate, &frames);
+}
+
+static const struct v8_place *
+find_entry(struct v8_isolate *isolate, const struct v8_tick *tick, const struct v8_tick_record *record)
+{
+	if (!v8_place_is_native(tick->place))
+		return NULL;
+
+	const struct v8_place *entry = first_frame(isolate, record->frames);
+
+	if (!v8_place_is_native(entry) && record->callback != 0)
+		entry = v8_isolate_place(isolate, record->callback, V8_AS_FRAME);
+	return v8_place_is_native(entry) ? entry : tick->place;
 }
 
 static enum v8_category
@@ -133,10 +146,10 @@ find_category(struct v8_isolate *isolate, const struct v8_tick *tick, struct tex
 {
 	if (v8_category_of_state(tick->state) != V8_UNDECIDED)
 		return v8_category_of_state(tick->state);
-	if (tick->place->category != V8_UNDECIDED)
+	if (!v8_place_is_native(tick->place))
 		return tick->place->category;
 	return v8_category_of_native(tick->state, tick->place->hints,
-		hints_of_first_frame(isolate, frames),
+		first_frame(isolate, frames)->hints,
 		v8_libraries_is_v8(&isolate->libraries, tick->place));
 }
 
@@ -196,6 +209,8 @@ v8_ticks_next(struct v8_ticks *ticks, struct v8_tick *tick)
 			tick->place = v8_isolate_place(&log->isolate, tick->address, V8_AS_TICK);
 		if (needs & V8_NEED_CATEGORY)
 			tick->category = find_category(&log->isolate, tick, record.frames);
+		if (needs & V8_NEED_ENTRY)
+			tick->entry = find_entry(&log->isolate, tick, &record);
 		if (needs & V8_NEED_STACK)
 			tick->stack = find_stack(ticks, record.frames, tick->place);
 		return true;

@@ -9,7 +9,8 @@ enum v8_tick_need {
 	V8_NEED_SYMBOLS = 1 << 1, /* of native code */
 	V8_NEED_CATEGORY = 1 << 2,
 	V8_NEED_STACK = 1 << 3,
-	V8_SHORT_FRAMES = 1 << 4, /* frames are functions, without their locations */
+	V8_NEED_ENTRY = 1 << 4,
+	V8_SHORT_FRAMES = 1 << 5, /* frames are functions, without their locations */
 };
 
 struct v8_tick {
@@ -19,6 +20,7 @@ struct v8_tick {
 
 	/* These are filled only if they are needed. */
 	const struct v8_place *place;
+	const struct v8_place *entry; /* the native function that V8's code called, or NULL */
 	enum v8_category category;
 	uint32_t stack; /* in the tree; its frames are for v8_frame_name */
 };

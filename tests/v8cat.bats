@@ -1,0 +1,211 @@
+#!/usr/bin/env bats
+# v8cat on tick logs.
+# shellcheck source=helpers/common.bash
+source "$BATS_TEST_DIRNAME/helpers/common.bash"
+# shellcheck source=helpers/v8.bash
+source "$BATS_TEST_DIRNAME/helpers/v8.bash"
+
+@test "v8cat: the states, categories and code of each sample, 2008 to Node 14" {
+	for log in "$V8"/node/*.log "$V8"/old/v8-{2008,2008-nolibs,2010-compressed}.log; do
+		check_v8_totals "$log"
+	done
+}
+
+@test "v8cat: their stacks" {
+	for log in "$V8"/node/*.log; do check_v8_stacks "$log"; done
+}
+
+@test "v8cat: a compressed log of 2010 gives the rows of its expansion, with named frames" {
+	v8cat -f addr,state,type,stack "$V8/old/v8-2010-expanded.log" >want 2>/dev/null
+	v8cat -f addr,state,type,stack "$V8/old/v8-2010-compressed.log" 2>/dev/null | same_as want
+	grep -q ';fib old.js:5;fib old.js:5;' want
+}
+
+@test "v8cat -S: the counts of the Windows tool of 2008" {
+	counts=$V8/old/v8-2008-nolibs.windows-counts.tsv
+	exits 0 v8cat -S "$V8/old/shell.map" -sf object,symbol "$V8/old/v8-2008-nolibs.log"
+	said
+	# That tool garbles constructors and templates, so only the other names can be compared.
+	tsv_awk '$2 == "C++" && $4 !~ /[?$]/ && $4 ~ /^v8::/ { print $4, $1 }' "$counts" | awk_sum 1 >want
+	[ "$(wc -l <want)" -gt 150 ]
+	cut -f 2,3 out | sort | comm -13 - want | expect
+	grep 'shell.map' out | cut -f 1,3 | awk_sum 1 | cut -f 2 |
+		same_as <(tsv_awk '$2 == "C++" { sum += $1 } END { print sum }' "$counts")
+	for flag in j g c o; do
+		v8cat -S "$V8/old/shell.map" "-$flag" "$V8/old/v8-2008-nolibs.log" 2>/dev/null | wc -l |
+			same_as <(sed -n '1s/.*(\([0-9]*\) ticks.*/\1/p' "$V8/old/v8-2008-nolibs.windows-report-$flag.txt")
+	done
+}
+
+@test "v8cat: the installed node's hot function, its caller and node's own C++" {
+	exits 0 v8cat -f function,file,line,stack "$V8/fresh.log"
+	said
+	hot='spin, "é"\nnext'
+	tally -k 1,2,3 -n 1 out | cut -f 1-3 | expect_fields "$hot|$TOP/tests/helpers/workload.js|5"
+	grep -F "$hot" out | grep -c ';repeat [^;]*workload.js:20:16;' >callers
+	[ "$(<callers)" -gt "$(($(grep -cF "$hot" out) / 2))" ]
+	grep -q '^v8::internal::' out
+	v8cat -mf symbol "$V8/fresh.log" | grep '^_ZN2v88internal' >/dev/null
+}
+
+@test "v8cat: code is moved, overwritten and deleted in the order of the log" {
+	v8_log 'code-creation,JS,10,1,0x1000,256,f a.js:1:2,0x9,~' 'code-creation,JS,13,2,0x2000,256,g a.js:3:4,0x8,*' \
+		tick,0x10ff,10,0,0x0,0,0x2000 tick,0x1100,11,0,0x0,0,0x2000 \
+		code-move,0x1000,0x20f0 code-move,0x7000,0x1000 \
+		tick,0x1000,12,0,0x0,0,0x2000 tick,0x2100,13,0,0x0,0,0x2100,0x2000 \
+		code-delete,0x20f0 tick,0x2100,14,0,0x0,0,0x2100,0x2000 | v8cat -f time,tier,stack |
+		expect_fields '10|interpreted|g a.js:3:4;f a.js:1:2' '11|?|g a.js:3:4;?' '12|?|?;?' \
+			'13|interpreted|?;f a.js:1:2;f a.js:1:2' '14|?|?;?;?'
+}
+
+@test "v8cat: a raw name may hold commas, backslashes and lines that look like records" {
+	v8_log 'code-creation,Script,10,1,0x500,8, /my dir/\xe9\x2C.js:1:1,0x7,~' \
+		'code-creation,JS,10,5,0x1000,16,get a,0x1\n;' tick,0x1000,1,0,0x0,0 'b /my dir/\xe9\x2C.js:2:3,0x9,^' \
+		'code-creation,RegExp,3,6,0x2000,16,"\x2C\\d\ud83d\ude00' \
+		tick,0x1000,7,0,0x0,0 tick,0x2000,8,0,0x0,0,0x500 >log
+	v8cat -f function,file,line,category log |
+		expect_fields 'get a,0x1\\n;\ntick,0x1000,1,0,0x0,0\nb|/my dir/é,.js|2|baseline' '\x22,\\d😀|-|-|regexp'
+	v8cat --short -f stack log | expect_fields 'get a,0x1\\n\x3b\ntick,0x1000,1,0,0x0,0\nb' '(anonymous);\x22,\\d😀'
+}
+
+@test "v8cat: new kinds, types, markers and states lose no ticks" {
+	v8_log novelty,1,2 "code-creation,JS,12,1,0x1000,16,f a.js:1:1,0x9,o*'" 'code-creation,Fresh,12,1,0x2000,16,g a.js:2:1,0x9,!' \
+		tick,0x1000,1,0,0x0,0 tick,0x2000,2,0,0x0,99,overflow,0x1000 >log
+	exits 0 v8cat -f state,tier,stack log
+	said
+	expect_fields 'JS|optimized|f a.js:1:1' '?|?|f a.js:1:1;g a.js:2:1' <out
+}
+
+@test "v8cat: Node 20's unlogged copy of the builtins" {
+	v8_log shared-library,/node,0x400000,0x2000000,0 new,CodeRange,0x7f0000000000,0 \
+		code-creation,Builtin,2,1,0x1800000,64,LoadIC code-creation,BytecodeHandler,0,1,0x1850000,64,Wide \
+		tick,0x7f001ff80010,1,0,0x0,0 tick,0x7f001ffd0000,2,0,0x0,0 tick,0x7f001ffd0040,3,0,0x0,0 |
+		v8cat -f category,symbol,object | expect 'ic LoadIC -' 'interpreted Wide -' 'unknown ? ?'
+}
+
+# A library whose code is not at the start of its file, and a log with a tick 2 bytes into "hot".
+make_library() {
+	echo 'int cold(void) { return 1; } int hot(void) { return 2; }' >lib.c
+	cc -shared -fPIC -Wl,-z,separate-code,-z,max-page-size=4096 -o lib.so lib.c
+	read -r offset size < <(readelf -lW lib.so | awk '$1 == "LOAD" && / R E / { print $2, $5 }')
+	base=$((0x7f0000000000)) hot=$((0x$(nm lib.so | awk '$3 == "hot" { print $1 }') + 2))
+	end=$((base + (offset + size + 4095) / 4096 * 4096))
+	v8_log "$(printf 'shared-library,/lib.so,0x%x,0x%x,0\ntick,0x%x,1,0,0x0,6' $base $end $((base + hot)))" >log
+}
+
+@test "v8cat: a library is used if it fits its range, and else is named in one warning" {
+	make_library
+	v8cat -r . -f symbol,object,entry log | expect 'hot /lib.so hot'
+	printf 'shared-library,"/lib.so",0x%x,0x%x\ntick,0x%x,1,0,0x0,0\n' $((base + offset)) $end $((base + hot)) >old.log
+	v8cat -r . -f symbol old.log | expect hot
+
+	sed "s/$(printf %x $end)/$(printf %x $((end + 4096)))/" log >other.log
+	exits 0 v8cat -r . -f symbol other.log other.log
+	expect '[lib.so]' '[lib.so]' <out
+	said '^v8cat: \./lib\.so: is not the code that ran; no symbol for 2 of 2 rows$'
+	mkdir empty
+	exits 0 v8cat -r empty log
+	said 'empty/lib.so: No such file.*1 of 1 row$'
+	exits 0 v8cat -r empty -f object log
+	said
+}
+
+@test "v8cat -S: a map is relative or absolute, and finds its library" {
+	make_library
+	nm -S lib.so >lib.so.txt
+	cp lib.so.txt 'a,b'
+	printf '%x 10 absolute\n' $((base + hot)) >perf.map
+	for map in lib.so.txt lib.so lib.so=a,b /lib.so=a,b; do v8cat -S "$map" -f symbol log | expect hot; done
+	v8cat -S perf.map -f symbol log | expect absolute
+	exits 0 v8cat -S other.so=perf.map -S a,b -r . -f symbol log
+	expect hot <out
+	said 'perf.map: fits no library' 'a,b: fits no library'
+	refuses 'missing.map: No such file' v8cat -S missing.map log
+}
+
+@test "v8cat: each log has its own code, given apart or joined" {
+	v8_log 'code-creation,JS,10,1,0x1000,16,f a.js:1:1,0x9,~' tick,0x1000,5,0,0x0,0 >one
+	v8_log tick,0x1000,3,0,0x0,1 >two
+	v8cat -f log,symbol one two | expect_fields 'one|f a.js:1:1' 'two|?'
+	cat one two | v8cat -f symbol | expect_fields 'f a.js:1:1' '?'
+	v8cat -sHf time,addr one two | expect 'first addr count' '3 0x0000000000001000 2'
+	exits 2 v8cat -f log one missing "$V8/overhead/report-small.txt" two
+	expect one two <out
+	said 'missing: No such file' 'is a Pin report'
+}
+
+@test "v8cat: -t, -a and the states choose what awk chooses, and -s sums it" {
+	log=$V8/node/node14-mix.log
+	v8cat -f time,addr,state "$log" >all
+	v8cat -f time,addr,state -t 100ms:0.25s "$log" | same_as <(tsv_awk '$1 >= 100000 && $1 < 250000' all)
+	v8cat -f time,addr,state -a :7f0000000000 "$log" | same_as <(tsv_awk '$2 "" < "0x00007f0000000000"' all)
+	v8cat -f time,addr,state -g --state external,Parser "$log" | same_as <(grep 'GC$\|EXTERNAL$\|PARSER$' all)
+	v8_sums state,stack "$log" | sort | same_as <(v8cat -r empty -f state,stack,count "$log" 2>/dev/null | awk_sum 2)
+	refuses 'no state "busy"' v8cat --state busy "$log"
+	refuses 'ticks have no times' v8cat -t 1ms: "$V8/old/v8-2008.log"
+}
+
+@test "v8cat: damaged lines are skipped and counted, whatever the columns" {
+	v8_log 'code-creation,JS,10,1,0x1000,16,f a.js:1:1,0x9,~' tick,0x1000,1,0,0x0,0 \
+		tick,0x1000,2,0,0x0,0,0x1000,0x1000,0x1000,0x10code-move,0x1,0x2 tick,0x1000,3,0 'x9,~' tick,0x1000,4,0,0x0,0,0x \
+		'code-creation,JS,10,5,0x2000,16,cut sh' tick,0x1000,6,0,0x0,0 \
+		'code-creation,JS,10,7,0x3000,16,g a.js:1:1,0x9,~' tick,0x3000,8,0,0x0,0 >log
+	printf tick,0x1000,9,0,0x0,0 >>log
+	for columns in time time,stack; do
+		exits 1 v8cat -f $columns log
+		cut -f 1 out | expect 1 6 8
+		said '^v8cat: log: line 5: a damaged record; 6 lines skipped$'
+	done
+}
+
+@test "v8cat: a log that is cut anywhere gives a prefix of its rows" {
+	log=$V8/node/node8-mix.log
+	v8cat -f time,raw,stack "$log" >all 2>/dev/null
+	for size in 150001 170003 190007 210011 223000; do
+		head -c $size "$log" >cut
+		exits 1 v8cat -f time,raw,stack cut
+		[ -s out ]
+		head -n "$(wc -l <out)" all | same_as out
+	done
+	zstd -c "$log" | head -c -100 >cut
+	exits 1 v8cat -f time cut
+	said 'file ends inside a zstd frame'
+}
+
+@test "v8cat: CRLF, a byte order mark, zstd and a pipe change nothing" {
+	log=$V8/node/node12-mix.log
+	v8cat -f time,type,file,line "$log" >want
+	{ printf '\xef\xbb\xbf' && sed 's/$/\r/' "$log"; } | v8cat -f time,type,file,line | same_as want
+	zstd -c "$log" | v8cat -f time,type,file,line - | same_as want
+}
+
+@test "v8cat: a long source and many stacks need little memory" {
+	[ -z "${SANITIZED:-}" ] || skip 'the sanitizers use memory of their own'
+	{
+		v8_log
+		printf script-source,1,a.js, && head -c 100000000 /dev/zero | tr '\0' x && echo
+		awk 'BEGIN {
+			for (i = 1; i <= 100; i++) printf "code-creation,Builtin,2,1,0x%x,1,b%d\n", i, i
+			for (i = 0; i < 100000; i++) {
+				printf "tick,0x1,%d,0,0x0,0", i
+				for (j = 0; j < 30; j++) printf ",0x%x", 1 + int(rand() * 100)
+				print ""
+			}
+		}' | tee ticks
+	} | env time -o peak -f %M v8cat -f stack | tail -n 1 >last
+	[ "$(<peak)" -lt 30000 ]
+	{ v8_log && head -n 100 ticks && tail -n 1 ticks; } | v8cat -f stack | same_as last
+}
+
+@test "v8cat: other files are named for what they are" {
+	: >empty
+	echo '{"nodes":[]}' >a.cpuprofile
+	gzip -c "$V8/node/node4-mix.log" >log.gz
+	refuses 'empty: is empty' v8cat empty
+	refuses 'from --cpu-prof' v8cat a.cpuprofile
+	refuses 'compressed with gzip' v8cat log.gz
+	refuses 'is no V8 log or Pin report' v8cat "$V8/old/shell.map"
+	v8_log >log
+	exits 0 v8cat log
+	said 'holds no ticks; V8 writes them with --prof'
+}
