@@ -80,6 +80,7 @@ PACKAGES := gcc libc6-dev binutils pkg-config libzstd-dev libbsd-dev libelf-dev 
 PACKAGES_check := zstd bats parallel time clang lld g++ gdb tmux
 # Any JDK will do for the tests on a live JVM.
 PACKAGES_check += $(if $(shell command -v jstat),,default-jdk-headless)
+PACKAGES_check += $(if $(shell command -v node),,nodejs)
 PACKAGES_sanitize := $(PACKAGES_check)
 PACKAGES_deps := $(if $(filter-out deps,$(MAKECMDGOALS)),,$(PACKAGES_check))
 PACKAGES_lint := clang clang-format clang-tidy shellcheck mandoc zsh fish chromium

@@ -18,7 +18,8 @@ static const struct column_offer tick_columns[] = {
 	{ COL_TIME, DEFAULT, 0, "microseconds since the log began; called first under -s" },
 	{ COL_ADDR, DEFAULT, 0, "the sampled address" },
 	{ COL_STATE, DEFAULT, 0, "what V8 said it was doing: JS, GC, COMPILER..." },
-	{ COL_CATEGORY, DEFAULT, NAMED | V8_NEED_CATEGORY, "the kind of work: optimized, ic, gc..." },
+	{ COL_CATEGORY, DEFAULT, NAMED | V8_NEED_CATEGORY,
+		"the kind of work: optimized, ic, gc..." },
 	{ COL_SYMBOL, DEFAULT, NAMED, "the function and its location, or other code's name" },
 	{ COL_COUNT, EXTRA, 0, "how many ticks the row stands for; a default under -s" },
 	{ COL_FUNCTION, EXTRA, NAMED, "the symbol without its location" },
@@ -29,7 +30,8 @@ static const struct column_offer tick_columns[] = {
 	{ COL_OBJECT, EXTRA, V8_NEED_PLACE, "the library, for native code" },
 	{ COL_RAW, EXTRA, NAMED, "V8's own label for the code, or the mangled name" },
 	{ COL_ENTRY, EXTRA, NAMED | V8_NEED_ENTRY, "in native code, the function that V8 called" },
-	{ COL_STACK, EXTRA, NAMED | V8_NEED_STACK, "the symbols of all frames, from the outermost" },
+	{ COL_STACK, EXTRA, NAMED | V8_NEED_STACK,
+		"the symbols of all frames, from the outermost" },
 	{ COL_LOG, EXTRA, 0, "the log that it is from" },
 	{ 0 },
 };
@@ -71,8 +73,8 @@ static const struct tool_option option_gc = { 'g', "gc", NULL, "--state GC", 0 }
 static const struct tool_option option_js = { 'j', "js", NULL, "--state JS", 0 };
 static const struct tool_option option_key = { 'k', "key", "FIELD",
 	"the input is rows, with an overhead code in this field", 0 };
-static const struct tool_option option_list = { 'l', "list", NULL, "list the overhead codes instead",
-	0 };
+static const struct tool_option option_list = { 'l', "list", NULL,
+	"list the overhead codes instead", 0 };
 static const struct tool_option option_other = { 'o', "other", NULL, "--state OTHER", 0 };
 static const struct tool_option option_short = { 'B', "short", NULL,
 	"leave the locations out of symbols and stacks", OPTION_LONG_ONLY };
@@ -191,7 +193,8 @@ unknown_field(const void *record, enum column column)
 static unsigned
 chosen_states(struct tool *tool)
 {
-	struct text rest = tool_has(tool, 'E') ? text_of(tool_option(tool, 'E')) : (struct text){ 0 };
+	struct text rest = tool_has(tool, 'E') ? text_of(tool_option(tool, 'E')) :
+						 (struct text){ 0 };
 	struct text name;
 	unsigned states = (unsigned)tool_has(tool, 'j') << V8_STATE_JS |
 		(unsigned)tool_has(tool, 'g') << V8_STATE_GC |
@@ -292,8 +295,10 @@ name_codes(struct tool *tool, struct v8_inputs *inputs)
 		for (size_t i; filter_next_question(filter, &i);) {
 			const uint64_t code = rows->keys[0][i];
 
-			filter_answer(filter, code != NUMBER_UNKNOWN ? overhead_field : unknown_field,
-				&(struct v8_overhead_count){ .overhead = v8_overhead_of(code) }, NULL);
+			filter_answer(filter,
+				code != NUMBER_UNKNOWN ? overhead_field : unknown_field,
+				&(struct v8_overhead_count){ .overhead = v8_overhead_of(code) },
+				NULL);
 		}
 	}
 	(void)filter_close(filter);

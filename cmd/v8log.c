@@ -206,7 +206,8 @@ event_field(const void *record, enum column column)
 }
 
 static void
-print_events(struct tool *tool, struct v8_inputs *inputs, struct v8_log *log, enum v8_event_kind kind)
+print_events(
+	struct tool *tool, struct v8_inputs *inputs, struct v8_log *log, enum v8_event_kind kind)
 {
 	struct v8_events *const events = v8_events_open(log, kind, &tool->selection);
 	struct output *const output = output_open(tool, ADDRESS_DIGITS);
@@ -249,7 +250,8 @@ print_census(struct tool *tool, struct v8_inputs *inputs, struct v8_log *log)
 	do {
 		v8_log_begin(log, &inputs->cursor);
 		while (v8_log_next(log, &record))
-			++*(uint64_t *)table_value(&row.counts, table_intern(&row.counts, record.kind));
+			++*(uint64_t *)table_value(
+				&row.counts, table_intern(&row.counts, record.kind));
 		v8_log_end(log);
 	} while (v8_inputs_next(inputs));
 	while ((row.id = table_next(&row.counts, row.id)) != 0)
@@ -271,8 +273,10 @@ main(int argc, char **argv)
 		.content = V8_CONTENT_LOG };
 
 	if (!has_kind && strpbrk(first, "-./") == NULL && access(first, F_OK) != 0)
-		tool_fail(tool, "%s: No such file, and no KIND; the kinds are code, deopt, ic, map, "
-				"function, timer, script and library", first);
+		tool_fail(tool,
+			"%s: No such file, and no KIND; the kinds are code, deopt, ic, map, "
+			"function, timer, script and library",
+			first);
 	tool_choose_shape(tool, kind);
 	if (inputs.count == 0)
 		tool_refuse_terminal(tool);

@@ -147,7 +147,7 @@ make_library() {
 
 @test "v8cat: damaged lines are skipped and counted, whatever the columns" {
 	v8_log 'code-creation,JS,10,1,0x1000,16,f a.js:1:1,0x9,~' tick,0x1000,1,0,0x0,0 \
-		tick,0x1000,2,0,0x0,0,0x1000,0x1000,0x1000,0x10code-move,0x1,0x2 tick,0x1000,3,0 'x9,~' tick,0x1000,4,0,0x0,0,0x \
+		tick,0x1000,2,0,0x0,0,0x1000,0x1000,0x1000,0x10code-move,0x1,0x2 tick,0x1000,3,0 '0x9,~' tick,0x1000,4,0,0x0,0,0x \
 		'code-creation,JS,10,5,0x2000,16,cut sh' tick,0x1000,6,0,0x0,0 \
 		'code-creation,JS,10,7,0x3000,16,g a.js:1:1,0x9,~' tick,0x3000,8,0,0x0,0 >log
 	printf tick,0x1000,9,0,0x0,0 >>log
@@ -162,13 +162,13 @@ make_library() {
 	log=$V8/node/node8-mix.log
 	v8cat -f time,raw,stack "$log" >all 2>/dev/null
 	for size in 150001 170003 190007 210011 223000; do
-		head -c $size "$log" >cut
-		exits 1 v8cat -f time,raw,stack cut
+		head -c $size "$log" >part
+		exits 1 v8cat -f time,raw,stack part
 		[ -s out ]
 		head -n "$(wc -l <out)" all | same_as out
 	done
-	zstd -c "$log" | head -c -100 >cut
-	exits 1 v8cat -f time cut
+	zstd -c "$log" | head -c -100 >part
+	exits 1 v8cat -f time part
 	said 'file ends inside a zstd frame'
 }
 

@@ -13,7 +13,7 @@
 	X(BB_TIME, bb_time) X(BEFORE, before) X(BORN, born) X(CATEGORY, category) X(CHECK, check) \
 	X(CLASS, class) X(CODE, code) X(COUNT, count) X(CYCLES, cycles) X(DATA, data) \
 	X(DELTA, delta) X(DEPTH, depth) X(DIED, died) X(DIRTY, dirty) X(DOMINATOR, dominator) \
-	X(DURATION, duration) X(END, end) X(EPOCH, epoch) X(EVENT, event) X(EVENTS, events) \
+	X(DURATION, duration) X(END, end) X(ENTRY, entry) X(EPOCH, epoch) X(EVENT, event) X(EVENTS, events) \
 	X(FILE, file) X(FILE_OFFSET, file_offset) X(FIRST, first) X(FRAME, frame) X(FREE, free) \
 	X(FROM, from) X(FROM_CLASS, from_class) X(FUNCTION, function) X(HIGH, high) \
 	X(INLINED, inlined) X(INLINED_AT, inlined_at) X(INSNS, insns) X(ISA, isa) X(KEY, key) \

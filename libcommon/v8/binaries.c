@@ -145,7 +145,8 @@ v8_binaries_bind(struct v8_binaries *binaries, const struct v8_extent *extent,
 		if (binding.table != NULL)
 			return binding;
 	}
-	return is_file(extent->path) ? bind_logged_file(binaries, extent) : (struct v8_binding){ 0 };
+	return is_file(extent->path) ? bind_logged_file(binaries, extent) :
+				       (struct v8_binding){ 0 };
 }
 
 uint32_t

@@ -147,7 +147,8 @@ match_words(struct text rest, const char *lead, size_t *best)
 		const struct text word = first_word(rest);
 
 		for (size_t i = 0; i < *best; i++)
-			if (by_native_word[i].lead == lead && matches(&by_native_word[i].rule, word))
+			if (by_native_word[i].lead == lead &&
+				matches(&by_native_word[i].rule, word))
 				*best = i;
 	}
 }
@@ -157,7 +158,8 @@ before(struct text text, const char *string)
 {
 	const char *const found = text_find(text, string);
 
-	return (struct text){ text.bytes, found != NULL ? (size_t)(found - text.bytes) : text.length };
+	return (struct text){ text.bytes,
+		found != NULL ? (size_t)(found - text.bytes) : text.length };
 }
 
 struct v8_native_hints

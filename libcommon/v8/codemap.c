@@ -84,13 +84,14 @@ copy_creation(const struct v8_creation *creation)
 struct v8_code *
 v8_codemap_add(struct v8_codemap *map, const struct v8_creation *creation)
 {
-	struct v8_code *const code = map->spares != NULL ? map->spares :
-							   arena_allocate(&map->arena, sizeof(*code));
+	struct v8_code *const code = map->spares != NULL ?
+		map->spares :
+		arena_allocate(&map->arena, sizeof(*code));
 
 	map->spares = code->next_spare;
-	*code = (struct v8_code){
-		.start = creation->address, .size = creation->size, .creation = copy_creation(creation)
-	};
+	*code = (struct v8_code){ .start = creation->address,
+		.size = creation->size,
+		.creation = copy_creation(creation) };
 	insert(map, code);
 	return code;
 }

@@ -40,7 +40,8 @@ take_tail(struct v8_creation *creation)
 	uint64_t unused;
 
 	if (!take_last(&name, &marker) || marker.length > MARKER_LIMIT || text_has(marker, '"') ||
-		text_has(marker, '\n') || (marker.length > 0 && isdigit((uint8_t)marker.bytes[0])) ||
+		text_has(marker, '\n') ||
+		(marker.length > 0 && isdigit((uint8_t)marker.bytes[0])) ||
 		!take_last(&name, &function) || !has_hex_prefix(function) ||
 		!v8_parse_address(function, &unused))
 		return false;
@@ -59,9 +60,9 @@ take_head(struct text *rest, struct v8_creation *creation)
 	return text_split(rest, ',', &creation->type) && creation->type.length > 0 &&
 		(has_hex_prefix(*rest) || v8_take_number_or_none(rest, &creation->kind)) &&
 		(has_hex_prefix(*rest) || v8_take_number(rest, &creation->time)) &&
-		v8_take_address(rest, &creation->address) && v8_take_number(rest, &creation->size) &&
-		creation->size <= UINT32_MAX && creation->address < NUMBER_NONE - 2 * (uint64_t)UINT32_MAX &&
-		rest->bytes != NULL;
+		v8_take_address(rest, &creation->address) &&
+		v8_take_number(rest, &creation->size) && creation->size <= UINT32_MAX &&
+		creation->address < NUMBER_NONE - 2 * (uint64_t)UINT32_MAX && rest->bytes != NULL;
 }
 
 enum v8_creation_result

@@ -103,7 +103,8 @@ take_location(struct v8_events *events, struct text *rest, struct v8_event *even
 	struct buffer *const text = new_text(events);
 
 	if (line != NUMBER_NONE && column != NUMBER_NONE) {
-		buffer_add(text, event->place->file.bytes != NULL ? event->place->file : text_of("?"));
+		buffer_add(
+			text, event->place->file.bytes != NULL ? event->place->file : text_of("?"));
 		buffer_printf(text, ":%" PRIu64 ":%" PRIu64, line, column);
 	}
 	event->location = buffer_text(text);
@@ -136,7 +137,8 @@ split_inlining(struct v8_events *events, struct text rest, struct v8_event *even
 		return;
 	rest = (struct text){ rest.bytes + 1, rest.length - 2 };
 	for (const char *end; (end = text_find(rest, joint)) != NULL; count++) {
-		events->calls = grow(events->calls, &events->call_capacity, count + 1, sizeof(rest));
+		events->calls = grow(
+			events->calls, &events->call_capacity, count + 1, sizeof(rest));
 		events->calls[count] = (struct text){ rest.bytes, (size_t)(end - rest.bytes) };
 		rest = text_after(rest, events->calls[count].length + strlen(joint));
 	}
@@ -170,7 +172,8 @@ v8_read_deopt(struct v8_events *events, const struct v8_record *record, struct v
 	if (rest.bytes == NULL)
 		return V8_GOOD_RECORD;
 	if (!v8_take_address(&rest, &event->address) || !v8_take_number_or_none(&rest, &inlining) ||
-		!v8_take_number_or_none(&rest, &event->offset) || !take_text(events, &rest, &event->type) ||
+		!v8_take_number_or_none(&rest, &event->offset) ||
+		!take_text(events, &rest, &event->type) ||
 		!v8_take_text(&events->log->isolate.dialect, &rest, &location))
 		return V8_BAD_RECORD;
 	if (text_starts(event->type, prefix))
@@ -231,16 +234,18 @@ v8_read_map(struct v8_events *events, const struct v8_record *record, struct v8_
 	if (!text_is(record->kind, "map"))
 		return V8_OTHER_RECORD;
 	*event = (struct v8_event){ 0 };
-	return good_if(text_split(&rest, ',', &event->event) && v8_take_number(&rest, &event->time) &&
-		take_pointer(&rest, &event->from) && take_pointer(&rest, &event->to) &&
-		take_pointer(&rest, &event->address) && take_location(events, &rest, event) &&
-		take_text(events, &rest, &event->reason) && take_rest(events, rest, &event->name));
+	return good_if(text_split(&rest, ',', &event->event) &&
+		v8_take_number(&rest, &event->time) && take_pointer(&rest, &event->from) &&
+		take_pointer(&rest, &event->to) && take_pointer(&rest, &event->address) &&
+		take_location(events, &rest, event) && take_text(events, &rest, &event->reason) &&
+		take_rest(events, rest, &event->name));
 }
 
 static struct text *
 script_name(struct v8_events *events, uint64_t script)
 {
-	return table_value(&events->scripts, table_intern(&events->scripts, table_number_key(&script)));
+	return table_value(
+		&events->scripts, table_intern(&events->scripts, table_number_key(&script)));
 }
 
 static bool
@@ -263,7 +268,8 @@ v8_read_script(struct v8_events *events, const struct v8_record *record, struct 
 	struct text rest = record->fields;
 	bool is_good;
 
-	if (!is_source && !text_is(record->kind, "script") && !text_is(record->kind, "script-details"))
+	if (!is_source && !text_is(record->kind, "script") &&
+		!text_is(record->kind, "script-details"))
 		return V8_OTHER_RECORD;
 	*event = (struct v8_event){ .time = NUMBER_NONE, .source = nothing };
 	if (text_starts(record->kind, prefix)) {
@@ -277,8 +283,9 @@ v8_read_script(struct v8_events *events, const struct v8_record *record, struct 
 	if (!is_good)
 		return V8_BAD_RECORD;
 	if (is_source && events->log->wants_sources)
-		event->source = events->log->lines.is_shortened ? (struct text){ 0 } :
-								  decode(events, rest, V8_TEXT_PLAIN);
+		event->source = events->log->lines.is_shortened ?
+			(struct text){ 0 } :
+			decode(events, rest, V8_TEXT_PLAIN);
 	event->file = *script_name(events, event->script);
 	return V8_GOOD_RECORD;
 }
@@ -312,11 +319,14 @@ v8_read_function(struct v8_events *events, const struct v8_record *record, struc
 		return V8_OTHER_RECORD;
 	}
 	*event = (struct v8_event){ 0 };
-	if (!text_split(&rest, ',', &event->event) || !v8_take_number_or_none(&rest, &event->script) ||
-		!v8_take_number_or_none(&rest, &event->offset) || !v8_take_number_or_none(&rest, &end) ||
-		!take_duration(&rest, &event->duration) || !v8_take_number(&rest, &event->time))
+	if (!text_split(&rest, ',', &event->event) ||
+		!v8_take_number_or_none(&rest, &event->script) ||
+		!v8_take_number_or_none(&rest, &event->offset) ||
+		!v8_take_number_or_none(&rest, &end) || !take_duration(&rest, &event->duration) ||
+		!v8_take_number(&rest, &event->time))
 		return V8_BAD_RECORD;
-	event->length = end != NUMBER_NONE && event->offset <= end ? end - event->offset : NUMBER_NONE;
+	event->length = end != NUMBER_NONE && event->offset <= end ? end - event->offset :
+								     NUMBER_NONE;
 	event->file = *script_name(events, event->script);
 	if (rest.bytes == NULL)
 		return V8_BAD_RECORD;
@@ -346,8 +356,10 @@ end_timer(struct v8_events *events, struct v8_event *event)
 
 	event->event = text_of("exit");
 	event->depth = event->duration = NUMBER_UNKNOWN;
-	for (size_t i = events->timer_count; i-- > 0 && events->timer_count - i <= TIMER_SEARCH_LIMIT;) {
-		if (events->timers[i].name_hash == name_hash && events->timers[i].start <= event->time) {
+	for (size_t i = events->timer_count;
+		i-- > 0 && events->timer_count - i <= TIMER_SEARCH_LIMIT;) {
+		if (events->timers[i].name_hash == name_hash &&
+			events->timers[i].start <= event->time) {
 			event->duration = event->time - events->timers[i].start;
 			event->depth = events->timer_count = i;
 			return;

@@ -95,14 +95,16 @@ long_name(const struct table *table, struct text name)
 static struct buffer *
 history_line(struct v8_expander *expander, uint64_t distance)
 {
-	return &expander->history[(expander->history_count - distance) % COUNT_OF(expander->history)];
+	return &expander->history[(expander->history_count - distance) %
+		COUNT_OF(expander->history)];
 }
 
 /* A line may end in #D or #D:P, for the Dth line before it from its byte P on. */
 static bool
 remember(struct v8_expander *expander, struct text line)
 {
-	const char *const mark = text_ends(line, "\"") ? NULL : memrchr(line.bytes, '#', line.length);
+	const char *const mark = text_ends(line, "\"") ? NULL :
+							 memrchr(line.bytes, '#', line.length);
 	struct buffer *const whole = history_line(expander, 0);
 	struct text tail = { 0 };
 
@@ -112,8 +114,9 @@ remember(struct v8_expander *expander, struct text line)
 		uint64_t distance;
 		uint64_t skipped = 0;
 
-		if (!text_split(&position, ':', &lines_back) || !parse_decimal(lines_back, &distance) ||
-			distance == 0 || distance > min_u64(HISTORY_LINES, expander->history_count) ||
+		if (!text_split(&position, ':', &lines_back) ||
+			!parse_decimal(lines_back, &distance) || distance == 0 ||
+			distance > min_u64(HISTORY_LINES, expander->history_count) ||
 			(position.bytes != NULL && !parse_decimal(position, &skipped)) ||
 			skipped >= history_line(expander, distance)->length)
 			return false;
@@ -143,7 +146,8 @@ v8_expander_offer(struct v8_expander *expander, struct text line)
 	if (kind.bytes == NULL && !text_has(first, '#'))
 		return V8_LINE_PLAIN;
 	if (text_is(kind, "repeat")) {
-		if (!v8_take_number(&rest, &repeats) || repeats > V8_REPEAT_LIMIT || rest.length == 0)
+		if (!v8_take_number(&rest, &repeats) || repeats > V8_REPEAT_LIMIT ||
+			rest.length == 0)
 			return V8_LINE_DAMAGED;
 		line = rest;
 	}
@@ -198,7 +202,8 @@ v8_expander_next(struct v8_expander *expander, struct text *record)
 	plain->length = 0;
 	buffer_add(plain, kind);
 	for (; *letter != '\0' && text_split(&rest, ',', &field); letter += *letter != 'f') {
-		const struct text type = *letter == 'T' ? long_name(&expander->types, field) : field;
+		const struct text type = *letter == 'T' ? long_name(&expander->types, field) :
+							  field;
 
 		buffer_add_byte(plain, ',');
 		if (islower((uint8_t)*letter))

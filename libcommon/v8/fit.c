@@ -9,7 +9,8 @@ mapped_offset(const struct sym_segment *segment, const struct v8_extent *extent,
 {
 	for (size_t i = 0; segment->is_code && i < COUNT_OF(page_sizes); i++) {
 		const uint64_t mask = page_sizes[i] - 1;
-		const uint64_t from = extent->starts_at_file_start ? 0 : segment->file_offset & ~mask;
+		const uint64_t from = extent->starts_at_file_start ? 0 :
+								     segment->file_offset & ~mask;
 		const uint64_t to = (segment->file_offset + segment->size + mask) & ~mask;
 
 		if ((range.to & mask) == 0 && range.to - range.from == to - from)
@@ -44,7 +45,8 @@ v8_fits_segments(const struct sym_table *table, const struct v8_extent *extent)
 	bool has_code = false;
 
 	for (size_t i = 0; i < count; i++) {
-		if (!segments[i].is_code || (i + 1 < count && runs_into(&segments[i], &segments[i + 1])))
+		if (!segments[i].is_code ||
+			(i + 1 < count && runs_into(&segments[i], &segments[i + 1])))
 			continue;
 		if (!has_range(&segments[i], extent))
 			return false;
@@ -64,7 +66,8 @@ v8_link_address(const struct sym_table *table, const struct v8_extent *extent, u
 		return sym_address_of_offset(table, offset, link_address);
 	for (size_t i = 0; i < extent->range_count; i++) {
 		for (size_t j = 0; j < count && range_holds(extent->ranges[i], address); j++) {
-			const uint64_t from = mapped_offset(&segments[j], extent, extent->ranges[i]);
+			const uint64_t from = mapped_offset(
+				&segments[j], extent, extent->ranges[i]);
 
 			if (from != NUMBER_UNKNOWN)
 				return sym_address_of_offset(table, from + offset, link_address);

@@ -78,7 +78,8 @@ find_parting_space(const struct table *scripts, struct text name)
 
 	if (text_starts(name, " "))
 		return name.bytes;
-	for (int i = 0; i < SPACES_LIMIT && text_split(&rest, ' ', &word) && rest.bytes != NULL; i++) {
+	for (int i = 0; i < SPACES_LIMIT && text_split(&rest, ' ', &word) && rest.bytes != NULL;
+		i++) {
 		if (rest.length > 0 && table_find(scripts, rest, table_hash(rest)) != 0)
 			return rest.bytes - 1;
 		if (likely_space == NULL && looks_like_script(rest))

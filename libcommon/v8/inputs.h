@@ -19,6 +19,7 @@ struct v8_inputs {
 
 /*
  * Open the next file that has the right content, reporting those that do not. If its first line
- * tells, no more is waited for. Returns false after the last, or if the only input is an empty pipe.
+ * tells, no more is waited for. Returns false after the last, or if the only input is an empty
+ * pipe.
  */
 bool v8_inputs_next(struct v8_inputs *) MUST_CHECK;

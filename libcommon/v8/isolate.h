@@ -9,10 +9,10 @@ struct v8_isolate {
 	struct v8_libraries libraries;
 	uint64_t changes; /* while this stays the same, so does what every address means */
 
-	struct table functions;  /* the place of each function object, in logs of 2010 */
-	uint64_t wasm_kind;      /* or NUMBER_UNKNOWN */
-	struct range builtins;   /* as they lie in V8's library */
-	uint64_t code_range;     /* its start, or 0 */
+	struct table functions; /* the place of each function object, in logs of 2010 */
+	uint64_t wasm_kind;     /* or NUMBER_UNKNOWN */
+	struct range builtins;  /* as they lie in V8's library */
+	uint64_t code_range;    /* its start, or 0 */
 	struct v8_codemap code;
 };
 

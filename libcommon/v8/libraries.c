@@ -69,7 +69,8 @@ v8_libraries_add(struct v8_libraries *libraries, struct text path, struct range 
 		return false;
 
 	struct v8_extent *const extent = extent_of(libraries, path);
-	/* Only the end of a range is sure to be mapped, so it yields to those that end before it. */
+	/* Only the end of a range is sure to be mapped, so it yields to those that end before it.
+	 */
 	const struct sym_mapping *const earlier = sym_space_below(libraries->space, range.to - 1);
 	const uint64_t start = earlier != NULL && earlier->end <= range.to ?
 		max_u64(range.from, earlier->end) :
@@ -159,8 +160,8 @@ v8_libraries_find(struct v8_libraries *libraries, uint64_t address, bool is_tick
 	struct v8_library *const library = *library_slot(libraries, mapping->name);
 
 	if (!library->is_bound && libraries->wants_symbols)
-		library->binding = v8_binaries_bind(
-			libraries->binaries, &library->extent, libraries->extents, libraries->count);
+		library->binding = v8_binaries_bind(libraries->binaries, &library->extent,
+			libraries->extents, libraries->count);
 	library->is_bound = true;
 	if (is_tick && library->binding.unnamed_ticks != NULL)
 		++*library->binding.unnamed_ticks;

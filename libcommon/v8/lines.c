@@ -47,7 +47,8 @@ find_end(struct cursor *cursor, size_t searched, size_t limit)
 {
 	while (searched < limit && cursor_fill(cursor, searched + 1) > searched) {
 		const size_t length = (size_t)min_u64(cursor_left(cursor), limit);
-		const uint8_t *const newline = memchr(cursor->at + searched, '\n', length - searched);
+		const uint8_t *const newline = memchr(
+			cursor->at + searched, '\n', length - searched);
 
 		if (newline != NULL)
 			return (size_t)(newline + 1 - cursor->at);

@@ -12,8 +12,8 @@ struct v8_lines {
 	/* Of a line past V8_LONG_LINE only the start is kept, unless it begins with this. */
 	const char *long_prefix;
 
-	uint64_t number;  /* of the current line, from 1 */
-	size_t length;    /* of it and its extensions, which are still at the cursor */
+	uint64_t number; /* of the current line, from 1 */
+	size_t length;   /* of it and its extensions, which are still at the cursor */
 	size_t first_length;
 	uint64_t extensions;
 	struct buffer start; /* of a long line */

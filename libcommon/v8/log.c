@@ -189,21 +189,21 @@ read_change(struct v8_log *log, struct v8_record *record)
 	const bool is_code = text_starts(record->kind, "code-");
 	const bool is_move = text_ends(record->kind, "-move");
 	struct text rest = record->fields;
-	uint64_t address;
-	uint64_t other = NUMBER_NONE;
+	uint64_t first;
+	uint64_t second = NUMBER_NONE;
 
-	if (!v8_take_address(&rest, &address) ||
-		(!text_ends(record->kind, "-delete") && !v8_take_address(&rest, &other)) ||
+	if (!v8_take_address(&rest, &first) ||
+		(!text_ends(record->kind, "-delete") && !v8_take_address(&rest, &second)) ||
 		rest.bytes != NULL)
 		return false;
 	if (is_code && is_move)
-		v8_codemap_move(&isolate->code, address, other);
+		v8_codemap_move(&isolate->code, first, second);
 	else if (is_code)
-		v8_codemap_delete(&isolate->code, address);
+		v8_codemap_delete(&isolate->code, first);
 	else if (is_move)
-		v8_isolate_move_function(isolate, address, other);
+		v8_isolate_move_function(isolate, first, second);
 	else
-		v8_isolate_set_function(isolate, address, other);
+		v8_isolate_set_function(isolate, first, second);
 	return true;
 }
 
@@ -242,7 +242,8 @@ static bool
 is_kind(struct text kind)
 {
 	for (size_t i = 0; i < kind.length; i++)
-		if (!isalnum((uint8_t)kind.bytes[i]) && kind.bytes[i] != '-' && kind.bytes[i] != '_')
+		if (!isalnum((uint8_t)kind.bytes[i]) && kind.bytes[i] != '-' &&
+			kind.bytes[i] != '_')
 			return false;
 	return kind.length > 0 && isalpha((uint8_t)kind.bytes[0]);
 }

@@ -19,7 +19,7 @@ struct v8_record {
 	struct text kind;
 	struct text fields; /* after the kind's comma; followed by SLACK */
 
-	struct v8_code *code;             /* that a code-creation record made */
+	struct v8_code *code;              /* that a code-creation record made */
 	const struct sym_mapping *library; /* that a shared-library record told of */
 };
 
@@ -27,8 +27,8 @@ struct v8_log {
 	struct v8_lines lines;
 	struct v8_places places;
 	struct v8_binaries binaries;
-	uint64_t tick_count;  /* for the caller: the whole of which warnings give a part */
-	uint64_t generation;  /* goes up with each new isolate */
+	uint64_t tick_count; /* for the caller: the whole of which warnings give a part */
+	uint64_t generation; /* goes up with each new isolate */
 
 	bool wants_sources;
 	bool has_ended;

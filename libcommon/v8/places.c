@@ -101,7 +101,8 @@ name_function(struct v8_places *places, struct v8_place *place, struct text name
 	place->function = (struct text){ name.bytes, parts->function_length };
 	place->line = parts->line;
 	if (parts->has_script)
-		place->file = (struct text){ name.bytes + parts->script_offset, parts->script_length };
+		place->file = (struct text){ name.bytes + parts->script_offset,
+			parts->script_length };
 	if (parts->function_length > 0)
 		return;
 	places->name.length = 0;
@@ -122,7 +123,8 @@ v8_place_of_code(struct v8_places *places, const struct v8_dialect *dialect,
 
 	/* The key is a byte of flags, and then V8's label. */
 	key->length = 0;
-	buffer_add_byte(key, (char)('0' + has_interpreter + 2 * is_wasm + 4 * creation->is_function));
+	buffer_add_byte(
+		key, (char)('0' + has_interpreter + 2 * is_wasm + 4 * creation->is_function));
 	buffer_add(key, creation->type);
 	buffer_add(key, text_of(": "));
 	buffer_add(key, creation->marker);
@@ -182,9 +184,11 @@ v8_place_in_library(struct v8_places *places, struct text path, struct text raw_
 	if (!find_place(places, &place))
 		return place;
 
-	*place = (struct v8_place){
-		.line = NUMBER_UNKNOWN, .type = nothing, .tier = nothing, .raw = raw_name, .object = path
-	};
+	*place = (struct v8_place){ .line = NUMBER_UNKNOWN,
+		.type = nothing,
+		.tier = nothing,
+		.raw = raw_name,
+		.object = path };
 	if (raw_name.bytes != NULL) {
 		place->symbol = keeps_mangled ? raw_name : readable_name;
 		place->hints = v8_native_hints(readable_name);

@@ -1,4 +1,5 @@
-/* What can be at an address: logged code, a native function, or a library. Each is described once. */
+/* What can be at an address: logged code, a native function, or a library. Each is described once.
+ */
 #pragma once
 
 #include "base/arena.h"
@@ -49,7 +50,8 @@ void v8_places_see(struct v8_places *, const struct v8_dialect *, const struct v
 const struct v8_place *v8_place_of_code(
 	struct v8_places *, const struct v8_dialect *, const struct v8_creation *, bool is_wasm);
 
-/* The texts must outlive the places. The names have NULL bytes where no symbol covers the address. */
+/* The texts must outlive the places. The names have NULL bytes where no symbol covers the address.
+ */
 const struct v8_place *v8_place_in_library(struct v8_places *, struct text path,
 	struct text raw_name, struct text readable_name, bool keeps_mangled);
 

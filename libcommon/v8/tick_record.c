@@ -31,13 +31,14 @@ find_faults(const char *at)
 	const byte_vector bytes = load_vector(at);
 	const mask_vector commas = bytes == ',';
 
-	return ~(are_hex(bytes) | commas | (bytes == 'x')) | (commas ^ (load_vector(at + 2) == 'x')) |
+	return ~(are_hex(bytes) | commas | (bytes == 'x')) |
+		(commas ^ (load_vector(at + 2) == 'x')) |
 		(commas & ~((load_vector(at + 1) == '0') & are_hex(load_vector(at + 3))));
 }
 
 /*
- * Threads that share a file write over each other's lines. Frames are most of a log, and are checked
- * even if they are not wanted, so that every choice of columns gives the same ticks.
+ * Threads that share a file write over each other's lines. Frames are most of a log, and are
+ * checked even if they are not wanted, so that every choice of columns gives the same ticks.
  */
 static bool
 are_frames(struct text frames)
@@ -83,7 +84,9 @@ layout_of(const struct text head[], size_t count)
 {
 	static const char by_count[HEAD_LIMIT + 1] = { [3] = 'A', 'B', 'C', 'D' };
 
-	return by_count[count] == 'C' && !has_hex_prefix(head[1]) ? 'E' : by_count[count];
+	if (by_count[count] == 'C' && !has_hex_prefix(head[1]))
+		return 'E';
+	return by_count[count];
 }
 
 bool

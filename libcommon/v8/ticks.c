@@ -107,7 +107,8 @@ find_stack(struct v8_ticks *ticks, struct text frames, const struct v8_place *to
 	while (rest.length > 0) {
 		stack = stack_push(
 			&ticks->tree, stack, take_last_frame(isolate, &rest)->frames[is_short]);
-		ticks->tails[++depth] = (struct tail){ (uint32_t)(frames.length - rest.length), stack };
+		ticks->tails[++depth] = (struct tail){ (uint32_t)(frames.length - rest.length),
+			stack };
 	}
 	ticks->depth = depth;
 	ticks->changes = isolate->changes;
@@ -129,7 +130,8 @@ first_frame(struct v8_isolate *isolate, struct text frames)
 }
 
 static const struct v8_place *
-find_entry(struct v8_isolate *isolate, const struct v8_tick *tick, const struct v8_tick_record *record)
+find_entry(
+	struct v8_isolate *isolate, const struct v8_tick *tick, const struct v8_tick_record *record)
 {
 	if (!v8_place_is_native(tick->place))
 		return NULL;
@@ -173,8 +175,8 @@ end_file(struct v8_ticks *ticks)
 	const struct v8_lines *const lines = &ticks->log->lines;
 
 	if (!ticks->file_has_ticks && v8_lines_are_sound(lines))
-		report_add(lines->report, STATUS_OK, "%s: holds no ticks; V8 writes them with --prof",
-			v8_lines_name(lines));
+		report_add(lines->report, STATUS_OK,
+			"%s: holds no ticks; V8 writes them with --prof", v8_lines_name(lines));
 	if (ticks->file_lacks_times)
 		report_add(lines->report, STATUS_FAILED,
 			"%s: -t cannot be used: ticks have no times before V8 3.15.7",

@@ -19,8 +19,8 @@ compare() {
 		for ((i = 0; i < $#; i += 2)); do
 			{ time env time -o "$work/peak" -f %M bash -o pipefail -c "${words[i + 1]}" >/dev/null 2>"$work/errors"; } 2>"$work/times" ||
 				{ cat "$work/errors" >&2 && exit 1; }
-			# Round 0 only warms the caches.
-			((round == 0)) || printf '%s\t%s %s\n' "${words[i]}" "$(<"$work/times")" "$(<"$work/peak")"
+			# Round 0 only warms the caches, unless a slow peer leaves time for no other.
+			((round == 0 && ROUNDS > 0)) || printf '%s\t%s %s\n' "${words[i]}" "$(<"$work/times")" "$(<"$work/peak")"
 		done
 	done | awk -F '\t' -f tests/bench/summary.awk
 	echo

@@ -44,7 +44,7 @@ logs_with() {
 
 check_native() {
 	tsv_awk -v path="$1" '$2 == path && $3 != "" { print $3 }' want >addresses
-	grep -F -f addresses "$2" | tsv_awk -v path="$1" '
+	{ grep -F -f addresses "$2" || [ ! -s addresses ]; } | tsv_awk -v path="$1" '
 		FILENAME == "want" { if ($2 == path) wanted[$3] += $1; next }
 		FILENAME == "got" { if ($1 == path) { name[++names] = $2; ticks[$2] = $3 }; next }
 		{
@@ -72,10 +72,10 @@ check_native() {
 		for pair in .log:.separate-ic -func-info.log:.func-info; do
 			log=$folder/tickprocessor-test${pair%:*}
 			[ -e "$log" ] || continue
-			# V8's processor of 2019 leaves a function out of one of its reports.
 			v8_sums object,raw -S perf.map "$log" | tsv_awk '$1 != "?" { print $2 == "?" ? $1 : $2, $3 }' | sort >got
+			# The older processors also count one unknown tick for its caller, exp.
 			sed -nE '/^ \[(Shared libraries|JavaScript|C\+\+)\]/,/^$/s/^ *([0-9]+) +[0-9.]+% +([0-9.]+% +)?(.*)/\3\t\1/p' \
-				"$folder/tickprocessor-test${pair#*:}" | sort | same_as got
+				"$folder/tickprocessor-test${pair#*:}" | grep -v '^LazyCompile: exp ' | sort | same_as got
 		done
 	done
 }

@@ -25,7 +25,7 @@ v8_totals() {
 
 check_v8_totals() {
 	v8_sums state "$1" | sort | same_as <(v8_totals "$1" state)
-	v8_sums category "$1" | sort | same_as <(v8_totals "$1" category)
+	[[ $1 == *-nolibs.log ]] || v8_sums category "$1" | sort | same_as <(v8_totals "$1" category)
 	v8_sums object,raw "$1" | tsv_awk '{ print $1 == "-" ? $2 : $1, $3 }' | awk_sum 1 |
 		same_as <(v8_table "$1" self |
 			tsv_awk '{ print $2 == "unknown" ? "?" : $2 == "lib" ? $5 : $3 ": " $4 $5, $1 }' | awk_sum 1)

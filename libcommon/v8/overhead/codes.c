@@ -55,7 +55,8 @@ miss_group(const struct v8_overhead *overhead)
 struct v8_overhead
 v8_overhead_of(uint64_t code)
 {
-	const size_t range = code < V8_OVERHEAD_CODES_END ? code / RANGE_SIZE : COUNT_OF(ranges) - 1;
+	const size_t range = code < V8_OVERHEAD_CODES_END ? code / RANGE_SIZE :
+							    COUNT_OF(ranges) - 1;
 	const struct v8_overhead_names *const names = ranges[range].names;
 	const size_t index = code % RANGE_SIZE;
 	struct v8_overhead overhead = {
@@ -64,7 +65,8 @@ v8_overhead_of(uint64_t code)
 		.name = ranges[range].only_name,
 		.is_check = ranges[range].is_check,
 		.is_runtime = ranges[range].is_runtime,
-		.is_defined = code < V8_OVERHEAD_CODES_END && index < (names != NULL ? names->count : 1),
+		.is_defined = code < V8_OVERHEAD_CODES_END &&
+			index < (names != NULL ? names->count : 1),
 	};
 
 	if (names != NULL && overhead.is_defined)

@@ -3,22 +3,133 @@
 #include "base/compiler.h"
 
 /* From 0. */
-static const char *const optimized_checks[] = { "UsefulWork", "OptCheck_Smi", "OptCheck_Overflow", "OptCheck_ShiftOverflow", "OptCheck_DivByZero", "OptCheck_MinusZero", "OptCheck_Remainder", "OptCheck_Condition", "OptCheck_Hole", "OptCheck_Prototype", "OptCheck_Polymorphic", "OptCheck_Function", "OptCheck_Argument", "OptCheck_Unsigned", "OptCheck_Receiver", "OptCheck_ArgumentLimit", "OptCheck_IsHeapNumber", "OptCheck_MathAbs", "OptCheck_FloorOverflow", "OptCheck_RoundOverflow", "OptCheck_Power", "OptCheck_Bounds", "OptCheck_XMM", "OptCheck_InstanceType", "OptCheck_FunctionTarget", "OptCheck_Map", "OptCheck_ElementsKind", "OptCheck_ForInMap", "OptCheck_ForInArray", "OptCheck_MapValue", "OptCheck_CheckDate", "OptCheck_WriteBarrier" };
+static const char *const optimized_checks[] = { "UsefulWork", "OptCheck_Smi", "OptCheck_Overflow",
+	"OptCheck_ShiftOverflow", "OptCheck_DivByZero", "OptCheck_MinusZero", "OptCheck_Remainder",
+	"OptCheck_Condition", "OptCheck_Hole", "OptCheck_Prototype", "OptCheck_Polymorphic",
+	"OptCheck_Function", "OptCheck_Argument", "OptCheck_Unsigned", "OptCheck_Receiver",
+	"OptCheck_ArgumentLimit", "OptCheck_IsHeapNumber", "OptCheck_MathAbs",
+	"OptCheck_FloorOverflow", "OptCheck_RoundOverflow", "OptCheck_Power", "OptCheck_Bounds",
+	"OptCheck_XMM", "OptCheck_InstanceType", "OptCheck_FunctionTarget", "OptCheck_Map",
+	"OptCheck_ElementsKind", "OptCheck_ForInMap", "OptCheck_ForInArray", "OptCheck_MapValue",
+	"OptCheck_CheckDate", "OptCheck_WriteBarrier" };
 
 /* From 1000. */
-static const char *const runtime_functions[] = { "C_GetProperty", "C_KeyedGetProperty", "C_DeleteProperty", "C_HasLocalProperty", "C_HasProperty", "C_HasElement", "C_IsPropertyEnumerable", "C_GetPropertyNames", "C_GetPropertyNamesFast", "C_GetLocalPropertyNames", "C_GetLocalElementNames", "C_GetInterceptorInfo", "C_GetNamedInterceptorPropertyNames", "C_GetIndexedInterceptorElementNames", "C_GetArgumentsProperty", "C_ToFastProperties", "C_FinishArrayPrototypeSetup", "C_SpecialArrayFunctions", "C_GetDefaultReceiver", "C_GetPrototype", "C_IsInPrototypeChain", "C_GetOwnProperty", "C_IsExtensible", "C_PreventExtensions", "C_CheckIsBootstrapping", "C_GetRootNaN", "C_Call", "C_Apply", "C_GetFunctionDelegate", "C_GetConstructorDelegate", "C_NewArgumentsFast", "C_NewStrictArgumentsFast", "C_LazyCompile", "C_LazyRecompile", "C_ParallelRecompile", "C_NotifyDeoptimized", "C_NotifyOSR", "C_DeoptimizeFunction", "C_ClearFunctionTypeFeedback", "C_RunningInSimulator", "C_OptimizeFunctionOnNextCall", "C_GetOptimizationStatus", "C_GetOptimizationCount", "C_CompileForOnStackReplacement", "C_SetNewFunctionAttributes", "C_AllocateInNewSpace", "C_SetNativeFlag", "C_StoreArrayLiteralElement", "C_DebugCallbackSupportsStepping", "C_DebugPrepareStepInIfStepping", "C_PushIfAbsent", "C_ArrayConcat", "C_ToBool", "C_Typeof", "C_StringToNumber", "C_StringFromCharCodeArray", "C_StringParseInt", "C_StringParseFloat", "C_StringToLowerCase", "C_StringToUpperCase", "C_StringSplit", "C_CharFromCode", "C_URIEscape", "C_URIUnescape", "C_QuoteJSONString", "C_QuoteJSONStringComma", "C_QuoteJSONStringArray", "C_NumberToString", "C_NumberToStringSkipCache", "C_NumberToInteger", "C_NumberToIntegerMapMinusZero", "C_NumberToJSUint32", "C_NumberToJSInt32", "C_NumberToSmi", "C_AllocateHeapNumber", "C_NumberAdd", "C_NumberSub", "C_NumberMul", "C_NumberDiv", "C_NumberMod", "C_NumberUnaryMinus", "C_NumberAlloc", "C_StringAdd", "C_StringBuilderConcat", "C_StringBuilderJoin", "C_SparseJoinWithSeparator", "C_NumberOr", "C_NumberAnd", "C_NumberXor", "C_NumberNot", "C_NumberShl", "C_NumberShr", "C_NumberSar", "C_NumberEquals", "C_StringEquals", "C_NumberCompare", "C_SmiLexicographicCompare", "C_StringCompare", "C_Math_acos", "C_Math_asin", "C_Math_atan", "C_Math_atan2", "C_Math_ceil", "C_Math_cos", "C_Math_exp", "C_Math_floor", "C_Math_log", "C_Math_pow", "C_Math_pow_cfunction", "C_RoundNumber", "C_Math_sin", "C_Math_sqrt", "C_Math_tan", "C_RegExpCompile", "C_RegExpExec", "C_RegExpExecMultiple", "C_RegExpInitializeObject", "C_RegExpConstructResult", "C_ParseJson", "C_StringCharCodeAt", "C_StringIndexOf", "C_StringLastIndexOf", "C_StringLocaleCompare", "C_SubString", "C_StringReplaceRegExpWithString", "C_StringReplaceOneCharWithString", "C_StringMatch", "C_StringTrim", "C_StringToArray", "C_NewStringWrapper", "C_NumberToRadixString", "C_NumberToFixed", "C_NumberToExponential", "C_NumberToPrecision", "C_FunctionSetInstanceClassName", "C_FunctionSetLength", "C_FunctionSetPrototype", "C_FunctionSetReadOnlyPrototype", "C_FunctionGetName", "C_FunctionSetName", "C_FunctionNameShouldPrintAsAnonymous", "C_FunctionMarkNameShouldPrintAsAnonymous", "C_FunctionBindArguments", "C_BoundFunctionGetBindings", "C_FunctionRemovePrototype", "C_FunctionGetSourceCode", "C_FunctionGetScript", "C_FunctionGetScriptSourcePosition", "C_FunctionGetPositionForOffset", "C_FunctionIsAPIFunction", "C_FunctionIsBuiltin", "C_GetScript", "C_CollectStackTrace", "C_GetV8Version", "C_ClassOf", "C_SetCode", "C_SetExpectedNumberOfProperties", "C_CreateApiFunction", "C_IsTemplate", "C_GetTemplateField", "C_DisableAccessChecks", "C_EnableAccessChecks", "C_DateCurrentTime", "C_DateParseString", "C_DateLocalTimezone", "C_DateToUTC", "C_DateMakeDay", "C_DateSetValue", "C_CompileString", "C_GlobalPrint", "C_GlobalReceiver", "C_ResolvePossiblyDirectEval", "C_SetProperty", "C_DefineOrRedefineDataProperty", "C_DefineOrRedefineAccessorProperty", "C_IgnoreAttributesAndSetProperty", "C_RemoveArrayHoles", "C_GetArrayKeys", "C_MoveArrayContents", "C_EstimateNumberOfElements", "C_LookupAccessor", "C_MaterializeRegExpLiteral", "C_CreateObjectLiteral", "C_CreateObjectLiteralShallow", "C_CreateArrayLiteral", "C_CreateArrayLiteralShallow", "C_IsJSModule", "C_CreateJSProxy", "C_CreateJSFunctionProxy", "C_IsJSProxy", "C_IsJSFunctionProxy", "C_GetHandler", "C_GetCallTrap", "C_GetConstructTrap", "C_Fix", "C_SetInitialize", "C_SetAdd", "C_SetHas", "C_SetDelete", "C_MapInitialize", "C_MapGet", "C_MapHas", "C_MapDelete", "C_MapSet", "C_WeakMapInitialize", "C_WeakMapGet", "C_WeakMapHas", "C_WeakMapDelete", "C_WeakMapSet", "C_NewClosure", "C_NewObject", "C_NewObjectFromBound", "C_FinalizeInstanceSize", "C_Throw", "C_ReThrow", "C_ThrowReferenceError", "C_ThrowNotDateError", "C_StackGuard", "C_Interrupt", "C_PromoteScheduledException", "C_NewGlobalContext", "C_NewFunctionContext", "C_PushWithContext", "C_PushCatchContext", "C_PushBlockContext", "C_PushModuleContext", "C_DeleteContextSlot", "C_LoadContextSlot", "C_LoadContextSlotNoReferenceError", "C_StoreContextSlot", "C_DeclareGlobals", "C_DeclareContextSlot", "C_InitializeVarGlobal", "C_InitializeConstGlobal", "C_InitializeConstContextSlot", "C_OptimizeObjectForAddingMultipleProperties", "C_DebugPrint", "C_DebugTrace", "C_TraceEnter", "C_TraceExit", "C_Abort", "C_Log", "C_LocalKeys", "C_GetFromCache", "C_NewMessageObject", "C_MessageGetType", "C_MessageGetArguments", "C_MessageGetStartPosition", "C_MessageGetScript", "C_IS_VAR", "C_HasFastSmiElements", "C_HasFastSmiOrObjectElements", "C_HasFastObjectElements", "C_HasFastDoubleElements", "C_HasFastHoleyElements", "C_HasDictionaryElements", "C_HasExternalPixelElements", "C_HasExternalArrayElements", "C_HasExternalByteElements", "C_HasExternalUnsignedByteElements", "C_HasExternalShortElements", "C_HasExternalUnsignedShortElements", "C_HasExternalIntElements", "C_HasExternalUnsignedIntElements", "C_HasExternalFloatElements", "C_HasExternalDoubleElements", "C_HasFastProperties", "C_TransitionElementsSmiToDouble", "C_TransitionElementsDoubleToObject", "C_HaveSameMap", "C_ProfilerResume", "C_ProfilerPause", "C_BeginSimulation", "C_EndSimulation", "C_ExitSimulation", "C_MarkFullFunctionEnter", "C_MarkFullFunctionExit", "C_MarkCrankShaftFunctionEnter", "C_MarkCrankShaftFunctionExit" };
+static const char *const runtime_functions[] = { "C_GetProperty", "C_KeyedGetProperty",
+	"C_DeleteProperty", "C_HasLocalProperty", "C_HasProperty", "C_HasElement",
+	"C_IsPropertyEnumerable", "C_GetPropertyNames", "C_GetPropertyNamesFast",
+	"C_GetLocalPropertyNames", "C_GetLocalElementNames", "C_GetInterceptorInfo",
+	"C_GetNamedInterceptorPropertyNames", "C_GetIndexedInterceptorElementNames",
+	"C_GetArgumentsProperty", "C_ToFastProperties", "C_FinishArrayPrototypeSetup",
+	"C_SpecialArrayFunctions", "C_GetDefaultReceiver", "C_GetPrototype", "C_IsInPrototypeChain",
+	"C_GetOwnProperty", "C_IsExtensible", "C_PreventExtensions", "C_CheckIsBootstrapping",
+	"C_GetRootNaN", "C_Call", "C_Apply", "C_GetFunctionDelegate", "C_GetConstructorDelegate",
+	"C_NewArgumentsFast", "C_NewStrictArgumentsFast", "C_LazyCompile", "C_LazyRecompile",
+	"C_ParallelRecompile", "C_NotifyDeoptimized", "C_NotifyOSR", "C_DeoptimizeFunction",
+	"C_ClearFunctionTypeFeedback", "C_RunningInSimulator", "C_OptimizeFunctionOnNextCall",
+	"C_GetOptimizationStatus", "C_GetOptimizationCount", "C_CompileForOnStackReplacement",
+	"C_SetNewFunctionAttributes", "C_AllocateInNewSpace", "C_SetNativeFlag",
+	"C_StoreArrayLiteralElement", "C_DebugCallbackSupportsStepping",
+	"C_DebugPrepareStepInIfStepping", "C_PushIfAbsent", "C_ArrayConcat", "C_ToBool", "C_Typeof",
+	"C_StringToNumber", "C_StringFromCharCodeArray", "C_StringParseInt", "C_StringParseFloat",
+	"C_StringToLowerCase", "C_StringToUpperCase", "C_StringSplit", "C_CharFromCode",
+	"C_URIEscape", "C_URIUnescape", "C_QuoteJSONString", "C_QuoteJSONStringComma",
+	"C_QuoteJSONStringArray", "C_NumberToString", "C_NumberToStringSkipCache",
+	"C_NumberToInteger", "C_NumberToIntegerMapMinusZero", "C_NumberToJSUint32",
+	"C_NumberToJSInt32", "C_NumberToSmi", "C_AllocateHeapNumber", "C_NumberAdd", "C_NumberSub",
+	"C_NumberMul", "C_NumberDiv", "C_NumberMod", "C_NumberUnaryMinus", "C_NumberAlloc",
+	"C_StringAdd", "C_StringBuilderConcat", "C_StringBuilderJoin", "C_SparseJoinWithSeparator",
+	"C_NumberOr", "C_NumberAnd", "C_NumberXor", "C_NumberNot", "C_NumberShl", "C_NumberShr",
+	"C_NumberSar", "C_NumberEquals", "C_StringEquals", "C_NumberCompare",
+	"C_SmiLexicographicCompare", "C_StringCompare", "C_Math_acos", "C_Math_asin", "C_Math_atan",
+	"C_Math_atan2", "C_Math_ceil", "C_Math_cos", "C_Math_exp", "C_Math_floor", "C_Math_log",
+	"C_Math_pow", "C_Math_pow_cfunction", "C_RoundNumber", "C_Math_sin", "C_Math_sqrt",
+	"C_Math_tan", "C_RegExpCompile", "C_RegExpExec", "C_RegExpExecMultiple",
+	"C_RegExpInitializeObject", "C_RegExpConstructResult", "C_ParseJson", "C_StringCharCodeAt",
+	"C_StringIndexOf", "C_StringLastIndexOf", "C_StringLocaleCompare", "C_SubString",
+	"C_StringReplaceRegExpWithString", "C_StringReplaceOneCharWithString", "C_StringMatch",
+	"C_StringTrim", "C_StringToArray", "C_NewStringWrapper", "C_NumberToRadixString",
+	"C_NumberToFixed", "C_NumberToExponential", "C_NumberToPrecision",
+	"C_FunctionSetInstanceClassName", "C_FunctionSetLength", "C_FunctionSetPrototype",
+	"C_FunctionSetReadOnlyPrototype", "C_FunctionGetName", "C_FunctionSetName",
+	"C_FunctionNameShouldPrintAsAnonymous", "C_FunctionMarkNameShouldPrintAsAnonymous",
+	"C_FunctionBindArguments", "C_BoundFunctionGetBindings", "C_FunctionRemovePrototype",
+	"C_FunctionGetSourceCode", "C_FunctionGetScript", "C_FunctionGetScriptSourcePosition",
+	"C_FunctionGetPositionForOffset", "C_FunctionIsAPIFunction", "C_FunctionIsBuiltin",
+	"C_GetScript", "C_CollectStackTrace", "C_GetV8Version", "C_ClassOf", "C_SetCode",
+	"C_SetExpectedNumberOfProperties", "C_CreateApiFunction", "C_IsTemplate",
+	"C_GetTemplateField", "C_DisableAccessChecks", "C_EnableAccessChecks", "C_DateCurrentTime",
+	"C_DateParseString", "C_DateLocalTimezone", "C_DateToUTC", "C_DateMakeDay",
+	"C_DateSetValue", "C_CompileString", "C_GlobalPrint", "C_GlobalReceiver",
+	"C_ResolvePossiblyDirectEval", "C_SetProperty", "C_DefineOrRedefineDataProperty",
+	"C_DefineOrRedefineAccessorProperty", "C_IgnoreAttributesAndSetProperty",
+	"C_RemoveArrayHoles", "C_GetArrayKeys", "C_MoveArrayContents", "C_EstimateNumberOfElements",
+	"C_LookupAccessor", "C_MaterializeRegExpLiteral", "C_CreateObjectLiteral",
+	"C_CreateObjectLiteralShallow", "C_CreateArrayLiteral", "C_CreateArrayLiteralShallow",
+	"C_IsJSModule", "C_CreateJSProxy", "C_CreateJSFunctionProxy", "C_IsJSProxy",
+	"C_IsJSFunctionProxy", "C_GetHandler", "C_GetCallTrap", "C_GetConstructTrap", "C_Fix",
+	"C_SetInitialize", "C_SetAdd", "C_SetHas", "C_SetDelete", "C_MapInitialize", "C_MapGet",
+	"C_MapHas", "C_MapDelete", "C_MapSet", "C_WeakMapInitialize", "C_WeakMapGet",
+	"C_WeakMapHas", "C_WeakMapDelete", "C_WeakMapSet", "C_NewClosure", "C_NewObject",
+	"C_NewObjectFromBound", "C_FinalizeInstanceSize", "C_Throw", "C_ReThrow",
+	"C_ThrowReferenceError", "C_ThrowNotDateError", "C_StackGuard", "C_Interrupt",
+	"C_PromoteScheduledException", "C_NewGlobalContext", "C_NewFunctionContext",
+	"C_PushWithContext", "C_PushCatchContext", "C_PushBlockContext", "C_PushModuleContext",
+	"C_DeleteContextSlot", "C_LoadContextSlot", "C_LoadContextSlotNoReferenceError",
+	"C_StoreContextSlot", "C_DeclareGlobals", "C_DeclareContextSlot", "C_InitializeVarGlobal",
+	"C_InitializeConstGlobal", "C_InitializeConstContextSlot",
+	"C_OptimizeObjectForAddingMultipleProperties", "C_DebugPrint", "C_DebugTrace",
+	"C_TraceEnter", "C_TraceExit", "C_Abort", "C_Log", "C_LocalKeys", "C_GetFromCache",
+	"C_NewMessageObject", "C_MessageGetType", "C_MessageGetArguments",
+	"C_MessageGetStartPosition", "C_MessageGetScript", "C_IS_VAR", "C_HasFastSmiElements",
+	"C_HasFastSmiOrObjectElements", "C_HasFastObjectElements", "C_HasFastDoubleElements",
+	"C_HasFastHoleyElements", "C_HasDictionaryElements", "C_HasExternalPixelElements",
+	"C_HasExternalArrayElements", "C_HasExternalByteElements",
+	"C_HasExternalUnsignedByteElements", "C_HasExternalShortElements",
+	"C_HasExternalUnsignedShortElements", "C_HasExternalIntElements",
+	"C_HasExternalUnsignedIntElements", "C_HasExternalFloatElements",
+	"C_HasExternalDoubleElements", "C_HasFastProperties", "C_TransitionElementsSmiToDouble",
+	"C_TransitionElementsDoubleToObject", "C_HaveSameMap", "C_ProfilerResume",
+	"C_ProfilerPause", "C_BeginSimulation", "C_EndSimulation", "C_ExitSimulation",
+	"C_MarkFullFunctionEnter", "C_MarkFullFunctionExit", "C_MarkCrankShaftFunctionEnter",
+	"C_MarkCrankShaftFunctionExit" };
 
 /* From 4000. */
-static const char *const ic_handlers[] = { "IC_LoadIC_Initialize", "IC_KeyedLoadIC_Initialize", "IC_StoreIC_Initialize", "IC_KeyedStoreIC_Initialize", "IC_LoadIC_PreMonomorphic", "IC_KeyedLoadIC_PreMonomorphic" };
+static const char *const ic_handlers[] = { "IC_LoadIC_Initialize", "IC_KeyedLoadIC_Initialize",
+	"IC_StoreIC_Initialize", "IC_KeyedStoreIC_Initialize", "IC_LoadIC_PreMonomorphic",
+	"IC_KeyedLoadIC_PreMonomorphic" };
 
 /* From 5000. */
-static const char *const ic_misses[] = { "IC_LoadIC_Miss", "IC_KeyedLoadIC_Miss", "IC_KeyedLoadIC_MissForceGeneric", "IC_CallIC_Miss", "IC_KeyedCallIC_Miss", "IC_StoreIC_Miss", "IC_StoreIC_ArrayLength", "IC_SharedStoreIC_ExtendStorage", "IC_KeyedStoreIC_Miss", "IC_KeyedStoreIC_MissForceGeneric", "IC_KeyedStoreIC_Slow", "IC_LoadCallbackProperty", "IC_StoreCallbackProperty", "IC_LoadPropertyWithInterceptorOnly", "IC_LoadPropertyWithInterceptorForLoad", "IC_LoadPropertyWithInterceptorForCall", "IC_KeyedLoadPropertyWithInterceptor", "IC_StoreInterceptorProperty", "IC_UnaryOp_Patch", "IC_BinaryOp_Patch", "IC_CompareIC_Miss", "IC_ToBoolean_Patch" };
+static const char *const ic_misses[] = { "IC_LoadIC_Miss", "IC_KeyedLoadIC_Miss",
+	"IC_KeyedLoadIC_MissForceGeneric", "IC_CallIC_Miss", "IC_KeyedCallIC_Miss",
+	"IC_StoreIC_Miss", "IC_StoreIC_ArrayLength", "IC_SharedStoreIC_ExtendStorage",
+	"IC_KeyedStoreIC_Miss", "IC_KeyedStoreIC_MissForceGeneric", "IC_KeyedStoreIC_Slow",
+	"IC_LoadCallbackProperty", "IC_StoreCallbackProperty", "IC_LoadPropertyWithInterceptorOnly",
+	"IC_LoadPropertyWithInterceptorForLoad", "IC_LoadPropertyWithInterceptorForCall",
+	"IC_KeyedLoadPropertyWithInterceptor", "IC_StoreInterceptorProperty", "IC_UnaryOp_Patch",
+	"IC_BinaryOp_Patch", "IC_CompareIC_Miss", "IC_ToBoolean_Patch" };
 
 /* From 6000. */
-static const char *const unoptimized_checks[] = { "FullCheck_LoadField", "FullCheck_LoadArrayLength", "FullCheck_LoadStringLength", "FullCheck_LoadFunctionPrototype", "FullCheck_LoadConstant", "FullCheck_LoadInterceptor", "FullCheck_LoadGlobal", "FullCheck_LoadElement", "FullCheck_LoadPolymorphic", "FullCheck_LoadNonexistent", "FullCheck_LoadCallback", "FullCheck_LoadViaGetter", "FullCheck_LoadDictionaryElement", "FullCheck_LoadExternalArray", "FullCheck_LoadFastElement", "FullCheck_LoadFastDoubleElement", "FullCheck_StoreField", "FullCheck_StoreInterceptor", "FullCheck_StoreGlobal", "FullCheck_StoreElement", "FullCheck_StorePolymorphic", "FullCheck_StoreCallback", "FullCheck_StoreViaSetter", "FullCheck_StoreExternalArray", "FullCheck_StoreFastElement", "FullCheck_StoreFastDoubleElement", "FullCheck_CallField", "FullCheck_CallConstant", "FullCheck_CallInterceptor", "FullCheck_CallGlobal", "FullCheck_ArrayPushCall", "FullCheck_ArrayPopCall", "FullCheck_StringCharCodeAtCall", "FullCheck_StringCharAtCall", "FullCheck_StringFromCharCodeCall", "FullCheck_MathFloorCall", "FullCheck_MathAbsCall", "FullCheck_Probe", "FullCheck_FastApiCall" };
+static const char *const unoptimized_checks[] = { "FullCheck_LoadField",
+	"FullCheck_LoadArrayLength", "FullCheck_LoadStringLength",
+	"FullCheck_LoadFunctionPrototype", "FullCheck_LoadConstant", "FullCheck_LoadInterceptor",
+	"FullCheck_LoadGlobal", "FullCheck_LoadElement", "FullCheck_LoadPolymorphic",
+	"FullCheck_LoadNonexistent", "FullCheck_LoadCallback", "FullCheck_LoadViaGetter",
+	"FullCheck_LoadDictionaryElement", "FullCheck_LoadExternalArray",
+	"FullCheck_LoadFastElement", "FullCheck_LoadFastDoubleElement", "FullCheck_StoreField",
+	"FullCheck_StoreInterceptor", "FullCheck_StoreGlobal", "FullCheck_StoreElement",
+	"FullCheck_StorePolymorphic", "FullCheck_StoreCallback", "FullCheck_StoreViaSetter",
+	"FullCheck_StoreExternalArray", "FullCheck_StoreFastElement",
+	"FullCheck_StoreFastDoubleElement", "FullCheck_CallField", "FullCheck_CallConstant",
+	"FullCheck_CallInterceptor", "FullCheck_CallGlobal", "FullCheck_ArrayPushCall",
+	"FullCheck_ArrayPopCall", "FullCheck_StringCharCodeAtCall", "FullCheck_StringCharAtCall",
+	"FullCheck_StringFromCharCodeCall", "FullCheck_MathFloorCall", "FullCheck_MathAbsCall",
+	"FullCheck_Probe", "FullCheck_FastApiCall" };
 
-const struct v8_overhead_names v8_optimized_checks = { optimized_checks, COUNT_OF(optimized_checks) };
-const struct v8_overhead_names v8_runtime_functions = { runtime_functions, COUNT_OF(runtime_functions) };
+const struct v8_overhead_names v8_optimized_checks = { optimized_checks,
+	COUNT_OF(optimized_checks) };
+const struct v8_overhead_names v8_runtime_functions = { runtime_functions,
+	COUNT_OF(runtime_functions) };
 const struct v8_overhead_names v8_ic_handlers = { ic_handlers, COUNT_OF(ic_handlers) };
 const struct v8_overhead_names v8_ic_misses = { ic_misses, COUNT_OF(ic_misses) };
-const struct v8_overhead_names v8_unoptimized_checks = { unoptimized_checks, COUNT_OF(unoptimized_checks) };
+const struct v8_overhead_names v8_unoptimized_checks = { unoptimized_checks,
+	COUNT_OF(unoptimized_checks) };

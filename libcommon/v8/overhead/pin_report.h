@@ -11,7 +11,7 @@ struct v8_overhead_count {
 };
 
 /*
- * Read all under a cursor, which is then closed. The counts are for free(), in order of category and
- * then the largest first. Code 0 gets every instruction that no other has.
+ * Read all under a cursor, which is then closed. The counts are for free(), in order of category
+ * and then the largest first. Code 0 gets every instruction that no other has.
  */
 struct v8_overhead_count *v8_read_pin_report(const struct cursor *, struct report *, size_t *count);

@@ -11,7 +11,7 @@ bench_v8() {
 	zstd -q "$work/large.log"
 
 	echo 'A log of 118 MB and 109,781 ticks'
-	ROUNDS=0 compare_once 'node --prof-process' 'node --prof-process $work/large.log' \
+	ROUNDS=0 compare 'node --prof-process' 'node --prof-process $work/large.log' \
 		'ticks per function' 'v8cat -sH -f symbol $work/large.log | tally -k symbol -P' \
 		'flame graph' 'v8cat -sf stack $work/large.log | flame'
 	compare md5sum 'md5sum $work/large.log' \
