@@ -16,7 +16,7 @@ enum {
 
 static const struct column_offer tick_columns[] = {
 	{ COL_TIME, DEFAULT, 0, "microseconds since the log began; called first under -s" },
-	{ COL_ADDR, DEFAULT, 0, "the sampled address" },
+	{ COL_ADDR, DEFAULT, V8_NEED_ADDRESS, "the sampled address" },
 	{ COL_STATE, DEFAULT, 0, "what V8 said it was doing: JS, GC, COMPILER..." },
 	{ COL_CATEGORY, DEFAULT, NAMED | V8_NEED_CATEGORY,
 		"the kind of work: optimized, ic, gc..." },
@@ -111,6 +111,7 @@ static const struct command command = {
 struct tick_row {
 	struct v8_tick tick;
 	const char *log_name;
+	uint32_t log_number;
 	struct stack_speller *speller;
 	bool is_short;
 };
@@ -219,13 +220,35 @@ frame_name(const void *places, uint32_t frame)
 }
 
 static void
+print_tick(struct output *output, const struct tick_row *row, bool is_summing)
+{
+	const struct v8_tick *const tick = &row->tick;
+	const enum column address_series = is_summing ? COL_NONE : COL_ADDR;
+	const struct batch batch = {
+		.count = 1,
+		.series = { { COL_TIME, &tick->time }, { address_series, &tick->address } },
+		.address_series = address_series,
+		.items = tick->stack == STACK_EMPTY && tick->time != NUMBER_UNKNOWN ?
+			&tick->likeness :
+			NULL,
+		.variant = row->log_number,
+		.field = tick_field,
+		.source = row,
+	};
+
+	output_batch(output, &batch);
+}
+
+static void
 print_ticks(struct tool *tool, struct v8_inputs *inputs)
 {
+	const bool is_summing = tool_has(tool, 's');
 	const struct v8_options options = { .root = tool_option(tool, 'r'),
 		.wants_symbols = tool->layout.needs & V8_NEED_SYMBOLS,
 		.keeps_mangled = tool_has(tool, 'm') };
 	const struct v8_tick_choice choice = { &tool->selection, chosen_states(tool),
-		tool->layout.needs | (tool_has(tool, 'B') ? V8_SHORT_FRAMES : 0) };
+		(tool->layout.needs & ~(is_summing ? 0U : V8_NEED_ADDRESS)) |
+			(tool_has(tool, 'B') ? V8_SHORT_FRAMES : 0) };
 	struct v8_log *const log = v8_log_open(&options, &tool->report);
 
 	if (tool_has(tool, 'S') && !v8_binaries_add_maps(&log->binaries, tool_option(tool, 'S')))
@@ -236,15 +259,15 @@ print_ticks(struct tool *tool, struct v8_inputs *inputs)
 	struct output *const output = output_open(tool, ADDRESS_DIGITS);
 	struct tick_row row = { .speller = stack_speller_open(tree, frame_name, &log->places),
 		.is_short = tool_has(tool, 'B') };
-	const struct batch batch = { .count = 1, .field = tick_field, .source = &row };
 
 	do {
 		sink_flush_before_waiting(&tool->sink, inputs->cursor.input);
 		v8_log_begin(log, &inputs->cursor);
 		row.log_name = inputs->path;
+		row.log_number++;
 		while (v8_ticks_next(ticks, &row.tick)) {
-			output_batch(output, &batch);
-			if (tree->nodes.count > KEPT_STACKS && !tool_has(tool, 's')) {
+			print_tick(output, &row, is_summing);
+			if (tree->nodes.count > KEPT_STACKS && !is_summing) {
 				v8_ticks_forget_stacks(ticks);
 				stack_speller_restart(row.speller);
 			}

@@ -102,10 +102,10 @@ make_library() {
 	sed "s/$(printf %x $end)/$(printf %x $((end + 4096)))/" log >other.log
 	exits 0 v8cat -r . -f symbol other.log other.log
 	expect '[lib.so]' '[lib.so]' <out
-	said '^v8cat: \./lib\.so: is not the code that ran; no symbol for 2 of 2 rows$'
+	said '^v8cat: \./lib\.so: is not the code that ran; no symbol for 2 of 2 ticks$'
 	mkdir empty
 	exits 0 v8cat -r empty log
-	said 'empty/lib.so: No such file.*1 of 1 row$'
+	said 'empty/lib.so: No such file.*1 of 1 tick$'
 	exits 0 v8cat -r empty -f object log
 	said
 }

@@ -21,7 +21,8 @@ v8_binaries_init(struct v8_binaries *binaries, const char *root, struct report *
 void
 v8_binaries_free(struct v8_binaries *binaries, uint64_t tick_count)
 {
-	sym_sysroot_warn(binaries->sysroot, tick_count, binaries->report);
+	sym_sysroot_warn(
+		binaries->sysroot, (struct sym_total){ tick_count, "tick" }, binaries->report);
 	for (size_t i = 0; i < binaries->map_count; i++) {
 		if (!binaries->maps[i].is_used && tick_count > 0)
 			report_add(binaries->report, STATUS_OK,

@@ -1,9 +1,11 @@
 #include "v8/tick_record.h"
 
+#include <ctype.h>
+
 #include "v8/creation.h"
 #include "v8/fields.h"
 
-enum { HEAD_LIMIT = 6 };
+enum { HEAD_LIMIT = 6, STATE_DIGITS = 2 };
 
 /* The compiler turns these into the processor's vectors, or into plain words. */
 typedef uint8_t byte_vector __attribute__((vector_size(16)));
@@ -66,15 +68,35 @@ are_frames(struct text frames)
 		parse_hex(text_after(frames, length + (frames.bytes[length] == 'x')), &unused);
 }
 
+/* The length of the first field. These are too short to be worth a call of memchr. */
+static ALWAYS_INLINE size_t
+field_length(struct text rest)
+{
+	for (size_t length = 0; length < rest.length; length += sizeof(uint64_t)) {
+		const uint64_t word = load_le64(rest.bytes + length) ^ EACH_BYTE(',');
+		const uint64_t commas = (word - EACH_BYTE(1)) & ~word & EACH_BYTE(0x80);
+
+		if (commas != 0)
+			return (size_t)min_u64(
+				length + (size_t)__builtin_ctzll(commas) / 8, rest.length);
+	}
+	return rest.length;
+}
+
 /* Part the first fields. Returns how many there are up to the state, which is the last number. */
 static size_t
-split_head(struct text fields, struct text head[HEAD_LIMIT], uint64_t *state)
+split_head(struct text rest, struct text head[HEAD_LIMIT])
 {
 	size_t count = 0;
 
-	for (size_t i = 0; i < HEAD_LIMIT && text_split(&fields, ',', &head[i]); i++)
-		if (i >= 2 && parse_decimal(head[i], state))
+	for (size_t i = 0; i < HEAD_LIMIT; i++) {
+		head[i] = (struct text){ rest.bytes, field_length(rest) };
+		if (head[i].length - 1 < STATE_DIGITS && isdigit((uint8_t)rest.bytes[0]))
 			count = i + 1;
+		if (head[i].length == rest.length)
+			break;
+		rest = text_after(rest, head[i].length + 1);
+	}
 	return count;
 }
 
@@ -94,12 +116,13 @@ v8_parse_tick(const struct v8_dialect *dialect, struct text fields, struct v8_ti
 {
 	static const char overflow[] = ",overflow";
 	struct text head[HEAD_LIMIT];
-	uint64_t state = 0;
-	const size_t count = split_head(fields, head, &state);
+	uint64_t state;
+	const size_t count = split_head(fields, head);
 	const char layout = layout_of(head, count);
 
 	tick->time = NUMBER_UNKNOWN;
-	if (layout == '\0' || !v8_parse_address(head[0], &tick->address) ||
+	if (layout == '\0' || !parse_decimal(head[count - 1], &state) ||
+		!v8_parse_address(head[0], &tick->address) ||
 		(layout != 'E' && dialect->version >= V8_VERSION(3, 21)) ||
 		(layout >= 'C' && head[count - 3].length != 1) ||
 		(layout >= 'D' &&

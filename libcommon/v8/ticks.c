@@ -18,6 +18,7 @@ struct v8_ticks {
 	struct v8_tick_choice choice;
 	bool file_has_ticks;
 	bool file_lacks_times;
+	struct table likenesses;
 	struct stack_tree tree;
 
 	/* A tick mostly has the outer frames of the one before it, so those are kept. */
@@ -34,6 +35,7 @@ v8_ticks_open(struct v8_log *log, const struct v8_tick_choice *choice)
 
 	ticks->log = log;
 	ticks->choice = *choice;
+	table_init(&ticks->likenesses, 0);
 	stack_tree_init(&ticks->tree, 0);
 	return ticks;
 }
@@ -41,6 +43,7 @@ v8_ticks_open(struct v8_log *log, const struct v8_tick_choice *choice)
 void
 v8_ticks_close(struct v8_ticks *ticks)
 {
+	table_free(&ticks->likenesses);
 	stack_tree_free(&ticks->tree);
 	free(ticks);
 }
@@ -155,6 +158,17 @@ find_category(struct v8_isolate *isolate, const struct v8_tick *tick, struct tex
 		v8_libraries_is_v8(&isolate->libraries, tick->place));
 }
 
+static uint32_t
+find_likeness(struct v8_ticks *ticks, const struct v8_tick *tick)
+{
+	const uint64_t words[] = { (uintptr_t)tick->place, (uintptr_t)tick->entry,
+		(uint64_t)tick->category << 32 | tick->state,
+		ticks->choice.needs & V8_NEED_ADDRESS ? tick->address : 0 };
+
+	return table_intern(
+		&ticks->likenesses, (struct text){ (const char *)words, sizeof(words) });
+}
+
 static bool
 is_chosen(struct v8_ticks *ticks, const struct v8_tick_record *record)
 {
@@ -215,6 +229,8 @@ v8_ticks_next(struct v8_ticks *ticks, struct v8_tick *tick)
 			tick->entry = find_entry(&log->isolate, tick, &record);
 		if (needs & V8_NEED_STACK)
 			tick->stack = find_stack(ticks, record.frames, tick->place);
+		else
+			tick->likeness = find_likeness(ticks, tick);
 		return true;
 	}
 	end_file(ticks);

@@ -10,7 +10,8 @@ enum v8_tick_need {
 	V8_NEED_CATEGORY = 1 << 2,
 	V8_NEED_STACK = 1 << 3,
 	V8_NEED_ENTRY = 1 << 4,
-	V8_SHORT_FRAMES = 1 << 5, /* frames are functions, without their locations */
+	V8_NEED_ADDRESS = 1 << 5, /* in the likeness */
+	V8_SHORT_FRAMES = 1 << 6, /* frames are functions, without their locations */
 };
 
 struct v8_tick {
@@ -23,6 +24,9 @@ struct v8_tick {
 	const struct v8_place *entry; /* the native function that V8's code called, or NULL */
 	enum v8_category category;
 	uint32_t stack; /* in the tree; its frames are for v8_frame_name */
+
+	/* Without stacks: a number that is the same for ticks that agree in all that is needed. */
+	uint32_t likeness;
 };
 
 struct v8_tick_choice {
