@@ -2,29 +2,8 @@
 # Cut and mixed traces: every certain row, ? for the rest, and status 1.
 # shellcheck source=helpers/common.bash
 source "$BATS_TEST_DIRNAME/helpers/common.bash"
-
-# Each row of out must be the same row of a file, with some fields perhaps unknown.
-right_or_unknown() {
-	tsv_awk 'NR == FNR { whole[NR] = $0; next }
-		split(whole[FNR], field) != NF { print "extra: " $0; exit 1 }
-		{ for (i = 1; i <= NF; i++) if ($i != "?" && $i "" != field[i] "") { print "wrong: " $0; exit 1 } }' "$1" out
-}
-
-# Arguments: scenario, stream, step in bytes, command.
-check_every_cut() {
-	local whole=$SCENARIOS/$1/trace file=qtrace.$2 step=$3 size
-	copy_trace "$1"
-	shift 3
-	"$@" t >want
-	size=$(wc -c <"$whole/$file")
-	for ((length = 0; length < size; length += step)); do
-		echo "$file cut to $length bytes"
-		head -c "$length" "$whole/$file" >"t/$file"
-		exits 1 "$@" t
-		said "t/$file: "
-		right_or_unknown want
-	done
-}
+# shellcheck source=helpers/streams.bash
+source "$BATS_TEST_DIRNAME/helpers/streams.bash"
 
 @test "damage: qt-bb with any stream cut anywhere" {
 	check_every_cut repeat bb 1 qt-bb

@@ -158,6 +158,18 @@ take_ordinary(struct qt_insns *insns)
 	return count;
 }
 
+/* How many times, up to a most, come before a limit. */
+static size_t
+count_times(struct qt_insns *insns, uint64_t most, uint64_t limit)
+{
+	size_t count = 0;
+
+	while (count < most && has_times(insns, count + 1) &&
+		insns->times[insns->at + count] < limit)
+		count++;
+	return count;
+}
+
 /* Take any one block: cut short, next to damage, or at the end of the times that are at hand. */
 static size_t
 take_carefully(struct qt_insns *insns)
@@ -167,18 +179,14 @@ take_carefully(struct qt_insns *insns)
 	const struct qt_code *const code = qt_code(insns->trace, span->blocks[index]);
 	const uint64_t start = span->times[index];
 	const uint64_t end = span->times[index + 1];
-	const uint64_t expected = qt_span_insns(span, index);
-	const uint64_t size = code != NULL ? code->insns : QT_BLOCK_LIMIT;
-	const uint64_t most = min_u64(expected, span->lacks_cycles ? min_u64(size, 1) : size);
-	size_t count = 0;
 
-	while (count < most && has_times(insns, count + 1) &&
-		insns->times[insns->at + count] < end + (expected < NUMBER_NONE))
-		count++;
-
+	/* Of the last block before damage, only the first instruction is certain. */
+	const uint64_t expected = span->lacks_cycles ? 1 : qt_span_insns(span, index);
+	const uint64_t most = min_u64(expected, code != NULL ? code->insns : QT_BLOCK_LIMIT);
+	const size_t count = count_times(insns, most, end);
+	const bool is_short = expected != NUMBER_UNKNOWN && count < expected;
 	const bool is_last = !has_times(insns, count + 1);
 	const uint64_t *const times = insns->times + insns->at;
-	const bool is_short = expected < NUMBER_NONE && count < expected && !span->lacks_cycles;
 
 	if (count == 0 || times[0] != start ||
 		(!is_last && !span->lacks_cycles && (is_short || times[count] != end)))
@@ -189,7 +197,7 @@ take_carefully(struct qt_insns *insns)
 		insns->words[i] = code != NULL ? code->first + (uint32_t)i : QT_WORD_UNKNOWN;
 		insns->cycles[i] = (i + 1 < count ? times[i + 1] : end) - times[i];
 	}
-	if (span->lacks_cycles || (is_last && count < min_u64(expected, size)))
+	if (span->lacks_cycles || (is_last && count < most))
 		insns->cycles[count - 1] = NUMBER_UNKNOWN;
 	return count;
 }
@@ -291,11 +299,8 @@ qt_insns_finish(struct qt_insns *insns, const struct qt_blocks *blocks)
 {
 	const uint64_t end_time = qt_blocks_end_time(blocks);
 
-	if (end_time == NUMBER_NONE)
-		return;
-	if (skip_to(insns, end_time))
+	if (end_time != NUMBER_NONE && !insns->is_lost && skip_to(insns, end_time))
 		(void)lose(insns, end_time, false);
-	(void)skip_to(insns, UINT64_MAX);
 }
 
 uint64_t

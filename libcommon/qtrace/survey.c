@@ -186,3 +186,14 @@ qt_survey(struct qt_trace *trace, struct qt_survey *survey)
 	table_free(&surveyor.pids);
 	return true;
 }
+
+const char *
+qt_survey_state(const struct qt_trace *trace, enum qt_stream stream)
+{
+	if (!qt_has_stream(trace, stream))
+		return "absent";
+	if (is_damaged(trace, stream))
+		return "damaged";
+	/* Instructions have no closing mark, so only the end of the blocks shows them whole. */
+	return stream == QT_STREAM_INSN && is_damaged(trace, QT_STREAM_BB) ? NULL : "ok";
+}

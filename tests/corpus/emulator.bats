@@ -1,22 +1,11 @@
 #!/usr/bin/env bats
-# Real recordings, from $CORPUS. Their expected tables have no heading, and bare hex.
+# Real recordings, from $CORPUS.
 # shellcheck source=../helpers/common.bash
 source "$BATS_TEST_DIRNAME/../helpers/common.bash"
 # shellcheck source=../helpers/events.bash
 source "$BATS_TEST_DIRNAME/../helpers/events.bash"
-
-setup() {
-	use_corpus qtrace/emulator
-	E=$CORPUS_PART
-}
-
-table() {
-	zstd -dcf "$E/$1/expected/$2".tsv*
-}
-
-total() {
-	table "$1" totals | tsv_awk -v key="$2" '$1 == key { print $2 }'
-}
+# shellcheck source=../helpers/emulator.bash
+source "$BATS_TEST_DIRNAME/../helpers/emulator.bash"
 
 hash_is() {
 	[ "$(sha256sum)" = "$(total "$1" "$2")  -" ]

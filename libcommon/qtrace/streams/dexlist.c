@@ -99,13 +99,6 @@ read_lines(struct qt_dexlist *list, struct cursor *cursor, struct report *report
 	struct text line;
 
 	for (size_t number = 1; take_line(cursor, &line); number++) {
-		const char *const advice = number == 1 ? input_foreign_kind(line) : NULL;
-
-		if (advice != NULL) {
-			report_add(
-				report, STATUS_FAILED, "%s: %s", input_name(cursor->input), advice);
-			return false;
-		}
 		line = text_trim(text_skip_bom(line));
 		if (text_starts(line, "#") && line.length <= PATH_MAX) {
 			add_file(list, text_trim(text_after(line, 1)));
@@ -121,6 +114,18 @@ read_lines(struct qt_dexlist *list, struct cursor *cursor, struct report *report
 	return is_sound && !cursor_failed(cursor);
 }
 
+static bool
+check_kind(struct cursor *cursor, struct report *report)
+{
+	const size_t known = cursor_fill(cursor, SLACK);
+	const char *const advice = input_foreign_kind(
+		(struct text){ (const char *)cursor->at, known });
+
+	if (advice != NULL)
+		report_add(report, STATUS_FAILED, "%s: %s", input_name(cursor->input), advice);
+	return advice == NULL;
+}
+
 struct qt_dexlist *
 qt_dexlist_open(struct qt_trace *trace)
 {
@@ -128,6 +133,10 @@ qt_dexlist_open(struct qt_trace *trace)
 
 	if (!qt_stream_open(trace, QT_STREAM_DEXLIST, &cursor))
 		return NULL;
+	if (!check_kind(&cursor, trace->report)) {
+		cursor_close(&cursor);
+		return NULL;
+	}
 
 	struct qt_dexlist *const list = allocate(1, sizeof(*list));
 

@@ -1,0 +1,117 @@
+#include <stdio.h>
+#include <time.h>
+
+#include "qtrace/survey.h"
+#include "rows/output.h"
+
+static const struct column_offer columns[] = {
+	{ COL_KEY, DEFAULT, 0, "the name of a fact" },
+	{ COL_VALUE, DEFAULT, 0, "its value" },
+	{ 0 },
+};
+
+static const struct command command = {
+	.name = "qt-info",
+	.summary = "Check an emulator trace, and print its header, totals and extent.",
+	.operands = "TRACE",
+	.least_operands = 1,
+	.most_operands = 1,
+	.example = "qt-info trace",
+	.options = { &option_columns, &option_header, &option_compress },
+	.shapes = { { .offers = columns } },
+};
+
+struct fact {
+	struct text key;
+	struct value value;
+};
+
+static struct value
+fact_field(const void *record, enum column column)
+{
+	const struct fact *const fact = record;
+
+	return column == COL_KEY ? value_text(fact->key) : fact->value;
+}
+
+static void
+print(struct output *output, const char *key, struct value value)
+{
+	output_row(output, fact_field, &(struct fact){ text_of(key), value });
+}
+
+static void
+print_header(struct output *output, const struct qt_header *header)
+{
+	const time_t seconds = (time_t)(header->start_microseconds / 1000000);
+	char date[32];
+	struct tm parts;
+	const bool has_date = header->start_microseconds != NUMBER_NONE &&
+		gmtime_r(&seconds, &parts) != NULL &&
+		strftime(date, sizeof(date), "%Y-%m-%dT%H:%M:%SZ", &parts) > 0;
+
+	print(output, "version", value_number(header->version));
+	print(output, "header", value_string(header->has_totals ? "post-processed" : "raw"));
+	print(output, "started", has_date ? value_string(date) : value_none());
+	print(output, "elapsed_us", value_number(header->elapsed_microseconds));
+}
+
+static void
+print_totals(struct output *output, const struct qt_survey *survey)
+{
+	print(output, "static_blocks", value_number(survey->totals.static_blocks));
+	print(output, "static_insns", value_number(survey->totals.static_insns));
+	print(output, "blocks", value_number(survey->totals.blocks));
+	print(output, "insns", value_number(survey->totals.insns));
+	print(output, "cycles", value_number(survey->cycles));
+	print(output, "end_time", value_number(survey->end_time));
+	print(output, "pids", value_number(survey->totals.pids));
+	print(output, "first_unused_pid", value_number(survey->totals.first_unused_pid));
+}
+
+static void
+print_of_stream(struct output *output, enum qt_stream stream, const char *key, struct value value)
+{
+	char full_key[32];
+
+	(void)snprintf(full_key, sizeof(full_key), "%s.%s", qt_stream_name(stream), key);
+	print(output, full_key, value);
+}
+
+static void
+print_extent(struct output *output, const struct qt_trace *trace, enum qt_stream stream)
+{
+	const struct qt_extent *const extent = qt_extent(trace, stream);
+
+	print_of_stream(output, stream, "state", value_string(qt_survey_state(trace, stream)));
+	if (!qt_has_stream(trace, stream))
+		return;
+	print_of_stream(output, stream, "count",
+		value_number(stream == QT_STREAM_STATIC ? qt_code_count(trace) : extent->records));
+	if (stream != QT_STREAM_STATIC && stream != QT_STREAM_DEXLIST)
+		print_of_stream(output, stream, "last_time",
+			extent->records > 0 ? value_number(extent->last_time) : value_none());
+}
+
+int
+main(int argc, char **argv)
+{
+	struct tool *const tool = tool_start(&command, argc, argv);
+	struct qt_trace *const trace = tool_require(
+		tool, qt_open(tool->operands[0], &tool->report));
+	struct qt_survey survey;
+
+	if (!qt_survey(trace, &survey))
+		tool_stop(tool);
+
+	struct output *const output = output_open(tool, qt_target(trace)->address_digits);
+
+	print_header(output, qt_header(trace));
+	print_totals(output, &survey);
+	for (enum qt_stream stream = 0; stream < QT_STREAM_COUNT; stream++)
+		print_extent(output, trace, stream);
+
+	output_close(output);
+	qt_close(trace);
+	return tool_finish(tool);
+}
