@@ -1,4 +1,5 @@
 #include "qtrace/blocks.h"
+#include "rows/arguments.h"
 #include "rows/output.h"
 
 static const struct column_offer columns[] = {
@@ -20,11 +21,10 @@ static const struct command command = {
 	.name = "qt-bb",
 	.summary = "Print the blocks of code that ran in an emulator trace.",
 	.operands = "TRACE",
-	.least_operands = 1,
 	.most_operands = 1,
 	.example = "qt-bb -sH trace | qt-sym -r root -K vmlinux trace | tally -k symbol -w cycles",
-	.options = { &option_addresses, &option_columns, &option_header, &option_pids, &option_sum,
-		&option_time, &option_compress },
+	.options = { &option_addresses, &option_columns, &option_header, &option_pids,
+		&option_shard, &option_sum, &option_time, &option_compress },
 	.shapes = { { .offers = columns } },
 };
 
@@ -92,7 +92,7 @@ main(int argc, char **argv)
 		tool_fail(tool, "-s cannot merge rows that have a recnum");
 
 	struct qt_trace *const trace = tool_require(
-		tool, qt_open(tool->operands[0], &tool->report));
+		tool, qt_open_part(argument_input(tool), &tool->selection, &tool->report));
 	struct qt_blocks *const blocks = tool_require(
 		tool, qt_blocks_open(trace, layout->needs, &tool->selection));
 	struct output *const output = output_open(tool, qt_target(trace)->address_digits);

@@ -1,4 +1,5 @@
 #include "qtrace/census.h"
+#include "rows/arguments.h"
 #include "rows/output.h"
 
 static const struct column_offer event_columns[] = {
@@ -46,13 +47,12 @@ static const struct command command = {
 	.name = "qt-pid",
 	.summary = "Print the process events, threads or mappings of an emulator trace.",
 	.operands = "TRACE",
-	.least_operands = 1,
 	.most_operands = 1,
 	.example = "qt-pid -lH trace | tally -k name -w cycles -P",
 	.options = { &option_columns, &option_header, &option_list, &option_maps, &option_pids,
-		&option_time, &option_compress },
+		&option_shard, &option_time, &option_compress },
 	.shapes = { { .offers = event_columns }, { .letter = 'l', .offers = thread_columns },
-		{ .letter = 'M', .offers = mapping_columns, .refused_options = "lt" } },
+		{ .letter = 'M', .offers = mapping_columns, .refused_options = "ltS" } },
 };
 
 static struct value
@@ -172,7 +172,7 @@ main(int argc, char **argv)
 {
 	struct tool *const tool = tool_start(&command, argc, argv);
 	struct qt_trace *const trace = tool_require(
-		tool, qt_open(tool->operands[0], &tool->report));
+		tool, qt_open_part(argument_input(tool), &tool->selection, &tool->report));
 
 	if (tool_has(tool, 'l') || tool_has(tool, 'M'))
 		print_census(tool, trace);

@@ -145,6 +145,9 @@ main(int argc, char **argv)
 	if (options.kernel != NULL && strcmp(options.kernel, "-") == 0 && !tool_has(tool, 'l'))
 		tool_fail(tool, "-K -: standard input is for the rows");
 
+	if (strcmp(tool->operands[0], "-") == 0 && !tool_has(tool, 'l'))
+		tool_fail(tool, "standard input is for the rows; give the trace by its path");
+
 	struct qt_trace *const trace = tool_require(
 		tool, qt_open(tool->operands[0], &tool->report));
 	struct qt_history *const history = tool_require(tool, qt_history_open(trace));

@@ -96,7 +96,7 @@ expected_blocks() {
 	qt-bb "$SCENARIOS/basic/packed/qtrace.pid.zst" | same_as want
 	(cd "$SCENARIOS/basic/trace" && qt-bb qtrace.bb) | same_as want
 	refuses 'vmlinux: not a trace' qt-bb "$SCENARIOS/vmlinux"
-	refuses '-: not a trace' qt-bb -
+	refuses 'standard input: not a trace' qt-bb - </dev/null
 	refuses 'absent: No such file' qt-bb absent
 }
 

@@ -9,16 +9,23 @@
 /* Small enough to stay in the second-level cache between the read and the decoding. */
 enum { WINDOW_SIZE = 128 << 10 };
 
+void
+cursor_start(struct cursor *cursor, struct input *input)
+{
+	*cursor = (struct cursor){ .input = input, .capacity = WINDOW_SIZE };
+	cursor->window = pages_resize(NULL, 0, cursor->capacity + SLACK);
+	cursor->at = cursor->end = cursor->window;
+}
+
 bool
 cursor_open(struct cursor *cursor, const char *path, struct report *report)
 {
-	*cursor = (struct cursor){ .input = input_open(path, report) };
-	if (cursor->input == NULL)
-		return false;
-	cursor->capacity = WINDOW_SIZE;
-	cursor->window = pages_resize(NULL, 0, cursor->capacity + SLACK);
-	cursor->at = cursor->end = cursor->window;
-	return true;
+	struct input *const input = input_open(path, report);
+
+	*cursor = (struct cursor){ 0 };
+	if (input != NULL)
+		cursor_start(cursor, input);
+	return input != NULL;
 }
 
 void

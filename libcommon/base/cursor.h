@@ -24,6 +24,9 @@ struct cursor {
 bool cursor_open(struct cursor *, const char *path, struct report *) MUST_CHECK;
 void cursor_close(struct cursor *);
 
+/* The same for an open input, which the cursor takes over. */
+void cursor_start(struct cursor *, struct input *);
+
 /* The slow half of cursor_fill. */
 size_t cursor_refill(struct cursor *, size_t wanted);
 

@@ -2,13 +2,11 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/input.h"
 #include "base/memory.h"
 
 /* Returns false with errno set. */
@@ -32,53 +30,89 @@ map_file(struct image *image, int fd)
 	return true;
 }
 
-/* Returns NULL with errno set. */
-static FILE *
-open_unlinked(const char *directory)
+static const char *
+spool_directory(void)
 {
-	char *const path = format_string("%s/tracetab.XXXXXX", directory);
-	const int fd = mkostemp(path, O_CLOEXEC);
+	const char *const variable = getenv("TMPDIR");
 
-	if (fd >= 0)
-		(void)unlink(path);
-	free(path);
-	return fd < 0 ? NULL : fdopen(fd, "w");
+	return variable != NULL && *variable != '\0' ? variable : "/tmp";
 }
 
 static bool
-spool(struct image *image, struct input *input, struct report *report)
+check_spool(const struct spool *spool, const char *name, struct report *report)
 {
-	const char *const variable = getenv("TMPDIR");
-	const char *const directory = variable != NULL && *variable != '\0' ? variable : "/tmp";
-	FILE *const copy = open_unlinked(directory);
+	if (spool->error != 0)
+		report_add(report, STATUS_FAILED, "%s: cannot keep a copy in %s: %s", name,
+			spool_directory(), strerror(spool->error));
+	return spool->error == 0;
+}
+
+bool
+spool_open(struct spool *spool, const char *name, struct report *report)
+{
+	char *const path = format_string("%s/tracetab.XXXXXX", spool_directory());
+	const int fd = mkostemp(path, O_CLOEXEC);
+
+	*spool = (struct spool){ .file = fd >= 0 ? fdopen(fd, "w") : NULL };
+	if (spool->file == NULL)
+		spool->error = errno;
+	if (fd >= 0)
+		(void)unlink(path);
+	free(path);
+	return check_spool(spool, name, report);
+}
+
+void
+spool_write(struct spool *spool, struct text bytes)
+{
+	if (spool->error == 0 && fwrite(bytes.bytes, 1, bytes.length, spool->file) < bytes.length)
+		spool->error = errno;
+}
+
+bool
+spool_map(struct spool *spool, struct image *image, const char *name, struct report *report)
+{
+	if (spool->error == 0 &&
+		(fflush(spool->file) != 0 || !map_file(image, fileno(spool->file))))
+		spool->error = errno;
+	return check_spool(spool, name, report);
+}
+
+void
+spool_close(struct spool *spool)
+{
+	if (spool->file != NULL)
+		(void)fclose(spool->file);
+	*spool = (struct spool){ 0 };
+}
+
+static bool
+map_copy(struct image *image, struct input *input, struct report *report)
+{
+	struct spool copy;
 	char bytes[64 << 10];
-	bool good = copy != NULL;
 	size_t length;
 
-	while (good && (length = input_read(input, bytes, sizeof(bytes))) > 0)
-		good = fwrite(bytes, 1, length, copy) == length;
-	good = good && fflush(copy) == 0 && map_file(image, fileno(copy));
-	if (!good)
-		report_add(report, STATUS_FAILED, "%s: cannot unpack it into %s: %s",
-			input_name(input), directory, strerror(errno));
-	if (copy != NULL)
-		(void)fclose(copy);
+	if (!spool_open(&copy, input_name(input), report))
+		return false;
+	while (copy.error == 0 && (length = input_read(input, bytes, sizeof(bytes))) > 0)
+		spool_write(&copy, (struct text){ bytes, length });
+
+	const bool good = spool_map(&copy, image, input_name(input), report);
+
+	spool_close(&copy);
 	return good;
 }
 
 bool
-image_open(struct image *image, const char *path, struct report *report)
+image_read(struct image *image, struct input *input, struct report *report)
 {
-	struct input *const input = input_open(path, report);
-
 	*image = (struct image){ 0 };
-	if (input == NULL)
-		return false;
 
 	/* Files in /proc claim to be empty, and some file systems cannot map. */
 	const int fd = input_plain_file(input);
 	bool good = (fd >= 0 && map_file(image, fd) && image->size > 0) ||
-		spool(image, input, report);
+		map_copy(image, input, report);
 	enum status status;
 	const char *const problem = good ? input_problem(input, &status) : NULL;
 
@@ -90,6 +124,17 @@ image_open(struct image *image, const char *path, struct report *report)
 	}
 	if (!good)
 		image_close(image);
+	return good;
+}
+
+bool
+image_open(struct image *image, const char *path, struct report *report)
+{
+	*image = (struct image){ 0 };
+
+	struct input *const input = input_open(path, report);
+	const bool good = input != NULL && image_read(image, input, report);
+
 	input_close(input);
 	return good;
 }

@@ -1,7 +1,9 @@
 /* A whole input in memory, for formats that need random access. */
 #pragma once
 
-#include "base/report.h"
+#include <stdio.h>
+
+#include "base/input.h"
 
 struct image {
 	char *bytes; /* a private mapping: writing to it leaves the file alone */
@@ -15,6 +17,22 @@ struct image {
  */
 bool image_open(struct image *, const char *path, struct report *) MUST_CHECK;
 void image_close(struct image *);
+
+/* The same for an input of which nothing has been read. */
+bool image_read(struct image *, struct input *, struct report *) MUST_CHECK;
+
+/* An unlinked file in TMPDIR, to be written and then mapped. All zeros is a closed one. */
+struct spool {
+	FILE *file;
+	int error; /* the first */
+};
+
+/* These return false after reporting why not, under the name of what the spool is for. */
+bool spool_open(struct spool *, const char *name, struct report *) MUST_CHECK;
+bool spool_map(struct spool *, struct image *, const char *name, struct report *) MUST_CHECK;
+
+void spool_write(struct spool *, struct text);
+void spool_close(struct spool *);
 
 /* Let the bytes before an offset, which must not have been written to, leave memory until needed.
  */

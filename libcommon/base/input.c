@@ -73,6 +73,22 @@ input_open(const char *path, struct report *report)
 	return input;
 }
 
+struct input *
+input_of_text(const char *name, struct text bytes)
+{
+	struct input *const input = allocate(1, sizeof(*input));
+
+	*input = (struct input){
+		.name = format_string("%s", name),
+		.fd = -1,
+		.is_regular = true,
+		.sniffed = true,
+		.at_eof = true,
+		.ready = bytes,
+	};
+	return input;
+}
+
 void
 input_close(struct input *input)
 {
@@ -80,7 +96,8 @@ input_close(struct input *input)
 		return;
 	relay_close(input->relay);
 	ZSTD_freeDCtx(input->zstd);
-	(void)close(input->fd);
+	if (input->fd >= 0)
+		(void)close(input->fd);
 	pages_free(input->raw, RAW_SIZE);
 	free(input->name);
 	free(input);
@@ -195,6 +212,8 @@ sniff(struct input *input)
 {
 	size_t length = 0;
 
+	if (input->sniffed)
+		return;
 	input->sniffed = true;
 	while (length < MAGIC_SIZE && !input->at_eof && may_be_zstd(input->raw, length))
 		length += read_raw(input, input->raw + length, MAGIC_SIZE - length);
@@ -212,21 +231,23 @@ sniff(struct input *input)
 	input->relay = relay_open(unpack, input, sizeof(struct unpacked), input->is_regular);
 }
 
+struct text
+input_peek(struct input *input)
+{
+	const struct unpacked *unpacked;
+
+	sniff(input);
+	while (input->ready.length == 0 && input->relay != NULL &&
+		(unpacked = relay_next(input->relay)) != NULL)
+		input->ready = (struct text){ unpacked->bytes, unpacked->length };
+	return input->ready;
+}
+
 size_t
 input_read(struct input *input, void *to, size_t room)
 {
-	if (!input->sniffed)
-		sniff(input);
-	while (input->ready.length == 0) {
-		if (input->relay == NULL)
-			return read_raw(input, to, room);
-
-		const struct unpacked *const unpacked = relay_next(input->relay);
-
-		if (unpacked == NULL)
-			return 0;
-		input->ready = (struct text){ unpacked->bytes, unpacked->length };
-	}
+	if (input_peek(input).length == 0)
+		return input->relay == NULL ? read_raw(input, to, room) : 0;
 
 	const size_t length = (size_t)min_u64(room, input->ready.length);
 

@@ -7,6 +7,9 @@
 struct input *input_open(const char *path, struct report *);
 void input_close(struct input *);
 
+/* Bytes in memory, which are borrowed, as an input. */
+struct input *input_of_text(const char *name, struct text);
+
 /* The path, or "standard input". */
 const char *input_name(const struct input *);
 
@@ -18,6 +21,9 @@ void input_before_waiting(struct input *, void (*call)(void *), void *argument);
 
 /* Read some bytes. Returns 0 at the end; input_problem then tells whether it came too early. */
 size_t input_read(struct input *, void *to, size_t room);
+
+/* Before any read: some of the first bytes, which stay unread. None only if there are none. */
+struct text input_peek(struct input *);
 
 /* NULL, or why the input stopped short, with its gravity in *status. */
 const char *input_problem(const struct input *, enum status *status);

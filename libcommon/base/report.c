@@ -33,3 +33,11 @@ report_free(struct report *report)
 	buffer_free(&report->messages);
 	report->status = STATUS_OK;
 }
+
+struct text
+report_last(const struct report *report)
+{
+	const char *const end = memrchr(report->messages.bytes, '\0', report->messages.length - 1);
+
+	return text_of(end != NULL ? end + 1 : report->messages.bytes);
+}

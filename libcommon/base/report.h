@@ -25,6 +25,9 @@ void report_vadd(struct report *, enum status, const char *format, va_list)
 void report_copy(struct report *to, const struct report *from);
 void report_free(struct report *);
 
+/* The latest message, of which there must be one. It lasts until the next is added. */
+struct text report_last(const struct report *);
+
 /* The "s" of "2 rows". */
 static inline const char *
 plural(uint64_t count)

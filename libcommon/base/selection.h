@@ -1,4 +1,4 @@
-/* Which records a user asked for with -t, -a and -p. Decoders apply it, as early as they can. */
+/* Which records a user asked for with -t, -a, -p and --shard. Decoders apply it early. */
 #pragma once
 
 #include "base/number.h"
@@ -16,6 +16,7 @@ struct selection {
 	struct range address;
 	uint64_t *pids; /* NULL for every thread */
 	size_t pid_count;
+	uint32_t shard, shard_count; /* one of so many equal parts of the time, from 1; or 0 of 0 */
 };
 
 static inline bool

@@ -60,7 +60,7 @@ qt_code(struct qt_trace *trace, uint64_t block)
 		report_add(trace->report, STATUS_DAMAGED,
 			"%s: byte %" PRIu64 ": file ends too early, or is from another run; "
 			"the code is unknown from block %zu on",
-			table->name, table->stream_size, table->count);
+			table->name, trace->header.static_size, table->count);
 	trace->extents[QT_STREAM_STATIC].is_damaged = true;
 	return NULL;
 }

@@ -3,6 +3,7 @@
 
 #include "base/number.h"
 
+/* Archives store these numbers. */
 enum qt_event_kind {
 	QT_FORK,
 	QT_CLONE,
@@ -29,6 +30,7 @@ struct qt_event {
 	uint64_t file_offset;
 	const struct text *texts; /* exec's arguments, or one path or name */
 	size_t text_count;
+	struct text build_id; /* the bytes of a mapped file's, if they were recorded */
 };
 
 const char *qt_event_name(enum qt_event_kind);

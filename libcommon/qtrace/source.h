@@ -10,6 +10,9 @@
 #include "qtrace/event.h"
 #include "qtrace/trace.h"
 
+/* No time, and so no sum of two, reaches the marks of base/number.h. */
+#define QT_TIME_LIMIT (UINT64_C(1) << 62)
+
 enum qt_read { QT_DAMAGE = -1, QT_END = 0, QT_RECORD = 1 };
 
 /* What has been read of a stream so far. */
@@ -28,7 +31,7 @@ void qt_reject(struct qt_trace *, enum qt_stream, uint64_t time, const char *pro
 /* The report that was given to qt_open. */
 struct report *qt_report(const struct qt_trace *);
 
-/* The same trace again, with its own report. Returns NULL after reporting why not. */
+/* The same trace again, with its own report. Close it first. Returns NULL after reporting why. */
 struct qt_trace *qt_reopen(const struct qt_trace *, struct report *);
 
 /* Make qt_code work. Returns false if that cannot be; mere damage is reported and passed. */
@@ -52,6 +55,8 @@ struct qt_header {
 	uint64_t version;
 	uint64_t start_microseconds; /* since 1970 */
 	uint64_t elapsed_microseconds;
+	uint64_t local_date, local_time; /* of the start, in binary-coded decimal */
+	uint64_t static_size;            /* the bytes of qtrace.static that hold whole blocks */
 	bool has_totals;
 	struct qt_totals totals;
 };
@@ -71,6 +76,13 @@ struct qt_start_batch {
 };
 
 enum { QT_BATCH_LIMIT = 16384 };
+
+/* The last time that a batch knows of. */
+static inline uint64_t
+qt_batch_end(const struct qt_start_batch *batch)
+{
+	return batch->times[batch->count - (batch->times[batch->count] == NUMBER_UNKNOWN)];
+}
 
 struct qt_starts *qt_starts_open(struct qt_trace *);
 void qt_starts_close(struct qt_starts *);
@@ -98,7 +110,10 @@ enum qt_read qt_stamps_next(struct qt_stamps *, struct qt_stamp_batch *) MUST_CH
 struct qt_events *qt_events_open(struct qt_trace *);
 void qt_events_close(struct qt_events *);
 
-/* Leaves pid to the caller. The texts last until the next call. */
+/*
+ * Leaves pid to the caller. The texts last until the next call. With QT_DAMAGE, the event's time is
+ * the one from which others may be missing.
+ */
 enum qt_read qt_events_next(struct qt_events *, struct qt_event *) MUST_CHECK;
 
 /* An exception as it was recorded. */

@@ -1,6 +1,6 @@
 /*
- * What stands behind source.h: one way of storing a trace, chosen by qt_open. A storage supplies
- * the code and the long sequences, and the bytes of the short streams, which streams/ decodes.
+ * What stands behind source.h: one way of storing a trace, chosen by qt_open. streams/ reads the
+ * emulator's directories, and archive/ reads .qtz files.
  */
 #pragma once
 
@@ -20,12 +20,39 @@ struct qt_stamps {
 	struct qt_extent *extent;
 };
 
+struct qt_events {
+	enum qt_read (*next)(struct qt_events *, struct qt_event *);
+	void (*close)(void *);
+	struct qt_extent *extent;
+};
+
+struct qt_traps {
+	enum qt_read (*next)(struct qt_traps *, struct qt_trap *);
+	void (*reject)(struct qt_traps *);
+	void (*close)(void *);
+	struct qt_extent *extent;
+};
+
+struct qt_calls {
+	enum qt_read (*next)(struct qt_calls *, struct qt_call *);
+	void (*close)(void *);
+	struct qt_extent *extent;
+};
+
 /* A function that fails reports why. */
 struct qt_storage {
+	bool (*reopen)(struct qt_trace *, const struct qt_trace *original);
 	void (*close)(struct qt_trace *);
+
+	/* The time just after the last that the blocks tell of. It reports nothing. */
+	uint64_t (*find_end)(struct qt_trace *);
+
+	/* Called before any sequence is opened: see qt_open_part. NULL if it cannot seek. */
+	void (*seek)(struct qt_trace *, struct range time);
+
 	bool (*has_stream)(const struct qt_trace *, enum qt_stream);
 
-	/* A stream's bytes, in the emulator's format. */
+	/* A stream's bytes, in the emulator's format. An archive has them only for the dexlist. */
 	bool (*open_stream)(const struct qt_trace *, enum qt_stream, struct cursor *);
 
 	/* Set the header and the code's name, qt_code_add each block, and mark a damaged extent. */
@@ -33,11 +60,13 @@ struct qt_storage {
 
 	struct qt_starts *(*open_starts)(struct qt_trace *);
 	struct qt_stamps *(*open_stamps)(struct qt_trace *, enum qt_stream);
+	struct qt_events *(*open_events)(struct qt_trace *);
+	struct qt_traps *(*open_traps)(struct qt_trace *);
+	struct qt_calls *(*open_calls)(struct qt_trace *);
 };
 
 struct qt_code_table {
 	char *name; /* of its stream, for messages; NULL until it is loaded */
-	uint64_t stream_size;
 
 	struct qt_code *blocks;
 	size_t count, capacity;
@@ -59,17 +88,14 @@ struct qt_trace {
 	struct qt_extent extents[QT_STREAM_COUNT];
 };
 
-/* Note the result of a read, and return it. The times are looked at only if there are records. */
-static inline enum qt_read
-qt_extend(struct qt_extent *extent, enum qt_read got, const uint64_t *times, size_t count)
-{
-	extent->is_damaged |= got == QT_DAMAGE;
-	if (got == QT_RECORD) {
-		extent->records += count;
-		extent->last_time = times[count - 1];
-	}
-	return got;
-}
+/* A trace that has no storage yet. */
+struct qt_trace *qt_trace_new(const char *path, struct report *);
+
+/* The trace if its storage could be opened. Else it is closed, and NULL comes back. */
+struct qt_trace *qt_trace_if(struct qt_trace *, bool is_open);
+
+/* Whether a path names a directory, or a stream in one. */
+bool qt_is_directory(const char *path);
 
 /* Take the trace's path for a directory or a stream in it, and set storage, stored and target. */
 bool qt_directory_open(struct qt_trace *) MUST_CHECK;

@@ -67,3 +67,8 @@ qt_vector_at(const struct qt_target *target, uint64_t address)
 extern const struct qt_target qt_target_arm;
 extern const struct qt_isa qt_isa_arm;
 extern const struct qt_isa qt_isa_thumb;
+
+/* A Linux program in user mode, or NULL for an unknown processor. These two have no flow. */
+const struct qt_target *qt_target_of_program(unsigned elf_machine);
+extern const struct qt_isa qt_isa_aarch64;
+extern const struct qt_isa qt_isa_x86_64;

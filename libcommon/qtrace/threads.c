@@ -9,8 +9,8 @@
 struct qt_threads {
 	struct qt_events *events;
 	struct qt_event event;
-	bool is_waiting; /* the event has been read but not applied */
-	uint64_t applied_time;
+	enum qt_read state;
+	bool is_waiting; /* the event, or the loss of events, has been read but not applied */
 	uint64_t lost_from;
 	qt_event_watcher *watcher;
 	void *watcher_argument;
@@ -229,19 +229,13 @@ apply(struct qt_threads *threads, const struct qt_event *event)
 const struct qt_event *
 qt_threads_step(struct qt_threads *threads, uint64_t time, const struct qt_thread **subject)
 {
-	if (!threads->is_waiting) {
-		const enum qt_read got = qt_events_next(threads->events, &threads->event);
-
-		/* A lost event may have had the same time as the last good one. */
-		if (got == QT_DAMAGE)
-			threads->lost_from = threads->applied_time;
-		if (got != QT_RECORD)
-			return NULL;
-	}
-	threads->is_waiting = threads->event.time > time;
-	if (threads->is_waiting)
+	if (!threads->is_waiting)
+		threads->state = qt_events_next(threads->events, &threads->event);
+	threads->is_waiting = threads->state != QT_END && threads->event.time > time;
+	if (threads->state == QT_DAMAGE && !threads->is_waiting)
+		threads->lost_from = threads->event.time;
+	if (threads->state != QT_RECORD || threads->is_waiting)
 		return NULL;
-	threads->applied_time = threads->event.time;
 	threads->event.pid = threads->running->pid;
 
 	const struct qt_thread *const thread = apply(threads, &threads->event);

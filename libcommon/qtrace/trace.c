@@ -1,13 +1,13 @@
-/* Open a trace, and pass the readers' calls on to its storage. */
+/* Open a trace, in whichever storage its path calls for. */
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 
 #include "base/memory.h"
-#include "qtrace/storage.h"
+#include "qtrace/archive/archive.h"
 
 struct qt_trace *
-qt_open(const char *path, struct report *report)
+qt_trace_new(const char *path, struct report *report)
 {
 	struct qt_trace *const trace = allocate(1, sizeof(*trace));
 
@@ -16,16 +16,70 @@ qt_open(const char *path, struct report *report)
 	trace->header.version = NUMBER_NONE;
 	trace->header.start_microseconds = NUMBER_NONE;
 	trace->header.elapsed_microseconds = NUMBER_NONE;
-	if (qt_directory_open(trace))
+	return trace;
+}
+
+struct qt_trace *
+qt_trace_if(struct qt_trace *trace, bool is_open)
+{
+	if (is_open)
 		return trace;
 	qt_close(trace);
 	return NULL;
 }
 
+/* Where so many of the equal parts of a range end. */
+static uint64_t
+boundary(struct range range, uint64_t parts, uint64_t count)
+{
+	const uint64_t length = range.to - range.from;
+
+	return range.from + length / count * parts + length % count * parts / count;
+}
+
+/* The last shard keeps the selection's own end, for the records that outlast the blocks. */
+void
+qt_narrow_to_shard(struct qt_trace *trace, struct selection *selection)
+{
+	struct range *const time = &selection->time;
+
+	if (selection->shard_count <= 1)
+		return;
+
+	const uint64_t end = min_u64(time->to, trace->storage->find_end(trace));
+	const struct range whole = { time->from, max_u64(time->from, end) };
+
+	time->from = boundary(whole, selection->shard - 1, selection->shard_count);
+	if (selection->shard < selection->shard_count)
+		time->to = boundary(whole, selection->shard, selection->shard_count);
+}
+
+struct qt_trace *
+qt_open_part(const char *path, struct selection *selection, struct report *report)
+{
+	struct qt_trace *const trace = qt_trace_new(path, report);
+	const bool is_open = qt_is_directory(path) ? qt_directory_open(trace) :
+						     qtz_archive_open(trace);
+
+	if (is_open)
+		qt_narrow_to_shard(trace, selection);
+	if (is_open && trace->storage->seek != NULL)
+		trace->storage->seek(trace, selection->time);
+	return qt_trace_if(trace, is_open);
+}
+
+struct qt_trace *
+qt_open(const char *path, struct report *report)
+{
+	return qt_open_part(path, &(struct selection){ .time = RANGE_ALL }, report);
+}
+
 struct qt_trace *
 qt_reopen(const struct qt_trace *original, struct report *report)
 {
-	return qt_open(original->path, report);
+	struct qt_trace *const trace = qt_trace_new(original->path, report);
+
+	return qt_trace_if(trace, original->storage->reopen(trace, original));
 }
 
 void
@@ -99,54 +153,4 @@ qt_stream_name(enum qt_stream stream)
 	};
 
 	return names[stream];
-}
-
-struct qt_starts *
-qt_starts_open(struct qt_trace *trace)
-{
-	struct qt_starts *const starts = trace->storage->open_starts(trace);
-
-	if (starts != NULL)
-		starts->extent = &trace->extents[QT_STREAM_BB];
-	return starts;
-}
-
-void
-qt_starts_close(struct qt_starts *starts)
-{
-	if (starts != NULL)
-		starts->close(starts);
-}
-
-enum qt_read
-qt_starts_next(struct qt_starts *starts, struct qt_start_batch *batch)
-{
-	const enum qt_read got = starts->next(starts, batch);
-
-	return qt_extend(starts->extent, got, batch->times, batch->count);
-}
-
-struct qt_stamps *
-qt_stamps_open(struct qt_trace *trace, enum qt_stream stream)
-{
-	struct qt_stamps *const stamps = trace->storage->open_stamps(trace, stream);
-
-	if (stamps != NULL)
-		stamps->extent = &trace->extents[stream];
-	return stamps;
-}
-
-void
-qt_stamps_close(struct qt_stamps *stamps)
-{
-	if (stamps != NULL)
-		stamps->close(stamps);
-}
-
-enum qt_read
-qt_stamps_next(struct qt_stamps *stamps, struct qt_stamp_batch *batch)
-{
-	const enum qt_read got = stamps->next(stamps, batch);
-
-	return qt_extend(stamps->extent, got, batch->times, batch->count);
 }

@@ -28,7 +28,7 @@ enum qt_need {
 	QT_NEED_INSIDES = 1 << 7,
 };
 
-/* The parts of a trace, named after the emulator's files. */
+/* The parts of a trace, named after the emulator's files. Archives store these numbers. */
 enum qt_stream {
 	QT_STREAM_STATIC,
 	QT_STREAM_BB,
@@ -60,8 +60,20 @@ struct qt_word {
 	struct text bytes; /* as they lay in memory, and followed by SLACK */
 };
 
-/* The path is a trace's directory, or one of its streams. Returns NULL after reporting why not. */
+/*
+ * The path is an archive, "-" for one on standard input, a trace's directory, or one of its
+ * streams. Returns NULL after reporting why not.
+ */
 struct qt_trace *qt_open(const char *path, struct report *);
+
+/*
+ * The same, for readers that will all be given this selection, which is narrowed to its shard.
+ * Blocks, exceptions, instructions and accesses may then start anywhere before the selected time.
+ */
+struct qt_trace *qt_open_part(const char *path, struct selection *, struct report *);
+
+/* Make a selection's range of time that of its shard, if it has one. */
+void qt_narrow_to_shard(struct qt_trace *, struct selection *);
 
 /* Close its readers first. */
 void qt_close(struct qt_trace *);

@@ -50,3 +50,10 @@ arguments_require_inputs(struct tool *tool, bool is_diff)
 		tool->operands[tool->operand_count++] = "-";
 	}
 }
+
+const char *
+argument_input(struct tool *tool)
+{
+	arguments_require_inputs(tool, false);
+	return tool->operands[0];
+}

@@ -12,3 +12,6 @@ double argument_percent(struct tool *, char letter);
 
 /* Make sure that there are files to read: "-" if none was given, and two for the option -d. */
 void arguments_require_inputs(struct tool *, bool is_diff);
+
+/* The only operand, or "-" if none was given. */
+const char *argument_input(struct tool *);

@@ -25,6 +25,8 @@ const struct tool_option option_real_time = { 't', "time", "FROM:TO",
 	"keep times from FROM up to TO, in microseconds or with ms or s", 0 };
 const struct tool_option option_root = { 'r', "root", "DIR",
 	"where the recorded files are (default /)", 0 };
+const struct tool_option option_shard = { 'S', "shard", "I/N",
+	"keep the Ith of N equal parts of the time", OPTION_LONG_ONLY };
 const struct tool_option option_sum = { 's', "sum", NULL,
 	"merge rows that agree in all but time and weights", 0 };
 const struct tool_option option_time = { 't', "time", "FROM:TO", "keep times from FROM up to TO",

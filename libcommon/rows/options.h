@@ -12,7 +12,7 @@ const struct tool_option *options_find(const struct command *, char letter);
 /* Whether the option was given, and is this shared one rather than another with its letter. */
 bool options_given(const struct tool *, const struct tool_option *);
 
-/* From -t, -a and -p. */
+/* From -t, -a, -p and --shard. */
 void options_select(struct tool *);
 
 /* From the shape's option, -f and -s. */

@@ -48,6 +48,23 @@ parse_pids(struct tool *tool)
 	}
 }
 
+static void
+parse_shard(struct tool *tool)
+{
+	const char *const argument = tool_option(tool, option_shard.letter);
+	struct text second = text_of(argument);
+	struct text first;
+	uint64_t index;
+	uint64_t count;
+
+	if (!text_split(&second, '/', &first) || !parse_decimal(text_trim(first), &index) ||
+		second.bytes == NULL || !parse_decimal(text_trim(second), &count) || index == 0 ||
+		index > count || count > UINT32_MAX)
+		tool_fail(tool, "--shard %s: give I/N, with I from 1 to N", argument);
+	tool->selection.shard = (uint32_t)index;
+	tool->selection.shard_count = (uint32_t)count;
+}
+
 void
 options_select(struct tool *tool)
 {
@@ -58,4 +75,6 @@ options_select(struct tool *tool)
 	tool->selection.address = parse_range(tool, &option_addresses, parse_address, "in hex");
 	if (options_given(tool, &option_pids))
 		parse_pids(tool);
+	if (options_given(tool, &option_shard))
+		parse_shard(tool);
 }

@@ -28,7 +28,7 @@ struct tool_option {
 /* The options that mean the same in every tool. tool_start acts on them. */
 extern const struct tool_option option_addresses, option_append, option_columns, option_compress,
 	option_header, option_interval, option_kernel, option_mangled, option_pids,
-	option_real_time, option_root, option_sum, option_time;
+	option_real_time, option_root, option_shard, option_sum, option_time;
 
 /* One kind of row that a tool prints. */
 struct shape {

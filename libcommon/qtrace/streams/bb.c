@@ -5,11 +5,8 @@
 
 #include "base/memory.h"
 #include "base/relay.h"
-#include "qtrace/streams/stream.h"
 
 enum {
-	CLOSING_ZEROS = 3,
-	RECORD_LIMIT = 4 * QT_VARINT_LIMIT,
 	/* A parcel of records whose numbers are all this short cannot overflow the time. */
 	ORDINARY_BITS = 28,
 };
@@ -53,11 +50,11 @@ run_of(const struct record *record, uint64_t time)
 static void
 read_ordinary(struct qt_runs *runs, struct qt_run_parcel *parcel)
 {
-	if (cursor_fill(&runs->cursor, RECORD_LIMIT) < RECORD_LIMIT ||
+	if (cursor_fill(&runs->cursor, QT_RUN_LIMIT) < QT_RUN_LIMIT ||
 		runs->time > QT_TIME_LIMIT / 2)
 		return;
 
-	const uint8_t *const safe_end = runs->cursor.end - RECORD_LIMIT;
+	const uint8_t *const safe_end = runs->cursor.end - QT_RUN_LIMIT;
 	const uint8_t *at = runs->cursor.at;
 	struct qt_run *run = &parcel->runs[parcel->count];
 	uint64_t time = runs->time;
@@ -95,8 +92,9 @@ is_in_range(const struct record *record, uint64_t time)
 static void
 read_end_marker(struct qt_runs *runs, struct qt_run_parcel *parcel, const struct record *record)
 {
-	if (record->repeats > 0 || cursor_fill(&runs->cursor, CLOSING_ZEROS + 1) > CLOSING_ZEROS ||
-		qt_stream_next(&runs->cursor, CLOSING_ZEROS) == QT_RECORD) {
+	if (record->repeats > 0 ||
+		cursor_fill(&runs->cursor, QT_RUNS_CLOSING_ZEROS + 1) > QT_RUNS_CLOSING_ZEROS ||
+		qt_stream_next(&runs->cursor, QT_RUNS_CLOSING_ZEROS) == QT_RECORD) {
 		cursor_fail(&runs->cursor, "the end marker is not the last record");
 		return;
 	}
@@ -109,13 +107,13 @@ static bool
 read_carefully(struct qt_runs *runs, struct qt_run_parcel *parcel)
 {
 	struct cursor *const cursor = &runs->cursor;
-	const enum qt_read got = qt_stream_next(cursor, CLOSING_ZEROS);
+	const enum qt_read got = qt_stream_next(cursor, QT_RUNS_CLOSING_ZEROS);
 
 	/* The writer leaves out the end marker if the last record is at the final time. */
 	parcel->is_final = got == QT_END;
 	if (got != QT_RECORD)
 		return false;
-	(void)cursor_fill(cursor, RECORD_LIMIT);
+	(void)cursor_fill(cursor, QT_RUN_LIMIT);
 
 	const struct record record = decode(&cursor->at, runs->block);
 

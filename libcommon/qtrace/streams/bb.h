@@ -1,7 +1,7 @@
 /* qtrace.bb: runs of block starts, in the order of their first starts. */
 #pragma once
 
-#include "qtrace/source.h"
+#include "qtrace/streams/stream.h"
 
 /* A block starts at time, and then repeats more times, stride apart. */
 struct qt_run {
@@ -11,7 +11,11 @@ struct qt_run {
 	uint32_t block;
 };
 
-enum { QT_PARCEL_RUNS = 4096 };
+enum {
+	QT_RUN_LIMIT = 4 * QT_VARINT_LIMIT, /* bytes in the file */
+	QT_RUNS_CLOSING_ZEROS = 3,
+	QT_PARCEL_RUNS = 4096,
+};
 
 struct qt_run_parcel {
 	uint64_t horizon; /* no run of a later parcel starts before this time */

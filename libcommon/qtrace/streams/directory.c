@@ -5,30 +5,41 @@
 #include <unistd.h>
 
 #include "base/memory.h"
-#include "qtrace/streams/stream.h"
+#include "qtrace/streams/bb.h"
+
+static bool
+names_directory(const char *path)
+{
+	struct stat info;
+
+	return strcmp(path, "-") != 0 && stat(path, &info) == 0 && S_ISDIR(info.st_mode);
+}
+
+bool
+qt_is_directory(const char *path)
+{
+	const struct text base = path_base(text_of(path));
+
+	return names_directory(path) ||
+		(text_starts(base, "qtrace.") && text_find(base, ".qtz") == NULL);
+}
 
 /* The prefix for the streams' names, for free(), or NULL after reporting why there is none. */
 static char *
 find_directory(const char *path, struct report *report)
 {
-	const char *const slash = strrchr(path, '/');
-	const char *const base = slash != NULL ? slash + 1 : path;
+	const struct text base = path_base(text_of(path));
 	char *const file = input_companion(path);
-	struct stat info;
-	const int error = stat(file, &info) == 0 ? 0 : errno;
+	const int error = access(file, F_OK) == 0 ? 0 : errno;
 
 	free(file);
-	if (error != 0 && strcmp(path, "-") != 0)
+	if (error != 0) {
 		report_add(report, STATUS_FAILED, "%s: %s", path, strerror(error));
-	else if (error == 0 && S_ISDIR(info.st_mode))
-		return format_string("%s%s", path, *base != '\0' ? "/" : "");
-	else if (text_starts(text_of(base), "qtrace."))
-		return format_string("%.*s", (int)(base - path), path);
-	else
-		report_add(report, STATUS_FAILED,
-			"%s: not a trace; give the directory that holds qtrace.bb and the other streams",
-			path);
-	return NULL;
+		return NULL;
+	}
+	if (names_directory(path))
+		return format_string("%s%s", path, base.length > 0 ? "/" : "");
+	return format_string("%.*s", (int)(base.bytes - path), path);
 }
 
 /* For free(). */
@@ -63,6 +74,31 @@ open_stream(const struct qt_trace *trace, enum qt_stream stream, struct cursor *
 	return opened;
 }
 
+/* There is no index, so this reads all the runs. */
+static uint64_t
+find_end(struct qt_trace *trace)
+{
+	struct report unheard = { 0 };
+	struct qt_trace *const again = qt_reopen(trace, &unheard);
+	struct qt_runs *const runs = again != NULL ? qt_runs_open(again) : NULL;
+	const struct qt_run_parcel *parcel;
+	uint64_t end = 0;
+
+	while (runs != NULL && (parcel = qt_runs_next(runs)) != NULL)
+		end = parcel->horizon + 1;
+	qt_runs_close(runs);
+	qt_close(again);
+	report_free(&unheard);
+	return end;
+}
+
+static bool
+reopen(struct qt_trace *trace, const struct qt_trace *original)
+{
+	(void)original;
+	return qt_directory_open(trace);
+}
+
 static void
 close_directory(struct qt_trace *trace)
 {
@@ -73,12 +109,17 @@ bool
 qt_directory_open(struct qt_trace *trace)
 {
 	static const struct qt_storage storage = {
+		.reopen = reopen,
 		.close = close_directory,
+		.find_end = find_end,
 		.has_stream = has_stream,
 		.open_stream = open_stream,
 		.load_code = qt_decode_code,
 		.open_starts = qt_decode_starts,
 		.open_stamps = qt_decode_stamps,
+		.open_events = qt_decode_events,
+		.open_traps = qt_decode_traps,
+		.open_calls = qt_decode_calls,
 	};
 
 	trace->storage = &storage;

@@ -3,52 +3,39 @@
 #include <stdlib.h>
 
 #include "base/memory.h"
-#include "qtrace/streams/stream.h"
+#include "qtrace/streams/encoder.h"
 
 enum { CLOSING_ZEROS = 7 };
 
-struct qt_traps {
+struct traps {
+	struct qt_traps sequence;
 	struct cursor cursor;
 	struct report *report;
-	struct qt_extent *extent;
 	uint64_t time;
 	uint64_t recnum;
 	uint64_t time_before; /* of the record before the last */
 };
 
-struct qt_traps *
-qt_traps_open(struct qt_trace *trace)
+static void
+close_traps(void *sequence)
 {
-	struct qt_traps *const traps = allocate(1, sizeof(*traps));
+	struct traps *const traps = sequence;
 
-	traps->report = trace->report;
-	traps->extent = &trace->extents[QT_STREAM_EXC];
-	if (qt_stream_open(trace, QT_STREAM_EXC, &traps->cursor))
-		return traps;
-	qt_traps_close(traps);
-	return NULL;
-}
-
-void
-qt_traps_close(struct qt_traps *traps)
-{
-	if (traps == NULL)
-		return;
 	cursor_close(&traps->cursor);
 	free(traps);
 }
 
 static void
-report_loss(const struct qt_traps *traps)
+report_loss(const struct traps *traps)
 {
-	traps->extent->is_damaged = true;
 	cursor_report(&traps->cursor, traps->report,
 		"exceptions are unknown from time %" PRIu64 " on", traps->time_before);
 }
 
-enum qt_read
-qt_traps_next(struct qt_traps *traps, struct qt_trap *trap)
+static enum qt_read
+next_trap(struct qt_traps *sequence, struct qt_trap *trap)
 {
+	struct traps *const traps = (struct traps *)sequence;
 	struct cursor *const cursor = &traps->cursor;
 
 	if (cursor_failed(cursor))
@@ -68,17 +55,58 @@ qt_traps_next(struct qt_traps *traps, struct qt_trap *trap)
 		trap->insns = qt_stream_number(cursor, UINT32_MAX);
 	}
 	if (!cursor_failed(cursor))
-		return qt_extend(traps->extent, got, &traps->time, 1);
+		return got;
 	report_loss(traps);
 	return QT_DAMAGE;
 }
 
-void
-qt_traps_reject(struct qt_traps *traps)
+static void
+reject_trap(struct qt_traps *sequence)
 {
+	struct traps *const traps = (struct traps *)sequence;
+
 	if (cursor_failed(&traps->cursor))
 		return;
 	cursor_fail(
 		&traps->cursor, "a record does not fit qtrace.bb, which may be from another run");
 	report_loss(traps);
+}
+
+struct qt_traps *
+qt_decode_traps(struct qt_trace *trace)
+{
+	struct traps *const traps = allocate(1, sizeof(*traps));
+
+	traps->sequence =
+		(struct qt_traps){ .next = next_trap, .reject = reject_trap, .close = close_traps };
+	traps->report = trace->report;
+	if (qt_stream_open(trace, QT_STREAM_EXC, &traps->cursor))
+		return &traps->sequence;
+	close_traps(traps);
+	return NULL;
+}
+
+bool
+qt_encode_traps(struct qt_encoder *encoder)
+{
+	struct qt_traps *const traps = qt_traps_open(encoder->trace);
+	struct qt_trap last = { 0 };
+	struct qt_trap trap;
+	enum qt_read got;
+
+	if (traps == NULL)
+		return false;
+	for (; (got = qt_traps_next(traps, &trap)) == QT_RECORD; last = trap) {
+		qt_put_number(encoder, trap.time - last.time);
+		qt_put_number(encoder, trap.stored_pc);
+		qt_put_number(encoder, trap.recnum - last.recnum);
+		qt_put_number(encoder, trap.target);
+		qt_put_number(encoder, trap.block);
+		qt_put_number(encoder, trap.block_time);
+		qt_put_number(encoder, trap.insns);
+		qt_encoder_spill(encoder);
+	}
+	qt_encoder_end(encoder, got, CLOSING_ZEROS);
+	qt_traps_close(traps);
+	return true;
 }

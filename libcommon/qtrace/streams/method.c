@@ -3,36 +3,23 @@
 #include <stdlib.h>
 
 #include "base/memory.h"
-#include "qtrace/streams/stream.h"
+#include "qtrace/streams/encoder.h"
 
 /* An action is an enum qt_call_kind, plus NATIVE for a native method. */
 enum { CLOSING_ZEROS = 2, NATIVE = 4 };
 
-struct qt_calls {
+struct calls {
+	struct qt_calls sequence;
 	struct cursor cursor;
 	struct report *report;
-	struct qt_extent *extent;
 	struct qt_call last;
 };
 
-struct qt_calls *
-qt_calls_open(struct qt_trace *trace)
+static void
+close_calls(void *sequence)
 {
-	struct qt_calls *const calls = allocate(1, sizeof(*calls));
+	struct calls *const calls = sequence;
 
-	calls->report = trace->report;
-	calls->extent = &trace->extents[QT_STREAM_METHOD];
-	if (qt_stream_open(trace, QT_STREAM_METHOD, &calls->cursor))
-		return calls;
-	qt_calls_close(calls);
-	return NULL;
-}
-
-void
-qt_calls_close(struct qt_calls *calls)
-{
-	if (calls == NULL)
-		return;
 	cursor_close(&calls->cursor);
 	free(calls);
 }
@@ -52,9 +39,11 @@ read_call(struct cursor *cursor, const struct qt_call *last, struct qt_call *cal
 	call->is_native = action >= NATIVE;
 }
 
-enum qt_read
-qt_calls_next(struct qt_calls *calls, struct qt_call *call)
+static enum qt_read
+next_call(struct qt_calls *sequence, struct qt_call *call)
 {
+	struct calls *const calls = (struct calls *)sequence;
+
 	if (cursor_failed(&calls->cursor))
 		return QT_DAMAGE;
 
@@ -65,10 +54,44 @@ qt_calls_next(struct qt_calls *calls, struct qt_call *call)
 	if (cursor_failed(&calls->cursor)) {
 		cursor_report(&calls->cursor, calls->report,
 			"methods are unknown from time %" PRIu64 " on", calls->last.time);
-		calls->extent->is_damaged = true;
 		return QT_DAMAGE;
 	}
 	if (got == QT_RECORD)
 		calls->last = *call;
-	return qt_extend(calls->extent, got, &calls->last.time, 1);
+	return got;
+}
+
+struct qt_calls *
+qt_decode_calls(struct qt_trace *trace)
+{
+	struct calls *const calls = allocate(1, sizeof(*calls));
+
+	calls->sequence = (struct qt_calls){ .next = next_call, .close = close_calls };
+	calls->report = trace->report;
+	if (qt_stream_open(trace, QT_STREAM_METHOD, &calls->cursor))
+		return &calls->sequence;
+	close_calls(calls);
+	return NULL;
+}
+
+bool
+qt_encode_calls(struct qt_encoder *encoder)
+{
+	struct qt_calls *const calls = qt_calls_open(encoder->trace);
+	struct qt_call last = { 0 };
+	struct qt_call call;
+	enum qt_read got;
+
+	if (calls == NULL)
+		return false;
+	for (; (got = qt_calls_next(calls, &call)) == QT_RECORD; last = call) {
+		qt_put_number(encoder, call.time - last.time);
+		qt_put_step(encoder, last.address, call.address);
+		qt_put_step(encoder, last.pid, call.pid);
+		qt_put_number(encoder, call.kind + (call.is_native ? NATIVE : 0U));
+		qt_encoder_spill(encoder);
+	}
+	qt_encoder_end(encoder, got, CLOSING_ZEROS);
+	qt_calls_close(calls);
+	return true;
 }

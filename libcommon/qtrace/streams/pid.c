@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "base/memory.h"
-#include "qtrace/streams/stream.h"
+#include "qtrace/streams/encoder.h"
 
 enum {
 	CLOSING_ZEROS = 2,
@@ -33,34 +33,21 @@ static const struct layout {
 	[12] = { QT_NAME, { PID, TEXT } },
 };
 
-struct qt_events {
+struct events {
+	struct qt_events sequence;
 	struct cursor cursor;
 	struct report *report;
-	struct qt_extent *extent;
 	uint64_t time;
 	struct buffer bytes; /* of the last event's texts */
 	struct text *texts;
 	size_t text_capacity;
 };
 
-struct qt_events *
-qt_events_open(struct qt_trace *trace)
+static void
+close_events(void *sequence)
 {
-	struct qt_events *const events = allocate(1, sizeof(*events));
+	struct events *const events = sequence;
 
-	events->report = trace->report;
-	events->extent = &trace->extents[QT_STREAM_PID];
-	if (qt_stream_open(trace, QT_STREAM_PID, &events->cursor))
-		return events;
-	qt_events_close(events);
-	return NULL;
-}
-
-void
-qt_events_close(struct qt_events *events)
-{
-	if (events == NULL)
-		return;
 	cursor_close(&events->cursor);
 	buffer_free(&events->bytes);
 	free(events->texts);
@@ -68,7 +55,7 @@ qt_events_close(struct qt_events *events)
 }
 
 static void
-read_texts(struct qt_events *events, struct qt_event *event, size_t count)
+read_texts(struct events *events, struct qt_event *event, size_t count)
 {
 	events->bytes.length = 0;
 	for (size_t i = 0; i < count; i++) {
@@ -94,7 +81,7 @@ read_texts(struct qt_events *events, struct qt_event *event, size_t count)
 }
 
 static void
-read_field(struct qt_events *events, struct qt_event *event, enum field field)
+read_field(struct events *events, struct qt_event *event, enum field field)
 {
 	struct cursor *const cursor = &events->cursor;
 
@@ -129,7 +116,7 @@ read_field(struct qt_events *events, struct qt_event *event, enum field field)
 }
 
 static void
-read_event(struct qt_events *events, struct qt_event *event)
+read_event(struct events *events, struct qt_event *event)
 {
 	const uint64_t delay = qt_stream_number(&events->cursor, QT_TIME_LIMIT - events->time);
 	const uint64_t type = qt_stream_number(&events->cursor, UINT64_MAX);
@@ -152,9 +139,13 @@ read_event(struct qt_events *events, struct qt_event *event)
 		read_field(events, event, layouts[type].fields[i]);
 }
 
-enum qt_read
-qt_events_next(struct qt_events *events, struct qt_event *event)
+static enum qt_read
+next_event(struct qt_events *sequence, struct qt_event *event)
 {
+	struct events *const events = (struct events *)sequence;
+
+	/* A lost event may have had the same time as the last good one. */
+	event->time = events->time;
 	if (cursor_failed(&events->cursor))
 		return QT_DAMAGE;
 
@@ -165,10 +156,69 @@ qt_events_next(struct qt_events *events, struct qt_event *event)
 	if (cursor_failed(&events->cursor)) {
 		cursor_report(&events->cursor, events->report,
 			"threads are unknown from time %" PRIu64 " on", events->time);
-		events->extent->is_damaged = true;
+		event->time = events->time;
 		return QT_DAMAGE;
 	}
 	if (got == QT_RECORD)
 		events->time = event->time;
-	return qt_extend(events->extent, got, &events->time, 1);
+	return got;
+}
+
+struct qt_events *
+qt_decode_events(struct qt_trace *trace)
+{
+	struct events *const events = allocate(1, sizeof(*events));
+
+	events->sequence = (struct qt_events){ .next = next_event, .close = close_events };
+	events->report = trace->report;
+	if (qt_stream_open(trace, QT_STREAM_PID, &events->cursor))
+		return &events->sequence;
+	close_events(events);
+	return NULL;
+}
+
+static void
+encode_event(struct qt_encoder *encoder, const struct qt_event *event)
+{
+	const uint64_t numbers[] = {
+		[PID] = event->arg,
+		[TGID] = event->tgid,
+		[STATUS] = (uint64_t)(int32_t)event->arg,
+		[START] = event->start,
+		[END] = event->end,
+		[FILE_OFFSET] = event->file_offset,
+		[ARGUMENTS] = event->text_count,
+	};
+	size_t type = 0;
+
+	while (layouts[type].fields[0] == NO_MORE || layouts[type].kind != event->kind)
+		type++;
+	qt_put_number(encoder, type);
+	for (size_t i = 0; i < FIELDS_LIMIT; i++)
+		if (layouts[type].fields[i] != NO_MORE && layouts[type].fields[i] != TEXT)
+			qt_put_number(encoder, numbers[layouts[type].fields[i]]);
+	for (size_t i = 0; i < event->text_count; i++) {
+		qt_put_number(encoder, event->texts[i].length);
+		buffer_add(&encoder->bytes, event->texts[i]);
+	}
+}
+
+bool
+qt_encode_events(struct qt_encoder *encoder)
+{
+	struct qt_events *const events = qt_events_open(encoder->trace);
+	struct qt_event event;
+	enum qt_read got;
+
+	if (events == NULL)
+		return false;
+	for (uint64_t time = 0; (got = qt_events_next(events, &event)) == QT_RECORD;
+		time = event.time) {
+		qt_put_number(encoder, event.time - time);
+		encode_event(encoder, &event);
+		qt_encoder_spill(encoder);
+	}
+	qt_encoder_end(encoder, got, CLOSING_ZEROS);
+	qt_events_close(events);
+	return true;
 }

@@ -6,7 +6,6 @@
 #include "qtrace/streams/stream.h"
 
 enum {
-	ACCESS_CLOSING_ZEROS = 2,
 	RECORD_LIMIT = 2 * QT_VARINT_LIMIT,
 	PARCEL_SIZE = 8192,
 	/* A parcel of records whose delays are all this short cannot overflow the time. */
@@ -146,7 +145,7 @@ fill_with_accesses(void *source, void *destination)
 		read_ordinary_accesses(stamps, parcel);
 		if (parcel->count == PARCEL_SIZE)
 			return true;
-		if (qt_stream_next(cursor, ACCESS_CLOSING_ZEROS) != QT_RECORD)
+		if (qt_stream_next(cursor, QT_ACCESS_CLOSING_ZEROS) != QT_RECORD)
 			return false;
 		stamps->address = qt_stream_step(cursor, stamps->address);
 		stamps->time += qt_stream_number(cursor, QT_TIME_LIMIT - stamps->time);

@@ -1,14 +1,16 @@
 /* qtrace.static: a header, then the code of every translated block. */
 #include <inttypes.h>
 
+#include "base/clock.h"
 #include "base/memory.h"
-#include "qtrace/streams/stream.h"
+#include "qtrace/streams/encoder.h"
 
 enum {
 	HEADER_SIZE = 88,
 	IDENT_SIZE = 16,
 	VERSION_AT = 16,
 	START_AT = 20,
+	LOCAL_START_AT = 28,
 	PID_TOTALS_AT = 36,
 	CODE_TOTALS_AT = 48,
 	ELAPSED_AT = 80,
@@ -19,11 +21,12 @@ enum {
 #define STOP_WORD 0xe6c00110
 
 /* The emulator leaves the identifier blank, and post_trace fills it in. */
+static const char ident[IDENT_SIZE] = "qemu_trace_file";
+
 static bool
 check_kind(struct cursor *cursor, struct report *report)
 {
 	static const char blank[IDENT_SIZE];
-	static const char ident[IDENT_SIZE] = "qemu_trace_file";
 	const size_t left = cursor_fill(cursor, HEADER_SIZE);
 	const size_t known = (size_t)min_u64(left, IDENT_SIZE);
 	const uint32_t version = left >= VERSION_AT + 4 ? load_le32(cursor->at + VERSION_AT) :
@@ -49,9 +52,11 @@ decode_header(const uint8_t *bytes)
 
 	return (struct qt_header){
 		.version = VERSION,
-		.start_microseconds = load_le32(bytes + START_AT) * UINT64_C(1000000) +
+		.start_microseconds = load_le32(bytes + START_AT) * (uint64_t)MICROSECONDS +
 			load_le32(bytes + START_AT + 4),
 		.elapsed_microseconds = elapsed > 0 ? elapsed : NUMBER_NONE,
+		.local_date = load_le32(bytes + LOCAL_START_AT),
+		.local_time = load_le32(bytes + LOCAL_START_AT + 4),
 		.has_totals = bytes[0] != 0,
 		.totals = {
 			.pids = load_le32(bytes + PID_TOTALS_AT),
@@ -133,7 +138,7 @@ read_blocks(struct qt_trace *trace, struct cursor *cursor)
 		read_block(table, cursor, &scratch);
 	buffer_free(&scratch);
 	cursor_check_end(cursor);
-	table->stream_size = cursor->record_offset;
+	trace->header.static_size = cursor->record_offset;
 	if (table->count < trace->header.totals.static_blocks)
 		cursor_fail(cursor, "file ends, but its header counts %" PRIu64 " blocks",
 			trace->header.totals.static_blocks);
@@ -157,4 +162,63 @@ qt_decode_code(struct qt_trace *trace)
 	}
 	cursor_close(&cursor);
 	return trace->code.name != NULL;
+}
+
+static void
+encode_header(const struct qt_header *header, char *bytes)
+{
+	const struct qt_totals *const totals = &header->totals;
+	const uint64_t elapsed = header->elapsed_microseconds;
+
+	memset(bytes, 0, HEADER_SIZE);
+	if (header->has_totals)
+		memcpy(bytes, ident, IDENT_SIZE);
+	store_le32(bytes + VERSION_AT, VERSION);
+	store_le32(bytes + START_AT, (uint32_t)(header->start_microseconds / MICROSECONDS));
+	store_le32(bytes + START_AT + 4, (uint32_t)(header->start_microseconds % MICROSECONDS));
+	store_le32(bytes + LOCAL_START_AT, (uint32_t)header->local_date);
+	store_le32(bytes + LOCAL_START_AT + 4, (uint32_t)header->local_time);
+	store_le32(bytes + PID_TOTALS_AT, (uint32_t)totals->pids);
+	store_le32(bytes + PID_TOTALS_AT + 4,
+		totals->first_unused_pid != NUMBER_NONE ? (uint32_t)totals->first_unused_pid :
+							  UINT32_MAX);
+	store_le64(bytes + CODE_TOTALS_AT, totals->static_blocks);
+	store_le64(bytes + CODE_TOTALS_AT + 8, totals->static_insns);
+	store_le64(bytes + CODE_TOTALS_AT + 16, totals->blocks);
+	store_le64(bytes + CODE_TOTALS_AT + 24, totals->insns);
+	store_le64(bytes + ELAPSED_AT, elapsed != NUMBER_NONE ? elapsed : 0);
+}
+
+static void
+encode_block(struct qt_encoder *encoder, uint64_t number)
+{
+	enum { WORDS_AT = 16 };
+	const struct qt_code *const code = qt_code(encoder->trace, number);
+	const bool is_thumb = code->isa == &qt_isa_thumb;
+	char *at = buffer_reserve(&encoder->bytes, WORDS_AT + code->insns * sizeof(uint32_t));
+
+	store_le64(at, number);
+	store_le32(at + 8, (uint32_t)code->address | is_thumb);
+	store_le32(at + 12, code->insns);
+	at += WORDS_AT;
+	for (size_t i = 0; i < code->insns; i++, at += sizeof(uint32_t)) {
+		const uint32_t word = load_le32(qt_code_word(encoder->trace, code, i).bytes.bytes);
+
+		store_le32(at, is_thumb ? 0xf7f000f0 | (word & 0xfff0) << 4 | (word & 0xf) : word);
+	}
+	buffer_commit(&encoder->bytes, at);
+}
+
+bool
+qt_encode_code(struct qt_encoder *encoder)
+{
+	if (!qt_code_load(encoder->trace))
+		return false;
+	encode_header(qt_header(encoder->trace), buffer_reserve(&encoder->bytes, HEADER_SIZE));
+	encoder->bytes.length += HEADER_SIZE;
+	for (size_t i = 0; i < qt_code_count(encoder->trace); i++) {
+		encode_block(encoder, i);
+		qt_encoder_spill(encoder);
+	}
+	return true;
 }

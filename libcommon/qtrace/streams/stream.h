@@ -3,15 +3,15 @@
 
 #include "qtrace/storage.h"
 
-/* No time, and so no sum of two, reaches the marks of base/number.h. */
-#define QT_TIME_LIMIT (UINT64_C(1) << 62)
-
-enum { QT_VARINT_LIMIT = 9 };
+enum { QT_VARINT_LIMIT = 9, QT_ACCESS_CLOSING_ZEROS = 2 };
 
 /* For struct qt_storage: these decode what its open_stream gives. */
 bool qt_decode_code(struct qt_trace *) MUST_CHECK;
 struct qt_starts *qt_decode_starts(struct qt_trace *);
 struct qt_stamps *qt_decode_stamps(struct qt_trace *, enum qt_stream);
+struct qt_events *qt_decode_events(struct qt_trace *);
+struct qt_traps *qt_decode_traps(struct qt_trace *);
+struct qt_calls *qt_decode_calls(struct qt_trace *);
 
 /* Where every decoder gets its bytes. Returns false after reporting why not. */
 bool qt_stream_open(const struct qt_trace *, enum qt_stream, struct cursor *) MUST_CHECK;

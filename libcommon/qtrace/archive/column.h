@@ -1,0 +1,86 @@
+/* A column of a section: LEB128 numbers, or bytes. It is written as a struct buffer. */
+#pragma once
+
+#include "base/buffer.h"
+
+enum { QTZ_NUMBER_LIMIT = 10 }; /* bytes */
+
+/* A failure sticks, and the reads after it give zeros. */
+struct qtz_column {
+	const uint8_t *at;
+	const uint8_t *end;
+	bool has_failed;
+};
+
+/* A difference modulo 2^64 as a number that is small if it is near 0, and back. */
+static inline uint64_t
+qtz_zigzag(uint64_t difference)
+{
+	return difference << 1 ^ -(difference >> 63);
+}
+
+static inline uint64_t
+qtz_unzigzag(uint64_t number)
+{
+	return number >> 1 ^ -(number & 1);
+}
+
+static inline void
+qtz_put(struct buffer *column, uint64_t number)
+{
+	char *at = buffer_reserve(column, QTZ_NUMBER_LIMIT);
+
+	for (; number >= 0x80; number >>= 7)
+		*at++ = (char)(number | 0x80);
+	*at++ = (char)number;
+	buffer_commit(column, at);
+}
+
+static inline size_t
+qtz_left(const struct qtz_column *column)
+{
+	return (size_t)(column->end - column->at);
+}
+
+static inline uint64_t
+qtz_fail(struct qtz_column *column)
+{
+	column->at = column->end;
+	column->has_failed = true;
+	return 0;
+}
+
+static inline uint64_t
+qtz_take(struct qtz_column *column)
+{
+	uint64_t number = 0;
+
+	for (unsigned shift = 0; shift < 64 && column->at < column->end; shift += 7) {
+		const uint64_t byte = *column->at++;
+
+		number |= (byte & 0x7f) << shift;
+		if (likely(byte < 0x80))
+			return number;
+	}
+	return qtz_fail(column);
+}
+
+/* The same, but a number above the limit is a failure. */
+static inline uint64_t
+qtz_take_up_to(struct qtz_column *column, uint64_t limit)
+{
+	const uint64_t number = qtz_take(column);
+
+	return likely(number <= limit) ? number : qtz_fail(column);
+}
+
+static inline struct text
+qtz_take_bytes(struct qtz_column *column, uint64_t length)
+{
+	const char *const bytes = (const char *)column->at;
+
+	if (length > qtz_left(column))
+		length = qtz_fail(column);
+	column->at += length;
+	return (struct text){ bytes, (size_t)length };
+}

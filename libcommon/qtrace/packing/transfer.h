@@ -1,0 +1,11 @@
+/* Give all the records of a directory to an archive's writer, in the order that it wants them. */
+#pragma once
+
+#include "qtrace/packing/packing.h"
+
+/*
+ * streams is a set, as in struct qtz_subject. Their damage goes into the archive as faults, and
+ * into the trace's report as usual. Returns false after reporting that one cannot be opened.
+ */
+bool qt_transfer(struct qt_trace *, uint32_t streams, struct qtz_writer *, qt_progress *)
+	MUST_CHECK;

@@ -1,0 +1,22 @@
+/* Linux programs as user-mode QEMU runs them: there is no kernel, and no code outside mappings. */
+#include <elf.h>
+
+#include "qtrace/target.h"
+
+const struct qt_isa qt_isa_aarch64 = { .name = TEXT_LITERAL("aarch64"), .word_size = 4 };
+const struct qt_isa qt_isa_x86_64 = { .name = TEXT_LITERAL("x86-64"), .word_size = 1 };
+
+const struct qt_target *
+qt_target_of_program(unsigned elf_machine)
+{
+	static const struct qt_target targets[] = {
+		{ .address_digits = 8, .elf_machine = EM_ARM, .kernel_start = UINT64_MAX },
+		{ .address_digits = 16, .elf_machine = EM_AARCH64, .kernel_start = UINT64_MAX },
+		{ .address_digits = 16, .elf_machine = EM_X86_64, .kernel_start = UINT64_MAX },
+	};
+
+	for (size_t i = 0; i < COUNT_OF(targets); i++)
+		if (targets[i].elf_machine == elf_machine)
+			return &targets[i];
+	return NULL;
+}
