@@ -31,8 +31,8 @@ understood() {
 @test "folded: after a tab there are escapes, and after a space there are none" {
 	printf '%s\t1\n' 'a\x3bb;c\\d\n' '?;\x3f;-' | calltree -f frame | sort |
 		expect - '?' '\x3f' 'a;b' 'c\\d\n'
-	lines 'App\new;f(int, char) 7  2' $'a\tb\e 1' ' 3' 'x;;y; 4' | understood |
-		expect_fields '-|3' 'App\\new;f(int, char) 7|2' 'a\tb\x1b|1' 'x;-;y|4'
+	lines 'App\new;f(int, char) 7  2' $'a\e 1' ' 3' 'x;;y; 4' | understood |
+		expect_fields '-|3' 'App\\new;f(int, char) 7|2' 'a\x1b|1' 'x;-;y|4'
 }
 
 @test "folded: files as people save them" {
@@ -58,6 +58,7 @@ understood() {
 	rows 'owners retained' 'A;B 8' >pair
 	understood -w retained pair | expect 'A;B 8'
 	refuses 'choose the weight with -w' calltree pair
+	rows 'note stack count' 'x a 7' | understood | expect 'a 7'
 	rows 'Path Samples' 'a 7' | understood | expect 'a 7'
 	rows 'time pid stack' '5 1 a' '9 1 a' | understood | expect 'a 2'
 	rows '7 a;b' | understood -k 2 | expect 'a;b 7'
@@ -72,9 +73,9 @@ understood() {
 }
 
 @test "folded: bad lines are skipped and counted, and other files are refused" {
-	lines 'a 1' 'b' 'c -1' '7' $'d\t?' $'e\t1\t2' 'f nan' 'g 0x10' 'h 2' >in
+	lines 'a 1' 'b' 'c -1' '7' $'d\t?' $'e\t1\tx 2' $'e\t3 000' 'f nan' 'g 0x10' 'h 2' >in
 	exits 1 calltree in
-	said '^calltree: in: line 2: .*"b", is not a stack and a weight.*; 7 rows skipped'
+	said '^calltree: in: line 2: .*"b", is not a stack and a weight.*; 8 rows skipped'
 	expect '2 2 h' '1 1 a' <out
 	random_stacks | zstd | head -c -9 >cut.zst
 	exits 1 flame cut.zst

@@ -22,8 +22,10 @@ static const char *const kernel_entries[] = { "[vmlinux]", "[kernel.kallsyms]", 
 	"vector_irq", "vector_dabt", "vector_pabt", "vector_und", "__vectors_start", "__irq_usr",
 	"__irq_svc", "__dabt_", "__pabt_", "__und_", "ret_from_fork", "ret_fast_syscall",
 	"ret_to_user", "start_kernel", "kernel_init", "kernel_thread_helper", "kthread",
-	"worker_thread", "sys_", "el0t_64_", "el0_sync", "el1h_64_", "entry_SYSCALL_", "asm_exc_",
-	"asm_sysvec_", "asm_common_interrupt", NULL };
+	"worker_thread", "sys_", "(vector_start)", "asm_do_IRQ", "do_DataAbort", "do_PrefetchAbort",
+	"do_undefinstr", "work_resched", "work_pending", "no_work_pending", "cpu_idle", "el0t_64_",
+	"el0_sync", "el1h_64_", "entry_SYSCALL_", "asm_exc_", "asm_sysvec_", "asm_common_interrupt",
+	NULL };
 
 static const char *const script_extensions[] = { ".py:", ".py)", ".rb:", ".php",
 	".lua:", "<frozen ", NULL };

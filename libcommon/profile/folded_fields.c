@@ -37,20 +37,30 @@ parse_options(struct folded_fields *fields, struct tool *tool)
 }
 
 static bool
+is_word(struct text field)
+{
+	field = text_trim(field);
+	return field.length > 0 && isalpha((unsigned char)field.bytes[0]) && !text_has(field, ';');
+}
+
+static bool
 is_header(const struct folded_fields *fields, const struct row *row)
 {
+	bool has_stack_name = false;
+	size_t words = 0;
+
 	for (size_t i = 0; i < fields->key_count; i++)
 		if (header_has_choice(row, &fields->keys[i]))
 			return true;
-	if (row->field_count == 1)
-		return is_stack_column(column_named(row_text(row)));
-
-	const struct text second = text_trim(row_field(row, 1));
-	const bool has_word_for_weight = row->field_count == 2 && fields->key_count == 0 &&
-		!text_has(row_text(row), ';') && second.length > 0 &&
-		isalpha((unsigned char)second.bytes[0]);
-
-	return has_word_for_weight || header_has_choice(row, &fields->weight) ||
+	for (size_t i = 0; i < row->field_count; i++) {
+		has_stack_name |= is_stack_column(column_named(row_field(row, i)));
+		words += is_word(row_field(row, i));
+	}
+	if (row->field_count == 2 && fields->key_count == 0 && !text_has(row_field(row, 0), ';') &&
+		is_word(row_field(row, 1)))
+		return true;
+	return (has_stack_name && (words > 1 || row->field_count == 1)) ||
+		(row->field_count > 1 && header_has_choice(row, &fields->weight)) ||
 		header_is_vocabulary(row);
 }
 
@@ -134,33 +144,26 @@ folded_fields_unit(const struct folded_fields *fields)
 
 /* Other tools put a space before the weight, and know nothing of our escapes. */
 static struct folded_row
-split_at_last_word(const struct row *row)
-{
-	const size_t last = row->field_count - 1;
-	const struct text field = text_trim(row_field(row, last));
-	const char *const space = memrchr(field.bytes, ' ', field.length);
-	const char *const weight = space != NULL ? space + 1 : field.bytes;
-	const char *const start = row_text(row).bytes;
-
-	/* py-spy writes an empty stack before the space, but a number by itself has none. */
-	if (weight == start || weight[-1] != ' ')
-		return (struct folded_row){ .weight = text_of("") };
-	return (struct folded_row){
-		.stack = text_trim((struct text){ start, (size_t)(weight - start) }),
-		.weight = text_after(field, (size_t)(weight - field.bytes)),
-		.weight_index = last,
-	};
-}
-
-static struct folded_row
 split_plain_line(const struct row *row)
 {
-	const struct text second = row->field_count == 2 ? text_trim(row_field(row, 1)) :
-							   text_of("");
+	if (row->field_count == 2)
+		return (struct folded_row){ row_field(row, 0), text_trim(row_field(row, 1)), 1,
+			true };
 
-	if (second.length == 0 || text_has(second, ' '))
-		return split_at_last_word(row);
-	return (struct folded_row){ row_field(row, 0), second, 1, true };
+	const struct text line = row_text(row);
+	const struct text words = text_trim(line);
+	const size_t length = (size_t)(words.bytes - line.bytes) + words.length;
+	const char *const space = memrchr(line.bytes, ' ', length);
+
+	if (space == NULL || row->field_count > 2)
+		return (struct folded_row){ .weight = text_of("") };
+
+	const size_t stack_length = (size_t)(space - line.bytes);
+
+	return (struct folded_row){
+		.stack = text_trim((struct text){ line.bytes, stack_length }),
+		.weight = { space + 1, length - stack_length - 1 },
+	};
 }
 
 /* A semicolon in a column such as symbol belongs to the name. */
