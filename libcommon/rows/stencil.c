@@ -217,7 +217,7 @@ print_ready_rows(const struct stencil *stencil, const struct batch *batch, size_
 		const struct memo_key key = { variant, items[index] };
 		char *to = row;
 
-#pragma GCC unroll 4
+#pragma GCC unroll 5
 		for (size_t i = 0; i < piece_count; i++) {
 			to = put_piece(to, &stencil->pieces[i], pattern[i], index, key);
 			if (to == NULL)
@@ -231,13 +231,22 @@ not_ready:
 	return index;
 }
 
+/* The patterns of blocks, instructions and accesses each get their own copy of the loop. */
+static size_t
+print_some_rows(const struct stencil *stencil, const struct batch *batch, size_t index)
+{
+	if (strcmp(stencil->pattern, "nsin") == 0)
+		return print_ready_rows(stencil, batch, index, "nsin", 4);
+	if (strcmp(stencil->pattern, "nsini") == 0)
+		return print_ready_rows(stencil, batch, index, "nsini", 5);
+	if (strcmp(stencil->pattern, "nsia") == 0)
+		return print_ready_rows(stencil, batch, index, "nsia", 4);
+	return print_ready_rows(stencil, batch, index, stencil->pattern, stencil->piece_count);
+}
+
 void
 stencil_print(struct stencil *stencil, const struct batch *batch)
 {
-	/* Time, thread, item and cycles: the usual pattern gets its own copy of the loop. */
-	static const char usual[] = "nsin";
-	const bool is_usual = strcmp(stencil->pattern, usual) == 0;
-
 	for (size_t i = 0; i < stencil->piece_count; i++) {
 		struct piece *const piece = &stencil->pieces[i];
 
@@ -249,10 +258,6 @@ stencil_print(struct stencil *stencil, const struct batch *batch)
 	}
 	for (size_t index = 0; index < batch->count; sink_poll(stencil->format->sink)) {
 		make_ready(stencil, batch, index);
-		if (is_usual)
-			index = print_ready_rows(stencil, batch, index, usual, sizeof(usual) - 1);
-		else
-			index = print_ready_rows(
-				stencil, batch, index, stencil->pattern, stencil->piece_count);
+		index = print_some_rows(stencil, batch, index);
 	}
 }
