@@ -2,6 +2,7 @@
 #include <time.h>
 
 #include "qtrace/survey.h"
+#include "rows/arguments.h"
 #include "rows/output.h"
 
 static const struct column_offer columns[] = {
@@ -14,7 +15,6 @@ static const struct command command = {
 	.name = "qt-info",
 	.summary = "Check an emulator trace, and print its header, totals and extent.",
 	.operands = "TRACE",
-	.least_operands = 1,
 	.most_operands = 1,
 	.example = "qt-info trace",
 	.options = { &option_columns, &option_header, &option_compress },
@@ -98,7 +98,7 @@ main(int argc, char **argv)
 {
 	struct tool *const tool = tool_start(&command, argc, argv);
 	struct qt_trace *const trace = tool_require(
-		tool, qt_open(tool->operands[0], &tool->report));
+		tool, qt_open(argument_input(tool), &tool->report));
 	struct qt_survey survey;
 
 	if (!qt_survey(trace, &survey))

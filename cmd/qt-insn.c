@@ -1,5 +1,6 @@
 #include "qtrace/insns.h"
 #include "qtrace/listing.h"
+#include "rows/arguments.h"
 #include "rows/output.h"
 
 static const struct column_offer insn_columns[] = {
@@ -33,12 +34,11 @@ static const struct command command = {
 	.name = "qt-insn",
 	.summary = "Print the instructions that ran in an emulator trace.",
 	.operands = "TRACE",
-	.least_operands = 1,
 	.most_operands = 1,
 	.example = "qt-insn -sH -f addr,asm,cycles trace | tally -k addr,asm -w cycles -n 10 -P",
 	.options = { &option_addresses, &option_columns, &option_header, &option_list, &option_pids,
-		&option_sum, &option_time, &option_compress },
-	.shapes = { { .offers = insn_columns }, { 'l', code_columns, "pst" } },
+		&option_shard, &option_sum, &option_time, &option_compress },
+	.shapes = { { .offers = insn_columns }, { 'l', code_columns, "pstS" } },
 };
 
 struct source {
@@ -172,7 +172,7 @@ main(int argc, char **argv)
 {
 	struct tool *const tool = tool_start(&command, argc, argv);
 	struct qt_trace *const trace = tool_require(
-		tool, qt_open(tool->operands[0], &tool->report));
+		tool, qt_open_part(argument_input(tool), &tool->selection, &tool->report));
 	struct source source = { .trace = trace, .listing = qt_listing_open(trace) };
 
 	if (tool_has(tool, 'l'))

@@ -1,4 +1,5 @@
 #include "qtrace/accesses.h"
+#include "rows/arguments.h"
 #include "rows/output.h"
 
 static const struct column_offer columns[] = {
@@ -16,11 +17,10 @@ static const struct command command = {
 	.name = "qt-mem",
 	.summary = "Print the loads and stores in an emulator trace.",
 	.operands = "TRACE",
-	.least_operands = 1,
 	.most_operands = 1,
 	.example = "qt-mem -H trace | qt-sym -r root -K vmlinux trace | tally -k symbol,op -n 10",
-	.options = { &option_addresses, &option_columns, &option_header, &option_pids, &option_time,
-		&option_compress },
+	.options = { &option_addresses, &option_columns, &option_header, &option_pids,
+		&option_shard, &option_time, &option_compress },
 	.shapes = { { .offers = columns } },
 };
 
@@ -74,7 +74,7 @@ main(int argc, char **argv)
 {
 	struct tool *const tool = tool_start(&command, argc, argv);
 	struct qt_trace *const trace = tool_require(
-		tool, qt_open(tool->operands[0], &tool->report));
+		tool, qt_open_part(argument_input(tool), &tool->selection, &tool->report));
 	struct qt_accesses *const accesses = tool_require(
 		tool, qt_accesses_open(trace, tool->layout.needs, &tool->selection));
 	struct output *const output = output_open(tool, qt_target(trace)->address_digits);

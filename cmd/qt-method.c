@@ -1,4 +1,5 @@
 #include "qtrace/methods.h"
+#include "rows/arguments.h"
 #include "rows/output.h"
 
 static const struct column_offer columns[] = {
@@ -16,11 +17,10 @@ static const struct command command = {
 	.name = "qt-method",
 	.summary = "Print the entries and exits of Dalvik methods in an emulator trace.",
 	.operands = "TRACE",
-	.least_operands = 1,
 	.most_operands = 1,
 	.example = "qt-method -H dalvik | tally -k method,event",
-	.options = { &option_addresses, &option_columns, &option_header, &option_pids, &option_time,
-		&option_compress },
+	.options = { &option_addresses, &option_columns, &option_header, &option_pids,
+		&option_shard, &option_time, &option_compress },
 	.shapes = { { .offers = columns } },
 };
 
@@ -64,7 +64,7 @@ main(int argc, char **argv)
 {
 	struct tool *const tool = tool_start(&command, argc, argv);
 	struct qt_trace *const trace = tool_require(
-		tool, qt_open(tool->operands[0], &tool->report));
+		tool, qt_open_part(argument_input(tool), &tool->selection, &tool->report));
 	struct qt_threads *const threads = tool_require(
 		tool, qt_threads_open(trace, QT_FORGET_THE_DEAD));
 	struct qt_methods *const methods = tool_require(tool, qt_methods_open(trace, threads));

@@ -35,6 +35,8 @@ close_reader(void *sequence)
 {
 	struct reader *const reader = sequence;
 
+	if (reader->feed.ending == QTZ_CUT)
+		reader->trace->extents[reader->feed.kind].is_damaged = true;
 	qtz_feed_close(&reader->feed);
 	free(reader);
 }
@@ -58,7 +60,10 @@ admit(struct reader *reader, bool is_well_formed)
 	return true;
 }
 
-/* The blocks of a cut archive end where its traps and calls do, so no block lacks any. */
+/*
+ * The blocks of a cut archive end where its traps and calls do, so no block lacks any. Those
+ * streams count as damaged only once they are closed.
+ */
 static enum qt_read
 finish_with_blocks(struct reader *reader)
 {
