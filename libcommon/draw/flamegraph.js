@@ -25,9 +25,9 @@ function readCalls() {
 	const columns = (Type, ...keys) => Object.fromEntries(keys.map(key => [key, new Type(callCount)]));
 	const calls = {
 		...columns(Uint32Array, "name", "colour", "caller", "depth", "end"),
-		...columns(Float64Array, "start", "self", "total", "selfAfter", "totalAfter"),
+		...columns(Float64Array, "self", "total", "selfAfter", "totalAfter"),
 	};
-	let call = ROOT, last = ROOT, start = 0;
+	let call = ROOT, last = ROOT;
 
 	for (const line of linesOf("stacks")) {
 		const [shared, frames, first, second = 0] = line.split(" ");
@@ -39,13 +39,11 @@ function readCalls() {
 			calls.depth[last] = calls.depth[call] + 1;
 			calls.name[last] = parseInt(frames.slice(from, i), 36);
 			calls.colour[last] = code;
-			calls.start[last] = start;
 			call = last;
 			from = i + 1;
 		}
 		calls.total[call] = calls.self[call] = Number(first) + Number(second);
 		calls.totalAfter[call] = calls.selfAfter[call] = Number(second);
-		start += calls.self[call];
 	}
 	for (call = last; call > ROOT; call--) {
 		const caller = calls.caller[call];
@@ -134,6 +132,7 @@ function drawCall(call, x, width, extraClass = "") {
 // Draw the focus with its callers and callees. Returns the greatest depth.
 function drawCalls(width) {
 	const scale = width / calls.total[focus];
+	const nextX = [0, 0]; // by level above the focus
 	let depth = calls.depth[focus];
 
 	picture.replaceChildren();
@@ -141,12 +140,16 @@ function drawCalls(width) {
 	for (let call = focus; call !== ROOT; call = calls.caller[call])
 		drawCall(calls.caller[call], 0, width, "below");
 	for (let call = focus + 1; call < calls.end[focus]; ) {
-		const isVisible = calls.total[call] * scale >= 1;
-		if (isVisible) {
-			drawCall(call, (calls.start[call] - calls.start[focus]) * scale, calls.total[call] * scale);
+		const level = calls.depth[call] - calls.depth[focus];
+		const span = calls.total[call] * scale;
+		const x = (nextX[level + 1] = nextX[level]);
+
+		nextX[level] += span;
+		if (span >= 1) {
+			drawCall(call, x, span);
 			depth = Math.max(depth, calls.depth[call]);
 		}
-		call = isVisible ? call + 1 : calls.end[call];
+		call = span >= 1 ? call + 1 : calls.end[call];
 	}
 	return depth;
 }
