@@ -10,6 +10,7 @@ JAVA=(java -Xmx64m -XX:+UseSerialGC -XX:TieredStopAtLevel=1 "$TOP/tests/helpers/
 # Run a command that starts a JVM, which lasts until descriptor 7 is closed.
 start_jvm() {
 	command -v jstat >/dev/null || skip 'no JDK is installed'
+	java --version >/dev/null 2>&1 || skip 'this JDK is too old to run a source file'
 	mkfifo input
 	exec 7<>input
 	start "$@" <input >jvm.out 7>&-
@@ -31,7 +32,7 @@ start_holder() {
 	stop_process "$jvm"
 
 	jstat -J-XX:TieredStopAtLevel=1 -J-Djstat.showUnsupported=true -snap "$jvm" |
-		grep -E '^[^=]*=-?[0-9]+$' | grep -v '^sun\.perfdata\.' | tr = '\t' | sort >want
+		grep -E '^[^=]*=-?[0-9]+$' | grep -v '^sun\.perfdata\.' | tr '=' '\t' | sort >want
 	[ "$(wc -l <want)" -gt 100 ]
 	counters "$jvm" | tsv_awk '$3 != "string" { print $1, $2 }' | sort | same_as want
 	path=/tmp/hsperfdata_$(id -un)/$jvm

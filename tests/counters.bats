@@ -62,12 +62,8 @@ table_of() {
 }
 
 @test "counters: the manual's recipe gives what jstat -gc printed" {
-	TESTS=$TOP/tests
-	# shellcheck source=areas/counters.bash
-	source "$TESTS/areas/counters.bash"
-	gc_recipe >gc.awk
 	for name in jdk17-g1 jdk17-saved jdk21-zgc jdk25-serial; do
-		counters -e 'sun.gc.*' -f name,value,seconds "$COUNTERS/hsperfdata/$name.hsperf" | awk -f gc.awk |
+		counters -e 'sun.gc.*' -f name,value,seconds "$COUNTERS/hsperfdata/$name.hsperf" | awk -f "$COUNTERS/gc.awk" |
 			same_as <(awk '{ $1 = $1; print }' "$COUNTERS/hsperfdata/$name.jstat-gc.txt")
 	done
 }

@@ -5,36 +5,18 @@
 #include <glob.h>
 #include <inttypes.h>
 #include <limits.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
 #include "base/clock.h"
 #include "counters/formats/family.h"
 #include "counters/process.h"
+#include "sym/proc_maps.h"
 
-struct proc_mapping {
-	uint64_t start, end, offset;
-	char perms[5];
-	struct text path;
+struct mapping_scan {
+	struct holdings *holdings;
+	pid_t pid;
 };
-
-static bool
-proc_mapping_parse(struct text line, struct proc_mapping *mapping)
-{
-	struct text range, perms, offset, start;
-	const char *const slash = memchr(line.bytes, '/', line.length);
-
-	if (slash == NULL)
-		return false;
-	mapping->path = text_after(line, (size_t)(slash - line.bytes));
-	if (!text_split(&line, ' ', &range) || !text_split(&line, ' ', &perms) ||
-		!text_split(&line, ' ', &offset) || !text_split(&range, '-', &start))
-		return false;
-	memcpy(mapping->perms, perms.bytes, 4);
-	return parse_hex(start, &mapping->start) && parse_hex(range, &mapping->end) &&
-		parse_hex(offset, &mapping->offset);
-}
 
 static void
 note_failure(struct holdings *holdings)
@@ -104,30 +86,39 @@ consider(struct holdings *holdings, const char *path, struct text name, bool is_
 
 /* Through the process's own root, as it may be in a container. Only root may use map_files. */
 static void
-consider_mapping(struct holdings *holdings, pid_t pid, const struct proc_mapping *mapping)
+consider_mapping(void *argument, const struct sym_region *region)
 {
-	char *const by_name = format_string("/proc/%d/root%.*s", pid, TEXT_FORMAT(mapping->path));
-	char *const by_range = format_string(
-		"/proc/%d/map_files/%" PRIx64 "-%" PRIx64, pid, mapping->start, mapping->end);
-	const bool is_written = mapping->perms[1] == 'w';
+	const struct mapping_scan *const scan = argument;
 
-	if (text_ends(mapping->path, " (deleted)") ||
-		!consider(holdings, by_name, mapping->path, is_written))
-		(void)consider(holdings, by_range, mapping->path, is_written);
+	if (region->file_offset != 0)
+		return;
+
+	char *const by_name = format_string(
+		"/proc/%d/root%.*s", scan->pid, TEXT_FORMAT(region->name));
+	char *const by_range = format_string(
+		"/proc/%d/map_files/%" PRIx64 "-%" PRIx64, scan->pid, region->start, region->end);
+	const bool is_written = region->perms[1] == 'w';
+
+	if (text_ends(region->name, " (deleted)") ||
+		!consider(scan->holdings, by_name, region->name, is_written))
+		(void)consider(scan->holdings, by_range, region->name, is_written);
 	free(by_name);
 	free(by_range);
 }
 
+/* A JVM has hundreds of mappings, so only the lines with these permissions are parsed. */
 static void
 scan_mappings(struct holdings *holdings, pid_t pid, struct text maps, const char *perms)
 {
-	struct proc_mapping mapping;
+	struct report unheeded = { 0 };
 	struct text line;
 
-	while (text_split(&maps, '\n', &line))
-		if (text_find(line, perms) != NULL && proc_mapping_parse(line, &mapping) &&
-			mapping.offset == 0 && text_starts(mapping.path, "/"))
-			consider_mapping(holdings, pid, &mapping);
+	while (text_split(&maps, '\n', &line) && maps.bytes != NULL)
+		if (text_find(line, perms) != NULL)
+			(void)sym_proc_maps_read((struct text){ line.bytes, line.length + 1 },
+				(struct sym_origin){ "maps", 1, &unheeded }, consider_mapping,
+				&(struct mapping_scan){ holdings, pid });
+	report_free(&unheeded);
 }
 
 /* Call globfree whatever the count. */

@@ -26,13 +26,12 @@ struct counter {
 	struct text stored; /* a string's text, the cells that value is the sum of, or empty */
 	const char *kind;   /* NULL if it is unknown */
 	int64_t value;
-	int64_t samples; /* of a histogram, whose value is their sum */
-	uint32_t
-		position; /* in the file; it rises, and is the same in the writer's next snapshot */
+	int64_t samples;   /* of a histogram, whose value is their sum */
+	uint32_t position; /* rises through the file, and stays in later snapshots */
 	uint32_t first_part, part_count;
 	enum counter_unit unit;
 	bool is_histogram;
-	bool is_per_thread; /* its cells are */
+	bool is_per_thread; /* it has a cell for each thread */
 	bool is_gauge;      /* known to be a level, rather than a running total */
 	bool is_maximum;    /* each cell is a thread's largest sample */
 	bool is_unsettled;  /* the writer may still be copying the name */

@@ -162,12 +162,14 @@ draw_value(struct buffer *line, const struct measurement *last)
 		buffer_printf(line, "%*" PRId64 " ", VALUE_DIGITS, last->value);
 	else
 		draw_scaled(line, VALUE_DIGITS, in_scale(last, (double)last->value), last->scale);
+	if (last->scale != SCALE_PLAIN)
+		return;
+	if (line->bytes[line->length - 1] != ' ')
+		buffer_add_byte(line, ' ');
 	if (last->has_samples)
-		buffer_printf(line, "%sn=%" PRId64, line->bytes[line->length - 1] == ' ' ? "" : " ",
-			last->samples);
-	else if (last->scale == SCALE_PLAIN && last->unit != NULL)
-		buffer_printf(
-			line, "%s%s", line->bytes[line->length - 1] == ' ' ? "" : " ", last->unit);
+		buffer_printf(line, "n=%" PRId64, last->samples);
+	else if (last->unit != NULL)
+		buffer_add(line, text_of(last->unit));
 }
 
 static void

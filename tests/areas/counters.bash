@@ -4,6 +4,8 @@
 unpack_counters() {
 	export COUNTERS=$BATS_SUITE_TMPDIR/counters
 	zstd -dc "$DATA/counters.tar.zst" | tar -x -C "$BATS_SUITE_TMPDIR"
+	# The program with which counters(1) imitates jstat -gc.
+	sed -n '/^# gc.awk/,/^\.Ed/p' "$TESTS/../man/counters.1" | sed '$d' >"$COUNTERS/gc.awk"
 }
 
 stage_counters() {
@@ -11,12 +13,7 @@ stage_counters() {
 	ln -s "$COUNTERS/v8/d8-2.0.4.counters" d8.counters
 	ln -s "$COUNTERS/statstable/name64-multi.stats" chrome.stats
 	ln -s "$COUNTERS/pma/browser.pma" BrowserMetrics.pma
-	gc_recipe >gc.awk
+	ln -s "$COUNTERS/gc.awk" gc.awk
 }
 
 use_counters() { counters "$@" "$COUNTERS/hsperfdata/jdk17-strings.hsperf"; }
-
-# The awk program with which counters(1) imitates jstat -gc.
-gc_recipe() {
-	sed -n '/^# gc.awk/,/^\.Ed/ { /^\.Ed/d; s/\\e/\\/g; p; }' "$TESTS/../man/counters.1"
-}

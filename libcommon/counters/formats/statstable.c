@@ -111,19 +111,17 @@ static void
 read_rows(struct snapshot *snapshot, const struct table_plan *plan, struct text file)
 {
 	const size_t row_size = plan->slots * CELL_SIZE;
-	const uint64_t whole_rows = (file.length - plan->cells_at) / row_size;
 	uint32_t lost = 0;
 
 	for (uint32_t row = 0; row < plan->rows; row++) {
 		const struct text name = name_at(snapshot, file.bytes + plan->names_at, row,
 			plan->variant->name_length, plan->variant->character_size);
+		const uint64_t cells_at = plan->cells_at + row * row_size;
 
-		if (name.length > 0 && row >= whole_rows)
+		if (name.length > 0 && cells_at + row_size > file.length)
 			lost++;
 		else if (name.length > 0)
-			add_row(snapshot, name,
-				(struct text){
-					file.bytes + plan->cells_at + row * row_size, row_size },
+			add_row(snapshot, name, (struct text){ file.bytes + cells_at, row_size },
 				row);
 	}
 	if (snapshot->count > 0)
@@ -137,7 +135,7 @@ read_rows(struct snapshot *snapshot, const struct table_plan *plan, struct text 
 		snapshot_note(snapshot, SNAPSHOT_ODD,
 			"all %zu rows are in use; Chromium drops any further counter",
 			snapshot->count);
-	else if (whole_rows < plan->rows)
+	else if (file.length < extent(file.bytes))
 		snapshot_note(snapshot, SNAPSHOT_ODD, "is cut, but has all of its %zu counters",
 			snapshot->count);
 }
