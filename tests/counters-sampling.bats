@@ -120,6 +120,19 @@ CELLS=$((16 + 32 * 40 + 300 * 32))
 	said 'no writer has started'
 }
 
+@test "counters -i: a JVM's frequency and start time may come late, but another start is a restart" {
+	frequency=$(jvm_value sun.os.hrt.frequency) begin=$(jvm_value sun.rt.createVmBeginTime)
+	edited "$JVM" "$frequency" 0 "$begin" 0 $((begin + 4)) 0 "$(jvm_value sun.os.hrt.ticks)" 8 \
+		$(($(jvm_value sun.os.hrt.ticks) + 4)) 0
+	start_sampling -e '*.hrt.ticks' -f seconds,delta f
+	await_row '? 0'
+	poke f "$begin" '\x01' && poke f "$frequency" '\x04'
+	await_row '2.000000000 0'
+	said
+	poke f "$begin" '\x02'
+	await_row '2.000000000 -'
+}
+
 @test "counters -i: cells and buckets come and go" {
 	edited "$COUNTERS/statstable/name32-single.stats" "$CELLS" 9
 	start_sampling -c --threads -f slot,value,delta f

@@ -50,12 +50,8 @@ table_of() {
 }
 
 @test "counters: seconds follow the stored frequency" {
-	edited "$JVM"
-	entry=$(($(offset_of f 'sun\.os\.hrt\.frequency') - 20))
-	frequency=$((entry + $(peek32 f $((entry + 16)))))
-	entry=$(($(offset_of f 'sun\.os\.hrt\.ticks') - 20))
-	poke f $((entry + $(peek32 f $((entry + 16))))) "$(le32 -1)$(le32 -1)"
-	poke f "$frequency" "$(le32 16)"
+	frequency=$(jvm_value sun.os.hrt.frequency) ticks=$(jvm_value sun.os.hrt.ticks)
+	edited "$JVM" "$frequency" 16 "$ticks" -1 $((ticks + 4)) -1
 	counters -e '*.hrt.ticks' -f value,seconds f | expect '-1 -0.062500000'
 	poke f "$frequency" "$(le32 0)"
 	counters -e '*.hrt.ticks' -f seconds f | expect '?'

@@ -40,8 +40,7 @@ bool parse_hex(struct text, uint64_t *value) MUST_CHECK;
 /* Hex as people write it: 0x or not, either case, spaces around it, WinDbg's backtick inside. */
 bool parse_address(struct text, uint64_t *value) MUST_CHECK;
 
-/* A number that may have a fraction, and "us", "ms" or "s" after it; else the usual one of those.
- */
+/* A number that may have a fraction and a unit: "us", "ms" or "s", or else the usual one. */
 bool parse_duration(struct text, const char *usual_unit, uint64_t *microseconds) MUST_CHECK;
 
 static inline bool

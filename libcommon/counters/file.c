@@ -7,8 +7,7 @@
 
 enum {
 	EXTENT_LIMIT = 64 << 20,
-	/* A copy of a live file is not of one instant, so it can look damaged when the file is not.
-	 */
+	/* A copy is not of one instant, so a live file can look damaged when it is not. */
 	ATTEMPTS = 3,
 };
 

@@ -119,12 +119,12 @@ match_counters(struct history *history, const struct history_step *step)
 	return at == old->snapshot.count;
 }
 
+/* A JVM calls itself ready before it has stored what identifies its run. */
 static bool
 may_be_same_run(const struct snapshot *now, const struct snapshot *before, bool is_other_file)
 {
-	return now->family == before->family && now->run == before->run &&
-		now->ticks_per_second == before->ticks_per_second &&
-		(!is_other_file || now->run != 0);
+	return now->family == before->family &&
+		(before->run != 0 ? now->run == before->run : !is_other_file);
 }
 
 static bool
@@ -161,6 +161,10 @@ history_advance(struct history *history, const struct history_step *step)
 		now->trends[i] = start_trend(history, step->globs, counter);
 		now->trends[i].is_held = counter->is_unsettled && !is_first && !step->is_last;
 	}
+	/* A frequency that comes late changes what all ticks are in seconds. */
+	if (now->snapshot.ticks_per_second != before->ticks_per_second)
+		for (size_t i = 0; i < now->snapshot.count; i++)
+			now->trends[i].stamp = ++history->last_stamp;
 	history->is_at_rest = is_at_rest(now, before);
 	return is_same_run || before->count == 0;
 }

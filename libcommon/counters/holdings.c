@@ -55,8 +55,7 @@ peek(struct holdings *holdings, const char *path, const struct stat *info)
 	return has_magic ? counter_family_of((struct text){ magic, sizeof(magic) }) : NULL;
 }
 
-/* Add a file if it has counters. The name is the one its holder used. False if it is out of reach.
- */
+/* Add a file if it has counters. Returns false if the path does not lead to it. */
 static bool
 consider(struct holdings *holdings, const char *path, struct text name, bool is_written)
 {

@@ -33,8 +33,7 @@ enum holdings_scope { HOLDINGS_OWN, HOLDINGS_ALL };
 /* Fill an empty list. */
 void holdings_of_process(struct holdings *, pid_t, enum holdings_scope);
 
-/* Add the counter files that match a glob and were written since a time, in microseconds from 1970.
- */
+/* Add those that match a glob and were written since a time, in microseconds from 1970. */
 void holdings_of_glob(struct holdings *, const char *pattern, uint64_t since);
 
 /* Say why a process has none. */

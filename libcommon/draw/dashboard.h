@@ -19,6 +19,5 @@ void dashboard_begin(struct dashboard *);
 /* Any two numbers name a meter. */
 void dashboard_set(struct dashboard *, uint64_t group, uint64_t item, const struct measurement *);
 
-/* Show the meters for so many microseconds, or with NUMBER_NONE for good. False if the user quits.
- */
+/* For so many microseconds, or with NUMBER_NONE for good. Returns false if the user quits. */
 bool dashboard_show(struct dashboard *, uint64_t duration) MUST_CHECK;

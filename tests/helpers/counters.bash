@@ -25,6 +25,12 @@ offset_of() {
 	grep -obUaP "$2" "$1" | sed -n '1s/:.*//p'
 }
 
+# The offset of a counter's value in $JVM.
+jvm_value() {
+	local entry=$(($(offset_of "$JVM" "\\Q$1\\E") - 20))
+	echo $((entry + $(peek32 "$JVM" $((entry + 16)))))
+}
+
 # Make the file "f" a sample with some changes: pairs of an offset and a 32-bit number.
 edited() {
 	cp "$1" f
