@@ -1,0 +1,52 @@
+/*
+ * The open calls of one thread. A trace has no registers, so they follow from how each block ends
+ * and where control goes next, by the rules in qt-stack(1). All zeros is a thread of which nothing
+ * is known.
+ */
+#pragma once
+
+#include "qtrace/stack/sites.h"
+
+/* What suspended a function. All but a call are marks, which the kernel is to return to. */
+enum qt_link_kind {
+	QT_LINK_CALL,
+	QT_LINK_SIGNAL,    /* the kernel came back to a handler instead */
+	QT_LINK_NESTED,    /* an exception in the kernel */
+	QT_LINK_EXCEPTION, /* one in user mode, but for: */
+	QT_LINK_SYSTEM_CALL,
+};
+
+/* A function that waits to go on. */
+struct qt_link {
+	uint64_t address; /* where */
+	uint32_t frame;
+	enum qt_link_kind kind : 8;
+	bool is_in_call : 1; /* it has set the return address, and has yet to jump */
+};
+
+struct qt_chain {
+	struct qt_link *links; /* from the outermost */
+	size_t depth, capacity;
+	struct qt_site site; /* the last block */
+	bool is_newborn;
+
+	/* The least depth since the caller last set this: the links below it have not changed. */
+	size_t kept;
+};
+
+void qt_chain_free(struct qt_chain *);
+
+/* The thread goes on at a site. */
+void qt_chain_step(struct qt_chain *, const struct qt_site *);
+
+/* It takes an exception, and is to go on at the target. Its next step is to the vector. */
+void qt_chain_trap(struct qt_chain *, enum qt_cause, const struct qt_site *target);
+
+/* Start the chain of a new thread, which either runs on a copy of its parent's stack or not. */
+void qt_chain_spawn(struct qt_chain *child, const struct qt_chain *parent, bool has_parents_stack);
+
+/* Its program is replaced. */
+void qt_chain_exec(struct qt_chain *);
+
+/* It has run unseen. */
+void qt_chain_forget(struct qt_chain *);

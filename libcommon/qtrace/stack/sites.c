@@ -1,0 +1,153 @@
+#include "qtrace/stack/sites.h"
+
+#include <stdlib.h>
+
+#include "base/memory.h"
+#include "qtrace/source.h"
+
+#define NO_MEMORY_CONTEXT (QT_ANY_CONTEXT - 1)
+
+static enum qt_flow
+flow_of(const struct qt_sites *sites, const struct qt_code *code)
+{
+	return code->insns > 0 ? code->isa->flow(qt_code_bytes(sites->trace, code)) :
+				 QT_FLOW_DIRECT;
+}
+
+static uint64_t
+end_of(const struct qt_sites *sites, const struct qt_code *code)
+{
+	return code->address + qt_code_bytes(sites->trace, code).length;
+}
+
+static void
+find_return_addresses(struct qt_sites *sites)
+{
+	table_init(&sites->return_addresses, 0);
+	for (size_t block = 0; block < sites->count; block++) {
+		const struct qt_code *const code = qt_code(sites->trace, block);
+		const enum qt_flow flow = flow_of(sites, code);
+		const uint64_t end = end_of(sites, code);
+
+		if (flow == QT_FLOW_CALL || flow == QT_FLOW_MAYBE_CALL)
+			(void)table_intern(&sites->return_addresses, table_number_key(&end));
+	}
+}
+
+void
+qt_sites_init(struct qt_sites *sites, struct qt_trace *trace, struct qt_locator *locator,
+	struct range selected)
+{
+	*sites = (struct qt_sites){
+		.trace = trace,
+		.locator = locator,
+		.selected = selected,
+		.count = qt_code_count(trace),
+		.lost = { .address = NUMBER_UNKNOWN, .is_selected = range_is_all(selected) },
+	};
+	sites->sites = allocate(sites->count, sizeof(*sites->sites));
+	sites->keys = allocate(sites->count, sizeof(*sites->keys));
+	table_init(&sites->frames, 0);
+	find_return_addresses(sites);
+}
+
+void
+qt_sites_free(struct qt_sites *sites)
+{
+	free(sites->sites);
+	free(sites->keys);
+	table_free(&sites->return_addresses);
+	table_free(&sites->frames);
+	buffer_free(&sites->name);
+}
+
+void
+qt_sites_turn_to(struct qt_sites *sites, const struct qt_memory *memory)
+{
+	sites->memory = memory;
+	sites->context = memory != NULL ? memory->changed : NO_MEMORY_CONTEXT;
+}
+
+uint32_t
+qt_sites_frame(struct qt_sites *sites, struct text symbol, struct text object)
+{
+	if (symbol.bytes != NULL)
+		return table_intern(&sites->frames, symbol);
+	if (object.bytes == NULL)
+		return QT_FRAME_UNKNOWN;
+	sites->name.length = 0;
+	buffer_add_byte(&sites->name, '[');
+	buffer_add(&sites->name, path_base(object));
+	buffer_add_byte(&sites->name, ']');
+	return table_intern(&sites->frames, buffer_text(&sites->name));
+}
+
+struct text
+qt_sites_frame_name(const struct qt_sites *sites, uint32_t frame)
+{
+	return frame != QT_FRAME_UNKNOWN ? table_key(&sites->frames, frame) : (struct text){ 0 };
+}
+
+static uint32_t
+marked_frame(struct qt_sites *sites, uint32_t frame)
+{
+	sites->name.length = 0;
+	buffer_add(&sites->name,
+		frame != QT_FRAME_UNKNOWN ? qt_sites_frame_name(sites, frame) : text_of("?"));
+	buffer_add(&sites->name, text_of("_[k]"));
+	return table_intern(&sites->frames, buffer_text(&sites->name));
+}
+
+static struct qt_site
+locate(struct qt_sites *sites, uint64_t address, uint64_t block)
+{
+	const struct qt_target *const target = qt_target(sites->trace);
+	const struct qt_place place = qt_locate(sites->locator, sites->memory, address, block);
+	const struct text key = table_number_key(&address);
+	const uint32_t frame = qt_sites_frame(sites, place.symbol, place.object);
+	const bool is_kernel = address >= target->kernel_start &&
+		!range_holds(target->user_helpers, address);
+
+	return (struct qt_site){
+		.address = address,
+		.end = address,
+		.unnamed = place.unnamed_rows,
+		.frame = is_kernel && sites->marks_kernel ? marked_frame(sites, frame) : frame,
+		.has_symbol = place.symbol.bytes != NULL,
+		.starts_symbol = place.symbol.bytes != NULL && place.offset == 0,
+		.follows_call = table_find(&sites->return_addresses, key, table_hash(key)) != 0,
+		.is_kernel = is_kernel,
+		.is_selected = range_holds(sites->selected, address),
+	};
+}
+
+struct qt_site
+qt_site_of_address(struct qt_sites *sites, uint64_t address)
+{
+	return locate(sites, address, NUMBER_UNKNOWN);
+}
+
+static uint64_t
+key_of(const struct qt_site *site, uint64_t context)
+{
+	return context << 32 | site->frame << 2 | (site->is_selected ? QT_KEY_SELECTED : 0) |
+		(site->flow != QT_FLOW_DIRECT ? QT_KEY_MAY_LEAVE : 0);
+}
+
+const struct qt_site *
+qt_sites_learn(struct qt_sites *sites, uint32_t block)
+{
+	const struct qt_code *const code = qt_code(sites->trace, block);
+
+	if (code == NULL)
+		return &sites->lost;
+
+	struct qt_site *const site = &sites->sites[block];
+
+	*site = locate(sites, code->address, block);
+	site->end = end_of(sites, code);
+	site->is_one_word = code->insns == 1;
+	site->flow = flow_of(sites, code);
+	sites->keys[block] = key_of(site, site->is_kernel ? QT_ANY_CONTEXT : sites->context);
+	return site;
+}

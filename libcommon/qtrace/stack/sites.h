@@ -1,0 +1,98 @@
+/* What call stacks need to know of each block: its function, and how it ends. */
+#pragma once
+
+#include "base/table.h"
+#include "qtrace/locate.h"
+
+/* A frame is the number of a name. One without a symbol is named [file], or not at all. */
+enum { QT_FRAME_UNKNOWN = 0 };
+
+struct qt_site {
+	uint64_t address; /* NUMBER_UNKNOWN if the trace has lost the block */
+	uint64_t end;
+	uint64_t *unnamed; /* as in struct qt_place */
+	uint32_t frame;
+	enum qt_flow flow : 8;
+	bool has_symbol : 1;
+	bool starts_symbol : 1;
+	bool follows_call : 1; /* in some process, at some time */
+	bool is_kernel : 1;    /* it runs in kernel mode */
+	bool is_one_word : 1;
+	bool is_selected : 1;
+};
+
+struct qt_sites {
+	struct qt_trace *trace;
+	struct qt_locator *locator;
+	struct range selected;
+	bool marks_kernel; /* for the caller to set: see QT_STRETCH_MARK_KERNEL */
+	const struct qt_memory *memory;
+	uint32_t context;
+
+	/* By block. A key is a context, a frame and two flags, packed to be compared at once. */
+	struct qt_site *sites;
+	uint64_t *keys;
+	size_t count;
+	struct qt_site lost;
+
+	struct table return_addresses;
+	struct table frames;
+	struct buffer name;
+};
+
+/*
+ * A block's number is the same in every process, so its site holds only in one context: the state
+ * of a memory, or for the kernel's code this one.
+ */
+#define QT_ANY_CONTEXT UINT32_MAX
+
+enum { QT_KEY_MAY_LEAVE = 1 << 0, QT_KEY_SELECTED = 1 << 1 };
+
+/* The trace's code must be loaded. */
+void qt_sites_init(
+	struct qt_sites *, struct qt_trace *, struct qt_locator *, struct range selected);
+void qt_sites_free(struct qt_sites *);
+
+/* Say which memory the questions that follow are about, as it now stands; NULL if it is unknown. */
+void qt_sites_turn_to(struct qt_sites *, const struct qt_memory *);
+
+/* The slow half of qt_site_of_block. */
+const struct qt_site *qt_sites_learn(struct qt_sites *, uint32_t block);
+
+/* For a place where a thread was about to go on; only the function is known. */
+struct qt_site qt_site_of_address(struct qt_sites *, uint64_t address);
+
+/* The frame for a symbol in a file. Either may have NULL bytes. */
+uint32_t qt_sites_frame(struct qt_sites *, struct text symbol, struct text object);
+
+/* Valid until the next frame is added. */
+struct text qt_sites_frame_name(const struct qt_sites *, uint32_t frame);
+
+static ALWAYS_INLINE const struct qt_site *
+qt_site_of_block(struct qt_sites *sites, uint32_t block)
+{
+	const uint64_t context = likely(block < sites->count) ? sites->keys[block] >> 32 : 0;
+
+	if (likely(context == sites->context || context == QT_ANY_CONTEXT))
+		return &sites->sites[block];
+	return qt_sites_learn(sites, block);
+}
+
+/*
+ * How many blocks, from a first one whose site has been asked for, lead to one another inside one
+ * function and are selected alike. Most blocks do, and this loop is all that they cost.
+ */
+static ALWAYS_INLINE size_t
+qt_sites_run_length(const struct qt_sites *sites, const uint32_t *blocks, size_t limit)
+{
+	if (blocks[0] >= sites->count || (sites->keys[blocks[0]] & QT_KEY_MAY_LEAVE))
+		return 1;
+
+	const uint64_t key = sites->keys[blocks[0]];
+	size_t length = 1;
+
+	for (; length < limit && blocks[length] < sites->count; length++)
+		if (sites->keys[blocks[length]] != key)
+			return length + (sites->keys[blocks[length]] == (key | QT_KEY_MAY_LEAVE));
+	return length;
+}

@@ -1,0 +1,168 @@
+#include "qtrace/stack/tracker.h"
+
+#include <stdlib.h>
+
+#include "base/memory.h"
+
+/* Valid until a later thread is asked for. */
+static struct qt_tracked_thread *
+tracked(struct qt_tracker *tracker, const struct qt_thread *thread)
+{
+	tracker->threads = grow(
+		tracker->threads, &tracker->capacity, thread->index + 1, sizeof(*tracker->threads));
+	while (tracker->count <= thread->index)
+		tracker->threads[tracker->count++] = (struct qt_tracked_thread){ 0 };
+	return &tracker->threads[thread->index];
+}
+
+static void
+release(struct qt_tracked_thread *thread)
+{
+	qt_chain_free(&thread->chain);
+	qt_weave_free(&thread->weave);
+	*thread = (struct qt_tracked_thread){ 0 };
+}
+
+static void
+switch_to(struct qt_tracker *tracker, const struct qt_thread *next)
+{
+	if (tracker->running->died != NUMBER_NONE)
+		release(tracked(tracker, tracker->running));
+	if (tracker->is_paused)
+		qt_chain_forget(&tracked(tracker, next)->chain);
+	tracker->running = next;
+}
+
+/* A qt_event_watcher. */
+static void
+follow_event(void *argument, const struct qt_event *event, const struct qt_thread *subject)
+{
+	struct qt_tracker *const tracker = argument;
+	struct qt_chain *const chain = &tracked(tracker, subject)->chain;
+
+	/* A clone that starts a process is a vfork, whose child borrows the parent's stack. */
+	if (event->kind == QT_FORK || event->kind == QT_CLONE)
+		qt_chain_spawn(chain, &tracked(tracker, tracker->running)->chain,
+			event->kind == QT_FORK || subject->tgid == subject->pid);
+	else if (event->kind == QT_EXEC)
+		qt_chain_exec(chain);
+	else if (event->kind == QT_SWITCH)
+		switch_to(tracker, subject);
+}
+
+bool
+qt_tracker_open(struct qt_tracker *tracker, struct qt_trace *trace, struct qt_locator *locator,
+	const struct selection *selection)
+{
+	const unsigned needs = QT_NEED_THREADS | QT_NEED_INSNS |
+		(qt_has_stream(trace, QT_STREAM_METHOD) ? QT_NEED_METHODS : 0);
+
+	*tracker = (struct qt_tracker){ .followed = { .time = { 0, selection->time.to },
+						.address = RANGE_ALL } };
+	tracker->blocks = qt_blocks_open(trace, needs, &tracker->followed);
+	if (tracker->blocks == NULL)
+		return false;
+	tracker->running = qt_threads_running(qt_blocks_threads(tracker->blocks));
+	qt_threads_watch(qt_blocks_threads(tracker->blocks), follow_event, tracker);
+	qt_sites_init(&tracker->sites, trace, locator, selection->address);
+	stack_tree_init(&tracker->tree, 0);
+	return true;
+}
+
+void
+qt_tracker_close(struct qt_tracker *tracker)
+{
+	for (size_t i = 0; i < tracker->count; i++)
+		release(&tracker->threads[i]);
+	free(tracker->threads);
+	free(tracker->targets);
+	stack_tree_free(&tracker->tree);
+	qt_sites_free(&tracker->sites);
+	qt_blocks_close(tracker->blocks);
+}
+
+/* An exception's cause shows in its vector, which runs next or is the next exception's target. */
+static void
+take_exceptions(struct qt_tracker *tracker, const struct qt_span *span)
+{
+	const struct qt_target *const target = qt_target(span->trace);
+
+	for (size_t i = 0; i < tracker->target_count; i++) {
+		const struct qt_vector *const vector = qt_vector_at(target,
+			i + 1 < tracker->target_count ? tracker->targets[i + 1] :
+							qt_span_address(span, 0));
+
+		if (vector == NULL)
+			continue;
+
+		const struct qt_site site = qt_site_of_address(
+			&tracker->sites, tracker->targets[i]);
+
+		qt_chain_trap(&tracker->current->chain, vector->cause, &site);
+	}
+}
+
+static void
+note_exceptions(struct qt_tracker *tracker, const struct qt_span *span)
+{
+	tracker->is_paused = false;
+	tracker->target_count = 0;
+	tracker->targets = grow(
+		tracker->targets, &tracker->target_capacity, span->trap_count, sizeof(uint64_t));
+	for (size_t i = 0; i < span->trap_count; i++) {
+		if (span->traps[i].time == span->end_time)
+			tracker->targets[tracker->target_count++] = span->traps[i].target;
+		else
+			tracker->is_paused = true;
+	}
+}
+
+static void
+take_methods(struct qt_tracker *tracker, const struct qt_span *span)
+{
+	const struct qt_methods *const methods = qt_blocks_methods(tracker->blocks);
+	struct qt_method_stack stack = { 0 };
+
+	if (methods != NULL && !qt_methods_are_lost(methods))
+		stack = qt_methods_stack(methods, span->thread);
+	qt_weave_methods(
+		&tracker->current->weave, &tracker->current->chain, stack, &tracker->sites);
+}
+
+const struct qt_span *
+qt_tracker_next(struct qt_tracker *tracker)
+{
+	if (tracker->is_paused)
+		qt_chain_forget(&tracked(tracker, tracker->running)->chain);
+
+	const struct qt_span *const span = qt_blocks_next(tracker->blocks);
+
+	if (span == NULL)
+		return NULL;
+	qt_sites_turn_to(&tracker->sites, span->thread != NULL ? span->thread->memory : NULL);
+	tracker->is_lost |= span->thread == NULL ||
+		(span->insns == NUMBER_UNKNOWN && !span->lacks_cycles);
+	if (tracker->is_lost)
+		return span;
+	tracker->current = tracked(tracker, span->thread);
+	take_methods(tracker, span);
+	take_exceptions(tracker, span);
+	note_exceptions(tracker, span);
+	return span;
+}
+
+size_t
+qt_tracker_forget_stacks(struct qt_tracker *tracker)
+{
+	size_t open_frames = 0;
+
+	stack_tree_free(&tracker->tree);
+	stack_tree_init(&tracker->tree, 0);
+	for (size_t i = 0; i < tracker->count; i++) {
+		struct qt_tracked_thread *const thread = &tracker->threads[i];
+
+		qt_weave_restart(&thread->weave);
+		open_frames += thread->chain.depth + thread->weave.method_count;
+	}
+	return open_frames;
+}
