@@ -45,7 +45,7 @@ struct source {
 	struct qt_trace *trace;
 	struct qt_listing *listing;
 	const struct qt_span *span;
-	const struct qt_stretch *stretch;
+	const struct qt_insn_span *stretch;
 };
 
 /* Its record is a struct batch_row whose index is a word's number. */
@@ -83,7 +83,7 @@ insn_field(const void *record, enum column column)
 {
 	const struct batch_row *const row = record;
 	const struct source *const source = row->source;
-	const struct qt_stretch *const stretch = source->stretch;
+	const struct qt_insn_span *const stretch = source->stretch;
 
 	switch (column) {
 	case COL_TIME:
@@ -107,7 +107,7 @@ insn_field(const void *record, enum column column)
 static void
 print_stretch(struct output *output, const struct source *source)
 {
-	const struct qt_stretch *const stretch = source->stretch;
+	const struct qt_insn_span *const stretch = source->stretch;
 	const struct batch batch = {
 		.count = stretch->count,
 		.series = { { COL_TIME, stretch->times }, { COL_CYCLES, stretch->cycles } },

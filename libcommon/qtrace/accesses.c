@@ -26,7 +26,7 @@ struct qt_accesses {
 	struct qt_blocks *blocks; /* NULL if nothing needs them, and so are the insns */
 	const struct qt_span *span;
 	struct qt_insns *insns;
-	const struct qt_stretch *stretch;
+	const struct qt_insn_span *stretch;
 	size_t insn_index;
 
 	struct qt_access_span result;
@@ -161,7 +161,7 @@ end_of_span(const struct qt_span *span)
 }
 
 static uint64_t
-end_of_stretch(const struct qt_stretch *stretch)
+end_of_stretch(const struct qt_insn_span *stretch)
 {
 	const size_t last = stretch->count - 1;
 
@@ -183,7 +183,7 @@ take_through(struct qt_accesses *accesses, uint64_t time, const struct qt_span *
 static void
 name_makers(struct qt_accesses *accesses)
 {
-	const struct qt_stretch stretch = *accesses->stretch;
+	const struct qt_insn_span stretch = *accesses->stretch;
 	const size_t start = accesses->at - accesses->result.count;
 	size_t insn = accesses->insn_index;
 	size_t kept = start;

@@ -28,7 +28,7 @@ struct qt_insns {
 	uint64_t *times;
 	size_t at, count, capacity;
 
-	struct qt_stretch stretch;
+	struct qt_insn_span stretch;
 	uint64_t *cycles;
 	uint32_t *words;
 	bool has_straggler; /* the stretch is followed by an instruction that lacks its cycles */
@@ -259,7 +259,7 @@ select_stretch(struct qt_insns *insns, size_t count)
 		end = kept;
 	}
 	insns->has_straggler = end > start && insns->cycles[end - 1] == NUMBER_UNKNOWN;
-	insns->stretch = (struct qt_stretch){ end - start - insns->has_straggler, times + start,
+	insns->stretch = (struct qt_insn_span){ end - start - insns->has_straggler, times + start,
 		insns->cycles + start, insns->words + start, false };
 }
 
@@ -271,10 +271,10 @@ qt_insns_enter(struct qt_insns *insns, const struct qt_span *span)
 	insns->has_straggler = false;
 }
 
-const struct qt_stretch *
+const struct qt_insn_span *
 qt_insns_next(struct qt_insns *insns)
 {
-	struct qt_stretch *const stretch = &insns->stretch;
+	struct qt_insn_span *const stretch = &insns->stretch;
 
 	while (!insns->has_straggler) {
 		if (insns->is_lost || insns->index == insns->span->count)
@@ -289,7 +289,7 @@ qt_insns_next(struct qt_insns *insns)
 			return stretch;
 	}
 	insns->has_straggler = false;
-	*stretch = (struct qt_stretch){ 1, stretch->times + stretch->count,
+	*stretch = (struct qt_insn_span){ 1, stretch->times + stretch->count,
 		stretch->cycles + stretch->count, stretch->words + stretch->count, true };
 	return stretch;
 }

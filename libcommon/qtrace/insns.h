@@ -10,7 +10,7 @@ enum { QT_NEED_WORDS = QT_NEED_INSNS | QT_NEED_INSIDES };
 #define QT_WORD_UNKNOWN QT_CODE_LIMIT
 
 /* Instructions of one span, never none. A word is a number among those of all blocks. */
-struct qt_stretch {
+struct qt_insn_span {
 	size_t count;
 	const uint64_t *times;
 	const uint64_t *cycles;
@@ -29,7 +29,7 @@ void qt_insns_enter(struct qt_insns *, const struct qt_span *);
  * The span's next stretch, which lasts until the next call, or NULL after its last. Once the times
  * end or contradict the blocks, which is reported, spans have no stretches.
  */
-const struct qt_stretch *qt_insns_next(struct qt_insns *);
+const struct qt_insn_span *qt_insns_next(struct qt_insns *);
 
 /* After the last span: check that the instructions end where the blocks do. */
 void qt_insns_finish(struct qt_insns *, const struct qt_blocks *);

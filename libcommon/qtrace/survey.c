@@ -32,7 +32,7 @@ read_accesses_through(const struct surveyor *surveyor, uint64_t time)
 static uint64_t
 check_insns(struct qt_insns *insns, const struct qt_span *span)
 {
-	const struct qt_stretch *stretch;
+	const struct qt_insn_span *stretch;
 	uint64_t count = 0;
 
 	qt_insns_enter(insns, span);

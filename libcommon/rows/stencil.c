@@ -231,7 +231,7 @@ not_ready:
 	return index;
 }
 
-/* The patterns of blocks, instructions and accesses each get their own copy of the loop. */
+/* Time, thread, item and cycles, and those with disassembly, get their own copies of the loop. */
 static size_t
 print_some_rows(const struct stencil *stencil, const struct batch *batch, size_t index)
 {
@@ -239,8 +239,6 @@ print_some_rows(const struct stencil *stencil, const struct batch *batch, size_t
 		return print_ready_rows(stencil, batch, index, "nsin", 4);
 	if (strcmp(stencil->pattern, "nsini") == 0)
 		return print_ready_rows(stencil, batch, index, "nsini", 5);
-	if (strcmp(stencil->pattern, "nsia") == 0)
-		return print_ready_rows(stencil, batch, index, "nsia", 4);
 	return print_ready_rows(stencil, batch, index, stencil->pattern, stencil->piece_count);
 }
 

@@ -10,8 +10,9 @@ enum {
 	PARCEL_SIZE = 8192,
 	/* A parcel of records whose delays are all this short cannot overflow the time. */
 	ORDINARY_BITS = 28,
-	/* A run of up to this many starts is written out without a loop. */
-	SHORT_RUN = 8,
+	/* A run whose two numbers are a byte each is written out in groups, and so overshoots. */
+	SHORT_RUN = 128,
+	GROUP = 8,
 };
 
 struct parcel {
@@ -47,18 +48,25 @@ end_of_ordinary(struct stamps *stamps)
 static void
 read_short_runs(struct stamps *stamps, struct parcel *parcel)
 {
+	typedef uint64_t pair __attribute__((vector_size(16), aligned(8), may_alias));
+
 	const uint8_t *const end = end_of_ordinary(stamps);
 	const uint8_t *at = stamps->cursor.at;
 	uint64_t time = stamps->time;
 	size_t count = parcel->count;
 
-	for (; at < end && count < PARCEL_SIZE && at[0] < 0x80 && at[1] < SHORT_RUN; at += 2) {
+	for (; at < end && count < PARCEL_SIZE && (at[0] | at[1]) < SHORT_RUN; at += 2) {
 		const uint64_t delay = at[0];
 		const size_t length = at[1] + 1U;
+		uint64_t *to = parcel->times + count;
+		pair next = { time + delay, time + 2 * delay };
 
-#pragma GCC unroll 8
-		for (size_t i = 0; i < SHORT_RUN; i++)
-			parcel->times[count + i] = time + (i + 1) * delay;
+		do {
+#pragma GCC unroll 4
+			for (size_t i = 0; i < GROUP; i += 2, next += 2 * delay)
+				*(pair *)(to + i) = next;
+			to += GROUP;
+		} while (to < parcel->times + count + length);
 		time += length * delay;
 		count += length;
 	}
@@ -81,7 +89,7 @@ read_run(struct stamps *stamps)
 	uint64_t duration;
 
 	if (__builtin_mul_overflow(delay, length, &duration) ||
-		duration > QT_TIME_LIMIT - stamps->time)
+		duration > QT_TIME_LIMIT - stamps->time || (delay == 0 && length > QT_BLOCK_LIMIT))
 		cursor_fail(cursor, "a number is invalid or out of range");
 	stamps->delay = delay;
 	stamps->starts_left = length;
