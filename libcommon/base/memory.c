@@ -25,6 +25,18 @@ allocate(size_t count, size_t size)
 }
 
 void *
+allocate_huge(size_t count, size_t size)
+{
+	enum { HUGE_PAGE = 2 << 20 };
+	char *const array = allocate(count, size);
+	const size_t lead = -(uintptr_t)array % HUGE_PAGE;
+
+	if (count * size >= HUGE_PAGES_FROM)
+		(void)madvise(array + lead, count * size - lead, MADV_HUGEPAGE);
+	return array;
+}
+
+void *
 grow(void *array, size_t *capacity, size_t needed, size_t size)
 {
 	if (array != NULL && needed <= *capacity)

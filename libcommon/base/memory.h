@@ -10,6 +10,9 @@ _Noreturn void out_of_memory(void);
 /* A zeroed array, for free(). */
 void *allocate(size_t count, size_t size) __attribute__((malloc, returns_nonnull));
 
+/* The same for a large one that is accessed at random: it gets huge pages. */
+void *allocate_huge(size_t count, size_t size) __attribute__((malloc, returns_nonnull));
+
 /* Make room for needed elements in an array that has *capacity, at least doubling it. */
 void *grow(void *array, size_t *capacity, size_t needed, size_t size) MUST_CHECK
 	__attribute__((returns_nonnull));

@@ -25,6 +25,7 @@ struct reader {
 	struct section *sections;
 	struct text strings;
 	bool is_kernel;
+	bool has_only_exports;
 	uint64_t thumb_bit;
 };
 
@@ -121,7 +122,9 @@ read_symbol(const struct reader *reader, const GElf_Sym *symbol, const struct se
 		return;
 
 	const uint64_t room = section->range.to - start;
-	const uint64_t size = symbol->st_size == 0 ? room : min_u64(symbol->st_size, room);
+	/* Among exports alone, a label such as data_start would cover variables that were stripped. */
+	const uint64_t label_size = reader->has_only_exports && reach == SYM_LABEL ? 1 : room;
+	const uint64_t size = symbol->st_size == 0 ? label_size : min_u64(symbol->st_size, room);
 	struct sym_entry *const entry = sym_add(
 		reader->table, start, start + size, reach, (struct text){ name, 0 });
 
@@ -189,7 +192,8 @@ read_file(struct sym_table *table, const struct elf_file *file)
 
 	Elf_Scn *symbols = elf_file_section_of_type(file, SHT_SYMTAB, &header);
 
-	if (symbols == NULL)
+	reader.has_only_exports = symbols == NULL;
+	if (reader.has_only_exports)
 		symbols = elf_file_section_of_type(file, SHT_DYNSYM, &header);
 	is_good = is_good && (symbols == NULL || read_symbols(&reader, symbols, &header));
 	free(reader.sections);

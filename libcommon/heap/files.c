@@ -1,0 +1,156 @@
+#include "heap/files.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "base/memory.h"
+#include "heap/mapped.h"
+
+/* Give each distinct path a file, with a list of its regions. */
+static void
+link_regions(struct heap_files *files)
+{
+	const struct heap_space *const space = files->space;
+	struct table by_name;
+
+	table_init(&by_name, sizeof(struct heap_file *));
+	for (uint32_t i = (uint32_t)space->region_count; i-- > 0;) {
+		const struct sym_region *const region = &space->regions[i];
+
+		if (!region_is_file(region))
+			continue;
+
+		struct heap_file **const file = table_value(
+			&by_name, table_intern(&by_name, region->name));
+
+		if (*file == NULL) {
+			*file = &files->files[files->count++];
+			**file = (struct heap_file){ region->name, .first_region = RANGE_MAP_NONE };
+		}
+		files->links[i] = (struct region_link){ *file, NULL, (*file)->first_region };
+		(*file)->first_region = i;
+	}
+	for (size_t i = 1; i < space->region_count; i++)
+		if (files->links[i].file == NULL)
+			files->links[i].file = files->links[i - 1].file;
+	table_free(&by_name);
+}
+
+struct heap_files *
+heap_files_open(struct heap_space *space, const struct sym_options *options)
+{
+	struct heap_files *const files = allocate(1, sizeof(*files));
+
+	files->space = space;
+	files->options = *options;
+	files->files = allocate(space->region_count, sizeof(*files->files));
+	files->links = allocate(space->region_count, sizeof(*files->links));
+	link_regions(files);
+	return files;
+}
+
+void
+heap_files_close(struct heap_files *files, uint64_t rows, const char *lacking)
+{
+	for (size_t i = files->count; i-- > 0;) {
+		struct heap_file *const file = &files->files[i];
+
+		if (file->unnamed_rows > 0)
+			report_add(files->space->report, STATUS_OK,
+				"%s; no %s for %" PRIu64 " of %" PRIu64 " row%s",
+				file->problem.messages.bytes, lacking, file->unnamed_rows, rows,
+				plural(rows));
+		else if (file->module != NULL && file->module->has_symbols)
+			report_copy(files->space->report, &file->problem);
+		heap_file_unload(file);
+	}
+	arena_free(&files->arena);
+	free(files->files);
+	free(files->links);
+	free(files);
+}
+
+uint64_t *
+heap_files_take_blame(struct heap_files *files)
+{
+	struct heap_file *const file = files->blamed;
+
+	files->blamed = NULL;
+	return file != NULL ? &file->unnamed_rows : NULL;
+}
+
+/* The file for want of which a place can have no symbol, or NULL. */
+static struct heap_file *
+file_at_fault(const struct heap_files *files, const struct heap_place *place)
+{
+	if (place->module != NULL)
+		return place->module->has_symbols ? NULL : place->module->file;
+	if (place->region == NULL || !region_is_file(place->region))
+		return NULL;
+
+	struct heap_file *const file = heap_link_of(files, place->region)->file;
+
+	return file->is_usable ? NULL : file;
+}
+
+uint64_t *
+heap_place_blame(const struct heap_files *files, const struct heap_place *place)
+{
+	struct heap_file *const file = file_at_fault(files, place);
+
+	return file != NULL ? &file->unnamed_rows : NULL;
+}
+
+struct text
+heap_place_object(const struct heap_place *place)
+{
+	if (place->module != NULL)
+		return place->module->file->name;
+	return place->region != NULL ? place->region->name : (struct text){ 0 };
+}
+
+static bool
+has_symbols(const struct heap_files *files, struct heap_module *module)
+{
+	if (module->atlas == NULL) {
+		struct heap_file *const file = module->file;
+		const uint64_t first_page = file->segments->p_vaddr & -(uint64_t)HEAP_PAGE;
+		const uint64_t load_address = module->bias + first_page;
+
+		module->atlas = sym_atlas_open(&files->options, 0, &file->problem);
+		module->has_symbols = sym_atlas_add(module->atlas, file->path, &load_address);
+	}
+	return module->has_symbols;
+}
+
+void
+heap_locate(struct heap_files *files, const uint64_t addresses[], size_t count,
+	struct heap_place places[], struct sym_spot spots[])
+{
+	for (size_t i = 0; i < count; i++)
+		places[i] = heap_place_at(files, addresses[i]);
+	for (size_t first = 0, end = 0; first < count; first = end) {
+		struct heap_module *const module = places[first].module;
+
+		while (end < count && places[end].module == module)
+			end++;
+		if (module != NULL && has_symbols(files, module))
+			sym_atlas_find(
+				module->atlas, addresses + first, end - first, spots + first);
+		else
+			memset(spots + first, 0, (end - first) * sizeof(*spots));
+	}
+}
+
+struct text
+heap_raw_symbol(struct heap_files *files, uint64_t address, uint64_t *offset)
+{
+	struct heap_place place;
+	struct sym_spot spot;
+
+	heap_locate(files, &address, 1, &place, &spot);
+	*offset = spot.offset;
+	if (file_at_fault(files, &place) != NULL)
+		files->blamed = file_at_fault(files, &place);
+	return spot.table != NULL ? sym_get(spot.table, spot.symbol).raw_name : text_of("");
+}

@@ -1,0 +1,48 @@
+/* What the mapped files add to a space: bytes that were not saved, and symbols. */
+#pragma once
+
+#include "heap/space.h"
+#include "sym/atlas.h"
+
+/* Files are looked for under the options' root, each when it is first needed. */
+struct heap_files *heap_files_open(struct heap_space *, const struct sym_options *);
+
+/* Warns once of each file that left some of so many rows without a "symbol" or a "class". */
+void heap_files_close(struct heap_files *, uint64_t rows, const char *lacking);
+
+/* The file that was last needed in vain, as its count of such rows, or NULL. It is then forgotten.
+ */
+uint64_t *heap_files_take_blame(struct heap_files *);
+
+/* What is at an address. */
+struct heap_place {
+	const struct sym_region *region; /* NULL if nothing is mapped */
+	struct heap_module *module;      /* the loaded ELF file that covers it, or NULL */
+};
+
+/* Many at once are quicker. An address may be NUMBER_UNKNOWN. */
+void heap_locate(struct heap_files *, const uint64_t addresses[], size_t count,
+	struct heap_place places[], struct sym_spot spots[]);
+
+/* The path of a place's module, which its .bss has too, or else its region's name. */
+struct text heap_place_object(const struct heap_place *);
+
+/* Where to count a row whose place has no symbol for want of its file. Else NULL. */
+uint64_t *heap_place_blame(const struct heap_files *, const struct heap_place *);
+
+/* The symbol that covers an address, as its file spells it, and the offset into it; or no text. */
+struct text heap_raw_symbol(struct heap_files *, uint64_t address, uint64_t *offset);
+
+enum heap_trust {
+	HEAP_CERTAIN, /* saved bytes, or else those of a read-only mapping, relocated */
+	HEAP_INITIAL, /* also what writable mappings held at first, for data that never changes */
+};
+
+/* Copy bytes, up to the first that is missing. Returns how many. */
+size_t heap_read(struct heap_files *, uint64_t address, void *to, size_t size, enum heap_trust);
+
+/* For a message, after heap_read has stopped at an address. */
+const char *heap_why_missing(const struct heap_files *, uint64_t address);
+
+bool heap_read_word(struct heap_files *, uint64_t address, uint64_t *word, enum heap_trust)
+	MUST_CHECK;

@@ -1,0 +1,253 @@
+/*
+ * An arena ends in these words, in every version: its fastbins; top; the last remainder; 127 bins
+ * of two words; 16 bytes of bitmap; the next arena; the next free one; a count of threads; the
+ * bytes that it has from the system; and the most that it ever had.
+ */
+#include <inttypes.h>
+
+#include "base/memory.h"
+#include "heap/malloc/malloc.h"
+
+enum { BINS = 127, BITMAP_SIZE = 16, ARENAS_LIMIT = 1 << 16, HEAP_HEADER_LIMIT = 64 };
+
+static const struct layout {
+	unsigned word_size;
+	unsigned top_offset;
+	unsigned fastbin_count;
+} layouts[] = {
+	{ 8, 96, 10 },                /* from 2.27 */
+	{ 8, 88, 10 }, { 4, 56, 11 }, /* i386, from 2.27 */
+};
+
+/* The addresses of an arena's words. */
+struct fields {
+	uint64_t top, last_bin, next, system_bytes, end;
+};
+
+static struct fields
+fields_from(uint64_t top, uint64_t word)
+{
+	const uint64_t last_bin = top + 2 * word * BINS;
+	const uint64_t next = last_bin + 2 * word + BITMAP_SIZE;
+
+	return (struct fields){ top, last_bin, next, next + 3 * word, next + 5 * word };
+}
+
+/* Both links of an empty bin point to where a chunk with those links would start. */
+static ALWAYS_INLINE bool
+is_empty_bin(const struct malloc_state *state, uint64_t bin)
+{
+	return heap_word_or_zero(state->space, bin) == bin - 2 * state->word &&
+		heap_word_or_zero(state->space, bin + state->word) == bin - 2 * state->word;
+}
+
+/* No size belongs to the last bin, so it is always empty. */
+static bool
+is_last_bin(const struct malloc_state *state, uint64_t bin)
+{
+	if (!is_empty_bin(state, bin) || is_empty_bin(state, bin + 2 * state->word))
+		return false;
+	for (uint64_t i = 1; i < BINS; i++) {
+		const uint64_t link = heap_word_or_zero(state->space, bin - 2 * state->word * i);
+
+		if (link == 0 || link % state->word != 0)
+			return false;
+	}
+	return true;
+}
+
+static void
+add_arena(struct malloc_state *state, uint64_t address, const struct layout *layout)
+{
+	const struct fields fields = fields_from(address + layout->top_offset, state->word);
+
+	state->arenas = grow(state->arenas, &state->arena_capacity, state->arena_count + 1,
+		sizeof(*state->arenas));
+	state->arenas[state->arena_count++] = (struct malloc_arena){ { address, fields.end },
+		fields.top - layout->fastbin_count * state->word, layout->fastbin_count };
+}
+
+/* A thread's heap is aligned to the most that it can hold. */
+static uint64_t
+thread_heap_alignment(const struct malloc_state *state)
+{
+	return state->word == 8 ? 64 << 20 : 1 << 20;
+}
+
+/* The layout of an arena that follows the header of its first heap, or NULL if there is none. */
+static const struct layout *
+thread_arena_layout(const struct malloc_state *state, uint64_t arena)
+{
+	const uint64_t header_size = arena % thread_heap_alignment(state);
+
+	if (header_size == 0 || header_size > HEAP_HEADER_LIMIT ||
+		heap_word_or_zero(state->space, arena - header_size) != arena)
+		return NULL;
+	for (const struct layout *layout = layouts; layout < layouts + COUNT_OF(layouts); layout++)
+		if (layout->word_size == state->word &&
+			is_last_bin(state,
+				fields_from(arena + layout->top_offset, state->word).last_bin))
+			return layout;
+	return NULL;
+}
+
+/* Such a heap starts with its arena, the heap before it and its size. */
+static void
+try_thread_heap(struct malloc_state *state, uint64_t start)
+{
+	const uint64_t arena = heap_word_or_zero(state->space, start);
+	const uint64_t size = heap_word_or_zero(state->space, start + 2 * state->word);
+	const struct layout *const layout = thread_arena_layout(state, arena);
+	uint64_t header_end = start + arena % thread_heap_alignment(state);
+
+	if (layout == NULL || size == 0 || size % HEAP_PAGE != 0 ||
+		size > thread_heap_alignment(state))
+		return;
+	if (header_end == arena) {
+		add_arena(state, arena, layout);
+		header_end = state->arenas[state->arena_count - 1].memory.to;
+	}
+	malloc_add_heap(state,
+		(struct malloc_heap){
+			start, start + size, malloc_chunk_from(state, header_end), MALLOC_THREAD });
+}
+
+/* The arenas form a ring. Returns how many it has, or 0 if it does not lead back to this one. */
+static size_t
+measure_ring(const struct malloc_state *state, uint64_t arena, const struct layout *layout)
+{
+	uint64_t at = arena;
+
+	for (size_t count = 1; count < ARENAS_LIMIT && at != 0; count++) {
+		at = heap_word_or_zero(
+			state->space, fields_from(at + layout->top_offset, state->word).next);
+		if (at == arena)
+			return count;
+	}
+	return 0;
+}
+
+/* In libc's data, two words before the start of the main heap count mmapped bytes: now, and at
+ * most. */
+static uint64_t
+find_mmapped_bytes(const struct malloc_state *state, uint64_t arena, uint64_t heap_start)
+{
+	const struct sym_region *const data = heap_region_at(state->space, arena);
+
+	for (uint64_t at = arena; data != NULL && at >= data->start + 2 * state->word;
+		at -= state->word) {
+		if (heap_word_or_zero(state->space, at) != heap_start)
+			continue;
+
+		const uint64_t now = heap_word_or_zero(state->space, at - 2 * state->word);
+		const uint64_t most = heap_word_or_zero(state->space, at - state->word);
+
+		if (now <= most && (now | most) % HEAP_PAGE == 0)
+			return now;
+	}
+	return NUMBER_UNKNOWN;
+}
+
+/* The main heap ends with its top chunk, and is as long as all that the arena has had from brk. */
+static bool
+add_main_heap(struct malloc_state *state, uint64_t arena, struct fields fields)
+{
+	enum { NOT_CONTIGUOUS = 2 };
+	struct heap_space *const space = state->space;
+	const uint64_t top = heap_word_or_zero(space, fields.top);
+	const uint64_t size = heap_word_or_zero(space, fields.system_bytes);
+	const struct sym_region *const region = heap_region_at(space, top);
+	uint64_t end = top + (heap_word_or_zero(space, top + state->word) & ~(uint64_t)CHUNK_FLAGS);
+	char flags[4];
+
+	if (size == 0)
+		return true;
+	if (heap_copy_saved(space, arena + sizeof(flags), flags, sizeof(flags)) == sizeof(flags) &&
+		(heap_decode(space, flags, sizeof(flags)) & NOT_CONTIGUOUS))
+		return heap_space_refuse(space,
+			"its main heap is in pieces, because brk failed or is not used; that layout is not supported");
+	/* If the top chunk was overwritten or cut off, the heap still ends with its mapping. */
+	if (region != NULL &&
+		(end == top || end % HEAP_PAGE != 0 || heap_region_at(space, end - 1) == NULL))
+		end = region->end;
+	if (region == NULL || size > end || heap_region_at(space, end - size) == NULL)
+		return heap_space_refuse(space,
+			"the arena at %#" PRIx64
+			" is damaged, or of a glibc whose layout is not known",
+			arena);
+	malloc_add_heap(state,
+		(struct malloc_heap){
+			end - size, end, malloc_chunk_from(state, end - size), MALLOC_MAIN });
+	state->mmapped_bytes = find_mmapped_bytes(state, arena, end - size);
+	return true;
+}
+
+/* Returns false after a refusal. */
+static bool
+try_main_arena(struct malloc_state *state, uint64_t last_bin)
+{
+	const struct fields fields = fields_from(last_bin - 2 * state->word * BINS, state->word);
+
+	for (const struct layout *layout = layouts; layout < layouts + COUNT_OF(layouts);
+		layout++) {
+		const uint64_t arena = fields.top - layout->top_offset;
+
+		if (layout->word_size != state->word || thread_arena_layout(state, arena) != NULL)
+			continue;
+
+		const size_t ring_size = measure_ring(state, arena, layout);
+
+		if (ring_size == 0)
+			continue;
+		add_arena(state, arena, layout);
+		state->has_main_arena = true;
+		if (ring_size != state->arena_count && !state->space->is_damaged)
+			return heap_space_refuse(state->space,
+				"its arenas are not laid out as usual: %zu were found, and %zu are linked",
+				state->arena_count, ring_size);
+		return add_main_heap(state, arena, fields);
+	}
+	return true;
+}
+
+/* The main arena has initial values, so it is in the data of libc or of a static program. */
+static bool
+search_region(struct malloc_state *state, const struct sym_region *region)
+{
+	const uint64_t saved_end = region->start +
+		heap_count_saved(state->space, region_range(region));
+
+	for (uint64_t at = region->start; saved_end - at >= state->word; at += state->word)
+		if (is_empty_bin(state, at) && is_last_bin(state, at) && !try_main_arena(state, at))
+			return false;
+	return true;
+}
+
+bool
+malloc_find_arenas(struct malloc_state *state)
+{
+	const struct heap_space *const space = state->space;
+	const uint64_t alignment = thread_heap_alignment(state);
+
+	for (size_t i = 0; i < space->extent_count; i++) {
+		const struct heap_extent extent = space->extents[i];
+
+		for (uint64_t at = -extent.start % alignment;
+			extent.bytes != NULL && at < extent.size; at += alignment)
+			try_thread_heap(state, extent.start + at);
+	}
+	for (size_t i = 0; i < space->region_count; i++) {
+		const struct sym_region *const region = &space->regions[i];
+
+		/* A heap that was cut off whole may have held a thread's cache. */
+		state->has_lost_lists |= space->is_damaged && region_is_writable(region) &&
+			region->start % alignment == 0 &&
+			heap_count_saved(space, region_range(region)) == 0;
+
+		if (region_is_writable(region) && region_may_be_file(region) &&
+			region->perms[3] != 's' && !search_region(state, region))
+			return false;
+	}
+	state->has_lost_lists |= !state->has_main_arena;
+	return true;
+}

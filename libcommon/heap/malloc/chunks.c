@@ -1,0 +1,109 @@
+/* Follow the chunks of a heap by their sizes. */
+#include <inttypes.h>
+
+#include "heap/malloc/malloc.h"
+
+enum ending { AT_END, AT_MISSING_BYTES, AT_FENCE, AT_BAD_HEADER };
+
+/*
+ * The top chunk reaches the end of its heap. An arena's older heaps end with a header of size 0
+ * instead, which the chunk before it comes this near to.
+ */
+enum { END_MARK_SIZE = 16, LOOK_AHEAD = 1024 };
+
+static ALWAYS_INLINE bool
+is_last(const struct malloc_heap *heap, uint64_t chunk, uint64_t size)
+{
+	return size > 0 && size <= heap->end - chunk && heap->end - chunk - size <= END_MARK_SIZE;
+}
+
+static ALWAYS_INLINE bool
+is_sound(const struct malloc_state *state, const struct malloc_heap *heap, uint64_t chunk,
+	uint64_t head)
+{
+	const uint64_t size = head & ~(uint64_t)CHUNK_FLAGS;
+
+	return !(head & IS_MMAPPED) &&
+		((size % MALLOC_ALIGNMENT == 0 && size >= 4 * state->word &&
+			 size <= heap->end - chunk) ||
+			is_last(heap, chunk, size));
+}
+
+/*
+ * A chunk is added, unless objects is NULL, once the next one has shown that it is in use. *chunk
+ * ends up at the last one that looked sound.
+ */
+static enum ending
+follow(const struct malloc_state *state, const struct malloc_heap *heap,
+	struct heap_objects *objects, uint64_t *chunk)
+{
+	struct heap_space *const space = state->space;
+	const uint64_t word = state->word;
+	uint64_t head;
+
+	*chunk = heap->first_chunk;
+	if (!heap_saved_word(space, *chunk + word, &head))
+		return AT_MISSING_BYTES;
+	if (*chunk >= heap->end || !(head & PREVIOUS_IN_USE) ||
+		!is_sound(state, heap, *chunk, head))
+		return AT_BAD_HEADER;
+	for (uint64_t size; size = head & ~(uint64_t)CHUNK_FLAGS, !is_last(heap, *chunk, size);
+		*chunk += size) {
+		const uint64_t next = *chunk + size;
+
+		heap_prefetch(space, next + LOOK_AHEAD);
+		if (!heap_saved_word(space, next + word, &head))
+			return AT_MISSING_BYTES;
+		if (unlikely(!is_sound(state, heap, next, head)))
+			return (head & ~(uint64_t)PREVIOUS_IN_USE) == 2 * word &&
+					heap->kind == MALLOC_MAIN ?
+				AT_FENCE :
+				AT_BAD_HEADER;
+		if (!(head & PREVIOUS_IN_USE) && heap_word_or_zero(space, next) != size)
+			return AT_BAD_HEADER;
+		if ((head & PREVIOUS_IN_USE) && objects != NULL)
+			heap_objects_add(objects,
+				(struct heap_object){ *chunk + 2 * word, size - word,
+					.kind = (uint16_t)heap->kind });
+	}
+	return AT_END;
+}
+
+bool
+malloc_heap_is_sound(const struct malloc_state *state, const struct malloc_heap *heap)
+{
+	enum { CONVINCING_SIZE = 512 };
+	uint64_t chunk;
+	const enum ending ending = follow(state, heap, NULL, &chunk);
+
+	return ending == AT_END ||
+		(ending == AT_MISSING_BYTES && chunk - heap->first_chunk > CONVINCING_SIZE);
+}
+
+bool
+malloc_walk(struct malloc_state *state, const struct malloc_heap *heap)
+{
+	uint64_t chunk = heap->first_chunk;
+
+	if (heap->kind == MALLOC_MMAP) {
+		const uint64_t address = chunk + 2 * state->word;
+
+		heap_objects_add(state->objects,
+			(struct heap_object){ address, heap->end - address, .kind = MALLOC_MMAP });
+		return true;
+	}
+
+	const enum ending ending = follow(state, heap, state->objects, &chunk);
+
+	state->has_lost_lists |= ending != AT_END;
+	if (ending == AT_FENCE)
+		return heap_space_refuse(state->space,
+			"its main heap is in pieces, because the program calls sbrk itself; that layout is not supported");
+	if (ending == AT_BAD_HEADER || (ending == AT_MISSING_BYTES && !state->space->is_damaged))
+		heap_space_damage(state->space,
+			"the chunk header next to %#" PRIx64
+			" is %s; the heap is left out from there to %#" PRIx64,
+			chunk + 2 * state->word,
+			ending == AT_BAD_HEADER ? "overwritten" : "not saved", heap->end);
+	return true;
+}

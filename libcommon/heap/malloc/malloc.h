@@ -1,0 +1,69 @@
+/*
+ * glibc's malloc, found by its shapes alone, so that libc needs no symbols and need not be at hand.
+ * W is the word size. A chunk is two words, the size of a free predecessor and its own, and then
+ * the user's bytes, which reach over the first word of the next chunk.
+ */
+#pragma once
+
+#include "heap/objects.h"
+
+enum { MALLOC_ALIGNMENT = 16 };
+
+/* The low bits of a chunk's size. */
+enum { PREVIOUS_IN_USE = 1, IS_MMAPPED = 2, CHUNK_FLAGS = 7 };
+
+enum malloc_kind { MALLOC_MAIN, MALLOC_THREAD, MALLOC_MMAP };
+
+/* A run of chunks, or a mapping that holds one. */
+struct malloc_heap {
+	uint64_t start;
+	uint64_t end;
+	uint64_t first_chunk;
+	enum malloc_kind kind;
+};
+
+struct malloc_arena {
+	struct range memory; /* of the structure itself */
+	uint64_t fastbins;
+	size_t fastbin_count;
+};
+
+struct malloc_state {
+	struct heap_objects *objects;
+	struct heap_space *space;
+	uint64_t word; /* W */
+	struct malloc_arena *arenas;
+	size_t arena_count, arena_capacity;
+	struct malloc_heap *heaps;
+	size_t heap_count, heap_capacity;
+	bool has_main_arena;
+	bool has_lost_lists; /* of free chunks */
+	bool has_masked_links;
+	uint64_t mmapped_bytes; /* by malloc's own count, or NUMBER_UNKNOWN */
+};
+
+/* Find the arenas and their heaps. Returns false after refusing a layout that is not known. */
+bool malloc_find_arenas(struct malloc_state *) MUST_CHECK;
+
+/* Add the heaps that no arena tells of, and put all in order. */
+void malloc_find_other_heaps(struct malloc_state *);
+
+void malloc_add_heap(struct malloc_state *, struct malloc_heap);
+
+/* Whether the chunks of a heap lead to its end. */
+bool malloc_heap_is_sound(const struct malloc_state *, const struct malloc_heap *);
+
+/* Add the chunks of a heap that look used. Returns false after refusing it. */
+bool malloc_walk(struct malloc_state *, const struct malloc_heap *) MUST_CHECK;
+
+/* Drop the chunks that wait in a thread's cache or a fastbin. */
+void malloc_drop_cached(struct malloc_state *);
+
+void malloc_find_roots(const struct malloc_state *);
+
+/* The first chunk at or after an address whose user's bytes are aligned. */
+static inline uint64_t
+malloc_chunk_from(const struct malloc_state *state, uint64_t address)
+{
+	return address + -(address + 2 * state->word) % MALLOC_ALIGNMENT;
+}

@@ -1,0 +1,57 @@
+/* The allocations in use, step by step. */
+#include <stdlib.h>
+
+#include "heap/malloc/classes.h"
+#include "heap/malloc/malloc.h"
+
+static bool
+find_allocations(struct malloc_state *state)
+{
+	struct heap_space *const space = state->space;
+	uint64_t reach = 0;
+
+	if (space->source == HEAP_MAPS)
+		return heap_space_refuse(
+			space, "is a memory map, which holds no objects; heapmap reads it");
+	if (!malloc_find_arenas(state))
+		return false;
+	if (!state->has_main_arena && !space->is_damaged)
+		return heap_space_refuse(space,
+			"no heap of glibc's malloc was found; other allocators, and other layouts than heapobj(1) lists, are not supported");
+	malloc_find_other_heaps(state);
+	for (size_t i = 0; i < state->heap_count; i++) {
+		if (state->heaps[i].start < reach)
+			return heap_space_refuse(
+				space, "its heaps overlap, so their layout is not understood");
+		if (!malloc_walk(state, &state->heaps[i]))
+			return false;
+		reach = state->heaps[i].end;
+	}
+	malloc_drop_cached(state);
+	malloc_find_roots(state);
+	return true;
+}
+
+static bool
+read_objects(struct heap_objects *objects, bool with_classes)
+{
+	struct malloc_state state = { objects, objects->space, objects->space->word_size,
+		.mmapped_bytes = NUMBER_UNKNOWN };
+	const bool is_read = find_allocations(&state);
+
+	objects->is_partial = objects->space->is_damaged || objects->space->thread_count == 0;
+	if (is_read && with_classes)
+		cxx_name_objects(objects);
+	free(state.arenas);
+	free(state.heaps);
+	return is_read;
+}
+
+static const char *const kind_names[] = {
+	[MALLOC_MAIN] = "main",
+	[MALLOC_THREAD] = "thread",
+	[MALLOC_MMAP] = "mmap",
+};
+
+const struct heap_runtime heap_runtime_malloc = { read_objects, cxx_length, NULL, kind_names,
+	false };

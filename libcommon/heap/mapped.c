@@ -1,0 +1,247 @@
+/* Find a mapped file, and make sure that it is the one that was mapped. */
+#include "heap/mapped.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+
+#include "base/input.h"
+#include "base/memory.h"
+#include "heap/sources/source.h"
+
+#define DELETED " (deleted)"
+
+/* What the bytes that the source holds say of a file. */
+enum verdict { UNPROVEN, SAME, DIFFERENT };
+
+/* Uses up the path. Programs map devices too, and opening one of those could hang or do harm. */
+static bool
+try_path(struct heap_files *files, struct heap_file *file, char *plain_path)
+{
+	char *const path = input_companion(plain_path);
+	struct stat info;
+	const bool exists = stat(path, &info) == 0 && S_ISREG(info.st_mode);
+
+	if (exists || file->path == NULL)
+		file->path = arena_copy(&files->arena, text_of(path)).bytes;
+	free(path);
+	free(plain_path);
+	return exists;
+}
+
+/* The kernel writes a newline as \012, and leaves a real \012 as it is. */
+static bool
+try_name(struct heap_files *files, struct heap_file *file, struct text name)
+{
+	const struct heap_process *const process = files->space->process;
+	struct buffer path = { 0 };
+
+	if (files->options.root != NULL)
+		buffer_add(&path, text_of(files->options.root));
+	else if (process != NULL)
+		buffer_printf(&path, "%s/root", heap_process_directory(process));
+	path.length -= text_ends(buffer_text(&path), "/");
+
+	bool exists = try_path(
+		files, file, format_string("%.*s%.*s", TEXT_FORMAT(path), TEXT_FORMAT(name)));
+
+	if (!exists && text_find(name, "\\012") != NULL) {
+		while (name.length > 0) {
+			const bool is_newline = text_starts(name, "\\012");
+
+			buffer_add(&path, (struct text){ is_newline ? "\n" : name.bytes, 1 });
+			name = text_after(name, is_newline ? strlen("\\012") : 1);
+		}
+		exists = try_path(files, file, format_string("%.*s", TEXT_FORMAT(path)));
+	}
+	buffer_free(&path);
+	return exists;
+}
+
+/* *is_stand_in is set if the mapped file was deleted, and this one has its name. */
+static bool
+find(struct heap_files *files, struct heap_file *file, bool *is_stand_in)
+{
+	const struct heap_process *const process = files->space->process;
+	const struct sym_region *const region = &files->space->regions[file->first_region];
+	const struct text name = file->name;
+
+	if (try_name(files, file, name))
+		return true;
+	if (process != NULL &&
+		try_path(files, file,
+			format_string("%s/map_files/%" PRIx64 "-%" PRIx64,
+				heap_process_directory(process), region->start, region->end)))
+		return true;
+	*is_stand_in = text_ends(name, DELETED);
+	return *is_stand_in &&
+		try_name(files, file, (struct text){ name.bytes, name.length - strlen(DELETED) });
+}
+
+/* Returns what is wrong, or NULL. A saved map does not tell its word size, but its files do. */
+static const char *
+open_elf(struct heap_space *space, struct heap_file *file)
+{
+	const GElf_Ehdr *const header = &file->elf.header;
+	size_t count;
+
+	if (!elf_file_open(&file->elf, &file->image, file->path) ||
+		elf_getphdrnum(file->elf.elf, &count) != 0)
+		return "the ELF file is cut or damaged";
+	file->segments = allocate(count, sizeof(*file->segments));
+	for (size_t i = 0; i < count; i++) {
+		GElf_Phdr *const segment = &file->segments[file->segment_count];
+
+		if (gelf_getphdr(file->elf.elf, (int)i, segment) == NULL)
+			return "the ELF file is cut or damaged";
+		file->segment_count += segment->p_type == PT_LOAD;
+	}
+
+	const unsigned word_size = header->e_ident[EI_CLASS] == ELFCLASS32 ? 4 : 8;
+	const bool is_big_endian = header->e_ident[EI_DATA] == ELFDATA2MSB;
+
+	if (!space->knows_words) {
+		space->word_size = word_size;
+		space->is_big_endian = is_big_endian;
+		space->knows_words = true;
+	}
+	if (word_size != space->word_size || is_big_endian != space->is_big_endian ||
+		(space->machine != 0 && header->e_machine != space->machine))
+		return "not a binary for the recorded processor";
+	return NULL;
+}
+
+/* The build id tells best, as it survives strip. Without one, the program headers must do. */
+static enum verdict
+compare(const struct heap_space *space, const struct heap_file *file, uint64_t start)
+{
+	const struct text content = image_text(&file->image);
+	const GElf_Ehdr *const header = &file->elf.header;
+	const struct text id = file->elf.elf != NULL ? elf_file_build_id(&file->elf) :
+						       (struct text){ 0 };
+	const char *const id_at = id.length == 0 ?
+		NULL :
+		memmem(content.bytes, content.length, id.bytes, id.length);
+	uint64_t offset = header->e_phoff;
+	size_t size = (size_t)header->e_phnum * header->e_phentsize;
+	char saved[HEAP_PAGE];
+
+	if (id_at != NULL) {
+		offset = (uint64_t)(id_at - content.bytes);
+		size = id.length;
+	} else if (file->elf.elf == NULL) {
+		size = SELFMAG;
+	}
+	if (offset > sizeof(saved) || size > sizeof(saved) - offset ||
+		heap_copy_saved(space, start, saved, (size_t)offset + size) < offset + size ||
+		memcmp(saved, ELFMAG, SELFMAG) != 0)
+		return UNPROVEN;
+	if (offset + size > content.length ||
+		memcmp(saved + offset, content.bytes + offset, size) != 0)
+		return DIFFERENT;
+	return id_at != NULL ? SAME : UNPROVEN;
+}
+
+/* Whether each segment is mapped where a bias would put it. */
+static bool
+fits(const struct heap_files *files, const struct heap_file *file, uint64_t bias)
+{
+	for (size_t i = 0; i < file->segment_count; i++) {
+		const GElf_Phdr *const segment = &file->segments[i];
+		const uint64_t address = segment->p_vaddr + bias;
+		const struct sym_region *const region = heap_region_at(files->space, address);
+
+		if (segment->p_filesz > 0 &&
+			(region == NULL || !region_is_file(region) ||
+				heap_link_of(files, region)->file != file ||
+				region_file_offset(region, address) != segment->p_offset))
+			return false;
+	}
+	return bias == 0 || file->elf.header.e_type != ET_EXEC;
+}
+
+/* Add a module if the file was loaded, and not just mapped, from this region on. */
+static void
+place(struct heap_files *files, struct heap_file *file, uint32_t region_id)
+{
+	const struct heap_space *const space = files->space;
+	const uint64_t start = space->regions[region_id].start;
+	const GElf_Phdr *const last = &file->segments[file->segment_count - 1];
+	const uint64_t bias = start - (file->segments->p_vaddr - file->segments->p_offset);
+
+	if (files->links[region_id].module != NULL || !fits(files, file, bias))
+		return;
+
+	struct heap_module *const module = arena_allocate(&files->arena, sizeof(*module));
+
+	*module = (struct heap_module){ file, file->module, bias,
+		.range = { start, max_u64(start, bias + last->p_vaddr + last->p_memsz) } };
+	file->module = module;
+	for (size_t i = region_id;
+		i < space->region_count && space->regions[i].start < module->range.to; i++)
+		if (files->links[i].file == file)
+			files->links[i].module = module;
+}
+
+/* Returns what is wrong, or NULL. */
+static const char *
+check_and_place(struct heap_files *files, struct heap_file *file, bool is_stand_in)
+{
+	const struct sym_region *const regions = files->space->regions;
+	enum verdict verdict = UNPROVEN;
+	bool has_code = false;
+
+	for (uint32_t i = file->first_region; i != RANGE_MAP_NONE;
+		i = files->links[i].next_of_file) {
+		has_code |= regions[i].perms[2] == 'x';
+		if (regions[i].file_offset == 0 && verdict == UNPROVEN)
+			verdict = compare(files->space, file, regions[i].start);
+	}
+	if (verdict == DIFFERENT)
+		return "is from another build than the file that was mapped";
+	/* Only a root that the user gave vouches for what now has a deleted file's name. */
+	if (is_stand_in && verdict != SAME && files->options.root == NULL)
+		return "has replaced the file that was mapped; if they are the same, give -r /";
+	for (uint32_t i = file->first_region; i != RANGE_MAP_NONE; i = files->links[i].next_of_file)
+		if (regions[i].file_offset == 0 && file->segment_count > 0)
+			place(files, file, i);
+	if (file->module == NULL && (is_stand_in || (has_code && file->elf.elf != NULL)))
+		return "does not fit the way in which it was mapped";
+	return NULL;
+}
+
+bool
+heap_file_load(struct heap_files *files, struct heap_file *file)
+{
+	const char *problem = NULL;
+	bool is_stand_in = false;
+
+	if (file->is_tried)
+		return file->is_usable;
+	file->is_tried = true;
+	if (!find(files, file, &is_stand_in))
+		problem = "No such file";
+	else if (!image_open(&file->image, file->path, &file->problem))
+		return false;
+	else if (text_starts(image_text(&file->image), ELFMAG))
+		problem = open_elf(files->space, file);
+	if (problem == NULL)
+		problem = check_and_place(files, file, is_stand_in);
+	if (problem != NULL)
+		report_add(&file->problem, STATUS_OK, "%s: %s", file->path, problem);
+	file->is_usable = problem == NULL;
+	return file->is_usable;
+}
+
+void
+heap_file_unload(struct heap_file *file)
+{
+	for (struct heap_module *module = file->module; module != NULL; module = module->previous)
+		if (module->atlas != NULL)
+			sym_atlas_close(module->atlas);
+	relocations_free(file->relocations);
+	free(file->segments);
+	elf_file_close(&file->elf);
+	image_close(&file->image);
+	report_free(&file->problem);
+}

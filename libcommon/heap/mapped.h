@@ -1,0 +1,77 @@
+/* The inside of struct heap_files: the mapped files, and where the ELF ones were loaded. */
+#pragma once
+
+#include "base/arena.h"
+#include "heap/files.h"
+#include "heap/relocations.h"
+
+struct heap_file {
+	struct text name;
+	uint32_t first_region;
+	bool is_tried;
+	bool is_usable;
+	struct report problem; /* why it is not, or what is wrong with its symbols */
+	uint64_t unnamed_rows;
+
+	const char *path;
+	struct image image;
+	struct elf_file elf; /* all zeros for a file of another kind */
+	GElf_Phdr *segments;
+	size_t segment_count;
+	struct relocations *relocations; /* once they are needed */
+	struct heap_module *module;      /* the last of them, or NULL */
+};
+
+/* One loading of an ELF file. */
+struct heap_module {
+	struct heap_file *file;
+	struct heap_module *previous;
+	uint64_t bias;
+	struct range range;      /* to the end of its .bss */
+	struct sym_atlas *atlas; /* once it is needed */
+	bool has_symbols;
+};
+
+/* What goes with each region of the space. */
+struct region_link {
+	struct heap_file *file; /* that it maps, or else the last one below it */
+	struct heap_module *module;
+	uint32_t next_of_file; /* or RANGE_MAP_NONE */
+};
+
+struct heap_files {
+	struct heap_space *space;
+	struct sym_options options;
+	struct heap_file *files;
+	size_t count;
+	struct region_link *links;
+	struct heap_file *blamed;
+	struct arena arena;
+};
+
+/* Find a file, check it against the space and place its modules. Returns whether it is usable. */
+bool heap_file_load(struct heap_files *, struct heap_file *);
+void heap_file_unload(struct heap_file *);
+
+static ALWAYS_INLINE struct region_link *
+heap_link_of(const struct heap_files *files, const struct sym_region *region)
+{
+	return &files->links[region - files->space->regions];
+}
+
+static ALWAYS_INLINE struct heap_place
+heap_place_at(struct heap_files *files, uint64_t address)
+{
+	const struct sym_region *const region = heap_region_at(files->space, address);
+
+	if (region == NULL)
+		return (struct heap_place){ 0 };
+
+	const struct region_link *const link = heap_link_of(files, region);
+
+	if (unlikely(link->file != NULL && !link->file->is_tried))
+		(void)heap_file_load(files, link->file);
+	if (link->module == NULL || !range_holds(link->module->range, address))
+		return (struct heap_place){ region, NULL };
+	return (struct heap_place){ region, link->module };
+}

@@ -1,0 +1,102 @@
+/* The live objects of a libgcj dump, or the allocations in use in a process on glibc's malloc. */
+#pragma once
+
+#include "base/table.h"
+#include "heap/files.h"
+
+#define HEAP_NO_OBJECT UINT32_MAX
+
+enum { HEAP_OBJECTS_LIMIT = 2000000000, HEAP_CLASS_UNKNOWN = 0 };
+
+struct heap_object {
+	uint64_t address;
+	uint64_t size;
+	uint32_t class; /* equal names have equal numbers */
+	uint16_t kind;  /* in the runtime's own numbers */
+	bool is_root;
+	bool lacks_pointers;
+};
+
+struct heap_objects;
+
+/* What differs between libgcj and malloc. */
+struct heap_runtime {
+	/* Add the objects, and name them if asked. Returns false after reporting why not. */
+	bool (*read)(struct heap_objects *, bool with_classes);
+
+	/* A number, NUMBER_NONE or NUMBER_UNKNOWN. It and the text need the classes. */
+	uint64_t (*length)(const struct heap_objects *, const struct heap_object *);
+
+	/* Add an object's text in UTF-8. Returns false if it is missing. NULL if none has any. */
+	bool (*text)(const struct heap_objects *, const struct heap_object *, struct buffer *);
+
+	const char *const *kind_names; /* NULL if kinds go by their numbers */
+	bool is_collected; /* every object is live, and a reference is to its start alone */
+};
+
+struct heap_objects {
+	const struct heap_runtime *runtime;
+	struct heap_space *space;
+	struct heap_files *files;
+
+	struct heap_object *items; /* in order of address, and disjoint */
+	size_t count, capacity;
+	bool is_partial; /* some objects or roots are missing, which has been reported */
+	struct table classes;
+	struct heap_index *index; /* once it is needed */
+
+	struct range *root_memory; /* where the pointers are that keep objects alive */
+	size_t root_count;
+};
+
+/* The space must outlive them. Returns NULL after reporting why not. */
+struct heap_objects *heap_objects_open(struct heap_space *, const char *root, bool with_classes);
+void heap_objects_close(struct heap_objects *);
+
+/* Empty for an allocation that has no class, and NULL bytes if it is unknown. */
+static inline struct text
+heap_class_name(const struct heap_objects *objects, uint32_t class)
+{
+	return class != HEAP_CLASS_UNKNOWN ? table_key(&objects->classes, class) :
+					     (struct text){ 0 };
+}
+
+/* What follows is for the runtimes. */
+
+extern const struct heap_runtime heap_runtime_gcj, heap_runtime_malloc;
+
+void heap_objects_grow(struct heap_objects *);
+
+static ALWAYS_INLINE void
+heap_objects_add(struct heap_objects *objects, struct heap_object object)
+{
+	if (unlikely(objects->count == objects->capacity))
+		heap_objects_grow(objects);
+	objects->items[objects->count++] = object;
+}
+
+/* Put them in order. Any that overlaps an earlier one is dropped, as damage. */
+void heap_objects_sort(struct heap_objects *);
+
+/* Drop those whose size was set to 0. */
+void heap_objects_sweep(struct heap_objects *);
+
+/* What a class or vtable pointer was found to stand for. */
+struct heap_naming {
+	uint32_t class;
+	uint64_t *blame; /* for an unknown class: see heap_files_take_blame */
+};
+
+typedef uint32_t heap_namer(struct heap_objects *, uint64_t pointer);
+
+/* Ask the namer once for each pointer. The table's values are struct heap_naming. */
+struct heap_naming heap_name_once(
+	struct heap_objects *, struct table *, uint64_t pointer, heap_namer *);
+
+static inline void
+heap_set_class(struct heap_object *object, struct heap_naming naming)
+{
+	object->class = naming.class;
+	if (naming.blame != NULL)
+		++*naming.blame;
+}

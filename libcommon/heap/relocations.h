@@ -1,0 +1,39 @@
+/* What the dynamic linker writes into an ELF file as it loads it. */
+#pragma once
+
+#include "base/table.h"
+#include "heap/space.h"
+#include "sym/formats/elf_file.h"
+
+enum relocation_kind {
+	RELOCATION_RELATIVE, /* the load bias plus the addend */
+	RELOCATION_SYMBOL,   /* a symbol's address plus the addend */
+	RELOCATION_OTHER,    /* the result cannot be told */
+};
+
+struct relocation {
+	uint64_t address; /* as linked */
+	uint64_t size;
+	uint64_t addend;
+	const char *symbol;
+	enum relocation_kind kind;
+	bool adds_content; /* the addend is the word in the file */
+};
+
+struct relocations {
+	struct relocation *items; /* in order of address */
+	size_t count, capacity;
+	struct table exports;
+	bool is_program;
+};
+
+/* They point into the file. */
+struct relocations *relocations_read(const struct elf_file *, const struct heap_space *);
+void relocations_free(struct relocations *);
+
+/* The index of the first that ends above an address. */
+size_t relocations_above(const struct relocations *, uint64_t address);
+
+/* As linked; NUMBER_NONE if the file has no such symbol, NUMBER_UNKNOWN if it has no one address.
+ */
+uint64_t relocations_export(const struct relocations *, const char *symbol);

@@ -1,0 +1,243 @@
+/* ELF core files, from the kernel or from gcore. libelf is not used, as it gives up on cut ones. */
+#include <elf.h>
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "base/memory.h"
+#include "base/table.h"
+#include "heap/sources/source.h"
+
+/* A member of an ELF structure of the core's class. */
+#define MEMBER_OF(space, bytes, type, name) \
+	heap_decode(space, (bytes) + offsetof(type, name), sizeof(((type *)NULL)->name))
+#define MEMBER(space, bytes, type, name) \
+	((space)->word_size == 8 ? MEMBER_OF(space, bytes, Elf64_##type, name) : \
+				   MEMBER_OF(space, bytes, Elf32_##type, name))
+#define SIZE_OF(space, type) ((space)->word_size == 8 ? sizeof(Elf64_##type) : sizeof(Elf32_##type))
+
+struct reader {
+	struct heap_space *space;
+	struct text content;
+	struct text file_note; /* NULL bytes if there is none */
+	uint64_t full_size;    /* that the headers ask for */
+};
+
+/* As much of a part of the file as is there. */
+static struct text
+take(struct reader *reader, uint64_t offset, uint64_t size)
+{
+	const struct text rest = text_after(
+		reader->content, (size_t)min_u64(offset, reader->content.length));
+
+	if (size > 0)
+		reader->full_size = max_u64(
+			reader->full_size, offset + min_u64(size, UINT64_MAX - offset));
+	return (struct text){ rest.bytes, (size_t)min_u64(size, rest.length) };
+}
+
+static void
+read_load(struct reader *reader, const char *header, struct text saved)
+{
+	struct heap_space *const space = reader->space;
+	const uint64_t start = MEMBER(space, header, Phdr, p_vaddr);
+	const uint64_t size = min_u64(MEMBER(space, header, Phdr, p_memsz), UINT64_MAX - start);
+	const uint64_t flags = MEMBER(space, header, Phdr, p_flags);
+	struct sym_region region = sym_region_at(start, start + size);
+
+	if (size == 0)
+		return;
+	region.perms[0] = flags & PF_R ? 'r' : '-';
+	region.perms[1] = flags & PF_W ? 'w' : '-';
+	region.perms[2] = flags & PF_X ? 'x' : '-';
+	heap_add_region(space, &region);
+	heap_add_extent(
+		space, (struct heap_extent){ start, min_u64(saved.length, size), saved.bytes });
+}
+
+static void
+read_note(struct reader *reader, uint64_t type, struct text body)
+{
+	struct heap_space *const space = reader->space;
+	const size_t word = space->word_size;
+	/* The registers follow the signals, pids and times, and a flag in one word follows them. */
+	const size_t registers_at = word == 8 ? 112 : 72;
+
+	if (type == NT_FILE)
+		reader->file_note = body;
+	if (type == NT_PRSTATUS && body.length > registers_at + word)
+		heap_add_thread(space,
+			(struct text){
+				body.bytes + registers_at, body.length - registers_at - word });
+	for (size_t at = 0; type == NT_AUXV && at + 2 * word <= body.length; at += 2 * word)
+		if (heap_decode_word(space, body.bytes + at) == AT_EXECFN)
+			space->in_main_stack = heap_decode_word(space, body.bytes + at + word);
+}
+
+/* Notes are padded to 4 bytes in either class. Returns false if the last is not whole. */
+static bool
+read_notes(struct reader *reader, struct text rest)
+{
+	while (rest.length >= sizeof(Elf32_Nhdr)) {
+		const struct heap_space *const space = reader->space;
+		const uint64_t name_size = MEMBER_OF(space, rest.bytes, Elf32_Nhdr, n_namesz);
+		const uint64_t size = MEMBER_OF(space, rest.bytes, Elf32_Nhdr, n_descsz);
+		const uint64_t body_at = sizeof(Elf32_Nhdr) + name_size + -name_size % 4;
+
+		if (body_at + size > rest.length)
+			return false;
+		if (text_starts(text_after(rest, sizeof(Elf32_Nhdr)), "CORE"))
+			read_note(reader, MEMBER_OF(space, rest.bytes, Elf32_Nhdr, n_type),
+				(struct text){ rest.bytes + body_at, (size_t)size });
+		rest = text_after(rest, (size_t)min_u64(body_at + size + -size % 4, rest.length));
+	}
+	return rest.length == 0;
+}
+
+/* Name the region that starts where a file does. gcore has none for files that it left out. */
+static void
+add_file(struct heap_space *space, const struct table *starts, const struct sym_region *file)
+{
+	const struct text key = table_number_key(&file->start);
+	const uint32_t id = table_find(starts, key, table_hash(key));
+
+	if (id == 0) {
+		heap_add_region(space, file);
+		return;
+	}
+
+	struct sym_region *const region = &space->regions[*(size_t *)table_value(starts, id)];
+
+	region->name = file->name;
+	region->file_offset = file->file_offset;
+	region->end = max_u64(region->end, file->end);
+}
+
+/* Words: a count, a unit, and for each file its start, end and offset in units. Then the paths. */
+static bool
+read_files(struct heap_space *space, struct text note, const struct table *starts)
+{
+	const size_t word = space->word_size;
+
+	if (note.length < 2 * word)
+		return false;
+
+	const uint64_t count = heap_decode_word(space, note.bytes);
+	const uint64_t unit = heap_decode_word(space, note.bytes + word);
+
+	if (count > (note.length - 2 * word) / (3 * word))
+		return false;
+
+	struct text paths = text_after(note, (2 + 3 * (size_t)count) * word);
+
+	for (size_t i = 0; i < count; i++) {
+		const char *const entry = note.bytes + (2 + 3 * i) * word;
+		struct sym_region file = sym_region_at(
+			heap_decode_word(space, entry), heap_decode_word(space, entry + word));
+
+		if (!text_split(&paths, '\0', &file.name) || paths.bytes == NULL ||
+			file.start >= file.end)
+			return false;
+		if (text_starts(file.name, "/"))
+			file.file_offset = heap_decode_word(space, entry + 2 * word) * unit;
+		add_file(space, starts, &file);
+	}
+	return true;
+}
+
+/* Returns false if the note is damaged. */
+static bool
+name_regions(struct heap_space *space, struct text note)
+{
+	struct table starts;
+
+	table_init(&starts, sizeof(size_t));
+	for (size_t i = 0; i < space->region_count; i++) {
+		const struct text key = table_number_key(&space->regions[i].start);
+
+		*(size_t *)table_value(&starts, table_intern(&starts, key)) = i;
+	}
+
+	const bool is_read = note.bytes != NULL && read_files(space, note, &starts);
+
+	for (struct sym_region *region = space->regions;
+		!is_read && region < space->regions + space->region_count; region++) {
+		if (region->name.length == 0) {
+			region->name = (struct text){ 0 };
+			region->file_offset = NUMBER_UNKNOWN;
+		}
+	}
+	table_free(&starts);
+	return is_read || note.bytes == NULL;
+}
+
+static struct text
+program_headers(struct reader *reader, const char *header)
+{
+	const struct heap_space *const space = reader->space;
+	const uint64_t offset = MEMBER(space, header, Ehdr, e_phoff);
+	const size_t size = SIZE_OF(space, Phdr);
+	uint64_t count = MEMBER(space, header, Ehdr, e_phnum);
+
+	/* A larger count is in a section header at the end. If that is lost, these are still good.
+	 */
+	if (count == PN_XNUM) {
+		const struct text section = take(
+			reader, MEMBER(space, header, Ehdr, e_shoff), SIZE_OF(space, Shdr));
+
+		if (section.length == SIZE_OF(space, Shdr))
+			count = MEMBER(space, section.bytes, Shdr, sh_info);
+	}
+	return take(reader, offset, count * size);
+}
+
+/* Returns false if a note is damaged. */
+static bool
+read_segments(struct reader *reader, struct text headers)
+{
+	struct heap_space *const space = reader->space;
+	const size_t size = SIZE_OF(space, Phdr);
+	bool is_good = true;
+
+	for (; headers.length >= size; headers = text_after(headers, size)) {
+		const uint64_t type = MEMBER(space, headers.bytes, Phdr, p_type);
+		const struct text held = take(reader, MEMBER(space, headers.bytes, Phdr, p_offset),
+			MEMBER(space, headers.bytes, Phdr, p_filesz));
+
+		if (type == PT_LOAD)
+			read_load(reader, headers.bytes, held);
+		else if (type == PT_NOTE)
+			is_good &= read_notes(reader, held);
+	}
+	return name_regions(space, reader->file_note) && is_good;
+}
+
+bool
+heap_read_core(struct heap_space *space)
+{
+	struct reader reader = { .space = space, .content = image_text(&space->image) };
+	const char *const header = reader.content.bytes;
+	const bool has_header = heap_set_target(space, reader.content) &&
+		reader.content.length >= SIZE_OF(space, Ehdr);
+
+	space->source = HEAP_CORE;
+	if (!has_header) {
+		heap_space_damage(
+			space, "byte %zu: file ends inside its header", space->image.size);
+		return false;
+	}
+	if (MEMBER(space, header, Ehdr, e_type) != ET_CORE)
+		return heap_space_refuse(
+			space, "is an ELF file but no core; mapsym reads its symbols");
+
+	const bool has_good_notes = read_segments(&reader, program_headers(&reader, header));
+
+	if (space->image.is_cut)
+		return true;
+	if (reader.full_size > reader.content.length)
+		heap_space_damage(space,
+			"byte %zu: the core is cut; it should have %" PRIu64 " bytes",
+			reader.content.length, reader.full_size);
+	else if (!has_good_notes)
+		heap_space_damage(space, "a note is damaged");
+	return true;
+}

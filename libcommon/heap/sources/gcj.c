@@ -1,0 +1,110 @@
+/* The address map of a libgcj dump, and its .bytes file. */
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "base/input.h"
+#include "base/memory.h"
+#include "heap/gcj/summary.h"
+#include "heap/sources/source.h"
+
+/* Each record starts with the word size, as a word. */
+static bool
+recognise_words(struct heap_space *space, struct text bytes)
+{
+	static const struct text marks[] = {
+		TEXT_LITERAL("\4\0\0\0"),
+		TEXT_LITERAL("\0\0\0\4"),
+		TEXT_LITERAL("\10\0\0\0\0\0\0\0"),
+		TEXT_LITERAL("\0\0\0\0\0\0\0\10"),
+	};
+
+	for (size_t i = 0; i < COUNT_OF(marks); i++) {
+		if (bytes.length >= marks[i].length &&
+			memcmp(bytes.bytes, marks[i].bytes, marks[i].length) == 0) {
+			heap_set_words(space, (unsigned)marks[i].length, marks[i].bytes[0] == 0);
+			return true;
+		}
+	}
+	return false;
+}
+
+/* Returns NULL, or what is wrong at the start of *rest. */
+static const char *
+read_records(struct heap_space *space, struct text *rest)
+{
+	static const char cut[] = "file ends inside a record";
+
+	if (!recognise_words(space, *rest))
+		return rest->length < sizeof(uint64_t) ? cut : "not the memory of a libgcj dump";
+
+	const size_t word = space->word_size;
+
+	while (rest->length >= 3 * word) {
+		const uint64_t start = heap_decode_word(space, rest->bytes + word);
+		const uint64_t size = heap_decode_word(space, rest->bytes + 2 * word);
+		const size_t held = (size_t)min_u64(size, rest->length - 3 * word);
+
+		if (heap_decode_word(space, rest->bytes) != word || start + size < start)
+			return "not the start of a record";
+		heap_add_extent(space, (struct heap_extent){ start, held, rest->bytes + 3 * word });
+		*rest = text_after(*rest, 3 * word + held);
+		if (held < size)
+			return cut;
+	}
+	return rest->length > 0 ? cut : NULL;
+}
+
+static void
+read_bytes_file(struct heap_space *space, const char *summary_path)
+{
+	struct text stem = text_of(summary_path);
+
+	stem.length -= text_ends(stem, ".zst") ? strlen(".zst") : 0;
+
+	char *const plain_path = format_string("%.*s.bytes", TEXT_FORMAT(stem));
+	char *const path = input_companion(plain_path);
+	struct report problems = { 0 };
+
+	if (access(path, F_OK) != 0) {
+		report_add(&problems, STATUS_DAMAGED, "%s: its memory is missing: there is no %s",
+			space->name, text_is(stem, "-") ? ".bytes file beside it" : path);
+	} else if (image_open(&space->bytes_file, path, &problems)) {
+		struct text rest = image_text(&space->bytes_file);
+		const char *const problem = read_records(space, &rest);
+
+		if (problem != NULL && !space->bytes_file.is_cut)
+			report_add(&problems, STATUS_DAMAGED, "%s: byte %zu: %s", path,
+				space->bytes_file.size - rest.length, problem);
+	}
+	space->is_damaged |= problems.status != STATUS_OK;
+	report_copy(space->report, &problems);
+	report_free(&problems);
+	free(path);
+	free(plain_path);
+}
+
+bool
+heap_read_gcj(struct heap_space *space, const char *path)
+{
+	struct gcj_section map;
+
+	space->source = HEAP_GCJ_DUMP;
+	gcj_summary_check_end(space);
+	if (!gcj_summary_section(space, "address", &map))
+		return true;
+	heap_add_maps(space, map.lines, 2);
+	read_bytes_file(space, path);
+
+	/* If libgcj could not read the map, the records are all that is known of it. */
+	if (space->region_count > 0)
+		return true;
+	for (size_t i = 0; i < space->extent_count; i++) {
+		const struct heap_extent *const extent = &space->extents[i];
+		const struct sym_region region = sym_region_at(
+			extent->start, extent->start + extent->size);
+
+		if (extent->size > 0)
+			heap_add_region(space, &region);
+	}
+	return true;
+}

@@ -1,0 +1,196 @@
+/* Tell a source by its content, have it read, and put what it holds in order. */
+#include <elf.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "base/input.h"
+#include "base/memory.h"
+#include "base/sort.h"
+#include "heap/gcj/summary.h"
+#include "heap/sources/source.h"
+
+void
+heap_add_region(struct heap_space *space, const struct sym_region *region)
+{
+	space->regions = grow(
+		space->regions, &space->region_capacity, space->region_count + 1, sizeof(*region));
+	space->regions[space->region_count++] = *region;
+}
+
+void
+heap_add_extent(struct heap_space *space, struct heap_extent extent)
+{
+	space->extents = grow(
+		space->extents, &space->extent_capacity, space->extent_count + 1, sizeof(extent));
+	space->extents[space->extent_count++] = extent;
+}
+
+static void
+add_region(void *space, const struct sym_region *region)
+{
+	heap_add_region(space, region);
+}
+
+void
+heap_add_maps(struct heap_space *space, struct text text, size_t first_line)
+{
+	space->is_damaged |= !sym_proc_maps_read(text,
+		(struct sym_origin){ space->name, first_line, space->report }, add_region, space);
+}
+
+void
+heap_add_thread(struct heap_space *space, struct text registers)
+{
+	space->threads = grow(space->threads, &space->thread_capacity, space->thread_count + 1,
+		sizeof(*space->threads));
+
+	struct heap_thread *const thread = &space->threads[space->thread_count++];
+
+	thread->register_count = (size_t)min_u64(
+		registers.length / space->word_size, HEAP_REGISTERS_LIMIT);
+	for (size_t i = 0; i < thread->register_count; i++)
+		thread->registers[i] = heap_decode_word(
+			space, registers.bytes + i * space->word_size);
+}
+
+void
+heap_set_words(struct heap_space *space, unsigned word_size, bool is_big_endian)
+{
+	space->word_size = word_size;
+	space->address_digits = 2 * word_size;
+	space->is_big_endian = is_big_endian;
+	space->knows_words = true;
+}
+
+bool
+heap_set_target(struct heap_space *space, struct text header)
+{
+	if (header.length < sizeof(Elf32_Ehdr) || !text_starts(header, ELFMAG))
+		return false;
+	heap_set_words(space, header.bytes[EI_CLASS] == ELFCLASS32 ? 4 : 8,
+		header.bytes[EI_DATA] == ELFDATA2MSB);
+	space->machine = (unsigned)heap_decode(
+		space, header.bytes + offsetof(Elf32_Ehdr, e_machine), sizeof(Elf32_Half));
+	return true;
+}
+
+static bool
+refuse_stranger(struct heap_space *space, const char *path, struct text content)
+{
+	const char *kind = input_foreign_kind(
+		(struct text){ content.bytes, (size_t)min_u64(content.length, HEAP_PAGE) });
+
+	if (content.length == 0)
+		kind = "is empty";
+	else if (text_starts(content, "JAVA PROFILE"))
+		kind = "is an HPROF dump of a JVM, which cannot be read";
+	else if (text_find(path_base(text_of(path)), ".bytes") != NULL)
+		kind = "is the memory of a libgcj dump; give its summary, the file without .bytes";
+	return heap_space_refuse(
+		space, "%s", kind != NULL ? kind : "is no libgcj dump, core file or memory map");
+}
+
+static bool
+read_file(struct heap_space *space, const char *path)
+{
+	if (!image_open(&space->image, path, space->report))
+		return false;
+
+	const struct text content = image_text(&space->image);
+
+	space->is_damaged = space->image.is_cut;
+	if (text_starts(content, ELFMAG))
+		return heap_read_core(space);
+	if (gcj_summary_recognises(content))
+		return heap_read_gcj(space, path);
+	if (!sym_proc_maps_recognises(content))
+		return refuse_stranger(space, path, content);
+	heap_add_maps(space, content, 1);
+	return true;
+}
+
+/* Where extents overlap, the one that starts first holds. */
+static void
+settle_extents(struct heap_space *space)
+{
+	const size_t count = space->extent_count;
+	struct heap_extent *const sorted = sort_copy(space->extents, count, sizeof(*sorted));
+	uint64_t reach = 0;
+
+	space->extent_count = 0;
+	for (struct heap_extent *extent = sorted; extent < sorted + count; extent++) {
+		const uint64_t end = extent->start + extent->size;
+		const uint64_t start = max_u64(extent->start, reach);
+
+		if (start >= end)
+			continue;
+		if (extent->bytes != NULL)
+			extent->bytes += start - extent->start;
+		heap_add_extent(space, (struct heap_extent){ start, end - start, extent->bytes });
+		reach = end;
+	}
+	free(sorted);
+}
+
+/* Where regions overlap, anonymous memory that was saved was certainly there. */
+static void
+settle_regions(struct heap_space *space)
+{
+	struct sym_region *const sorted = sort_copy(
+		space->regions, space->region_count, sizeof(*sorted));
+
+	free(space->regions);
+	space->regions = sorted;
+	for (uint32_t i = 0; i < space->region_count; i++) {
+		const struct sym_region *const region = &sorted[i];
+		const bool is_certain = !region_is_file(region) &&
+			heap_count_saved(space, region_range(region)) > 0;
+
+		range_map_add(&space->region_ids,
+			(struct ranked_range){ region->start, region->end, i, is_certain });
+	}
+	range_map_finish(&space->region_ids);
+}
+
+struct heap_space *
+heap_space_open(const char *operand, unsigned needs, struct report *report)
+{
+	struct heap_space *const space = allocate(1, sizeof(*space));
+	uint64_t pid;
+	const bool is_pid = parse_decimal(text_of(operand), &pid) && access(operand, F_OK) != 0;
+
+	space->name = format_string("%s%s", is_pid ? "process " : "",
+		strcmp(operand, "-") == 0 ? "standard input" : operand);
+	space->report = report;
+	space->word_size = 8;
+	space->address_digits = 16;
+
+	bool is_good = is_pid ? heap_process_open(space, operand, needs) :
+				read_file(space, operand);
+
+	if (is_good && space->region_count > HEAP_REGIONS_LIMIT)
+		is_good = heap_space_refuse(space, "has more than %d ranges", HEAP_REGIONS_LIMIT);
+	if (!is_good) {
+		heap_space_close(space);
+		return NULL;
+	}
+	settle_extents(space);
+	settle_regions(space);
+	return space;
+}
+
+void
+heap_space_close(struct heap_space *space)
+{
+	if (space == NULL)
+		return;
+	heap_process_close(space);
+	image_close(&space->image);
+	image_close(&space->bytes_file);
+	range_map_free(&space->region_ids);
+	free(space->regions);
+	free(space->extents);
+	free(space->threads);
+	free(space->name);
+	free(space);
+}

@@ -1,0 +1,32 @@
+/* What the readers of the sources share. Each returns false after reporting that it has nothing. */
+#pragma once
+
+#include "heap/space.h"
+
+/* In any order. */
+void heap_add_region(struct heap_space *, const struct sym_region *);
+void heap_add_extent(struct heap_space *, struct heap_extent);
+
+/* Add the regions of some text in the form of /proc/PID/maps. */
+void heap_add_maps(struct heap_space *, struct text, size_t first_line);
+
+/* From the general registers, as NT_PRSTATUS lays them out. */
+void heap_add_thread(struct heap_space *, struct text registers);
+
+void heap_set_words(struct heap_space *, unsigned word_size, bool is_big_endian);
+
+/* Take the word size, byte order and machine from an ELF header. Returns false if it is none. */
+bool heap_set_target(struct heap_space *, struct text header);
+
+/* These two read the space's image. */
+bool heap_read_core(struct heap_space *) MUST_CHECK;
+bool heap_read_gcj(struct heap_space *, const char *path) MUST_CHECK;
+
+bool heap_process_open(struct heap_space *, const char *pid, unsigned needs) MUST_CHECK;
+void heap_process_close(struct heap_space *);
+
+/* Returns how many bytes could be read. */
+size_t heap_process_read(const struct heap_process *, uint64_t address, void *to, size_t size);
+
+/* /proc/PID */
+const char *heap_process_directory(const struct heap_process *);

@@ -1,0 +1,109 @@
+#include "heap/sources/threads.h"
+
+#include <elf.h>
+#include <errno.h>
+#include <glob.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/ptrace.h>
+#include <sys/uio.h>
+#include <sys/wait.h>
+#include <time.h>
+
+#include "base/memory.h"
+#include "heap/sources/source.h"
+
+struct task {
+	pid_t id;
+	char state;
+};
+
+/* "ID (NAME) STATE ...", where the name may hold anything. A thread that has gone counts as dead.
+ */
+static struct task
+read_task(const char *path)
+{
+	FILE *const file = fopen(path, "re");
+	char text[128] = "";
+
+	if (file != NULL) {
+		text[fread(text, 1, sizeof(text) - 2, file)] = '\0';
+		(void)fclose(file);
+	}
+
+	const char *const name_end = strrchr(text, ')');
+
+	if (name_end == NULL || name_end[1] == '\0')
+		return (struct task){ 0, 'X' };
+	return (struct task){ (pid_t)strtol(text, NULL, 10), name_end[2] };
+}
+
+/* Whether a test holds for every thread that is alive. */
+static bool
+all_tasks(const char *directory, bool (*test)(void *argument, struct task), void *argument)
+{
+	char *const pattern = format_string("%s/task/*/stat", directory);
+	glob_t found = { 0 };
+	bool holds = glob(pattern, 0, NULL, &found) == 0;
+
+	for (size_t i = 0; holds && i < found.gl_pathc; i++) {
+		const struct task task = read_task(found.gl_pathv[i]);
+
+		holds = task.state == 'Z' || task.state == 'X' || test(argument, task);
+	}
+	globfree(&found);
+	free(pattern);
+	return holds;
+}
+
+static bool
+is_stopped(void *unused, struct task task)
+{
+	(void)unused;
+	return task.state == 'T' || task.state == 't';
+}
+
+/* A thread must run to stop: both just after the signal, and after its registers were read. */
+bool
+heap_threads_are_stopped(const char *directory)
+{
+	enum { TRIES = 50 };
+	const struct timespec pause = { .tv_nsec = 10000000 };
+
+	for (int i = 0; i < TRIES; i++) {
+		if (all_tasks(directory, is_stopped, NULL))
+			return true;
+		(void)nanosleep(&pause, NULL);
+	}
+	return false;
+}
+
+static bool
+add_thread(void *space, struct task task)
+{
+	uint64_t registers[HEAP_REGISTERS_LIMIT];
+	struct iovec room = { registers, sizeof(registers) };
+
+	if (ptrace(PTRACE_SEIZE, task.id, NULL, NULL) != 0)
+		return false;
+
+	const bool is_read = ptrace(PTRACE_INTERRUPT, task.id, NULL, NULL) == 0 &&
+		waitpid(task.id, NULL, __WALL) == task.id &&
+		ptrace(PTRACE_GETREGSET, task.id, (long)NT_PRSTATUS, &room) == 0;
+
+	(void)ptrace(PTRACE_DETACH, task.id, NULL, NULL);
+	if (is_read)
+		heap_add_thread(space, (struct text){ room.iov_base, room.iov_len });
+	return is_read;
+}
+
+void
+heap_threads_read_registers(struct heap_space *space)
+{
+	if (all_tasks(heap_process_directory(space->process), add_thread, space))
+		return;
+	space->thread_count = 0;
+	report_add(space->report, STATUS_OK,
+		"%s: cannot read its registers (%s), so not all roots are known; take a core",
+		space->name, strerror(errno));
+}

@@ -1,0 +1,10 @@
+/* The threads of a live process. */
+#pragma once
+
+#include "heap/space.h"
+
+/* By a signal or a debugger. The directory is /proc/PID. */
+bool heap_threads_are_stopped(const char *directory);
+
+/* Add every thread of a stopped process, which stays stopped; or warn, and add none. */
+void heap_threads_read_registers(struct heap_space *);

@@ -1,0 +1,168 @@
+/*
+ * The memory of a process, from any source: its regions, and the bytes that the source holds.
+ * heap/files.h adds what the mapped files tell.
+ */
+#pragma once
+
+#include "base/image.h"
+#include "base/rangemap.h"
+#include "base/selection.h"
+#include "sym/proc_maps.h"
+
+enum heap_source { HEAP_MAPS, HEAP_GCJ_DUMP, HEAP_CORE, HEAP_PROCESS };
+
+enum heap_space_need {
+	HEAP_NEED_USAGE = 1 << 0,     /* rss and its like, which cost a process more to tell */
+	HEAP_NEED_SNAPSHOT = 1 << 1,  /* a process must be stopped, and its memory is copied */
+	HEAP_NEED_REGISTERS = 1 << 2, /* of that process */
+};
+
+enum { HEAP_PAGE = 4096, HEAP_REGIONS_LIMIT = 4000000, HEAP_REGISTERS_LIMIT = 80 };
+
+/* Saved bytes. */
+struct heap_extent {
+	uint64_t start;
+	uint64_t size;
+	const char *bytes; /* NULL if they are to be read from the process */
+};
+
+struct heap_thread {
+	uint64_t registers[HEAP_REGISTERS_LIMIT];
+	size_t register_count;
+};
+
+struct heap_space {
+	enum heap_source source;
+	char *name; /* for messages */
+	struct report *report;
+	bool is_damaged; /* or cut, which has been reported */
+
+	unsigned address_digits;
+	unsigned word_size; /* 8 until the source or a mapped file tells */
+	bool is_big_endian;
+	bool knows_words;
+	unsigned machine; /* as in ELF, or 0 */
+
+	struct sym_region *regions; /* in order of their starts; they may overlap */
+	size_t region_count, region_capacity;
+	struct range_map region_ids;
+	struct heap_extent *extents; /* in order, and disjoint */
+	size_t extent_count, extent_capacity;
+	struct heap_extent recent;
+
+	struct heap_thread *threads;
+	size_t thread_count, thread_capacity;
+	uint64_t in_main_stack; /* some address there, or 0 */
+
+	struct image image;      /* the source itself, or the map of a process */
+	struct image bytes_file; /* of a libgcj dump */
+	struct heap_process *process;
+};
+
+/* The operand is a path, or else a pid. Returns NULL after reporting why not. */
+struct heap_space *heap_space_open(const char *operand, unsigned needs, struct report *);
+void heap_space_close(struct heap_space *);
+
+/* Report damage. The message follows the source's name. */
+void heap_space_damage(struct heap_space *, const char *format, ...) PRINTF_LIKE(2);
+
+/* Report why the source is of no use. Returns false. */
+bool heap_space_refuse(struct heap_space *, const char *format, ...) PRINTF_LIKE(2);
+
+/* How many bytes of a range the source holds. */
+uint64_t heap_count_saved(const struct heap_space *, struct range);
+
+/* The first extent that ends above an address, or NULL. */
+const struct heap_extent *heap_extent_above(const struct heap_space *, uint64_t address);
+
+/* Copy saved bytes, up to the first that is missing. Returns how many. */
+size_t heap_copy_saved(const struct heap_space *, uint64_t address, void *to, size_t size);
+
+/* The slow half of heap_saved_word. */
+bool heap_fetch_word(struct heap_space *, uint64_t address, uint64_t *word) MUST_CHECK;
+
+/* An unsigned number of up to 8 bytes, in the target's byte order. */
+static ALWAYS_INLINE uint64_t
+heap_decode(const struct heap_space *space, const void *bytes, size_t size)
+{
+	uint64_t number = 0;
+
+	memcpy(&number, bytes, size);
+	return space->is_big_endian ? be64toh(number) >> (64 - 8 * size) : le64toh(number);
+}
+
+static ALWAYS_INLINE uint64_t
+heap_decode_word(const struct heap_space *space, const void *bytes)
+{
+	return space->word_size == 8 ? heap_decode(space, bytes, 8) : heap_decode(space, bytes, 4);
+}
+
+/* Returns false if the source does not hold the word. */
+static ALWAYS_INLINE bool
+heap_saved_word(struct heap_space *space, uint64_t address, uint64_t *word)
+{
+	const uint64_t offset = address - space->recent.start;
+
+	if (unlikely(offset >= space->recent.size || space->recent.size - offset < sizeof(*word)))
+		return heap_fetch_word(space, address, word);
+	*word = heap_decode_word(space, space->recent.bytes + offset);
+	return true;
+}
+
+/* Start bringing a word into the cache, if it is in the extent that was last read. */
+static ALWAYS_INLINE void
+heap_prefetch(const struct heap_space *space, uint64_t address)
+{
+	if (address - space->recent.start < space->recent.size)
+		__builtin_prefetch(space->recent.bytes + (address - space->recent.start));
+}
+
+/* For patterns in which no word is 0, so that a missing one fits none. */
+static ALWAYS_INLINE uint64_t
+heap_word_or_zero(struct heap_space *space, uint64_t address)
+{
+	uint64_t word;
+
+	return heap_saved_word(space, address, &word) ? word : 0;
+}
+
+/* NULL if nothing is mapped there. */
+static ALWAYS_INLINE const struct sym_region *
+heap_region_at(const struct heap_space *space, uint64_t address)
+{
+	const uint32_t id = range_map_find(&space->region_ids, address);
+
+	return id != RANGE_MAP_NONE ? &space->regions[id] : NULL;
+}
+
+static inline struct range
+region_range(const struct sym_region *region)
+{
+	return (struct range){ region->start, region->end };
+}
+
+static inline bool
+region_is_file(const struct sym_region *region)
+{
+	return region->file_offset < NUMBER_NONE;
+}
+
+/* NUMBER_NONE or NUMBER_UNKNOWN, like the region's own, if it is not known to be a file. */
+static inline uint64_t
+region_file_offset(const struct sym_region *region, uint64_t address)
+{
+	return region->file_offset + (region_is_file(region) ? address - region->start : 0);
+}
+
+/* A core that has lost its notes does not tell. */
+static inline bool
+region_may_be_file(const struct sym_region *region)
+{
+	return region->file_offset != NUMBER_NONE;
+}
+
+static inline bool
+region_is_writable(const struct sym_region *region)
+{
+	return region->perms[1] == 'w';
+}

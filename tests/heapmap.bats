@@ -1,0 +1,142 @@
+#!/usr/bin/env bats
+# shellcheck source=helpers/common.bash
+source "$BATS_TEST_DIRNAME/helpers/common.bash"
+# shellcheck source=helpers/heap.bash
+source "$BATS_TEST_DIRNAME/helpers/heap.bash"
+
+setup_file() {
+	build_subject pie -g
+}
+
+# The run-time address of a symbol in a program that is mapped first in the process PID.
+address_of() {
+	printf '0x%016x\n' $((0x$(nm "$1" | awk -v name="$2" '$3 == name { print $1 }') + 0x$(sed 's/-.*//; q' "/proc/$PID/maps")))
+}
+
+@test "heapmap: every kind of name and width in a map" {
+	tail -n +2 "$HEAP/maps/synthetic.tsv" | while IFS=$'\t' read -r start end perms offset _ _ deleted name; do
+		[[ $name == /* ]] && offset=$((offset)) || offset=-
+		((deleted == 0)) || name+=' (deleted)'
+		printf '%s\t' "$start" "$end" $((end - start)) "$perms" "$offset" 0 && echo "${name:--}"
+	done >want
+	heapmap "$HEAP/maps/synthetic.maps" | unpadded | same_as want
+	{ printf '\xef\xbb\xbf' && sed 's/$/\r/' "$HEAP/maps/synthetic.maps"; } | heapmap | unpadded | same_as want
+	heapmap -a 7f0000001fff:7f0000002001 "$HEAP/maps/synthetic.maps" | unpadded | same_as <(sed -n 6,7p want)
+}
+
+@test "heapmap: smaps agrees with pmap -x" {
+	for name in node java; do
+		awk 'NR > 2 && $1 ~ /^[0-9a-f]+$/ { print "0x" $1, $2, $3, $4 }' "$HEAP/maps/$name.pmap-x.txt" >want
+		heapmap -f start,size,rss,dirty "$HEAP/maps/$name.smaps" | awk '{ print $1, $2 / 1024, $3 / 1024, $4 / 1024 }' | same_as want
+		heapmap "$HEAP/maps/$name.smaps" | same_as <(heapmap "$HEAP/maps/$name.maps")
+	done
+	heapmap -f rss,pss,swap "$HEAP/maps/node.maps" | uniq | expect '? ? ?'
+}
+
+@test "heapmap: a cut or damaged map gives its whole lines" {
+	heapmap "$HEAP/maps/node.maps" >whole
+	head -n 5 "$HEAP/maps/node.maps" | head -c -3 >part
+	exits 1 heapmap part
+	said 'line 5: the last line has no newline'
+	head -n 4 whole | same_as out
+	sed '3s/-/+/' "$HEAP/maps/node.maps" >bad
+	exits 1 heapmap bad
+	said 'bad: line 3: not a line of a memory map'
+	sed 3d whole | same_as out
+	head -n 30 "$HEAP/maps/node.smaps" >part
+	exits 1 heapmap part
+	said 'file ends inside an entry'
+}
+
+@test "heapmap: a dump's ranges, with what was saved of each" {
+	for dump in le64 le32 be32 be64; do
+		sed -n '2,/End address/p' "$HEAP/gcj/$dump/dump001" |
+			awk 'NF >= 5 && $1 !~ /^-/ { print $4 == "00:00" && $2 ~ /^rw/ ? "all" : "none" }' >want
+		heapmap -f size,saved "$HEAP/gcj/$dump/dump001" | awk '{ print $1 == $2 ? "all" : $2 == 0 ? "none" : "some" }' | same_as want
+	done
+	heapmap -f saved "$HEAP/gcj/synthetic/overlap" | expect 8192 4096 4096 4096
+	heapmap -x 0xfff8000100000004:5 "$HEAP/gcj/synthetic/high" | grep -x page2
+	heapmap -x 0x40004:5 "$HEAP/gcj/synthetic/overlap" | grep -x third
+}
+
+@test "heapmap -k: the class and vtable addresses of every dump" {
+	for dump in le64 le32 be32 be64 pie stripped awkward twice name63; do
+		echo "$dump"
+		expected "$HEAP/gcj/$dump" lookups | heapmap -mk 1 -r "$HEAP/gcj/$dump/root" "$HEAP/gcj/$dump/dump001" >out
+		[ "$(wc -l <out)" -gt 30 ]
+		# The .bss that follows a file's mappings belongs to that file.
+		tsv_awk '{ offset = $6 == "-" ? "-" : sprintf("%#x", $6); symbol = $7 == "?" ? "-" : $7 }
+			offset != $3 || symbol != $4 || ($3 == "-" && $4 != "-" ? $5 !~ /bin.app/ : $5 != $2)' out | expect
+	done
+}
+
+@test "heapmap -k: addresses that a process printed, through its saved map" {
+	mkdir -p root/opt/demo/maps
+	cp -R "$MAPS/proc" root/opt/demo/maps/c
+	mv root/opt/demo/maps/c/{lib-with-space.so,'lib with space.so'}
+	heapmap -k 1 -f object,symbol,offset -r root "$MAPS/proc/maps.txt" <"$MAPS/proc/expected.tsv" >out
+	tsv_awk '{ sub(/.*\//, "", $5); sub(/ \(deleted\)/, "", $5); print $1, $5, $6, sprintf("%#x", $7) }' out |
+		same_as "$MAPS/proc/expected.tsv"
+
+	cp root/opt/demo/maps/c/{liblld-linked.so,libgone.so}
+	rm root/opt/demo/maps/c/libbfd-linked.so
+	printf '%s\n' 0x7f33dc6ad181 0x7f33dc89e181 0x10 - >addresses
+	exits 0 heapmap -k 1 -f file_offset,symbol -r root "$MAPS/proc/maps.txt" <addresses
+	expect '0x7f33dc6ad181 4481 ?' '0x7f33dc89e181 4481 ?' '0x10 ? ?' '- ? ?' <out
+	sort -o err err
+	said 'libbfd-linked.so: No such file; no symbol for 1 of 4 rows' 'libgone.so: does not fit'
+}
+
+@test "heapmap: a process's ranges, symbols, lines and bytes; also while it runs" {
+	start_subject pie 1 0
+	heapmap -f start,end,perms,object "$PID" | same_as <(heapmap -f start,end,perms,object "/proc/$PID/maps")
+	heapmap -f rss,object "$PID" | grep -x '[1-9][0-9]*.\[stack\]'
+	address_of "$BATS_FILE_TMPDIR/pie" keeper | heapmap -k 1 -f symbol,word "$PID" | cut -f 2,3 |
+		expect "keeper $(head -n 1 told | cut -f 1)"
+	address_of "$BATS_FILE_TMPDIR/pie" main | heapmap -k 1 -f symbol,perms,file "$PID" | grep 'main.r-xp./.*subject.cc$'
+	heapmap -x "$(address_of "$BATS_FILE_TMPDIR/pie" scribble):16" "$PID" | grep -x 'As it was linked'
+	heapmap -x "$(heapmap $$ | sed -n '1s/\t.*//p'):0x4" $$ | cmp - <(printf '\177ELF')
+}
+
+@test "heapmap: unsaved bytes come from read-only mappings, relocated, or are missing" {
+	for flags in -Wl,-z,relro -Wl,-z,pack-relative-relocs; do
+		build_subject linked "$flags"
+		start_subject linked 1 0
+		cp "/proc/$PID/maps" maps
+		heapmap -x "$(address_of "$BATS_FILE_TMPDIR/linked" motto):14" maps | grep -x 'read-only text'
+		exits 1 heapmap -x "$(address_of "$BATS_FILE_TMPDIR/linked" scribble):16" maps
+		said 'is missing: it was not saved'
+		# Every word of the program's relocated read-only data, against the process itself.
+		read -r start end < <(heapmap -f start,end,perms,object maps | grep 'r--p.*linked$' | tail -n 1 | cut -f 1,2)
+		seq $((start)) 8 $((end - 1)) | xargs printf '%#x\n' | heapmap -k 1 -f word maps | heapmap -k 1 -f word,symbol "$PID" >words
+		tsv_awk '$2 != "?" && $2 "" != $3 ""' words | expect
+		[ "$(tsv_awk '$4 ~ /^(vtable|typeinfo) for zoo::Pet/ && $2 != "?"' words | wc -l)" = 15 ]
+		teardown
+	done
+}
+
+@test "heapmap: a core's ranges and symbols, but not from another build" {
+	cp "$BATS_FILE_TMPDIR/pie" $'my\nprogram'
+	start_stopped $'./my\nprogram' 1 0
+	take_core
+	heapmap -f start,end,file_offset "$PID" | grep -v -- '-$' | same_as <(heapmap -f start,end,file_offset core | grep -v -- '-$')
+	address_of $'my\nprogram' main >addresses
+	heapmap -k 1 -f symbol core <addresses | cut -f 2 | expect main
+
+	rm $'my\nprogram'
+	heapmap -k 1 -f symbol "$PID" <addresses | cut -f 2 | expect main
+	build_subject other -Wl,--build-id=0x0123456789012345678901234567890123456789
+	cp "$BATS_FILE_TMPDIR/other" $'my\nprogram'
+	exits 0 heapmap -k 1 -f symbol,word core <addresses
+	cut -f 2,3 out | expect '? ?'
+	said 'is from another build than the file that was mapped; no symbol for 1 of 1 row'
+}
+
+@test "heapmap: bad usage" {
+	refuses 'give an address in hex, a colon and a length' heapmap -x 0x10 "$HEAP/maps/node.maps"
+	refuses 'does not go with --extract' heapmap -x 0x10:4 -H "$HEAP/maps/node.maps"
+	refuses "give the source's path or pid" heapmap -k 1
+	refuses 'is no libgcj dump, core file or memory map' heapmap "$HEAP/maps/synthetic.tsv"
+	exits 1 heapmap -x 0x10:4 "$HEAP/maps/node.maps"
+	said 'the byte at 0x10 is missing: nothing is known to be mapped there'
+}
