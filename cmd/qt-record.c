@@ -1,0 +1,51 @@
+#include <sys/resource.h>
+#include <sys/wait.h>
+
+#include "record/record.h"
+#include "rows/stdout.h"
+#include "rows/tool.h"
+
+static const struct tool_option option_memory = { 'M', "memory", NULL,
+	"record loads and stores too, for qt-mem", 0 };
+static const struct tool_option option_output = { 'o', "output", "FILE", "the archive to write", 0 };
+static const struct tool_option option_qemu = { 'Q', "qemu", "FILE",
+	"the emulator to use (default qemu-ARCH in the PATH)", OPTION_LONG_ONLY };
+
+static const struct command command = {
+	.name = "qt-record",
+	.summary = "Record every block that a Linux program runs, under QEMU, for the qt- tools.",
+	.operands = "PROGRAM [ARG...]",
+	.least_operands = 1,
+	.most_operands = SIZE_MAX,
+	.takes_command = true,
+	.example = "qt-record -o run.qtz sort /etc/passwd",
+	.options = { &option_memory, &option_output, &option_qemu, &option_root },
+};
+
+int
+main(int argc, char **argv)
+{
+	struct tool *const tool = tool_start(&command, argc, argv);
+	const char *const archive = tool_option(tool, 'o');
+	struct rec_program program = { .words = tool->operands,
+		.word_count = tool->operand_count,
+		.qemu = tool_option(tool, 'Q'),
+		.root = tool_option(tool, 'r') };
+
+	if (!rec_program_find(&program, &tool->report))
+		tool_stop(tool);
+	if (archive == NULL || strcmp(archive, "-") == 0)
+		tool_fail(tool, "give a file for the archive with -o, before the program's name");
+	if (!rec_record(&program, archive, tool_has(tool, 'M'), &tool->report))
+		tool_stop(tool);
+	rec_program_free(&program);
+
+	const int own_status = tool_finish(tool);
+
+	if (own_status != STATUS_OK || WIFEXITED(program.status))
+		return own_status != STATUS_OK ? own_status : WEXITSTATUS(program.status);
+	/* End as the program did, but leave its core file as the only one. */
+	(void)setrlimit(RLIMIT_CORE, &(struct rlimit){ 0 });
+	die_of(WTERMSIG(program.status));
+	return 128 + WTERMSIG(program.status);
+}

@@ -1,0 +1,99 @@
+#include "record/mappings.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+
+#include "base/cursor.h"
+#include "base/memory.h"
+#include "sym/formats/elf_file.h"
+#include "sym/proc_maps.h"
+
+enum { PAGE = 4096 };
+
+struct search {
+	struct rec_timeline *timeline;
+	uint64_t guest_base;
+	uint64_t host_address; /* or else: */
+	const char *path;
+	struct rec_mapping found;
+};
+
+static void
+record_file(struct rec_timeline *timeline, const struct sym_region *region, struct range range)
+{
+	char *const path = format_string("%.*s", TEXT_FORMAT(region->name));
+	struct qt_event event = rec_event(QT_MMAP);
+	struct report unheard = { 0 };
+	struct image image = { 0 };
+	struct elf_file file = { 0 };
+	struct stat info;
+
+	if (stat(path, &info) == 0 && S_ISREG(info.st_mode) && image_open(&image, path, &unheard) &&
+		elf_file_open(&file, &image, path))
+		event.build_id = elf_file_build_id(&file);
+	event.start = range.from;
+	event.end = range.to;
+	event.file_offset = region->file_offset;
+	event.texts = &region->name;
+	event.text_count = 1;
+	rec_timeline_event(timeline, event);
+	elf_file_close(&file);
+	image_close(&image);
+	report_free(&unheard);
+	free(path);
+}
+
+static void
+visit(void *argument, const struct sym_region *region)
+{
+	struct search *const search = argument;
+	const uint64_t base = search->guest_base;
+
+	if (search->path != NULL ? !text_is(region->name, search->path) :
+				   !range_holds((struct range){ region->start, region->end },
+					   search->host_address))
+		return;
+	search->found = (struct rec_mapping){
+		{ max_u64(region->start, base) - base, region->end - base },
+		region->file_offset != NUMBER_NONE,
+	};
+	if (search->found.is_file)
+		record_file(search->timeline, region, search->found.range);
+	/* The program's first mapping is enough to tell which file it is. */
+	search->path = NULL;
+}
+
+static void
+search_maps(struct search *search, uint32_t pid)
+{
+	char *const path = format_string("/proc/%" PRIu32 "/maps", pid);
+	struct report unheard = { 0 };
+	struct cursor cursor;
+
+	if (cursor_open(&cursor, path, &unheard)) {
+		while (!cursor.exhausted)
+			(void)cursor_fill(&cursor, cursor_left(&cursor) + 1);
+		(void)sym_proc_maps_read((struct text){ (const char *)cursor.at, cursor_left(&cursor) },
+			(struct sym_origin){ path, 1, &unheard }, visit, search);
+		cursor_close(&cursor);
+	}
+	report_free(&unheard);
+	free(path);
+}
+
+struct rec_mapping
+rec_record_mapping(struct rec_timeline *timeline, uint32_t pid, uint64_t address, uint64_t guest_base)
+{
+	struct search search = { timeline, guest_base, address + guest_base,
+		.found.range = { address / PAGE * PAGE, address / PAGE * PAGE + PAGE } };
+
+	search_maps(&search, pid);
+	return search.found;
+}
+
+void
+rec_record_program(struct rec_timeline *timeline, uint32_t pid, const char *path, uint64_t guest_base)
+{
+	search_maps(&(struct search){ timeline, guest_base, UINT64_MAX, .path = path }, pid);
+}

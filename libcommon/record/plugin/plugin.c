@@ -1,0 +1,147 @@
+/* The QEMU plugin: it describes each block as it is translated, and notes each time it runs. */
+#include <elf.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "record/plugin/lane.h"
+#include "record/plugin/memory.h"
+#include "record/plugin/qemu.h"
+#include "record/plugin/syscalls.h"
+
+enum { PAGE = 4096 };
+
+int qemu_plugin_version = 1;
+
+/* No one number suits both QEMU 7.2 and 9.0. QEMU reads it after this has run. */
+static __attribute__((constructor)) void
+choose_version(void)
+{
+	if (qemu_plugin_scoreboard_new != NULL)
+		qemu_plugin_version = 2;
+}
+
+static void
+on_block(unsigned cpu, void *number)
+{
+	(void)cpu;
+	lane_add((uint32_t[]){ (uint32_t)(uintptr_t)number }, 1);
+}
+
+static void
+on_access(unsigned cpu, uint32_t info, uint64_t address, void *index)
+{
+	const uint32_t kind = qemu_plugin_mem_is_store(info) ? REC_ACCESS | REC_STORE : REC_ACCESS;
+
+	(void)cpu;
+	lane_add((uint32_t[]){ kind | (uint32_t)(uintptr_t)index, (uint32_t)address,
+			 (uint32_t)(address >> 32) },
+		REC_ACCESS_WORDS);
+}
+
+static void *
+as_data(size_t number)
+{
+	return (void *)number; /* NOLINT(performance-no-int-to-ptr): QEMU only hands it back */
+}
+
+/* QEMU does not say if code is Thumb. It could be either if it is all aligned 32-bit Thumb. */
+static bool
+is_mode_in_doubt(const struct rec_translation *block, const uint8_t *bytes)
+{
+	if (shared->machine != EM_ARM || block->address % 4 != 0 ||
+		block->byte_count != 4 * block->insns)
+		return false;
+	for (size_t i = 0; i < block->insns; i++)
+		if (bytes[4 * i + 1] < 0xe8)
+			return false;
+	return true;
+}
+
+/* Tell qt-record of some of a block's instructions. Returns their number, or 0 if they have none. */
+static uint32_t
+describe(struct qemu_plugin_tb *tb, size_t first, size_t count)
+{
+	const struct qemu_plugin_insn *const start = qemu_plugin_tb_get_insn(tb, first);
+	const uint8_t *const bytes = qemu_plugin_insn_haddr(start);
+	struct rec_translation block = { .address = qemu_plugin_insn_vaddr(start),
+		.insns = (uint16_t)count };
+	uint8_t record[REC_TRANSLATION_LIMIT];
+	uint8_t *to = record + sizeof(block);
+
+	for (size_t i = 0; i < count; i++) {
+		struct qemu_plugin_insn *const insn = qemu_plugin_tb_get_insn(tb, first + i);
+		const size_t length = qemu_plugin_insn_size(insn);
+
+		/* QEMU does the work of the kernel's helper pages itself, without any code. */
+		if (length == 0 || length > REC_INSN_LIMIT || bytes == NULL)
+			return 0;
+		*to++ = (uint8_t)length;
+		block.byte_count += (uint16_t)length;
+		if (shared->wants_accesses)
+			qemu_plugin_register_vcpu_mem_cb(
+				insn, on_access, QEMU_NO_REGISTERS, QEMU_LOADS_AND_STORES, as_data(i));
+	}
+	to = mempcpy(to, bytes, block.byte_count);
+	if (is_mode_in_doubt(&block, bytes)) {
+		char *const text = qemu_plugin_insn_disas(qemu_plugin_tb_get_insn(tb, first + count - 1));
+
+		block.text_length = text != NULL ? (uint32_t)strnlen(text, REC_TEXT_LIMIT) : 0;
+		to = text != NULL ? mempcpy(to, text, block.text_length) : to;
+		free(text);
+	}
+	block.size = (uint32_t)(to - record);
+	block.number = ++shared->translations;
+	if (block.number >= REC_TRANSLATIONS_LIMIT)
+		shared->stop = REC_OUT_OF_NUMBERS;
+	memcpy(record, &block, sizeof(block));
+	memory_note_code(block.address, bytes);
+	lane_add_code(record, block.size);
+	return block.number;
+}
+
+/*
+ * An x86 instruction that turns out to cross a page is left for the next block, but up to QEMU 8.1
+ * it is still listed in this one. So one that may is a block of its own, noted only if it runs.
+ */
+static bool
+may_end_in_ghost(struct qemu_plugin_tb *tb, size_t count)
+{
+	return qemu_plugin_version == 1 && shared->machine == EM_X86_64 && count > 1 &&
+		qemu_plugin_insn_vaddr(qemu_plugin_tb_get_insn(tb, count - 1)) % PAGE >
+		PAGE - REC_INSN_LIMIT;
+}
+
+static void
+on_translation(uint64_t plugin, struct qemu_plugin_tb *tb)
+{
+	const size_t count = qemu_plugin_tb_n_insns(tb);
+
+	(void)plugin;
+	if (count == 0 || count > REC_INSNS_LIMIT || !lane_is_open())
+		return;
+
+	const size_t sure_count = count - may_end_in_ghost(tb, count);
+	const uint32_t number = describe(tb, 0, sure_count);
+	const uint32_t last = sure_count < count ? describe(tb, sure_count, 1) : 0;
+
+	if (number != 0)
+		qemu_plugin_register_vcpu_tb_exec_cb(tb, on_block, QEMU_NO_REGISTERS, as_data(number));
+	if (last != 0)
+		qemu_plugin_register_vcpu_insn_exec_cb(qemu_plugin_tb_get_insn(tb, sure_count),
+			on_block, QEMU_NO_REGISTERS, as_data(last));
+}
+
+int
+qemu_plugin_install(uint64_t plugin, const void *info, int argc, char **argv)
+{
+	static const char option[] = "fd=";
+
+	(void)info;
+	if (argc != 1 || strncmp(argv[0], option, strlen(option)) != 0 ||
+		!lane_attach((int)strtol(argv[0] + strlen(option), NULL, 10)) ||
+		!syscalls_watch(plugin, shared->machine))
+		return -1;
+	memory_init();
+	qemu_plugin_register_vcpu_tb_trans_cb(plugin, on_translation);
+	return 0;
+}

@@ -1,0 +1,242 @@
+#include "record/program.h"
+
+#include <errno.h>
+#include <spawn.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "base/memory.h"
+#include "base/number.h"
+#include "sym/formats/elf_file.h"
+
+enum { DYING_MILLISECONDS = 200 };
+
+static const char plugin_from_tools[] = "../lib/tracetab/qt-record.so";
+
+static const struct rec_processor {
+	uint32_t elf_machine;
+	uint8_t elf_class;
+	const char *qemu;
+	const char *cross_roots[2]; /* where Debian's cross compilers keep their libraries */
+} processors[] = {
+	{ EM_X86_64, ELFCLASS64, "qemu-x86_64", { "/usr/x86_64-linux-gnu" } },
+	{ EM_AARCH64, ELFCLASS64, "qemu-aarch64", { "/usr/aarch64-linux-gnu" } },
+	{ EM_ARM, ELFCLASS32, "qemu-arm", { "/usr/arm-linux-gnueabihf", "/usr/arm-linux-gnueabi" } },
+};
+
+static bool
+is_program(const char *path)
+{
+	struct stat info;
+
+	return access(path, X_OK) == 0 && stat(path, &info) == 0 && S_ISREG(info.st_mode);
+}
+
+/* As a shell would find it; for free(). NULL, with errno set, if it is not there. */
+static char *
+search_path(const char *name)
+{
+	const char *const variable = getenv("PATH");
+	struct text rest = text_of(variable != NULL ? variable : "/usr/bin:/bin");
+	struct text directory;
+
+	if (strchr(name, '/') != NULL)
+		return access(name, X_OK) == 0 ? realpath(name, NULL) : NULL;
+	while (text_split(&rest, ':', &directory)) {
+		char *const path = format_string(
+			"%.*s/%s", TEXT_FORMAT(directory.length > 0 ? directory : text_of(".")), name);
+		char *const found = is_program(path) ? realpath(path, NULL) : NULL;
+
+		free(path);
+		if (found != NULL)
+			return found;
+	}
+	errno = ENOENT;
+	return NULL;
+}
+
+/* The path of its loader, or empty for a static program. */
+static struct text
+loader_of(const struct elf_file *file, struct text content)
+{
+	GElf_Phdr segment;
+
+	for (int i = 0; gelf_getphdr(file->elf, i, &segment) != NULL; i++)
+		if (segment.p_type == PT_INTERP && segment.p_offset < content.length)
+			return (struct text){ content.bytes + segment.p_offset,
+				strnlen(content.bytes + segment.p_offset,
+					content.length - (size_t)segment.p_offset) };
+	return text_of("");
+}
+
+static bool
+is_under(const char *root, struct text loader)
+{
+	char *const path = format_string("%s%.*s", root, TEXT_FORMAT(loader));
+	const bool exists = access(path, F_OK) == 0;
+
+	free(path);
+	return exists;
+}
+
+static bool
+find_root(struct rec_program *program, struct text loader, struct report *report)
+{
+	const char *const *const roots = program->processor->cross_roots;
+
+	if (loader.length == 0 || is_under("", loader) ||
+		(program->root != NULL ? is_under(program->root, loader) :
+					 getenv("QEMU_LD_PREFIX") != NULL))
+		return true;
+	for (size_t i = 0; program->root == NULL && i < 2 && roots[i] != NULL; i++) {
+		if (is_under(roots[i], loader)) {
+			program->root = roots[i];
+			return true;
+		}
+	}
+	report_add(report, STATUS_FAILED,
+		"%s: its loader %.*s is not there; give the root of its libraries with -r",
+		program->words[0], TEXT_FORMAT(loader));
+	return false;
+}
+
+static bool
+examine(struct rec_program *program, const struct image *image, struct report *report)
+{
+	const struct text content = image_text(image);
+	struct elf_file file = { 0 };
+	bool is_good = false;
+
+	if (text_starts(content, ELFMAG) && elf_file_open(&file, image, program->path))
+		for (size_t i = 0; i < COUNT_OF(processors); i++)
+			if (file.header.e_machine == processors[i].elf_machine &&
+				file.header.e_ident[EI_CLASS] == processors[i].elf_class &&
+				file.header.e_ident[EI_DATA] == ELFDATA2LSB)
+				program->processor = &processors[i];
+	if (program->processor != NULL) {
+		program->elf_machine = program->processor->elf_machine;
+		is_good = find_root(program, loader_of(&file, content), report);
+	} else {
+		report_add(report, STATUS_FAILED, "%s: %s", program->words[0],
+			text_starts(content, "#!") ?
+				"is a script; record its interpreter, with the script as an argument" :
+				"is no program for x86-64, aarch64 or little-endian 32-bit ARM");
+	}
+	elf_file_close(&file);
+	return is_good;
+}
+
+bool
+rec_program_find(struct rec_program *program, struct report *report)
+{
+	struct image image = { 0 };
+
+	program->path = search_path(program->words[0]);
+	if (program->path == NULL)
+		report_add(report, STATUS_FAILED, "%s: %s", program->words[0], strerror(errno));
+
+	const bool is_good = program->path != NULL && image_open(&image, program->path, report) &&
+		examine(program, &image, report);
+
+	image_close(&image);
+	return is_good;
+}
+
+void
+rec_program_free(struct rec_program *program)
+{
+	free(program->path);
+}
+
+/* QEMU's argument for the plugin, in which a comma is doubled. Returns false if there is none. */
+static bool
+add_plugin_option(struct buffer *option, int shared_fd, struct report *report)
+{
+	char *const own_path = realpath("/proc/self/exe", NULL);
+	const struct text own = text_of(own_path != NULL ? own_path : "");
+	char *const path = format_string(
+		"%.*s%s", (int)(own.length - path_base(own).length), own.bytes, plugin_from_tools);
+	const bool exists = access(path, R_OK) == 0;
+
+	if (!exists)
+		report_add(report, STATUS_FAILED, "%s: %s; it is built and installed with qt-record",
+			path, strerror(errno));
+	buffer_add(option, text_of("file="));
+	for (const char *at = path; *at != '\0'; at++)
+		buffer_fill(option, *at, *at == ',' ? 2 : 1);
+	buffer_printf(option, ",fd=%d%c", shared_fd, '\0');
+	free(path);
+	free(own_path);
+	return exists;
+}
+
+static const char *
+qemu_of(const struct rec_program *program)
+{
+	return program->qemu != NULL ? program->qemu : program->processor->qemu;
+}
+
+static int
+spawn(struct rec_program *program, const char *plugin_option)
+{
+	const char *const start[] = { qemu_of(program), "-plugin", plugin_option, "-0",
+		program->words[0], "-L", program->root };
+	const size_t count = COUNT_OF(start) - (program->root != NULL ? 0 : 2);
+	const char **const words = allocate(count + program->word_count + 1, sizeof(*words));
+
+	memcpy(words, start, count * sizeof(*words));
+	memcpy(words + count, program->words, program->word_count * sizeof(*words));
+	words[count] = program->path;
+
+	const int error = posix_spawnp(&program->pid, words[0], NULL, NULL, (char **)words, environ);
+
+	free(words);
+	return error;
+}
+
+bool
+rec_program_start(struct rec_program *program, int shared_fd, struct report *report)
+{
+	struct buffer option = { 0 };
+	const bool has_plugin = add_plugin_option(&option, shared_fd, report);
+	const int error = has_plugin ? spawn(program, option.bytes) : 0;
+
+	if (error != 0)
+		report_add(report, STATUS_FAILED, "%s: %s; on Debian it is in the package qemu-user",
+			qemu_of(program), strerror(error));
+	buffer_free(&option);
+	return has_plugin && error == 0;
+}
+
+void
+rec_program_report_failure(const struct rec_program *program, struct report *report)
+{
+	report_add(report, STATUS_FAILED,
+		"%s did not start %s; it must take plugins, as Debian's package qemu-user does and qemu-user-static does not",
+		qemu_of(program), program->words[0]);
+}
+
+bool
+rec_program_check(struct rec_program *program, bool waits)
+{
+	while (!program->has_ended) {
+		const pid_t got = waitpid(program->pid, &program->status, waits ? 0 : WNOHANG);
+
+		if (got == 0)
+			break;
+		program->has_ended = got > 0 || errno != EINTR;
+	}
+	return program->has_ended;
+}
+
+/* Its threads also go when one of them calls exec, and then it does not end. */
+uint64_t
+rec_program_signal(struct rec_program *program)
+{
+	for (int i = 0; i < DYING_MILLISECONDS && !rec_program_check(program, false); i++)
+		(void)usleep(1000);
+	return program->has_ended && WIFSIGNALED(program->status) ? (uint64_t)program->status :
+								    NUMBER_UNKNOWN;
+}

@@ -1,0 +1,37 @@
+/* The program to record: find it and its emulator, start it, and wait for it. */
+#pragma once
+
+#include <sys/types.h>
+
+#include "base/report.h"
+
+struct rec_program {
+	/* For the caller to fill in. */
+	const char *const *words; /* its name as given, and its arguments */
+	size_t word_count;
+	const char *qemu; /* or NULL for the processor's usual one */
+	const char *root; /* of its libraries, or NULL for the usual place */
+
+	char *path; /* without symbolic links, as the kernel will name its mappings */
+	const struct rec_processor *processor;
+	uint32_t elf_machine;
+
+	pid_t pid;
+	bool has_ended;
+	int status; /* as from wait */
+};
+
+/* These two return false after reporting why not. */
+bool rec_program_find(struct rec_program *, struct report *) MUST_CHECK;
+bool rec_program_start(struct rec_program *, int shared_fd, struct report *) MUST_CHECK;
+
+void rec_program_free(struct rec_program *);
+
+/* Report that QEMU ended before it ran any of the program. */
+void rec_program_report_failure(const struct rec_program *, struct report *);
+
+/* Returns has_ended. */
+bool rec_program_check(struct rec_program *, bool waits);
+
+/* For a program that is dying: its status if a signal killed it, or else NUMBER_UNKNOWN. */
+uint64_t rec_program_signal(struct rec_program *);

@@ -1,0 +1,11 @@
+/* Run a program under QEMU, and record it. */
+#pragma once
+
+#include "record/program.h"
+
+/*
+ * Returns once the program and its traced children have ended, with its status set; or false, after
+ * reporting why, if it could not be started. Signals to stop are passed on to it meanwhile.
+ */
+bool rec_record(struct rec_program *, const char *archive_path, bool wants_accesses, struct report *)
+	MUST_CHECK;
