@@ -21,21 +21,23 @@ LINK_FLAGS = -pthread -Wl,--as-needed -liberty $(shell $(PKG_CONFIG) --libs $(LI
 TOOLS := $(notdir $(basename $(wildcard cmd/*.c)))
 BINARIES := $(TOOLS:%=$(BUILD)/bin/%)
 LIBRARY := $(BUILD)/libcommon.a
-LIBRARY_SOURCES := $(wildcard libcommon/*/*.c libcommon/*/*/*.c)
+PLUGIN := $(BUILD)/lib/tracetab/qt-record.so
+PLUGIN_SOURCES := $(wildcard libcommon/record/plugin/*.c)
+LIBRARY_SOURCES := $(filter-out $(PLUGIN_SOURCES),$(wildcard libcommon/*/*.c libcommon/*/*/*.c))
 TEST_SOURCES := $(wildcard tests/unit/*.c tests/helpers/*.c)
 TEST_BINARIES := $(TEST_SOURCES:%.c=$(BUILD)/%)
-SOURCES := $(wildcard cmd/*.c) $(LIBRARY_SOURCES) $(TEST_SOURCES)
+SOURCES := $(wildcard cmd/*.c) $(LIBRARY_SOURCES) $(PLUGIN_SOURCES) $(TEST_SOURCES)
 HEADERS := $(wildcard libcommon/*/*.h libcommon/*/*/*.h tests/*/*.h)
 SCRIPTS := $(wildcard .ci/*) $(wildcard tests/*.bats tests/*.bash tests/*/*.bats tests/*/*.bash tests/*/*.sh tests/*/*/*.sh)
 PAGES := $(wildcard man/*.[1-9])
 COMPLETIONS := $(foreach shell,bash zsh fish,$(TOOLS:%=$(BUILD)/completions/$(shell)/%))
 
-.PHONY: all programs test-programs deps demo check sanitize lint format bench install uninstall clean
+.PHONY: all programs test-programs deps demo demo-record check sanitize lint format bench install uninstall clean
 .DELETE_ON_ERROR:
 .SECONDARY:
 
 all: programs $(COMPLETIONS)
-programs: $(BINARIES)
+programs: $(BINARIES) $(PLUGIN)
 test-programs: $(TEST_BINARIES)
 
 # Building
@@ -60,6 +62,12 @@ endef
 $(BUILD)/bin/%: $(BUILD)/obj/cmd/%.o $(LIBRARY)
 	$(link)
 
+# QEMU loads this, and has no sanitizer's runtime for it.
+$(PLUGIN_SOURCES:%.c=$(BUILD)/obj/%.o) $(PLUGIN): override CFLAGS += -fPIC -fvisibility=hidden -fno-sanitize=all
+$(PLUGIN): $(PLUGIN_SOURCES:%.c=$(BUILD)/obj/%.o)
+	@mkdir -p $(@D)
+	$(CC) $(CFLAGS) $(filter-out -static,$(LDFLAGS)) -shared -pthread -o $@ $^
+
 $(BUILD)/tests/%: $(BUILD)/obj/tests/%.o $(LIBRARY)
 	$(link)
 
@@ -76,8 +84,8 @@ clean:
 # Debian packages: those that the build needs, and more for each goal that is given with deps.
 
 PACKAGES := gcc libc6-dev binutils pkg-config libzstd-dev libbsd-dev libelf-dev libdw-dev zlib1g-dev libiberty-dev \
-	libxxhash-dev libcapstone-dev
-PACKAGES_check := zstd bats parallel time clang lld g++ gdb tmux
+	libxxhash-dev libcapstone-dev qemu-user
+PACKAGES_check := zstd bats parallel time clang lld g++ gdb tmux valgrind g++-aarch64-linux-gnu g++-arm-linux-gnueabihf
 # Any JDK will do for the tests on a live JVM.
 PACKAGES_check += $(if $(shell command -v jstat),,default-jdk-headless)
 PACKAGES_check += $(if $(shell command -v node),,nodejs)
@@ -96,6 +104,13 @@ demo: export PATH := $(abspath $(BUILD)/bin):$(PATH)
 demo: programs
 	cd tests/data/minios && qt-bb -sH trace | qt-sym -r root -K vmlinux trace | \
 		tally -k object,symbol -w cycles -n 5 -HP
+	@if command -v qemu-$$(uname -m) >/dev/null; then $(MAKE) --no-print-directory demo-record; fi
+
+# One of the tools is the program, since it has symbols.
+demo-record: export PATH := $(abspath $(BUILD)/bin):$(PATH)
+demo-record: programs
+	qt-record -o $(BUILD)/demo.qtz qt-bb tests/data/minios/trace >/dev/null
+	qt-bb -sH $(BUILD)/demo.qtz | qt-sym $(BUILD)/demo.qtz | tally -k symbol -w insns -n 5 -HP
 
 check: all test-programs
 	@BUILD=$(abspath $(BUILD)) tests/helpers/run-tests.sh
@@ -134,7 +149,7 @@ format:
 # Installing
 
 # Each of these is a pair SOURCE:PLACE, with PLACE under the prefix.
-PROGRAM_FILES := $(foreach tool,$(TOOLS),$(BUILD)/bin/$(tool):bin/$(tool))
+PROGRAM_FILES := $(foreach tool,$(TOOLS),$(BUILD)/bin/$(tool):bin/$(tool)) $(PLUGIN):$(PLUGIN:$(BUILD)/%=%)
 DATA_FILES := $(foreach page,$(PAGES),$(page):share/man/man$(subst .,,$(suffix $(page)))/$(notdir $(page))) \
 	$(foreach tool,$(TOOLS), \
 		$(BUILD)/completions/bash/$(tool):share/bash-completion/completions/$(tool) \

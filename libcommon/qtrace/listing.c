@@ -21,6 +21,8 @@ static const struct dialect {
 } dialects[] = {
 	{ &qt_isa_arm, CS_ARCH_ARM, CS_MODE_ARM, NULL },
 	{ &qt_isa_thumb, CS_ARCH_ARM, CS_MODE_THUMB, opens_thumb_pair },
+	{ &qt_isa_aarch64, CS_ARCH_ARM64, CS_MODE_ARM, NULL },
+	{ &qt_isa_x86_64, CS_ARCH_X86, CS_MODE_64, NULL },
 };
 
 struct qt_listing {

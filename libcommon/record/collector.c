@@ -22,6 +22,7 @@ struct rec_collector {
 	struct report *report;
 	struct rec_roster roster;
 	bool knows_program;
+	struct range program_range; /* which every process has, until one of them unmaps any of it */
 	bool is_damaged;
 	struct seat seats[REC_LANES];
 };
@@ -127,10 +128,10 @@ static void
 locate(struct rec_collector *collector, const struct seat *seat, uint64_t numbers[3])
 {
 	if (!collector->knows_program)
-		rec_record_program(collector->timeline, seat->tid, collector->program->path, numbers[1]);
+		collector->program_range = rec_record_program(collector->timeline, seat->tid, collector->program->path, numbers[1]);
 	collector->knows_program = true;
 
-	const struct rec_mapping mapping = rec_record_mapping(
+	const struct rec_mapping mapping = range_holds(collector->program_range, numbers[0]) ? (struct rec_mapping){ collector->program_range, true } : rec_record_mapping(
 		collector->timeline, seat->tid, numbers[0], numbers[1]);
 
 	numbers[0] = mapping.range.from;
@@ -162,6 +163,8 @@ answer(struct rec_collector *collector, size_t index)
 	} else if (seat->request == REC_UNMAP) {
 		event.start = numbers[0];
 		event.end = min_u64(numbers[1], NUMBER_NONE - 1);
+		if (event.start < collector->program_range.to && event.end > collector->program_range.from)
+			collector->program_range = (struct range){ 0 };
 		rec_timeline_event(collector->timeline, event);
 	} else {
 		event.arg = seat->tid;

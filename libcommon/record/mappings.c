@@ -92,8 +92,11 @@ rec_record_mapping(struct rec_timeline *timeline, uint32_t pid, uint64_t address
 	return search.found;
 }
 
-void
+struct range
 rec_record_program(struct rec_timeline *timeline, uint32_t pid, const char *path, uint64_t guest_base)
 {
-	search_maps(&(struct search){ timeline, guest_base, UINT64_MAX, .path = path }, pid);
+	struct search search = { timeline, guest_base, UINT64_MAX, .path = path };
+
+	search_maps(&search, pid);
+	return search.found.range;
 }

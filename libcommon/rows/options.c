@@ -48,7 +48,7 @@ struct getopt_tables {
 static void
 build_tables(const struct command *command, struct getopt_tables *tables)
 {
-	char *letter = stpcpy(tables->letters, "-:h");
+	char *letter = stpcpy(tables->letters, command->takes_command ? "+:h" : "-:h");
 	struct option *name = tables->names;
 
 	*name++ = (struct option){ "help", no_argument, NULL, LONG + 'h' };

@@ -45,6 +45,7 @@ struct command {
 	const char *summary;
 	const char *operands; /* for the usage line */
 	size_t least_operands, most_operands;
+	bool takes_command; /* the options end at the first operand */
 	const char *example;
 	const struct tool_option *options[OPTIONS_LIMIT + 1];
 	struct shape shapes[SHAPES_LIMIT + 1];

@@ -16,6 +16,7 @@ struct sym_mapping {
 	uint64_t end;
 	uint64_t file_offset; /* of start */
 	struct text name;     /* must outlive the space */
+	struct text build_id; /* the same; empty if it is not known */
 };
 
 /* Each copy needs its own sym_space_free. */

@@ -26,7 +26,7 @@ change(struct copy *copy, const char *name)
 	}
 	if (name != NULL)
 		CHECK(sym_space_map(&copy->space,
-			      &(struct sym_mapping){ start, end, offset, { name, 1 } }) ==
+			      &(struct sym_mapping){ start, end, offset, { name, 1 }, { 0 } }) ==
 			(start < end));
 	else
 		CHECK(sym_space_unmap(&copy->space, start, end) == hits);

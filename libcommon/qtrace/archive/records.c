@@ -89,6 +89,8 @@ has_the_fields_of_its_kind(const struct qt_event *event)
 
 	if (event->kind != QT_EXEC && event->text_count > 0)
 		given |= event->text_count == 1 ? TEXT : TEXTS;
+	if (event->kind == QT_EXIT && event->arg == NUMBER_UNKNOWN)
+		given |= ARG;
 	return given == wanted[event->kind];
 }
 
