@@ -7,7 +7,8 @@
 
 static const struct tool_option option_memory = { 'M', "memory", NULL,
 	"record loads and stores too, for qt-mem", 0 };
-static const struct tool_option option_output = { 'o', "output", "FILE", "the archive to write", 0 };
+static const struct tool_option option_output = { 'o', "output", "FILE", "the archive to write",
+	0 };
 static const struct tool_option option_qemu = { 'Q', "qemu", "FILE",
 	"the emulator to use (default qemu-ARCH in the PATH)", OPTION_LONG_ONLY };
 

@@ -53,6 +53,8 @@ open_census(
 	struct qt_census *const census = allocate(1, sizeof(*census));
 
 	census->selection = *selection;
+	/* Thread 0 is the kernel's first, which in the recording of a program only starts that. */
+	census->next_index = qt_target(trace)->kernel_start == UINT64_MAX;
 	if (!(needs & QT_NEED_CYCLES)) {
 		census->threads = qt_threads_open(trace, QT_KEEP_THE_DEAD);
 	} else if ((census->blocks = qt_blocks_open(

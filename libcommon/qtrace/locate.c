@@ -81,13 +81,16 @@ name_from_table(const struct qt_locator *locator, struct sym_table *table, uint6
 	}
 }
 
-/* Whether the last binary is not the code that ran. Without a block, earlier ones must tell. */
+/* Whether the last binary is not the code that ran. Without a build id or a block, earlier blocks
+ * must tell. */
 static bool
 differs(struct qt_locator *locator, uint64_t block, uint64_t address,
 	const struct sym_mapping *mapping)
 {
 	struct sym_binary *const binary = locator->last_binary;
 
+	if (mapping->build_id.length > 0)
+		return !text_equal(mapping->build_id, sym_facts(binary->table)->build_id);
 	if (block == NUMBER_UNKNOWN)
 		return binary->has_differed;
 	if (!qt_witness_objects(locator->witness, block, address, mapping, binary->table))

@@ -174,7 +174,9 @@ change_memory(struct qt_threads *threads, struct qt_memory *memory, const struct
 		memory->program = name;
 		memory->program_start = event->start;
 	}
-	return sym_space_map(space, &(struct sym_mapping){ event->start, end, file_offset, name, names_intern(&threads->names, event->build_id) });
+	return sym_space_map(space,
+		&(struct sym_mapping){ event->start, end, file_offset, name,
+			names_intern(&threads->names, event->build_id) });
 }
 
 static void

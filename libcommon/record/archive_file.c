@@ -30,8 +30,8 @@ rec_archive_open(struct rec_archive_file *file, const char *path, struct report 
 {
 	*file = (struct rec_archive_file){ .path = path, .is_new = access(path, F_OK) != 0 };
 	if (holds_something_else(path)) {
-		report_add(report, STATUS_FAILED, "%s: exists and is no archive, so it is not replaced",
-			path);
+		report_add(report, STATUS_FAILED,
+			"%s: exists and is no archive, so it is not replaced", path);
 		return false;
 	}
 	file->fd = open(path, O_WRONLY | O_CREAT | O_CLOEXEC | O_NOCTTY, 0666);

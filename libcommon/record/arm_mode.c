@@ -49,7 +49,8 @@ agreement(struct rec_arm_modes *modes, csh handle, const struct qtz_block *block
 	own->length = 0;
 	buffer_printf(own, "%s %s", insn->mnemonic, insn->op_str);
 	cs_free(insn, 1);
-	while (length < min_u64(own->length, text.length) && own->bytes[length] == text.bytes[length])
+	while (length < min_u64(own->length, text.length) &&
+		own->bytes[length] == text.bytes[length])
 		length++;
 	return length;
 }
@@ -59,7 +60,8 @@ rec_arm_mode(struct rec_arm_modes *modes, const struct qtz_block *block, struct 
 {
 	const uint8_t *const bytes = (const uint8_t *)block->bytes.bytes;
 
-	if (block->code.address % WORD != 0 || block->bytes.length != WORD * (size_t)block->code.insns)
+	if (block->code.address % WORD != 0 ||
+		block->bytes.length != WORD * (size_t)block->code.insns)
 		return &qt_isa_thumb;
 	for (size_t i = 0; i < block->bytes.length; i += WORD)
 		if (bytes[i + 1] < THUMB_PAIR_FROM)

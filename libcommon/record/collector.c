@@ -22,7 +22,8 @@ struct rec_collector {
 	struct report *report;
 	struct rec_roster roster;
 	bool knows_program;
-	struct range program_range; /* which every process has, until one of them unmaps any of it */
+	struct range
+		program_range; /* which every process has, until one of them unmaps any of it */
 	bool is_damaged;
 	struct seat seats[REC_LANES];
 };
@@ -62,7 +63,8 @@ rec_collector_close(struct rec_collector *collector, bool is_written)
 	for (size_t i = 0; i < min_u64(collector->shared->lanes_used, REC_LANES); i++)
 		rec_wake(&collector->shared->lanes[i].wakings);
 	if (reason != NULL && is_written)
-		report_add(collector->report, STATUS_OK, "not traced: the rest of the run; %s", reason);
+		report_add(collector->report, STATUS_OK, "not traced: the rest of the run; %s",
+			reason);
 	rec_roster_free(&collector->roster, collector->report);
 	free(collector);
 }
@@ -72,7 +74,8 @@ static void
 look_at(struct seat *seat, struct rec_lane *lane)
 {
 	seat->request = lane->request;
-	seat->has_gone = (seat->tid != 0 || seat->request == REC_START) && rec_has_gone(&lane->life);
+	seat->has_gone = (seat->tid != 0 || seat->request == REC_START) &&
+		rec_has_gone(&lane->life);
 }
 
 static void
@@ -92,9 +95,11 @@ take_code(struct rec_collector *collector, size_t index)
 
 	for (const uint32_t head = lane->code_head; *tail != head; *tail += record->size) {
 		copy_from_ring(record, ring, *tail, sizeof(*record));
-		if (record->size < sizeof(*record) || record->size > min_u64(head - *tail, REC_TRANSLATION_LIMIT))
+		if (record->size < sizeof(*record) ||
+			record->size > min_u64(head - *tail, REC_TRANSLATION_LIMIT))
 			return false;
-		copy_from_ring(record + 1, ring, *tail + (uint32_t)sizeof(*record), record->size - sizeof(*record));
+		copy_from_ring(record + 1, ring, *tail + (uint32_t)sizeof(*record),
+			record->size - sizeof(*record));
 		if (!rec_timeline_translate(collector->timeline, record))
 			return false;
 	}
@@ -108,8 +113,8 @@ take_blocks(struct rec_collector *collector, size_t index)
 	struct seat *const seat = &collector->seats[index];
 
 	if (seat->tid != 0 &&
-		!rec_timeline_run(collector->timeline, seat->tid, collector->shared->rings[index].words,
-			&seat->tail, seat->head,
+		!rec_timeline_run(collector->timeline, seat->tid,
+			collector->shared->rings[index].words, &seat->tail, seat->head,
 			!seat->has_gone && (seat->request == REC_NO_REQUEST)))
 		return false;
 	collector->shared->lanes[index].tail = seat->tail;
@@ -128,11 +133,13 @@ static void
 locate(struct rec_collector *collector, const struct seat *seat, uint64_t numbers[3])
 {
 	if (!collector->knows_program)
-		collector->program_range = rec_record_program(collector->timeline, seat->tid, collector->program->path, numbers[1]);
+		collector->program_range = rec_record_program(
+			collector->timeline, seat->tid, collector->program->path, numbers[1]);
 	collector->knows_program = true;
 
-	const struct rec_mapping mapping = range_holds(collector->program_range, numbers[0]) ? (struct rec_mapping){ collector->program_range, true } : rec_record_mapping(
-		collector->timeline, seat->tid, numbers[0], numbers[1]);
+	const struct rec_mapping mapping = range_holds(collector->program_range, numbers[0]) ?
+		(struct rec_mapping){ collector->program_range, true } :
+		rec_record_mapping(collector->timeline, seat->tid, numbers[0], numbers[1]);
 
 	numbers[0] = mapping.range.from;
 	numbers[1] = mapping.range.to;
@@ -163,7 +170,8 @@ answer(struct rec_collector *collector, size_t index)
 	} else if (seat->request == REC_UNMAP) {
 		event.start = numbers[0];
 		event.end = min_u64(numbers[1], NUMBER_NONE - 1);
-		if (event.start < collector->program_range.to && event.end > collector->program_range.from)
+		if (event.start < collector->program_range.to &&
+			event.end > collector->program_range.from)
 			collector->program_range = (struct range){ 0 };
 		rec_timeline_event(collector->timeline, event);
 	} else {

@@ -5,7 +5,8 @@
 #include "record/timeline.h"
 
 /* *fd is for the plugin. Returns NULL after reporting why not. */
-struct rec_shared *rec_shared_open(uint32_t elf_machine, bool wants_accesses, int *fd, struct report *);
+struct rec_shared *rec_shared_open(
+	uint32_t elf_machine, bool wants_accesses, int *fd, struct report *);
 void rec_shared_close(struct rec_shared *);
 
 /* Whether any thread has come to take a lane. */

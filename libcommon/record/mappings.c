@@ -74,7 +74,8 @@ search_maps(struct search *search, uint32_t pid)
 	if (cursor_open(&cursor, path, &unheard)) {
 		while (!cursor.exhausted)
 			(void)cursor_fill(&cursor, cursor_left(&cursor) + 1);
-		(void)sym_proc_maps_read((struct text){ (const char *)cursor.at, cursor_left(&cursor) },
+		(void)sym_proc_maps_read(
+			(struct text){ (const char *)cursor.at, cursor_left(&cursor) },
 			(struct sym_origin){ path, 1, &unheard }, visit, search);
 		cursor_close(&cursor);
 	}
@@ -83,7 +84,8 @@ search_maps(struct search *search, uint32_t pid)
 }
 
 struct rec_mapping
-rec_record_mapping(struct rec_timeline *timeline, uint32_t pid, uint64_t address, uint64_t guest_base)
+rec_record_mapping(
+	struct rec_timeline *timeline, uint32_t pid, uint64_t address, uint64_t guest_base)
 {
 	struct search search = { timeline, guest_base, address + guest_base,
 		.found.range = { address / PAGE * PAGE, address / PAGE * PAGE + PAGE } };
@@ -93,7 +95,8 @@ rec_record_mapping(struct rec_timeline *timeline, uint32_t pid, uint64_t address
 }
 
 struct range
-rec_record_program(struct rec_timeline *timeline, uint32_t pid, const char *path, uint64_t guest_base)
+rec_record_program(
+	struct rec_timeline *timeline, uint32_t pid, const char *path, uint64_t guest_base)
 {
 	struct search search = { timeline, guest_base, UINT64_MAX, .path = path };
 

@@ -12,5 +12,7 @@ struct rec_mapping {
 struct rec_mapping rec_record_mapping(
 	struct rec_timeline *, uint32_t pid, uint64_t address, uint64_t guest_base);
 
-/* Readers take the first file that is mapped for the program, but its loader runs before it. Returns the range that is recorded. */
-struct range rec_record_program(struct rec_timeline *, uint32_t pid, const char *path, uint64_t guest_base);
+/* Readers take the first file that is mapped for the program, but its loader runs before it.
+ * Returns the range that is recorded. */
+struct range rec_record_program(
+	struct rec_timeline *, uint32_t pid, const char *path, uint64_t guest_base);

@@ -16,7 +16,8 @@ rec_numbering_init(struct rec_numbering *numbering, uint32_t elf_machine, struct
 	table_init(&numbering->numbers, sizeof(uint32_t));
 	if (elf_machine == EM_ARM)
 		numbering->arm_modes = rec_arm_modes_open();
-	qtz_write_code(writer, &(struct qtz_block){ .code.isa = &qt_isa_arm, .bytes = text_of("") });
+	qtz_write_code(
+		writer, &(struct qtz_block){ .code.isa = &qt_isa_arm, .bytes = text_of("") });
 }
 
 void
@@ -61,7 +62,8 @@ write_code(const struct rec_numbering *numbering, const struct rec_translation *
 		block.code.isa = rec_arm_mode(numbering->arm_modes, &block,
 			(struct text){ bytes + translation->byte_count, translation->text_length });
 	else
-		block.code.isa = numbering->elf_machine == EM_AARCH64 ? &qt_isa_aarch64 : &qt_isa_x86_64;
+		block.code.isa = numbering->elf_machine == EM_AARCH64 ? &qt_isa_aarch64 :
+									&qt_isa_x86_64;
 	if (block.bytes.length == (size_t)block.code.insns * block.code.isa->word_size)
 		block.lengths = NULL;
 	qtz_write_code(numbering->writer, &block);
@@ -78,7 +80,8 @@ rec_numbering_add(struct rec_numbering *numbering, const struct rec_translation 
 		return false;
 	key->length = 0;
 	buffer_add(key, table_number_key(&translation->address));
-	buffer_add(key, (struct text){ (const char *)lengths, translation->size - sizeof(*translation) });
+	buffer_add(key,
+		(struct text){ (const char *)lengths, translation->size - sizeof(*translation) });
 
 	uint32_t *const number = table_value(
 		&numbering->numbers, table_intern(&numbering->numbers, buffer_text(key)));

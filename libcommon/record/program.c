@@ -23,7 +23,8 @@ static const struct rec_processor {
 } processors[] = {
 	{ EM_X86_64, ELFCLASS64, "qemu-x86_64", { "/usr/x86_64-linux-gnu" } },
 	{ EM_AARCH64, ELFCLASS64, "qemu-aarch64", { "/usr/aarch64-linux-gnu" } },
-	{ EM_ARM, ELFCLASS32, "qemu-arm", { "/usr/arm-linux-gnueabihf", "/usr/arm-linux-gnueabi" } },
+	{ EM_ARM, ELFCLASS32, "qemu-arm",
+		{ "/usr/arm-linux-gnueabihf", "/usr/arm-linux-gnueabi" } },
 };
 
 static bool
@@ -45,8 +46,8 @@ search_path(const char *name)
 	if (strchr(name, '/') != NULL)
 		return access(name, X_OK) == 0 ? realpath(name, NULL) : NULL;
 	while (text_split(&rest, ':', &directory)) {
-		char *const path = format_string(
-			"%.*s/%s", TEXT_FORMAT(directory.length > 0 ? directory : text_of(".")), name);
+		char *const path = format_string("%.*s/%s",
+			TEXT_FORMAT(directory.length > 0 ? directory : text_of(".")), name);
 		char *const found = is_program(path) ? realpath(path, NULL) : NULL;
 
 		free(path);
@@ -161,8 +162,8 @@ add_plugin_option(struct buffer *option, int shared_fd, struct report *report)
 	const bool exists = access(path, R_OK) == 0;
 
 	if (!exists)
-		report_add(report, STATUS_FAILED, "%s: %s; it is built and installed with qt-record",
-			path, strerror(errno));
+		report_add(report, STATUS_FAILED,
+			"%s: %s; it is built and installed with qt-record", path, strerror(errno));
 	buffer_add(option, text_of("file="));
 	for (const char *at = path; *at != '\0'; at++)
 		buffer_fill(option, *at, *at == ',' ? 2 : 1);
@@ -190,7 +191,8 @@ spawn(struct rec_program *program, const char *plugin_option)
 	memcpy(words + count, program->words, program->word_count * sizeof(*words));
 	words[count] = program->path;
 
-	const int error = posix_spawnp(&program->pid, words[0], NULL, NULL, (char **)words, environ);
+	const int error = posix_spawnp(
+		&program->pid, words[0], NULL, NULL, (char **)words, environ);
 
 	free(words);
 	return error;
@@ -204,8 +206,9 @@ rec_program_start(struct rec_program *program, int shared_fd, struct report *rep
 	const int error = has_plugin ? spawn(program, option.bytes) : 0;
 
 	if (error != 0)
-		report_add(report, STATUS_FAILED, "%s: %s; on Debian it is in the package qemu-user",
-			qemu_of(program), strerror(error));
+		report_add(report, STATUS_FAILED,
+			"%s: %s; on Debian it is in the package qemu-user", qemu_of(program),
+			strerror(error));
 	buffer_free(&option);
 	return has_plugin && error == 0;
 }

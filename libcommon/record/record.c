@@ -32,7 +32,8 @@ on_signal(int number, siginfo_t *info, void *context)
 	errno = saved_errno;
 }
 
-static const int relayed_signals[] = { SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2, SIGCHLD };
+static const int relayed_signals[] = { SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2,
+	SIGCHLD };
 
 static void
 relay_signals(struct rec_program *program, struct rec_shared *shared)
@@ -74,7 +75,8 @@ collect(struct rec_shared *shared, struct rec_program *program, struct rec_archi
 {
 	struct rec_timeline *const timeline = rec_timeline_open(
 		program->elf_machine, wants_accesses, rec_archive_write, file);
-	struct rec_collector *const collector = rec_collector_open(shared, timeline, program, report);
+	struct rec_collector *const collector = rec_collector_open(
+		shared, timeline, program, report);
 
 	for (;;) {
 		const uint32_t seen = shared->doorbell;

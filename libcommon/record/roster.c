@@ -66,7 +66,8 @@ record_exit(struct rec_roster *roster, uint32_t tid, uint64_t status)
 }
 
 void
-rec_roster_init(struct rec_roster *roster, struct rec_timeline *timeline, struct rec_program *program)
+rec_roster_init(
+	struct rec_roster *roster, struct rec_timeline *timeline, struct rec_program *program)
 {
 	const uint32_t pid = (uint32_t)program->pid;
 	struct text *const words = allocate(program->word_count, sizeof(*words));
@@ -91,7 +92,8 @@ rec_roster_free(struct rec_roster *roster, struct report *report)
 			TEXT_FORMAT(named < NAMED_EXECS ? table_key(&roster->exec_paths, id) :
 							  text_of("...")));
 	if (roster->exec_count > 0)
-		report_add(report, STATUS_OK, "not traced: %" PRIu64 " program%s started by exec: %.*s",
+		report_add(report, STATUS_OK,
+			"not traced: %" PRIu64 " program%s started by exec: %.*s",
 			roster->exec_count, plural(roster->exec_count), TEXT_FORMAT(paths));
 	buffer_free(&paths);
 	table_free(&roster->exec_paths);

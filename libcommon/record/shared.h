@@ -23,8 +23,8 @@ enum {
 	REC_LANES = 1024,
 	REC_RING_WORDS = 1 << 20,
 	REC_CODE_BYTES = 1 << 18,
-	REC_INSNS_LIMIT = 512,  /* of a block, as in QEMU */
-	REC_INSN_LIMIT = 15,    /* bytes */
+	REC_INSNS_LIMIT = 512, /* of a block, as in QEMU */
+	REC_INSN_LIMIT = 15,   /* bytes */
 	REC_TEXT_LIMIT = 100,
 	REC_CACHE_LINE = 64,
 };
@@ -44,7 +44,8 @@ struct rec_translation {
 	uint32_t number;
 	uint16_t insns;
 	uint16_t byte_count;
-	uint32_t text_length; /* QEMU's disassembly of the last instruction, if the mode is in doubt */
+	uint32_t text_length; /* QEMU's disassembly of the last instruction, if the mode is in doubt
+			       */
 	uint32_t size;        /* with all that follows */
 };
 

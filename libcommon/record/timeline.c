@@ -56,7 +56,8 @@ write_accesses(struct rec_timeline *timeline, size_t side)
 
 	if (accesses->count > 0)
 		qtz_write_stamps(timeline->writer, side == LOADS ? QT_STREAM_LOAD : QT_STREAM_STORE,
-			&(struct qt_stamp_batch){ accesses->count, accesses->times, accesses->addresses });
+			&(struct qt_stamp_batch){
+				accesses->count, accesses->times, accesses->addresses });
 	accesses->count = 0;
 }
 
@@ -69,7 +70,8 @@ write_blocks(struct rec_timeline *timeline)
 	write_accesses(timeline, LOADS);
 	write_accesses(timeline, STORES);
 	qtz_write_blocks(timeline->writer,
-		&(struct qt_start_batch){ count, timeline->recnum, timeline->times, timeline->blocks },
+		&(struct qt_start_batch){
+			count, timeline->recnum, timeline->times, timeline->blocks },
 		NULL);
 	timeline->recnum += count;
 	timeline->times[0] = timeline->times[count];
@@ -149,7 +151,8 @@ add_blocks(struct rec_timeline *timeline, const uint32_t words[], size_t count)
 	uint64_t now = timeline->now;
 	size_t done = 0;
 
-	for (count = (size_t)min_u64(count, QT_BATCH_LIMIT + 1 - timeline->count); done < count; done++) {
+	for (count = (size_t)min_u64(count, QT_BATCH_LIMIT + 1 - timeline->count); done < count;
+		done++) {
 		const uint32_t word = words[done];
 
 		if (unlikely(word >= known_count || known[word].insns == 0))

@@ -109,8 +109,8 @@ replace(struct sym_space **space, uint64_t start, uint64_t end, struct sym_space
 	struct sym_space *higher;
 
 	if (last != NULL && last->end > end)
-		tail = new_node(&(struct sym_mapping){
-			end, last->end, last->file_offset + (end - last->start), last->name, last->build_id });
+		tail = new_node(&(struct sym_mapping){ end, last->end,
+			last->file_offset + (end - last->start), last->name, last->build_id });
 	split(*space, start, &lower, &middle);
 	split(middle, end, &middle, &higher);
 	sym_space_free(middle);

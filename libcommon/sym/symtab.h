@@ -31,6 +31,7 @@ struct sym_facts {
 	unsigned elf_machine; /* 0 if the file is not ELF */
 	bool has_thumb;       /* bit 0 of a code address only marks the instruction set */
 	struct text module;   /* the program's name, or else the file's */
+	struct text build_id; /* the bytes of an ELF file's; else empty */
 };
 
 /* Bytes of the file that are loaded at an address. */

@@ -82,7 +82,10 @@ v8_libraries_add(struct v8_libraries *libraries, struct text path, struct range 
 	extent->slide = slide;
 	extent->starts_at_file_start = starts_at_file_start;
 	(void)sym_space_map(&libraries->space,
-		&(struct sym_mapping){ .start = start, .end = range.to, .file_offset = start - range.from, .name = extent->path });
+		&(struct sym_mapping){ .start = start,
+			.end = range.to,
+			.file_offset = start - range.from,
+			.name = extent->path });
 	return true;
 }
 

@@ -104,7 +104,9 @@ read_library(struct v8_log *log, struct v8_record *record)
 		return false;
 	log->path.length = 0;
 	v8_add_text(&log->path, dialect, path, V8_TEXT_UTF8);
-	log->library = (struct sym_mapping){ .start = range.from, .end = range.to, .name = buffer_text(&log->path) };
+	log->library = (struct sym_mapping){
+		.start = range.from, .end = range.to, .name = buffer_text(&log->path)
+	};
 	record->library = &log->library;
 	return range.from == range.to ||
 		(log->path.length > 0 &&

@@ -103,8 +103,8 @@ take_lane(void)
 		shared->stop = REC_OUT_OF_LANES;
 		return false;
 	}
-	for (uint32_t used = shared->lanes_used;
-		used <= index && !atomic_compare_exchange_weak(&shared->lanes_used, &used, index + 1);)
+	for (uint32_t used = shared->lanes_used; used <= index &&
+		!atomic_compare_exchange_weak(&shared->lanes_used, &used, index + 1);)
 		continue;
 	lane.shared = &shared->lanes[index];
 	lane.words = rings()->words;

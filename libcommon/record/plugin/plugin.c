@@ -57,7 +57,8 @@ is_mode_in_doubt(const struct rec_translation *block, const uint8_t *bytes)
 	return true;
 }
 
-/* Tell qt-record of some of a block's instructions. Returns their number, or 0 if they have none. */
+/* Tell qt-record of some of a block's instructions. Returns their number, or 0 if they have none.
+ */
 static uint32_t
 describe(struct qemu_plugin_tb *tb, size_t first, size_t count)
 {
@@ -78,12 +79,13 @@ describe(struct qemu_plugin_tb *tb, size_t first, size_t count)
 		*to++ = (uint8_t)length;
 		block.byte_count += (uint16_t)length;
 		if (shared->wants_accesses)
-			qemu_plugin_register_vcpu_mem_cb(
-				insn, on_access, QEMU_NO_REGISTERS, QEMU_LOADS_AND_STORES, as_data(i));
+			qemu_plugin_register_vcpu_mem_cb(insn, on_access, QEMU_NO_REGISTERS,
+				QEMU_LOADS_AND_STORES, as_data(i));
 	}
 	to = mempcpy(to, bytes, block.byte_count);
 	if (is_mode_in_doubt(&block, bytes)) {
-		char *const text = qemu_plugin_insn_disas(qemu_plugin_tb_get_insn(tb, first + count - 1));
+		char *const text = qemu_plugin_insn_disas(
+			qemu_plugin_tb_get_insn(tb, first + count - 1));
 
 		block.text_length = text != NULL ? (uint32_t)strnlen(text, REC_TEXT_LIMIT) : 0;
 		to = text != NULL ? mempcpy(to, text, block.text_length) : to;
@@ -125,7 +127,8 @@ on_translation(uint64_t plugin, struct qemu_plugin_tb *tb)
 	const uint32_t last = sure_count < count ? describe(tb, sure_count, 1) : 0;
 
 	if (number != 0)
-		qemu_plugin_register_vcpu_tb_exec_cb(tb, on_block, QEMU_NO_REGISTERS, as_data(number));
+		qemu_plugin_register_vcpu_tb_exec_cb(
+			tb, on_block, QEMU_NO_REGISTERS, as_data(number));
 	if (last != 0)
 		qemu_plugin_register_vcpu_insn_exec_cb(qemu_plugin_tb_get_insn(tb, sure_count),
 			on_block, QEMU_NO_REGISTERS, as_data(last));

@@ -13,15 +13,40 @@ enum call { OTHER, SPAWN, EXIT, EXIT_GROUP, EXECVE, EXECVEAT, MMAP, MUNMAP, MREM
 enum { NUMBERS = 436, THREAD_NAME_SIZE = 16 };
 
 /* SPAWN is clone, clone3, fork and vfork. */
-static const uint8_t x86_64_calls[NUMBERS] = { [9] = MMAP, [11] = MUNMAP, [25] = MREMAP,
-	[56] = SPAWN, [57] = SPAWN, [58] = SPAWN, [59] = EXECVE, [60] = EXIT, [157] = PRCTL,
-	[231] = EXIT_GROUP, [322] = EXECVEAT, [435] = SPAWN };
-static const uint8_t aarch64_calls[NUMBERS] = { [93] = EXIT, [94] = EXIT_GROUP, [167] = PRCTL,
-	[215] = MUNMAP, [216] = MREMAP, [220] = SPAWN, [221] = EXECVE, [222] = MMAP,
-	[281] = EXECVEAT, [435] = SPAWN };
-static const uint8_t arm_calls[NUMBERS] = { [1] = EXIT, [2] = SPAWN, [11] = EXECVE, [91] = MUNMAP,
-	[120] = SPAWN, [163] = MREMAP, [172] = PRCTL, [190] = SPAWN, [192] = MMAP,
-	[248] = EXIT_GROUP, [387] = EXECVEAT, [435] = SPAWN };
+static const uint8_t x86_64_calls[NUMBERS] = { [9] = MMAP,
+	[11] = MUNMAP,
+	[25] = MREMAP,
+	[56] = SPAWN,
+	[57] = SPAWN,
+	[58] = SPAWN,
+	[59] = EXECVE,
+	[60] = EXIT,
+	[157] = PRCTL,
+	[231] = EXIT_GROUP,
+	[322] = EXECVEAT,
+	[435] = SPAWN };
+static const uint8_t aarch64_calls[NUMBERS] = { [93] = EXIT,
+	[94] = EXIT_GROUP,
+	[167] = PRCTL,
+	[215] = MUNMAP,
+	[216] = MREMAP,
+	[220] = SPAWN,
+	[221] = EXECVE,
+	[222] = MMAP,
+	[281] = EXECVEAT,
+	[435] = SPAWN };
+static const uint8_t arm_calls[NUMBERS] = { [1] = EXIT,
+	[2] = SPAWN,
+	[11] = EXECVE,
+	[91] = MUNMAP,
+	[120] = SPAWN,
+	[163] = MREMAP,
+	[172] = PRCTL,
+	[190] = SPAWN,
+	[192] = MMAP,
+	[248] = EXIT_GROUP,
+	[387] = EXECVEAT,
+	[435] = SPAWN };
 
 static const uint8_t *calls;
 static uint64_t argument_mask; /* QEMU extends the sign of a 32-bit guest's arguments */
@@ -88,7 +113,8 @@ on_return(uint64_t plugin, unsigned cpu, int64_t number, int64_t result)
 		lane.shared->intent = REC_NO_INTENT;
 	if (call_of(number) == SPAWN && result > 0)
 		(void)lane_request(REC_SPAWN,
-			(uint64_t[3]){ (uint64_t)result, (uint64_t)(has_forked ? result : getpid()) });
+			(uint64_t[3]){
+				(uint64_t)result, (uint64_t)(has_forked ? result : getpid()) });
 	has_forked = false;
 }
 

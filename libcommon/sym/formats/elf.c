@@ -122,7 +122,8 @@ read_symbol(const struct reader *reader, const GElf_Sym *symbol, const struct se
 		return;
 
 	const uint64_t room = section->range.to - start;
-	/* Among exports alone, a label such as data_start would cover variables that were stripped. */
+	/* Among exports alone, a label such as data_start would cover variables that were stripped.
+	 */
 	const uint64_t label_size = reader->has_only_exports && reach == SYM_LABEL ? 1 : room;
 	const uint64_t size = symbol->st_size == 0 ? label_size : min_u64(symbol->st_size, room);
 	struct sym_entry *const entry = sym_add(
@@ -243,6 +244,7 @@ read_elf(struct sym_table *table)
 		return refuse(table, table->path,
 			"is an object file, whose symbols have no addresses until it is linked");
 	table->facts.elf_machine = program->header.e_machine;
+	table->facts.build_id = elf_file_build_id(program);
 	table->facts.has_thumb = program->header.e_machine == EM_ARM;
 	table->facts.address_digits = gelf_getclass(program->elf) == ELFCLASS32 ? 8 : 16;
 

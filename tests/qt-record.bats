@@ -1,0 +1,169 @@
+#!/usr/bin/env bats
+# shellcheck source=helpers/common.bash
+source "$BATS_TEST_DIRNAME/helpers/common.bash"
+# shellcheck source=areas/record.bash
+source "$BATS_TEST_DIRNAME/areas/record.bash"
+
+PROGRAMS=$TOP/tests/programs
+
+# The instructions of each function, or whatever other columns of qt-sym are given.
+profile() {
+	qt-bb -sH "$1" | qt-sym -f "${2:-symbol}" "$1" | tally -k "${2:-symbol}" -w insns -o
+}
+
+# Wait for a file to have content.
+await() {
+	local tries
+	for ((tries = 0; tries < 600; tries++)); do
+		[ ! -s "$1" ] || return 0
+		sleep 0.05
+	done
+	return 1
+}
+
+@test "qt-record: the known counts, stores and code of a loop, on each processor" {
+	for case in x86_64:3004:'mov byte' aarch64:3005:strb arm:5006:strb.w; do
+		IFS=: read -r arch count store <<<"$case"
+		"$(cc_for "$arch")" -nostdlib -static -o loop "$PROGRAMS/loop-$arch.s"
+		exits 7 qt-record -M -o run.qtz ./loop
+		said
+		[ "$(qt-insn run.qtz | wc -l)" = "$count" ]
+		qt-bb -s -f insns,cycles run.qtz | expect "$count $count"
+		qt-insn -s -f addr,asm,count run.qtz | grep -F "$store" | cut -f 1,3 >stores
+		qt-mem -f op,data,addr run.qtz | grep ^store | tally |
+			expect "store 0x$(nm loop | awk '$3 == "cell" { print $1 }') $(tr '\t' ' ' <stores)"
+		[ "$(cut -f 2 stores)" = 1000 ]
+	done
+	qt-insn -t :8 -f asm run.qtz | cut -d ' ' -f 1 | expect movw ldr bl blx strb.w blx subs bne
+	qt-bb -t :8 -f isa run.qtz | expect arm arm thumb arm
+}
+
+@test "qt-record: callgrind's counts for the program's own functions, and the same again" {
+	[ "$(uname -m)" = x86_64 ] || skip 'the counts are compared on x86-64'
+	valgrind -q --tool=callgrind --skip-plt=no --separate-recs=1 --compress-strings=no --callgrind-out-file=counts "$WORK" >want
+	qt-record -o run.qtz "$WORK" | same_as want
+	profile run.qtz >first
+	# The line after a call is the cost of the callee.
+	awk -v OFS='\t' '/^fn=/ { name = substr($0, 4) } /^calls=/ { getline; next } /^[0-9+*-]/ { sum[name] += $2 }
+		END { for (name in sum) print name, sum[name] }' counts | grep -E '^(main|fibonacci|by_value)\s' | sort >want
+	[ "$(wc -l <want)" = 3 ]
+	grep -E '^(main|fibonacci|by_value)\s' first | same_as want
+	qt-record -o run.qtz "$WORK" >/dev/null
+	qt-record -o again.qtz "$WORK" >/dev/null
+	profile again.qtz | same_as <(profile run.qtz)
+}
+
+@test "qt-record: static, fixed and position-independent programs on each processor" {
+	for arch in x86_64 aarch64 arm; do
+		"$(cc_for $arch)" -O1 -fPIE -c "$PROGRAMS/work.c"
+		for kind in -static -no-pie -pie; do
+			"$(cc_for $arch)" $kind -o work work.o -pthread -ldl 2>/dev/null
+			qt-record -o run.qtz ./work | expect_text '6765 5'
+			qt-bb -sH -f +count run.qtz | qt-sym -f mode,symbol,offset run.qtz 2>/dev/null |
+				tally -k mode,symbol,offset | grep -x 'program.fibonacci.0.21891' >/dev/null
+		done
+	done
+}
+
+expect_text() {
+	diff <(printf '%s\n' "$@") -
+}
+
+@test "qt-record: each thread and forked child has its own name, end and whole count" {
+	qt-record -o run.qtz "$WORK" spread
+	qt-bb -sH run.qtz | qt-sym run.qtz | tally -k pid,symbol -w insns | grep -w spin | cut -f 3 | tally >spins
+	[ "$(cut -f 2 spins)" = 5 ]
+	[ "$(cut -f 1 spins)" -gt 2100000 ]
+	qt-pid -l -f pid,tgid,status,name run.qtz | tsv_awk '{ sub(/.*\//, "", $4); print $1 == $2, $3, $4 }' | sort |
+		expect '0 0 a' '0 0 b' '0 0 c' '1 0 work' '1 1280 work'
+	qt-info run.qtz >/dev/null
+}
+
+@test "qt-record: libraries that follow one another at one address keep their names" {
+	for name in first second; do
+		echo "void $name(void) {} void entry(void) { $name(); }" | cc -shared -fPIC -o $name.so -x c -
+	done
+	qt-record -o run.qtz "$WORK" load ./first.so ./second.so
+	profile run.qtz object,symbol | sed -n 's/.*\///; /^\(first\|second\).so.\1\s/p' | cut -f 1,2 |
+		expect 'first.so first' 'second.so second'
+	qt-pid -f event run.qtz | grep -c munmap | expect 2
+}
+
+@test "qt-record: a rebuilt program is reported, and not misnamed" {
+	cc -O1 -Wl,--build-id -o work "$PROGRAMS/work.c" -pthread -ldl
+	qt-record -o run.qtz ./work >/dev/null
+	sed s/fibonacci/renamed/g "$PROGRAMS/work.c" | cc -O1 -Wl,--build-id=0x1234 -o work -x c - -pthread -ldl
+	qt-bb -s -f time,pid,addr run.qtz >blocks
+	exits 0 qt-sym run.qtz <blocks
+	grep -q 'work: is not the code that ran; no symbol for' err
+	grep -F "$PWD/work" out | cut -f 6 | sort -u | expect '?'
+}
+
+@test "qt-record: arguments, streams, descriptors and the status pass through" {
+	echo in | exits 3 qt-record -o run.qtz sh -c 'read -r line; echo "$0 $1 $line"; echo err >&2; echo /proc/$$/fd/[3-9]; exit 3' -o 'a b' \
+		3<&- 4<&- 5<&- 6<&- 7<&- 8<&- 9<&-
+	said '^err$'
+	# The shell itself has that directory open.
+	sed 's/proc.[0-9]*/proc/' out | expect_text '-o a b in' /proc/fd/3
+}
+
+@test "qt-record: a crash or a kill leaves a whole archive, and is the recorder's end too" {
+	ulimit -c 0
+	for signal in 11 9; do
+		exits $((128 + signal)) qt-record -o run.qtz "$WORK" raise $signal
+		qt-pid -l -f status run.qtz | expect $signal
+		profile run.qtz | grep -w spin >/dev/null
+	done
+}
+
+@test "qt-record: an exec is named as untraced, and its status passes through" {
+	exits 1 qt-record -o run.qtz sh -c 'no-such-program 2>/dev/null; /bin/true; exec /bin/false'
+	said '^qt-record: not traced: 2 programs started by exec: /bin/(true|false), /bin/(true|false)$'
+	qt-pid -f event,text run.qtz | grep -c '^exec./bin/' | expect 2
+}
+
+@test "qt-record: a signal goes on to the program, which also outlives a killed recorder" {
+	script='trap "echo stopped; exit 4" TERM; echo $$ >pid; while [ ! -e go ]; do :; done; echo done >finished'
+	qt-record -o run.qtz sh -c "$script" >out 3>&- &
+	await pid
+	kill $!
+	status=0
+	wait $! || status=$?
+	[ $status = 4 ]
+	expect stopped <out
+	qt-info run.qtz >/dev/null
+
+	rm pid
+	qt-record -o run.qtz sh -c "$script" 3>&- &
+	await pid
+	kill -9 $!
+	wait $! || touch go
+	await finished
+}
+
+@test "qt-record: what cannot be recorded is refused, and nothing is lost" {
+	printf '#!/bin/sh\n' >script && chmod +x script
+	refuses 'script: is a script; record its interpreter' qt-record -o run.qtz ./script
+	refuses 'nowhere: No such file' qt-record -o run.qtz nowhere
+	refuses 'give a file for the archive with -o' qt-record true
+	refuses 'script: exists and is no archive' qt-record -o script true
+	refuses 'qemu-.*package qemu-user' env PATH="$BUILD/bin" qt-record -o run.qtz /bin/true
+	[ ! -e run.qtz ]
+	qt-record -o run.qtz true
+	cp run.qtz old.qtz
+	refuses 'false did not start true; it must take plugins' qt-record --qemu false -o run.qtz true
+	cmp run.qtz old.qtz
+	exits 2 qt-record -o /dev/full echo still
+	said '/dev/full: No space left'
+	expect still <out
+}
+
+@test "qt-record: installed elsewhere, it finds its plugin" {
+	mkdir -p a,b/bin a,b/lib/tracetab
+	cp "$BUILD/bin/qt-record" a,b/bin
+	refuses 'qt-record.so: No such file' a,b/bin/qt-record -o run.qtz true
+	cp "$BUILD/lib/tracetab/qt-record.so" a,b/lib/tracetab
+	ln -s a,b/bin/qt-record link
+	./link -o run.qtz true
+	[ "$(qt-bb run.qtz | wc -l)" -gt 1000 ]
+}
