@@ -10,7 +10,9 @@ function action(word,    kind) {
 }
 
 function print_option(i, spelling, joiner,    label, rest) {
-	rest = "[" help[i] "]"
+	rest = help[i]
+	gsub(/[][]/, "\\\\&", rest)
+	rest = "[" rest "]"
 	if (argument[i] != "") {
 		label = argument[i]
 		gsub(/:/, "\\:", label)

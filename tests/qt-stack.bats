@@ -146,6 +146,6 @@ replay() {
 	refuses 'qtrace.exc: No such file' qt-stack t
 }
 
-@test "qt-stack: how ARM, Thumb and Thumb-2 blocks end" {
+@test "qt-stack: how blocks end, in each instruction set" {
 	"$BUILD/tests/unit/flow"
 }

@@ -9,17 +9,24 @@ enum qt_flow {
 	QT_FLOW_CALL,
 	QT_FLOW_MAYBE_CALL,
 	QT_FLOW_LINK, /* it sets the return address, which makes a call of a jump right after it */
-	QT_FLOW_RETURN, /* a jump in a form that compilers use for returning */
-	QT_FLOW_JUMP,   /* any other that takes its address from a register or from memory */
+	QT_FLOW_RETURN,    /* a jump in a form that compilers use for returning */
+	QT_FLOW_JUMP,      /* any other that takes its address from a register or from memory */
+	QT_FLOW_SIGRETURN, /* the system call by which a signal handler ends */
 };
 
-/* The bytes are a block's, at least one word and followed by SLACK. */
-typedef enum qt_flow qt_flow_finder(struct text code);
+struct qt_ending {
+	enum qt_flow flow;
+	int64_t branch; /* of a QT_FLOW_DIRECT: the bytes from the block's end to its target, or 0
+			 */
+};
+
+/* Takes a block's bytes, which are followed by SLACK, and those of its last word. */
+typedef struct qt_ending qt_ending_finder(struct text code, struct text last_word);
 
 struct qt_isa {
 	struct text name;
 	unsigned word_size; /* in bytes; instructions are counted in these words */
-	qt_flow_finder *flow;
+	qt_ending_finder *ending;
 };
 
 /* Code that belongs to no file. */
@@ -68,7 +75,7 @@ extern const struct qt_target qt_target_arm;
 extern const struct qt_isa qt_isa_arm;
 extern const struct qt_isa qt_isa_thumb;
 
-/* A Linux program in user mode, or NULL for an unknown processor. These two have no flow. */
+/* A Linux program in user mode, or NULL for an unknown processor. */
 const struct qt_target *qt_target_of_program(unsigned elf_machine);
 extern const struct qt_isa qt_isa_aarch64;
 extern const struct qt_isa qt_isa_x86_64;

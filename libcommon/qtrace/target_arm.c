@@ -1,9 +1,9 @@
 #include <elf.h>
 
-#include "qtrace/flow_arm.h"
+#include "qtrace/flow/flow.h"
 
-const struct qt_isa qt_isa_arm = { TEXT_LITERAL("arm"), 4, qt_arm_flow };
-const struct qt_isa qt_isa_thumb = { TEXT_LITERAL("thumb"), 2, qt_thumb_flow };
+const struct qt_isa qt_isa_arm = { TEXT_LITERAL("arm"), 4, qt_arm_ending };
+const struct qt_isa qt_isa_thumb = { TEXT_LITERAL("thumb"), 2, qt_thumb_ending };
 
 #define FIXED(from, to, object, symbol) \
 	{ \

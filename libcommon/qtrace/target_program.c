@@ -1,10 +1,10 @@
 /* Linux programs as user-mode QEMU runs them: there is no kernel, and no code outside mappings. */
 #include <elf.h>
 
-#include "qtrace/target.h"
+#include "qtrace/flow/flow.h"
 
-const struct qt_isa qt_isa_aarch64 = { .name = TEXT_LITERAL("aarch64"), .word_size = 4 };
-const struct qt_isa qt_isa_x86_64 = { .name = TEXT_LITERAL("x86-64"), .word_size = 1 };
+const struct qt_isa qt_isa_aarch64 = { TEXT_LITERAL("aarch64"), 4, qt_aarch64_ending };
+const struct qt_isa qt_isa_x86_64 = { TEXT_LITERAL("x86-64"), 1, qt_x86_64_ending };
 
 const struct qt_target *
 qt_target_of_program(unsigned elf_machine)

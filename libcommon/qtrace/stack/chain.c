@@ -1,12 +1,9 @@
-#include "qtrace/stack/chain.h"
-
+/* Calls, returns and jumps. */
 #include <stdlib.h>
 
-#include "base/memory.h"
+#include "qtrace/stack/links.h"
 
 enum {
-	/* The kernel may restart the instruction that it came from, or skip it. */
-	RESUME_DISTANCE = 4,
 	/* Without symbols, places as near as this are taken to be in one function. */
 	FUNCTION_DISTANCE = 4096,
 	/* Then every jump also starts a search, which deep recursion must not make slow. */
@@ -19,108 +16,18 @@ qt_chain_free(struct qt_chain *chain)
 	free(chain->links);
 }
 
-static void
-push(struct qt_chain *chain, struct qt_link link)
+void
+qt_chain_forget(struct qt_chain *chain)
 {
-	if (unlikely(chain->depth == chain->capacity))
-		chain->links = grow(chain->links, &chain->capacity, chain->depth + 1, sizeof(link));
-	chain->links[chain->depth++] = link;
-}
-
-static void
-cut_to(struct qt_chain *chain, size_t depth)
-{
-	chain->depth = depth;
-	chain->kept = (size_t)min_u64(chain->kept, depth);
-}
-
-/* The function of a link goes on. */
-static void
-resume(struct qt_chain *chain, const struct qt_link *link)
-{
-	cut_to(chain, (size_t)(link - chain->links));
-	chain->site.flow = link->is_in_call ? QT_FLOW_LINK : QT_FLOW_DIRECT;
-}
-
-/* These three give NULL if there is no such link. */
-static struct qt_link *
-top(const struct qt_chain *chain)
-{
-	return chain->depth > 0 ? &chain->links[chain->depth - 1] : NULL;
-}
-
-static struct qt_link *
-under(const struct qt_chain *chain, struct qt_link *link)
-{
-	return link > chain->links ? link - 1 : NULL;
-}
-
-static struct qt_link *
-topmost(const struct qt_chain *chain, enum qt_link_kind least_kind)
-{
-	struct qt_link *link = top(chain);
-
-	while (link != NULL && link->kind < least_kind)
-		link = under(chain, link);
-	return link;
-}
-
-static size_t
-depth_through(const struct qt_chain *chain, const struct qt_link *link)
-{
-	return link != NULL ? (size_t)(link - chain->links) + 1 : 0;
+	cut_to(chain, 0);
+	chain->site.flow = QT_FLOW_DIRECT;
+	chain->is_newborn = false;
 }
 
 static void
 drop_calls(struct qt_chain *chain)
 {
 	cut_to(chain, depth_through(chain, topmost(chain, QT_LINK_SIGNAL)));
-}
-
-static uint64_t
-distance(uint64_t a, uint64_t b)
-{
-	return a > b ? a - b : b - a;
-}
-
-/* Whether a site is in the middle of a function. */
-static bool
-is_inside(const struct qt_site *site, uint32_t frame)
-{
-	return site->has_symbol && !site->starts_symbol && site->frame == frame;
-}
-
-static bool
-resumes(const struct qt_site *site, const struct qt_link *mark)
-{
-	const uint64_t allowed = site->starts_symbol ? 0 : RESUME_DISTANCE;
-
-	return distance(site->address, mark->address) <= allowed || is_inside(site, mark->frame);
-}
-
-static void
-leave_kernel(struct qt_chain *chain, const struct qt_site *next)
-{
-	struct qt_link *mark = topmost(chain, QT_LINK_EXCEPTION);
-
-	chain->is_newborn = false;
-	if (mark == NULL) {
-		cut_to(chain, 0);
-		return;
-	}
-
-	struct qt_link *const outer = under(chain, mark);
-
-	/* A system call right on a signal's mark that does not come back is sigreturn. */
-	if (mark->kind == QT_LINK_SYSTEM_CALL && !resumes(next, mark) && outer != NULL &&
-		outer->kind == QT_LINK_SIGNAL)
-		mark = outer;
-	if (resumes(next, mark)) {
-		resume(chain, mark);
-	} else {
-		mark->kind = QT_LINK_SIGNAL;
-		cut_to(chain, depth_through(chain, mark));
-	}
 }
 
 /*
@@ -132,9 +39,12 @@ find_by_symbol(const struct qt_chain *chain, const struct qt_site *site)
 {
 	const struct qt_link *in_function = NULL;
 	bool is_under_mark = false;
+	bool is_unwound = false;
 
 	for (struct qt_link *link = top(chain); link != NULL && link->kind < QT_LINK_EXCEPTION;
-		link = under(chain, link)) {
+		is_unwound = link->unwinds_caller, link = under(chain, link)) {
+		if (is_unwound)
+			continue;
 		if (link->address == site->address)
 			return link;
 		if (in_function == NULL && !is_under_mark && link->frame == site->frame)
@@ -199,6 +109,18 @@ is_call(const struct qt_site *last, const struct qt_site *next)
 	return !is_inside(next, last->frame);
 }
 
+/* Without a kernel, a handler shows only as a step that the last block cannot have taken. */
+static bool
+is_handler(const struct qt_site *last, const struct qt_site *next)
+{
+	if (!last->hides_signals || next->address == last->end)
+		return false;
+	if (last->flow == QT_FLOW_RETURN)
+		return next->starts_symbol && next->flow != QT_FLOW_SIGRETURN;
+	return last->flow == QT_FLOW_DIRECT && next->frame != last->frame &&
+		next->address != last->branch_target;
+}
+
 static void
 follow_flow(struct qt_chain *chain, const struct qt_site *last, const struct qt_site *next)
 {
@@ -208,8 +130,7 @@ follow_flow(struct qt_chain *chain, const struct qt_site *last, const struct qt_
 	case QT_FLOW_CALL:
 	case QT_FLOW_MAYBE_CALL:
 		if (is_call(last, next))
-			push(chain,
-				(struct qt_link){ last->end, last->frame, QT_LINK_CALL, false });
+			push(chain, link_of(last, QT_LINK_CALL));
 		break;
 	case QT_FLOW_RETURN:
 	case QT_FLOW_JUMP:
@@ -217,13 +138,20 @@ follow_flow(struct qt_chain *chain, const struct qt_site *last, const struct qt_
 			break;
 		if (link != NULL && link->address == next->address)
 			resume(chain, link);
-		else
+		else if (!is_handler(last, next))
 			jump_elsewhere(chain, next);
+		else
+			push(chain, link_of(last, QT_LINK_SIGNAL));
+		break;
+	case QT_FLOW_SIGRETURN:
+		qt_chain_leave_handler(chain, next);
 		break;
 	case QT_FLOW_DIRECT:
 	case QT_FLOW_LINK:
+		if (is_handler(last, next))
+			push(chain, link_of(last, QT_LINK_SIGNAL));
 		/* After a bad access the kernel goes to a fixup, which branches back. */
-		if (link != NULL && unlikely(link->kind == QT_LINK_NESTED) &&
+		else if (link != NULL && unlikely(link->kind == QT_LINK_NESTED) &&
 			next->frame != last->frame && is_inside(next, link->frame))
 			resume(chain, link);
 	}
@@ -235,7 +163,7 @@ qt_chain_step(struct qt_chain *chain, const struct qt_site *next)
 	if (likely(chain->site.is_kernel == next->is_kernel))
 		follow_flow(chain, &chain->site, next);
 	else if (chain->site.is_kernel)
-		leave_kernel(chain, next);
+		qt_chain_leave_kernel(chain, next);
 	else /* with no exception, as when the kernel switches on the MMU */
 		cut_to(chain, 0);
 
@@ -244,67 +172,4 @@ qt_chain_step(struct qt_chain *chain, const struct qt_site *next)
 	chain->site = *next;
 	if (unlikely(is_linked) && (next->flow == QT_FLOW_JUMP || next->flow == QT_FLOW_RETURN))
 		chain->site.flow = QT_FLOW_MAYBE_CALL;
-}
-
-void
-qt_chain_trap(struct qt_chain *chain, enum qt_cause cause, const struct qt_site *target)
-{
-	const struct qt_site *const site = &chain->site;
-	struct qt_link mark = { .address = target->address, .kind = QT_LINK_EXCEPTION };
-
-	if (cause == QT_CAUSE_INTERRUPT) {
-		mark.is_in_call = site->flow == QT_FLOW_LINK;
-		qt_chain_step(chain, target);
-	} else if (cause == QT_CAUSE_FAULT) {
-		mark.is_in_call = site->flow == QT_FLOW_MAYBE_CALL;
-	} else {
-		mark.kind = QT_LINK_SYSTEM_CALL;
-	}
-	if (site->is_kernel)
-		mark.kind = QT_LINK_NESTED;
-	mark.frame = site->frame;
-	push(chain, mark);
-	chain->site = (struct qt_site){ .is_kernel = true };
-}
-
-/* How many links are the program's: all, or in the kernel those through its mark. */
-static size_t
-program_depth(const struct qt_chain *chain)
-{
-	return chain->site.is_kernel ? depth_through(chain, topmost(chain, QT_LINK_EXCEPTION)) :
-				       chain->depth;
-}
-
-void
-qt_chain_spawn(struct qt_chain *child, const struct qt_chain *parent, bool has_parents_stack)
-{
-	const size_t depth = program_depth(parent);
-
-	for (size_t i = 0; i < depth; i++)
-		if (has_parents_stack || (i == depth - 1 && parent->site.is_kernel))
-			push(child, parent->links[i]);
-	if (parent->site.is_kernel) {
-		child->site = (struct qt_site){ .flow = QT_FLOW_JUMP, .is_kernel = true };
-		child->is_newborn = true;
-	}
-}
-
-void
-qt_chain_exec(struct qt_chain *chain)
-{
-	const size_t dropped = program_depth(chain);
-
-	if (dropped == 0)
-		return;
-	chain->depth -= dropped;
-	chain->kept = 0;
-	memmove(chain->links, chain->links + dropped, chain->depth * sizeof(*chain->links));
-}
-
-void
-qt_chain_forget(struct qt_chain *chain)
-{
-	cut_to(chain, 0);
-	chain->site.flow = QT_FLOW_DIRECT;
-	chain->is_newborn = false;
 }

@@ -7,11 +7,13 @@
 
 #define NO_MEMORY_CONTEXT (QT_ANY_CONTEXT - 1)
 
-static enum qt_flow
-flow_of(const struct qt_sites *sites, const struct qt_code *code)
+static struct qt_ending
+ending_of(const struct qt_sites *sites, const struct qt_code *code)
 {
-	return code->insns > 0 ? code->isa->flow(qt_code_bytes(sites->trace, code)) :
-				 QT_FLOW_DIRECT;
+	if (code->insns == 0)
+		return (struct qt_ending){ QT_FLOW_DIRECT, 0 };
+	return code->isa->ending(qt_code_bytes(sites->trace, code),
+		qt_code_word(sites->trace, code, code->insns - 1).bytes);
 }
 
 static uint64_t
@@ -26,7 +28,7 @@ find_return_addresses(struct qt_sites *sites)
 	table_init(&sites->return_addresses, 0);
 	for (size_t block = 0; block < sites->count; block++) {
 		const struct qt_code *const code = qt_code(sites->trace, block);
-		const enum qt_flow flow = flow_of(sites, code);
+		const enum qt_flow flow = ending_of(sites, code).flow;
 		const uint64_t end = end_of(sites, code);
 
 		if (flow == QT_FLOW_CALL || flow == QT_FLOW_MAYBE_CALL)
@@ -98,11 +100,28 @@ marked_frame(struct qt_sites *sites, uint32_t frame)
 	return table_intern(&sites->frames, buffer_text(&sites->name));
 }
 
+/* GCC moves unlikely code, such as a throw, to a symbol of its own. It is still the same call. */
+static void
+join_cold_part(struct qt_place *place)
+{
+	static const char *const suffixes[] = { ".cold", " [clone .cold]" };
+
+	for (size_t i = 0; i < COUNT_OF(suffixes); i++) {
+		if (place->symbol.bytes != NULL && text_ends(place->symbol, suffixes[i])) {
+			place->symbol.length -= strlen(suffixes[i]);
+			place->offset = NUMBER_UNKNOWN;
+		}
+	}
+}
+
 static struct qt_site
 locate(struct qt_sites *sites, uint64_t address, uint64_t block)
 {
 	const struct qt_target *const target = qt_target(sites->trace);
-	const struct qt_place place = qt_locate(sites->locator, sites->memory, address, block);
+	struct qt_place place = qt_locate(sites->locator, sites->memory, address, block);
+
+	join_cold_part(&place);
+
 	const struct text key = table_number_key(&address);
 	const uint32_t frame = qt_sites_frame(sites, place.symbol, place.object);
 	const bool is_kernel = address >= target->kernel_start &&
@@ -115,8 +134,11 @@ locate(struct qt_sites *sites, uint64_t address, uint64_t block)
 		.frame = is_kernel && sites->marks_kernel ? marked_frame(sites, frame) : frame,
 		.has_symbol = place.symbol.bytes != NULL,
 		.starts_symbol = place.symbol.bytes != NULL && place.offset == 0,
+		.unwinds_caller = text_is(place.symbol, "_Unwind_Resume") ||
+			text_is(place.symbol, "__cxa_end_cleanup"),
 		.follows_call = table_find(&sites->return_addresses, key, table_hash(key)) != 0,
 		.is_kernel = is_kernel,
+		.hides_signals = target->vector_count == 0,
 		.is_selected = range_holds(sites->selected, address),
 	};
 }
@@ -142,12 +164,14 @@ qt_sites_learn(struct qt_sites *sites, uint32_t block)
 	if (code == NULL)
 		return &sites->lost;
 
+	const struct qt_ending ending = ending_of(sites, code);
 	struct qt_site *const site = &sites->sites[block];
 
 	*site = locate(sites, code->address, block);
 	site->end = end_of(sites, code);
 	site->is_one_word = code->insns == 1;
-	site->flow = flow_of(sites, code);
+	site->branch_target = site->end + (uint64_t)ending.branch;
+	site->flow = ending.flow;
 	sites->keys[block] = key_of(site, site->is_kernel ? QT_ANY_CONTEXT : sites->context);
 	return site;
 }

@@ -10,13 +10,16 @@ enum { QT_FRAME_UNKNOWN = 0 };
 struct qt_site {
 	uint64_t address; /* NUMBER_UNKNOWN if the trace has lost the block */
 	uint64_t end;
-	uint64_t *unnamed; /* as in struct qt_place */
+	uint64_t branch_target; /* of a QT_FLOW_DIRECT; its end if it has no other */
+	uint64_t *unnamed;      /* as in struct qt_place */
 	uint32_t frame;
 	enum qt_flow flow : 8;
 	bool has_symbol : 1;
 	bool starts_symbol : 1;
-	bool follows_call : 1; /* in some process, at some time */
-	bool is_kernel : 1;    /* it runs in kernel mode */
+	bool unwinds_caller : 1; /* its function passes a C++ exception on, after a cleanup */
+	bool follows_call : 1;   /* in some process, at some time */
+	bool is_kernel : 1;      /* it runs in kernel mode */
+	bool hides_signals : 1;  /* the trace has no kernel, so a handler may follow unannounced */
 	bool is_one_word : 1;
 	bool is_selected : 1;
 };
