@@ -19,3 +19,17 @@ qt_event_name(enum qt_event_kind kind)
 
 	return names[kind];
 }
+
+struct qt_event
+qt_blank_event(enum qt_event_kind kind, uint64_t time)
+{
+	return (struct qt_event){
+		.kind = kind,
+		.time = time,
+		.arg = NUMBER_NONE,
+		.tgid = NUMBER_NONE,
+		.start = NUMBER_NONE,
+		.end = NUMBER_NONE,
+		.file_offset = NUMBER_NONE,
+	};
+}

@@ -34,3 +34,6 @@ struct qt_event {
 };
 
 const char *qt_event_name(enum qt_event_kind);
+
+/* An event that has none of the other numbers, and no texts. */
+struct qt_event qt_blank_event(enum qt_event_kind, uint64_t time);

@@ -113,8 +113,9 @@ find_address(const struct qt_exceptions *reader, const struct qt_trap *trap)
 
 	const struct qt_code *const code = qt_code(reader->trace, trap->block);
 
-	return code != NULL ? code->address + (trap->insns - 1) * code->isa->word_size :
-			      NUMBER_UNKNOWN;
+	if (code == NULL || trap->insns > code->insns)
+		return NUMBER_UNKNOWN;
+	return qt_code_word(reader->trace, code, (size_t)trap->insns - 1).address;
 }
 
 static uint64_t

@@ -21,19 +21,6 @@ write_both(void *context, struct text bytes)
 	spool_write(&outputs->copy, bytes);
 }
 
-/* Those that the trace has and that can be decoded. */
-static uint32_t
-find_streams(struct qt_trace *trace)
-{
-	uint32_t streams = 0;
-
-	for (enum qt_stream stream = 0; stream < QT_STREAM_COUNT; stream++)
-		if (qt_has_stream(trace, stream) &&
-			(stream != QT_STREAM_STATIC || qt_code_load(trace)))
-			streams |= 1U << stream;
-	return streams;
-}
-
 /* Pass on the decoders' messages as warnings: the archive loses nothing by a damaged stream. */
 static void
 warn(struct report *report, const struct report *heard)
@@ -45,7 +32,7 @@ static void
 pack_directory(struct qt_trace *trace, struct outputs *outputs, qt_progress *progress,
 	struct report *report)
 {
-	const struct qtz_subject subject = { EM_ARM, QTZ_EMULATOR, find_streams(trace) };
+	const struct qtz_subject subject = { EM_ARM, QTZ_EMULATOR, qt_transferable_streams(trace) };
 	struct qtz_writer *const writer = qtz_writer_open(&subject, write_both, outputs);
 	struct image written = { 0 };
 

@@ -222,6 +222,18 @@ begin(struct transfer *transfer, enum qt_stream stream)
 	}
 }
 
+uint32_t
+qt_transferable_streams(struct qt_trace *trace)
+{
+	uint32_t streams = 0;
+
+	for (enum qt_stream stream = 0; stream < QT_STREAM_COUNT; stream++)
+		if (qt_has_stream(trace, stream) &&
+			(stream != QT_STREAM_STATIC || qt_code_load(trace)))
+			streams |= 1U << stream;
+	return streams;
+}
+
 bool
 qt_transfer(
 	struct qt_trace *trace, uint32_t streams, struct qtz_writer *writer, qt_progress *progress)

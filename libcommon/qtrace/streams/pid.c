@@ -126,15 +126,7 @@ read_event(struct events *events, struct qt_event *event)
 		cursor_fail(&events->cursor, "unknown event type %" PRIu64, type);
 		return;
 	}
-	*event = (struct qt_event){
-		.kind = layouts[type].kind,
-		.time = events->time + delay,
-		.arg = NUMBER_NONE,
-		.tgid = NUMBER_NONE,
-		.start = NUMBER_NONE,
-		.end = NUMBER_NONE,
-		.file_offset = NUMBER_NONE,
-	};
+	*event = qt_blank_event(layouts[type].kind, events->time + delay);
 	for (size_t i = 0; i < FIELDS_LIMIT; i++)
 		read_field(events, event, layouts[type].fields[i]);
 }
