@@ -313,3 +313,9 @@ qt_word_address(struct qt_trace *trace, uint32_t word)
 
 	return qt_code_word(trace, code, word - code->first).address;
 }
+
+void
+qt_insns_skip_rest(struct qt_insns *insns)
+{
+	(void)skip_to(insns, UINT64_MAX);
+}

@@ -36,3 +36,6 @@ void qt_insns_finish(struct qt_insns *, const struct qt_blocks *);
 
 /* NUMBER_UNKNOWN for QT_WORD_UNKNOWN. */
 uint64_t qt_word_address(struct qt_trace *, uint32_t word);
+
+/* Read the times that are left, as after a misfit, so that the stream's extent is all of it. */
+void qt_insns_skip_rest(struct qt_insns *);

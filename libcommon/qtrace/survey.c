@@ -143,8 +143,10 @@ read_all(struct surveyor *surveyor)
 		count_span(surveyor, span);
 		read_accesses_through(surveyor, span->times[0]);
 	}
-	if (surveyor->insns != NULL)
+	if (surveyor->insns != NULL) {
 		qt_insns_finish(surveyor->insns, surveyor->blocks);
+		qt_insns_skip_rest(surveyor->insns);
+	}
 	read_accesses_through(surveyor, UINT64_MAX);
 	for (size_t i = 0; i < COUNT_OF(timed); i++)
 		qt_blocks_check_end(surveyor->blocks, timed[i]);
