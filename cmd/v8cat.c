@@ -267,7 +267,7 @@ print_ticks(struct tool *tool, struct v8_inputs *inputs)
 		row.log_number++;
 		while (v8_ticks_next(ticks, &row.tick)) {
 			print_tick(output, &row, is_summing);
-			if (tree->nodes.count > KEPT_STACKS && !is_summing) {
+			if (tree->count > KEPT_STACKS && !is_summing) {
 				v8_ticks_forget_stacks(ticks);
 				stack_speller_restart(row.speller);
 			}

@@ -1,35 +1,71 @@
 #include "base/stacks.h"
 
-#include <stdlib.h>
-
 #include "base/memory.h"
 
-void
-stack_tree_init(struct stack_tree *tree, size_t value_size)
+enum { FIRST_CAPACITY = 1024 };
+
+static size_t
+slots_size(const struct stack_tree *tree)
 {
-	table_init(&tree->nodes, value_size);
-	tree->recent = allocate(1 << STACK_RECENT_BITS, sizeof(*tree->recent));
+	return (tree->slot_mask + 1) * sizeof(struct stack_slot);
+}
+
+static void
+resize_nodes(struct stack_tree *tree, size_t capacity)
+{
+	if (capacity > UINT32_MAX)
+		out_of_memory();
+	tree->nodes = pages_resize(tree->nodes, tree->capacity * sizeof(struct stack_node),
+		capacity * sizeof(struct stack_node));
+	tree->capacity = capacity;
+}
+
+void
+stack_tree_init(struct stack_tree *tree)
+{
+	*tree = (struct stack_tree){ .count = 1, .slot_mask = FIRST_CAPACITY - 1 };
+	tree->slots = pages_resize(NULL, 0, slots_size(tree));
+	resize_nodes(tree, FIRST_CAPACITY);
 }
 
 void
 stack_tree_free(struct stack_tree *tree)
 {
-	table_free(&tree->nodes);
-	free(tree->recent);
-	tree->recent = NULL;
+	pages_free(tree->nodes, tree->capacity * sizeof(struct stack_node));
+	pages_free(tree->slots, slots_size(tree));
+	*tree = (struct stack_tree){ 0 };
+}
+
+static void
+double_slots(struct stack_tree *tree)
+{
+	const struct stack_tree old = *tree;
+
+	tree->slot_mask = 2 * old.slot_mask + 1;
+	tree->slots = pages_resize(NULL, 0, slots_size(tree));
+	for (const struct stack_slot *slot = old.slots; slot <= &old.slots[old.slot_mask]; slot++)
+		if (slot->child != STACK_EMPTY)
+			*stack_slot(tree, slot->parent, slot->frame) = *slot;
+	pages_free(old.slots, slots_size(&old));
 }
 
 uint32_t
-stack_intern(struct stack_tree *tree, uint64_t key)
+stack_add(struct stack_tree *tree, uint32_t parent, uint32_t frame)
 {
-	char bytes[sizeof(key)];
-	const struct text text = { bytes, sizeof(bytes) };
+	const uint32_t child = (uint32_t)tree->count;
 
-	store_le64(bytes, key);
-
-	const uint32_t known = table_find(&tree->nodes, text, table_hash(text));
-
-	return likely(known != 0) ? known : table_intern(&tree->nodes, text);
+	if (unlikely(tree->count++ == tree->capacity))
+		resize_nodes(tree, 2 * tree->capacity);
+	tree->nodes[child] = (struct stack_node){ .parent = parent, .frame = frame };
+	if (tree->nodes[parent].first_child == STACK_EMPTY) {
+		tree->nodes[parent].first_child = child;
+		tree->nodes[parent].first_frame = frame;
+		return child;
+	}
+	if (unlikely(++tree->slots_used > tree->slot_mask / 2))
+		double_slots(tree);
+	*stack_slot(tree, parent, frame) = (struct stack_slot){ parent, frame, child };
+	return child;
 }
 
 size_t

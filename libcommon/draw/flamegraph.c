@@ -103,7 +103,7 @@ add_settings(const struct flamegraph *graph, struct buffer *svg)
 		"\"cellWidth\":%g,\"callCount\":%zu,\"sides\":%zu,"
 		"\"places\":%u,\"isPartial\":%s}</metadata>\n"
 		"<metadata id=\"unit\">",
-		MARGIN, ROW_HEIGHT, LABEL_INSET, CELL_WIDTH, profile->tree.count,
+		MARGIN, ROW_HEIGHT, LABEL_INSET, CELL_WIDTH, profile->tree.stacks.count,
 		profile->tree.sides, profile->places, graph->is_partial ? "true" : "false");
 	xml_add_text(svg, profile->unit);
 	buffer_printf(svg, "</metadata>\n");

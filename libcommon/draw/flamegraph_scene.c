@@ -223,7 +223,7 @@ static void
 paint_call(struct painter *painter, const struct outline *at)
 {
 	const struct call_tree *const tree = &painter->profile->tree;
-	const uint32_t frame = tree->calls[at->call].frame;
+	const uint32_t frame = stack_top(&tree->stacks, at->call);
 	struct look *const look = &painter->looks[frame];
 
 	if (unlikely(look->index_length == 0))

@@ -141,14 +141,13 @@ find_dominators(const struct solver *solver)
 	free(buckets);
 }
 
-/* A stack's value is its depth. */
 static uint32_t
-push_owner(struct stack_tree *stacks, uint32_t stack, uint32_t class)
+push_owner(struct stack_tree *stacks, uint32_t depths[], uint32_t stack, uint32_t class)
 {
 	if (stack != STACK_EMPTY && stack_top(stacks, stack) == class)
 		return stack;
 
-	uint32_t depth = stack != STACK_EMPTY ? *(uint32_t *)table_value(&stacks->nodes, stack) : 0;
+	uint32_t depth = depths[stack];
 
 	/* A list in which two classes take turns would otherwise give output of quadratic size. */
 	if (depth == HEAP_OWNERS_LIMIT) {
@@ -157,7 +156,7 @@ push_owner(struct stack_tree *stacks, uint32_t stack, uint32_t class)
 		depth--;
 	}
 	stack = stack_push(stacks, stack, class);
-	*(uint32_t *)table_value(&stacks->nodes, stack) = depth + 1;
+	depths[stack] = depth + 1;
 	return stack;
 }
 
@@ -176,13 +175,18 @@ sum_up(struct heap_dominators *result, const struct solver *solver, bool with_ow
 	}
 	if (!with_owners)
 		return;
+
+	/* By stack. Each object adds two at most. */
+	uint32_t *const depths = allocate(2 * (size_t)solver->count, sizeof(*depths));
+
 	result->owners = allocate_huge(solver->count, sizeof(*result->owners));
 	for (uint32_t at = 1; at < solver->count; at++) {
 		const uint32_t node = solver->nodes[at];
 
-		result->owners[node] = push_owner(
-			&result->stacks, result->owners[result->nearest[node]], items[node].class);
+		result->owners[node] = push_owner(&result->stacks, depths,
+			result->owners[result->nearest[node]], items[node].class);
 	}
+	free(depths);
 }
 
 struct heap_dominators *
@@ -212,7 +216,7 @@ heap_dominators_open(struct heap_graph *graph, bool with_owners)
 	for (uint32_t at = 0; at < solver.count; at++)
 		result->nearest[solver.nodes[at]] = solver.nodes[solver.places[at].dominator];
 	free(solver.places);
-	stack_tree_init(&result->stacks, sizeof(uint32_t));
+	stack_tree_init(&result->stacks);
 	sum_up(result, &solver, with_owners);
 	free(solver.nodes);
 	return result;

@@ -113,5 +113,5 @@ folded_read(struct tool *tool, struct profile *profile)
 	arguments_require_inputs(tool, is_diff);
 	for (size_t i = 0; i < tool->operand_count; i++)
 		read_input(tool, profile, tool->operands[i], is_diff ? i : 0);
-	call_tree_sum(&profile->tree);
+	call_tree_finish(&profile->tree);
 }

@@ -21,8 +21,8 @@ compare_calls(const void *left, const void *right, void *argument)
 
 	if (outline->order == OUTLINE_BY_WEIGHT && call_total(tree, a) != call_total(tree, b))
 		return call_total(tree, a) > call_total(tree, b) ? -1 : 1;
-	return text_compare(profile_name(profile, tree->calls[a].frame),
-		profile_name(profile, tree->calls[b].frame));
+	return text_compare(profile_name(profile, stack_top(&tree->stacks, a)),
+		profile_name(profile, stack_top(&tree->stacks, b)));
 }
 
 static bool
@@ -39,12 +39,12 @@ is_too_light(const struct outline *outline, uint32_t callee)
 static void
 queue_callees(struct outline *outline)
 {
-	const struct call *const calls = outline->profile->tree.calls;
+	const struct call_tree *const tree = &outline->profile->tree;
 	const size_t start = outline->pending_count;
 	const size_t limit = outline->cutoffs.siblings;
 
-	for (uint32_t callee = calls[outline->call].first_callee; callee != CALL_ROOT;
-		callee = calls[callee].next_sibling) {
+	for (uint32_t callee = tree->stacks.nodes[outline->call].first_child; callee != CALL_ROOT;
+		callee = tree->next_sibling[callee]) {
 		if (is_too_light(outline, callee))
 			continue;
 		if (unlikely(outline->pending_count == outline->pending_capacity))

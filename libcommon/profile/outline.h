@@ -45,5 +45,5 @@ bool outline_next(struct outline *) MUST_CHECK;
 static inline uint32_t
 outline_frame(const struct outline *outline, size_t depth)
 {
-	return outline->profile->tree.calls[outline->path[depth]].frame;
+	return stack_top(&outline->profile->tree.stacks, outline->path[depth]);
 }

@@ -98,7 +98,7 @@ add_places(struct profile *profile, unsigned more)
 
 	if (__builtin_mul_overflow(profile->whole, powers_of_ten[more], &profile->whole))
 		return false;
-	for (size_t i = 0; i < tree->count * tree->sides; i++)
+	for (size_t i = 0; i < tree->self_capacity * tree->sides; i++)
 		tree->self[i] *= powers_of_ten[more];
 	profile->places += more;
 	return true;
@@ -116,7 +116,7 @@ profile_add(struct profile *profile, uint32_t call, size_t side, struct amount a
 		    amount.digits, powers_of_ten[profile->places - amount.places], &weight) ||
 		__builtin_add_overflow(profile->whole, weight, &profile->whole))
 		return false;
-	profile->tree.self[call * profile->tree.sides + side] += weight;
+	call_tree_weights(&profile->tree, call)[side] += weight;
 	return true;
 }
 

@@ -3,6 +3,7 @@
 
 #include "base/arena.h"
 #include "base/buffer.h"
+#include "base/table.h"
 #include "profile/tree.h"
 
 /* The frame that rows call "?". Its name has NULL bytes. */

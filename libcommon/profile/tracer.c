@@ -102,8 +102,8 @@ tracer_follow(struct tracer *tracer, struct text stack)
 						       stack.length;
 		const struct text spelling = { stack.bytes + start, end - start };
 
-		call = call_tree_callee(
-			&tracer->profile->tree, call, frame_spelled(tracer, spelling));
+		call = stack_push(
+			&tracer->profile->tree.stacks, call, frame_spelled(tracer, spelling));
 		if (unlikely(depth == tracer->step_capacity))
 			tracer->steps = grow(tracer->steps, &tracer->step_capacity, depth + 1,
 				sizeof(struct step));

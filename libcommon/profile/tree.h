@@ -1,41 +1,34 @@
 /*
- * Weighted stacks, merged into a tree of calls. A call is a frame at one place in the tree, and its
- * number is above its caller's. What a frame's number stands for is up to the owner.
+ * Stacks with weights. Seen as a node of their tree, a stack is a call: of its top frame, by the
+ * stack under it.
  */
 #pragma once
 
 #include "base/stacks.h"
 
-/* The root has no frame. It is nobody's callee, so it also stands for "none". */
-enum { CALL_ROOT = 0 };
-
-struct call {
-	uint32_t frame;
-	uint32_t caller;
-	uint32_t first_callee;
-	uint32_t next_sibling;
-};
+enum { CALL_ROOT = STACK_EMPTY };
 
 struct call_tree {
-	struct call *calls;
-	size_t count, capacity;
+	struct stack_tree stacks;
+	size_t sides; /* which are weighed apart: 1, or 2 for a comparison */
 
-	size_t sides;    /* which are weighed apart: 1, or 2 for a comparison */
-	uint64_t *self;  /* of the stacks that end in a call: each side of the first, and so on */
-	uint64_t *total; /* the same with its callees, after call_tree_sum */
+	/* The weight of the stacks that end in each call, with its sides next to each other. */
+	uint64_t *self;
+	size_t self_capacity;
 
-	/* Most calls have one callee, so only the later ones are hashed. */
-	struct stack_tree later_callees;
+	/* After call_tree_finish. */
+	uint64_t *total;        /* the same as self, with all callees */
+	uint32_t *next_sibling; /* from a first child on, until CALL_ROOT */
 };
 
 void call_tree_init(struct call_tree *, size_t sides);
 void call_tree_free(struct call_tree *);
 
-/* The call of a frame by a caller, which is added if it is new. */
-uint32_t call_tree_callee(struct call_tree *, uint32_t caller, uint32_t frame);
+/* Where to add to a call's weights. The pointer lasts until this is next called. */
+uint64_t *call_tree_weights(struct call_tree *, uint32_t call);
 
-/* Work out the totals, once all stacks are in. */
-void call_tree_sum(struct call_tree *);
+/* Call once, when all stacks are in. */
+void call_tree_finish(struct call_tree *);
 
 /* A call's weight on all sides, from self or total. */
 static inline uint64_t

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "base/memory.h"
+#include "base/table.h"
 
 /* A thread as the passages so far have left it. */
 struct standing {

@@ -191,7 +191,7 @@ const struct qt_stretch_batch *
 qt_stretches_next(struct qt_stretches *reader)
 {
 	if ((reader->flags & QT_STRETCH_FORGET) &&
-		reader->tracker.tree.nodes.count > REMEMBERED_STACKS + 2 * reader->open_frames)
+		reader->tracker.tree.count > REMEMBERED_STACKS + 2 * reader->open_frames)
 		begin_era(reader);
 	reader->batch.count = 0;
 	while (!reader->has_ended && has_room(reader)) {

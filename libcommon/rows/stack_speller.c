@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "base/memory.h"
+#include "base/table.h"
 #include "rows/escape.h"
 
 /* Where a frame's escaped name and its semicolon are. */

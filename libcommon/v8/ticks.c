@@ -36,7 +36,7 @@ v8_ticks_open(struct v8_log *log, const struct v8_tick_choice *choice)
 	ticks->log = log;
 	ticks->choice = *choice;
 	table_init(&ticks->likenesses, 0);
-	stack_tree_init(&ticks->tree, 0);
+	stack_tree_init(&ticks->tree);
 	return ticks;
 }
 
@@ -58,7 +58,7 @@ void
 v8_ticks_forget_stacks(struct v8_ticks *ticks)
 {
 	stack_tree_free(&ticks->tree);
-	stack_tree_init(&ticks->tree, 0);
+	stack_tree_init(&ticks->tree);
 	ticks->depth = 0;
 }
 

@@ -66,7 +66,7 @@ qt_tracker_open(struct qt_tracker *tracker, struct qt_trace *trace, struct qt_lo
 	tracker->running = qt_threads_running(qt_blocks_threads(tracker->blocks));
 	qt_threads_watch(qt_blocks_threads(tracker->blocks), follow_event, tracker);
 	qt_sites_init(&tracker->sites, trace, locator, selection->address);
-	stack_tree_init(&tracker->tree, 0);
+	stack_tree_init(&tracker->tree);
 	return true;
 }
 
@@ -158,7 +158,7 @@ qt_tracker_forget_stacks(struct qt_tracker *tracker)
 	size_t open_frames = 0;
 
 	stack_tree_free(&tracker->tree);
-	stack_tree_init(&tracker->tree, 0);
+	stack_tree_init(&tracker->tree);
 	for (size_t i = 0; i < tracker->count; i++) {
 		struct qt_tracked_thread *const thread = &tracker->threads[i];
 
