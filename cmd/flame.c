@@ -1,4 +1,5 @@
 #include "draw/flamegraph.h"
+#include "draw/frames.h"
 #include "profile/folded.h"
 #include "profile/reshape.h"
 #include "rows/arguments.h"
@@ -49,7 +50,7 @@ main(int argc, char **argv)
 		reshape_upwards(&profile, FRAME_ANY, 0);
 	if (graph.is_partial)
 		reshape_without_details(
-			&profile, least_percent, profile_frame(&profile, text_of("(others)")));
+			&profile, least_percent, profile_frame(&profile, text_of(MERGED_FRAME)));
 	flamegraph_print(&graph, &tool->sink);
 	profile_free(&profile);
 	return tool_finish(tool);

@@ -136,7 +136,7 @@ unmarked_kind(struct text name, bool among_javascript)
 	if (holds_any(name, script_extensions))
 		return KIND_SCRIPT;
 	if (is_unnamed(name))
-		return KIND_UNNAMED;
+		return text_is(name, MERGED_FRAME) ? KIND_MERGED : KIND_UNNAMED;
 	if (!among_javascript && is_array(name))
 		return KIND_ARRAY;
 	if (is_java(name))
@@ -226,6 +226,9 @@ abridge_qualified(struct buffer *buffer, struct text name)
 		if (is_one_of(bare[from - 1], ":.") && !is_one_of(bare[from], ":.") &&
 			++separators == 2)
 			break;
+	/* V8's plain functions all lie in this namespace. */
+	if (text_starts(text_after(buffer_text(buffer), start + from), "internal::"))
+		from += strlen("internal::");
 	memmove(bare, bare + from, buffer->length - start - from);
 	buffer->length -= from;
 }

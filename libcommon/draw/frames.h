@@ -17,8 +17,12 @@ enum frame_kind {
 	KIND_NATIVE,
 	KIND_KERNEL,
 	KIND_UNNAMED,
+	KIND_MERGED,
 	FRAME_KINDS
 };
+
+/* The name of the frame that stands for those that were merged. */
+#define MERGED_FRAME "(others)"
 
 /* Whether a name is that of a JavaScript function with its location. */
 bool frame_is_javascript(struct text name);

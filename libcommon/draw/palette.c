@@ -15,6 +15,7 @@ static const struct colour kinds[FRAME_KINDS] = {
 	[KIND_NATIVE] = { "native", 23, 100, 69 },
 	[KIND_KERNEL] = { "kernel", 264, 72, 79 },
 	[KIND_UNNAMED] = { "no name", 30, 6, 79 },
+	[KIND_MERGED] = { "merged", 30, 12, 89 },
 };
 
 static const struct colour changes[] = {

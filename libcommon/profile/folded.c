@@ -61,6 +61,22 @@ add_row(struct folding *folding, const struct row *row)
 			reader_name(folding->reader));
 }
 
+/* A count has no unit. */
+static void
+take_unit(struct folding *folding, struct text name)
+{
+	struct profile *const profile = folding->profile;
+
+	if (name.length == 0 || column_named(name) == COL_COUNT)
+		return;
+	if (profile->unit.length == 0)
+		profile->unit = arena_copy(&profile->arena, name);
+	else if (!text_equal_in_any_case(profile->unit, name))
+		tool_fail(folding->tool, "%s: its weight is %.*s, but an earlier file's is %.*s",
+			reader_name(folding->reader), TEXT_FORMAT(name),
+			TEXT_FORMAT(profile->unit));
+}
+
 static void
 add_rows(struct folding *folding, const struct row *first)
 {
@@ -69,8 +85,7 @@ add_rows(struct folding *folding, const struct row *first)
 	size_t count;
 
 	folded_fields_choose(&folding->fields, folding->tool, folding->reader, first);
-	if (profile->unit.length == 0)
-		profile->unit = arena_copy(&profile->arena, folded_fields_unit(&folding->fields));
+	take_unit(folding, folded_fields_unit(&folding->fields));
 	tracer_init(&folding->tracers[false], profile, false);
 	tracer_init(&folding->tracers[true], profile, true);
 	while ((count = reader_read(folding->reader, rows, ROWS_AT_ONCE)) > 0)
