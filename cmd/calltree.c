@@ -63,7 +63,7 @@ static const struct command command = {
 	.summary = "Print the self and total weight of each frame in folded stacks, or their tree.",
 	.operands = "[FILE...]",
 	.most_operands = SIZE_MAX,
-	.example = "calltree --up --depth 3 --min 1 -HP stacks",
+	.example = "v8cat -sf stack v8.log | calltree -HP --up --depth 3 --min 1",
 	.options = { &option_depth, &option_down, &option_columns, &option_frame, &option_header,
 		&option_stack_fields, &option_min, &option_min_parent, &option_top, &option_pretty,
 		&option_up, &option_stack_weight, &option_compress },

@@ -23,7 +23,7 @@ static const struct command command = {
 		"Draw folded stacks as a flame graph: one SVG file with zoom, search and tooltips.",
 	.operands = "[FILE...]",
 	.most_operands = SIZE_MAX,
-	.example = "flame --title 'Where the cycles went' stacks >cpu.svg",
+	.example = "v8cat -sf stack v8.log | flame >cpu.svg",
 	.options = { &option_diff, &option_stack_fields, &option_min, &option_title, &option_up,
 		&option_stack_weight, &option_width, &option_compress },
 };

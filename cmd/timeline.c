@@ -12,7 +12,7 @@ static const struct command command = {
 		"Turn entries and exits, or sampled counters, into trace-event JSON for Perfetto.",
 	.operands = "[FILE...]",
 	.most_operands = SIZE_MAX,
-	.example = "timeline <(qt-pid -lH trace) events >trace.json",
+	.example = "qt-stack -H --events -p 4 -r root -K vmlinux trace | timeline >calls.json",
 	.options = { &option_depth, &option_timeline_name, &option_timeline_value,
 		&option_compress },
 };

@@ -83,3 +83,8 @@ each_stack() {
 		'0  4  100.00%  ████████████  b' \
 		'4  4  100.00%  ████████████  → \x1b[2J')
 }
+
+@test "calltree: the self cycles of qt-stack's frames are those that the emulated system logged" {
+	qt-stack -sH -r "$MINIOS/root" -K "$MINIOS/vmlinux" "$MINIOS/trace" | calltree -f frame,self | grep -v $'\t0$' |
+		sort | same_as <(expected "$MINIOS" profile | cut -f 2,3 | awk_sum 1)
+}

@@ -52,8 +52,8 @@ browse() {
 	kinds 'JavaScript=(anonymous) /a/b.js:1:2' 'no name=?' 'V8 builtin=ArrayMap' 'no name=[libc.so.6]' \
 		'regular expression=^a+\d' 'native=memcpy' 'JavaScript=old a.js:3' 'Node library=run node:fs:1:2' \
 		'C++, Rust=v8::Heap::Scavenge(int)'
-	kinds 'native=Init' 'other JIT code=Interpreter_[j]' 'array=[B' 'inlined=a/B.c_[i]' 'script=f (a/b.py:3)' \
-		'native=f.isra.0' 'Java=java.lang.String' 'Java=java/io/File:.exists_[j]' 'kernel=schedule_[k]'
+	kinds 'native=Init' 'other JIT code=Interpreter_[j]' 'array=[B' 'inlined=a/B.c_[i]' 'Java=demo.Event' \
+		'script=f (a/b.py:3)' 'native=f.isra.0' 'Java=java.lang.String' 'Java=java/io/File:.exists_[j]' 'kernel=schedule_[k]'
 	echo 'main;vector_swi;do_it;handler(int) 1' | flame | boxes | cut -f 4,5 | sed 's/ (.*//' |
 		expect_fields 'native|main' 'kernel|vector_swi' 'kernel|do_it' 'C++, Rust|handler(int)'
 	lines 'a;b_[k] 1' 'a 3' | flame | grep -o '[a-z]* [0-9.]*%</text></g>' | cut -d '<' -f 1 |
@@ -70,7 +70,7 @@ browse() {
 
 @test "flame -d: what went away stays in view, and colours tell the change" {
 	flame -d --width 382 "$DRAW/stacks" "$DRAW/new-stacks" | boxes | cut -f 3- | expect_fields \
-		'350|−20% or less|main (100 → 75, -25.00%)' '170|+25% or more|emit (35 → 50, +42.86%)' \
+		'350|20–50% less|main (100 → 75, -25.00%)' '170|25–100% more|emit (35 → 50, +42.86%)' \
 		'30|new|pack (0 → 15)' '140|about the same|write (35 → 35, +0.00%)' \
 		'160|under half|parse (60 → 20, -66.67%)' '80|under half|lex (30 → 10, -66.67%)' \
 		'40|gone|parse (20 → 0, -100.00%)' '40|gone|lex (20 → 0, -100.00%)'
@@ -108,4 +108,9 @@ browse() {
 	change='1.0 → 2.5 <unit>, +150.00%'
 	expect_fields "$attack" 1 "$change" "$name" "total: $change" "self: $change" 'over double' <seen
 	expect_fields "$attack|0|100|found" "$name|0|100|missed" <shown
+}
+
+@test "flame: the README's picture is the one that this command draws" {
+	flame --title 'Requests to a Node web server' --width 1000 "$TOP/tests/data/server.folded.zst" |
+		cmp - "$TOP/man/flame.svg"
 }

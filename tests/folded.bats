@@ -70,7 +70,7 @@ understood() {
 	refuses 'none of the 5 fields is called stack; give -H' calltree bare
 	refuses 'choose the weight with -w' calltree -k 4 bare
 	refuses 'no field "insns"' calltree -w insns wide
-	refuses "its weight is size, but an earlier file's is cycles" calltree wide <(rows 'stack size' 'a 1')
+	refuses "its weights are bytes, but an earlier file's are cycles" calltree wide <(rows 'stack size' 'a 1')
 }
 
 @test "folded: bad lines are skipped and counted, and other files are refused" {

@@ -70,3 +70,32 @@ slices() {
 	rows 'first pid event symbol count' '1 1 enter a 2' >summed
 	refuses 'must name the columns time' timeline summed
 }
+
+@test "timeline: qt-stack's events start the calls that the emulated system logged" {
+	need_node
+	qt-stack -H --events -t :300000 -r "$MINIOS/root" -K "$MINIOS/vmlinux" "$MINIOS/trace" |
+		timeline <(qt-pid -lH "$MINIOS/trace") - | slices >all
+	tsv_awk '$1 == "call" { print $4, $3, $6, $7 }' all | sort | same_as <(expected "$MINIOS" stacks | tsv_awk '
+		$1 < 300000 {
+			split(last[$2], before, ";")
+			count = split(last[$2] = $3, now, ";")
+			for (i = 1; i <= count && now[i] == before[i]; i++) continue
+			for (; i <= count; i++) print $1, $2, i - 1, now[i]
+		}' | sort)
+	grep -qP '^process_name\t.*alpha$' all
+}
+
+@test "timeline: qt-method's rows, with exits that are missing or have no entry" {
+	need_node
+	qt-method -H "$SCENARIOS/dalvik-unbalanced/trace" | timeline | slices | cut -f 1,4- | sed 's/(.*//' | expect \
+		'instant 49 java.lang.String.length' 'call 56 91 0 java.lang.Thread.run' 'call 63 77 1 com.example.Demo.onCreate' \
+		'call 70 77 2 java.lang.String.length' 'instant 84 java.lang.String.<init>'
+}
+
+@test "timeline: every sample of counters is there" {
+	need_node
+	counters -H -i 0.01 -n 2 "$COUNTERS/hsperfdata/jdk17-g1.hsperf" >samples
+	timeline samples | slices | grep ^counter | cut -f 3- >got
+	[ -s got ]
+	tsv_awk 'NR > 1 && $4 != "string" { print $1, $2 " " ($4 == "-" ? "value" : $4), $3 }' samples | same_as got
+}

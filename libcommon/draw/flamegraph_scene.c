@@ -39,7 +39,7 @@ struct painter {
 	struct scene *scene;
 	const struct profile *profile;
 	double tenths_per_weight;
-	bool has_javascript;
+	struct company company;
 
 	struct look *looks; /* by frame, made at first sight */
 	uint32_t look_count;
@@ -88,7 +88,7 @@ make_look(struct painter *painter, uint32_t frame, struct look *look)
 		look->index_length++;
 	for (size_t i = look->index_length; i > 0; i--, index /= 36)
 		look->index[i - 1] = "0123456789abcdefghijklmnopqrstuvwxyz"[index % 36];
-	look->kind = (uint8_t)frame_kind(name, painter->has_javascript);
+	look->kind = (uint8_t)frame_kind(name, painter->company);
 	look->shade = (char)('0' + table_hash(name) % SHADES);
 
 	painter->scratch.length = 0;
@@ -263,8 +263,8 @@ scene_make(struct scene *scene, const struct flamegraph *graph)
 
 	*scene = (struct scene){ .palette = profile->tree.sides == 2 ? &palette_of_changes :
 								       &palette_of_kinds };
-	for (uint32_t frame = 0; frame < profile->frame_count && !painter.has_javascript; frame++)
-		painter.has_javascript = frame_is_javascript(profile_name(profile, frame));
+	for (uint32_t frame = 0; frame < profile->frame_count; frame++)
+		company_add(&painter.company, profile_name(profile, frame));
 	while (outline_next(&outline))
 		paint_call(&painter, &outline);
 

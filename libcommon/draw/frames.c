@@ -83,10 +83,10 @@ frame_unmarked(struct text name)
 	return name;
 }
 
-bool
-frame_is_javascript(struct text name)
+static bool
+is_javascript(struct text name)
 {
-	size_t line = (name = frame_unmarked(name)).length;
+	size_t line = name.length;
 
 	while (line > 0 && isdigit((unsigned char)name.bytes[line - 1]))
 		line--;
@@ -96,7 +96,7 @@ frame_is_javascript(struct text name)
 
 /* A capitalised class after a package, as in java.lang.String or Ljava/io/File;.exists. */
 static bool
-is_java(struct text name)
+is_java(struct text name, struct company company)
 {
 	if (text_find(name, "..") != NULL) /* Rust's old mangling */
 		return false;
@@ -105,7 +105,8 @@ is_java(struct text name)
 		if (is_one_of(name.bytes[i], "./") && isupper((unsigned char)name.bytes[i + 1]))
 			return name.bytes[i] == '/' ?
 				length_before(name, ".") > i :
-				length_before(name, ".") < i && !text_has(name, '/');
+				(company.has_java || length_before(name, ".") < i) &&
+					!text_has(name, '/');
 	return false;
 }
 
@@ -126,37 +127,44 @@ is_array(struct text name)
 				(name.bytes[1] == 'L' && text_ends(name, ";"))));
 }
 
+void
+company_add(struct company *company, struct text name)
+{
+	company->has_javascript |= is_javascript(frame_unmarked(name));
+	company->has_java |= text_starts(name, "java.") || text_starts(name, "java/");
+}
+
 static enum frame_kind
-unmarked_kind(struct text name, bool among_javascript)
+unmarked_kind(struct text name, struct company company)
 {
 	if (starts_with_any(name, kernel_entries))
 		return KIND_KERNEL;
-	if (frame_is_javascript(name))
+	if (is_javascript(name))
 		return holds_any(name, node_scripts) ? KIND_NODE : KIND_JAVASCRIPT;
 	if (holds_any(name, script_extensions))
 		return KIND_SCRIPT;
 	if (is_unnamed(name))
 		return text_is(name, MERGED_FRAME) ? KIND_MERGED : KIND_UNNAMED;
-	if (!among_javascript && is_array(name))
+	if (!company.has_javascript && is_array(name))
 		return KIND_ARRAY;
-	if (is_java(name))
+	if (is_java(name, company))
 		return KIND_JAVA;
 	if (text_find(name, "::") != NULL || text_starts(name, "_Z") ||
 		text_starts(name, "operator"))
 		return KIND_CPP;
-	if (among_javascript && (length_before(name, "\\^|+?[") < name.length))
+	if (company.has_javascript && (length_before(name, "\\^|+?[") < name.length))
 		return KIND_REGEXP;
 	if (text_has(name, '('))
 		return KIND_CPP;
-	return among_javascript && isupper((unsigned char)name.bytes[0]) ? KIND_BUILTIN :
-									   KIND_NATIVE;
+	return company.has_javascript && isupper((unsigned char)name.bytes[0]) ? KIND_BUILTIN :
+										 KIND_NATIVE;
 }
 
 enum frame_kind
-frame_kind(struct text name, bool among_javascript)
+frame_kind(struct text name, struct company company)
 {
 	const size_t mark = mark_of(name);
-	const enum frame_kind kind = unmarked_kind(frame_unmarked(name), among_javascript);
+	const enum frame_kind kind = unmarked_kind(frame_unmarked(name), company);
 	const bool names_its_language = kind <= KIND_JAVA;
 
 	if (mark == COUNT_OF(marks) || (marks[mark].kind == KIND_JIT && names_its_language))

@@ -24,11 +24,17 @@ enum frame_kind {
 /* The name of the frame that stands for those that were merged. */
 #define MERGED_FRAME "(others)"
 
-/* Whether a name is that of a JavaScript function with its location. */
-bool frame_is_javascript(struct text name);
+/*
+ * Some names are told only by their company: V8's builtins and regular expressions among
+ * JavaScript, and a.B, which could be Go, among Java. All zeros has seen no name.
+ */
+struct company {
+	bool has_javascript, has_java;
+};
 
-/* V8's builtins and regular expressions are only told among JavaScript. */
-enum frame_kind frame_kind(struct text name, bool among_javascript);
+void company_add(struct company *, struct text name);
+
+enum frame_kind frame_kind(struct text name, struct company);
 
 /* The kind at a place in a stack: the kernel calls nothing but itself. */
 enum frame_kind frame_kind_under(enum frame_kind, enum frame_kind caller);

@@ -21,11 +21,11 @@ static const struct colour kinds[FRAME_KINDS] = {
 static const struct colour changes[] = {
 	{ "gone", 214, 78, 62 },
 	{ "under half", 212, 80, 72 },
-	{ "−20% or less", 210, 82, 81 },
-	{ "−5% or less", 208, 80, 89 },
+	{ "20–50% less", 210, 82, 81 },
+	{ "5–20% less", 208, 80, 89 },
 	{ "about the same", 30, 6, 89 },
-	{ "+5% or more", 16, 100, 89 },
-	{ "+25% or more", 12, 100, 81 },
+	{ "5–25% more", 16, 100, 89 },
+	{ "25–100% more", 12, 100, 81 },
 	{ "over double", 8, 96, 72 },
 	{ "new", 4, 90, 63 },
 };

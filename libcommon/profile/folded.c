@@ -61,18 +61,17 @@ add_row(struct folding *folding, const struct row *row)
 			reader_name(folding->reader));
 }
 
-/* A count has no unit. */
 static void
 take_unit(struct folding *folding, struct text name)
 {
 	struct profile *const profile = folding->profile;
 
-	if (name.length == 0 || column_named(name) == COL_COUNT)
+	if (name.length == 0)
 		return;
 	if (profile->unit.length == 0)
 		profile->unit = arena_copy(&profile->arena, name);
 	else if (!text_equal_in_any_case(profile->unit, name))
-		tool_fail(folding->tool, "%s: its weight is %.*s, but an earlier file's is %.*s",
+		tool_fail(folding->tool, "%s: its weights are %.*s, but an earlier file's are %.*s",
 			reader_name(folding->reader), TEXT_FORMAT(name),
 			TEXT_FORMAT(profile->unit));
 }

@@ -64,12 +64,26 @@ is_header(const struct folded_fields *fields, const struct row *row)
 		header_is_vocabulary(row);
 }
 
+static struct text
+name_of(const struct folded_fields *fields, const struct field_choice *choice)
+{
+	const size_t index = field_index(choice, fields->header.count);
+
+	return index < fields->header.count ? fields->header.names[index] : text_of("");
+}
+
 static void
 choose_keys(struct folded_fields *fields, struct tool *tool, const struct reader *reader,
 	const struct row *first)
 {
-	for (size_t i = 0; i < fields->key_count; i++)
+	for (size_t i = 0; i < fields->key_count; i++) {
 		header_resolve(&fields->header, &fields->keys[i], tool, reader, first);
+
+		const enum column column = column_named(name_of(fields, &fields->keys[i]));
+
+		fields->is_name[i] = column != COL_NONE && column != COL_KEY &&
+			!is_stack_column(column);
+	}
 	if (fields->key_count > 0)
 		return;
 	fields->keys[fields->key_count++] = first_column_that(&fields->header, is_stack_column);
@@ -94,7 +108,7 @@ choose_usual_weight(struct folded_fields *fields, const struct row *first)
 		return fields->header.count > 0;
 	/* Of two fields, the other may be a weight, as retained is, or not, as time is. */
 	fields->weight.number = field_index(&fields->keys[0], 2) == 0 ? 2 : 1;
-	return column_named(folded_fields_unit(fields)) == COL_NONE;
+	return column_named(name_of(fields, &fields->weight)) == COL_NONE;
 }
 
 static void
@@ -137,9 +151,11 @@ folded_fields_free(struct folded_fields *fields)
 struct text
 folded_fields_unit(const struct folded_fields *fields)
 {
-	const size_t index = field_index(&fields->weight, fields->header.count);
+	const struct text name = name_of(fields, &fields->weight);
 
-	return index < fields->header.count ? fields->header.names[index] : text_of("");
+	if (column_named(name) == COL_COUNT)
+		return text_of("");
+	return column_named(name) == COL_SIZE ? text_of("bytes") : name;
 }
 
 /* Other tools put a space before the weight, and know nothing of our escapes. */
@@ -166,22 +182,17 @@ split_plain_line(const struct row *row)
 	};
 }
 
-/* A semicolon in a column such as symbol belongs to the name. */
 static void
-join_field(struct folded_fields *fields, size_t index, struct text field)
+join_field(struct buffer *joined, struct text field, bool is_name)
 {
-	const struct header *const header = &fields->header;
-	const enum column column = index < header->count ? column_named(header->names[index]) :
-							   COL_NONE;
-	const bool is_name = column != COL_NONE && column != COL_KEY && !is_stack_column(column);
 	struct text part;
 
 	while (is_name && text_has(field, ';') && text_split(&field, ';', &part)) {
-		buffer_add(&fields->joined, part);
-		buffer_add(&fields->joined, text_of("\\x3b"));
+		buffer_add(joined, part);
+		buffer_add(joined, text_of("\\x3b"));
 	}
-	buffer_add(&fields->joined, field);
-	buffer_add_byte(&fields->joined, ';');
+	buffer_add(joined, field);
+	buffer_add_byte(joined, ';');
 }
 
 static bool
@@ -213,7 +224,10 @@ folded_fields_take(struct folded_fields *fields, struct reader *reader, const st
 
 		if (!has_field(reader, row, index))
 			return false;
-		join_field(fields, index, row_field(row, index));
+		taken->stack = row_field(row, index);
+		if (fields->key_count == 1 && !fields->is_name[0])
+			return true;
+		join_field(&fields->joined, taken->stack, fields->is_name[i]);
 	}
 	taken->stack = (struct text){ fields->joined.bytes, fields->joined.length - 1 };
 	return true;

@@ -7,6 +7,7 @@ enum { STACK_FIELDS_LIMIT = 8 };
 
 struct folded_fields {
 	struct field_choice keys[STACK_FIELDS_LIMIT];
+	bool is_name[STACK_FIELDS_LIMIT]; /* as symbol is, so a semicolon is a part of it */
 	size_t key_count; /* 0 if the weight is the last word, and the stack all before it */
 	struct field_choice weight; /* number 0 stands for 1 a row */
 	struct header header;
@@ -25,7 +26,7 @@ void folded_fields_choose(
 	struct folded_fields *, struct tool *, struct reader *, const struct row *first);
 void folded_fields_free(struct folded_fields *);
 
-/* The weight's name in the header, or empty text. */
+/* What the header says that the weights count, or empty text. */
 struct text folded_fields_unit(const struct folded_fields *);
 
 /* The texts last until the next call. Returns false, and complains, if a field is missing. */

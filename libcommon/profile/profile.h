@@ -22,7 +22,7 @@ struct profile {
 	/* Weights are exact: whole numbers of 10^-places. The whole is their sum over all sides. */
 	unsigned places;
 	uint64_t whole;
-	struct text unit; /* the weight's name in a header, or empty */
+	struct text unit; /* such as cycles, or empty */
 };
 
 void profile_init(struct profile *, size_t sides);
