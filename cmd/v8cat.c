@@ -16,7 +16,7 @@ enum {
 
 static const struct column_offer tick_columns[] = {
 	{ COL_TIME, DEFAULT, 0, "microseconds since the log began; called first under -s" },
-	{ COL_ADDR, DEFAULT, V8_NEED_ADDRESS, "the sampled address" },
+	{ COL_ADDR, DEFAULT, 0, "the sampled address" },
 	{ COL_STATE, DEFAULT, 0, "what V8 said it was doing: JS, GC, COMPILER..." },
 	{ COL_CATEGORY, DEFAULT, NAMED | V8_NEED_CATEGORY,
 		"the kind of work: optimized, ic, gc..." },
@@ -246,9 +246,11 @@ print_ticks(struct tool *tool, struct v8_inputs *inputs)
 	const struct v8_options options = { .root = tool_option(tool, 'r'),
 		.wants_symbols = tool->layout.needs & V8_NEED_SYMBOLS,
 		.keeps_mangled = tool_has(tool, 'm') };
-	const struct v8_tick_choice choice = { &tool->selection, chosen_states(tool),
-		(tool->layout.needs & ~(is_summing ? 0U : V8_NEED_ADDRESS)) |
-			(tool_has(tool, 'B') ? V8_SHORT_FRAMES : 0) };
+	const struct v8_tick_choice choice = { .selection = &tool->selection,
+		.states = chosen_states(tool),
+		.needs = tool->layout.needs,
+		.has_short_frames = tool_has(tool, 'B'),
+		.tells_addresses_apart = is_summing && layout_has(&tool->layout, COL_ADDR) };
 	struct v8_log *const log = v8_log_open(&options, &tool->report);
 
 	if (tool_has(tool, 'S') && !v8_binaries_add_maps(&log->binaries, tool_option(tool, 'S')))

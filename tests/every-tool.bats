@@ -63,7 +63,7 @@ tools_with() {
 @test "every tool: a full disk fails, and a closed pipe is quiet" {
 	into_full_disk() { "$@" >/dev/full; }
 	for tool in $(tools); do
-		refuses "^$tool: standard output: No space left" into_full_disk use "$tool"
+		refuses "^$tool: (standard output|/dev/stdout): No space left" into_full_disk use "$tool"
 		refuses 'No space left' into_full_disk "$tool" --help
 	done
 	for tool in $(tools_with zstd); do

@@ -14,7 +14,9 @@ source "$BATS_TEST_DIRNAME/helpers/common.bash"
 	tail -n +2 "$V8/overhead-codes.tsv" |
 		tsv_awk '{ print $1, $2 ~ /^!/ ? "?" : $2, $3 ~ /^!/ ? "CrankshaftChecks" : $3, $5, $6 }' >want
 	cut -f 1 want | v8cat -f name,category,check,runtime | same_as want
-	rows 'n code' 'a 21' 'b ?' | v8cat -k code | expect 'n code category name' 'a 21 CrankshaftChecks OptCheck_Bounds' 'b ? ? ?'
+	rows 'n code' 'a 21' 'b ?' | v8cat | expect 'n code category name' 'a 21 CrankshaftChecks OptCheck_Bounds' 'b ? ? ?'
+	rows '21 0x1' | v8cat -f name | expect '21 0x1 OptCheck_Bounds'
+	rows '0x1 21' | v8cat -k 2 -f name | expect '0x1 21 OptCheck_Bounds'
 	rows 21 x >codes
 	exits 1 v8cat codes
 	said 'line 2.*not understood'

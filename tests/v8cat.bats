@@ -68,6 +68,12 @@ source "$BATS_TEST_DIRNAME/helpers/v8.bash"
 	v8cat --short -f stack log | expect_fields 'get a,0x1\\n\x3b\ntick,0x1000,1,0,0x0,0\nb' '(anonymous);\x22,\\d😀'
 }
 
+@test "v8cat: a function's name is parted from its script at the right space" {
+	v8_log 'code-creation,Script,10,1,0x1,1, my app.js:1:1,0x7,~' 'code-creation,JS,10,1,0x2,1,GET /a my app.js:2:1,0x7,~' \
+		'code-creation,JS,10,1,0x3,1, lead my app.js:3:1,0x7,~' 'code-creation,JS,10,1,0x4,1,get b node:x y:4:1,0x7,~' tick,0x{1,2,3,4},1,0,0x0,0 |
+		v8cat -f function,file | expect_fields '(anonymous)|my app.js' 'GET /a|my app.js' ' lead|my app.js' 'get b|node:x y'
+}
+
 @test "v8cat: new kinds, types, markers and states lose no ticks" {
 	v8_log novelty,1,2 "code-creation,JS,12,1,0x1000,16,f a.js:1:1,0x9,o*'" 'code-creation,Fresh,12,1,0x2000,16,g a.js:2:1,0x9,!' \
 		tick,0x1000,1,0,0x0,0 tick,0x2000,2,0,0x0,99,overflow,0x1000 >log
@@ -103,6 +109,10 @@ make_library() {
 	exits 0 v8cat -r . -f symbol other.log other.log
 	expect '[lib.so]' '[lib.so]' <out
 	said '^v8cat: \./lib\.so: is not the code that ran; no symbol for 2 of 2 ticks$'
+	exits 0 v8cat -r . -S lib.so -f symbol other.log
+	expect '[lib.so]' <out
+	said 'is not the code that ran' 'lib.so: fits no library'
+	sed "3i shared-library,,$(printf 0x%x,0x%x $base $end),0" log | v8cat -r . -f symbol | expect hot
 	mkdir empty
 	exits 0 v8cat -r empty log
 	said 'empty/lib.so: No such file.*1 of 1 tick$'
@@ -128,6 +138,8 @@ make_library() {
 	v8_log tick,0x1000,3,0,0x0,1 >two
 	v8cat -f log,symbol one two | expect_fields 'one|f a.js:1:1' 'two|?'
 	cat one two | v8cat -f symbol | expect_fields 'f a.js:1:1' '?'
+	{ head -c -9 "$V8/node/node8-mix.log" && v8_log tick,0x1,1,0,0x0,7; } | exits 1 v8cat -f state
+	tail -n 1 out | expect ATOMICS_WAIT
 	v8cat -sHf time,addr one two | expect 'first addr count' '3 0x0000000000001000 2'
 	exits 2 v8cat -f log one missing "$V8/overhead/report-small.txt" two
 	expect one two <out

@@ -4,7 +4,7 @@ source "$BATS_TEST_DIRNAME/helpers/common.bash"
 # shellcheck source=helpers/v8.bash
 source "$BATS_TEST_DIRNAME/helpers/v8.bash"
 
-FUNCTION='code-creation,JS,13,1,0x1000,256,f a\x2Cb.js:3:4,0x9,*'
+FUNCTION='code-creation,JS,10,1,0x1000,256,f a\x2Cb.js:3:4,0x9,~'
 
 @test "v8log: with no kind, the samples' counts of records" {
 	for log in "$V8"/node/*.log "$V8/old/v8-2008.log"; do
@@ -47,6 +47,23 @@ FUNCTION='code-creation,JS,13,1,0x1000,256,f a\x2Cb.js:3:4,0x9,*'
 		expect_fields '2|-|InitialMap|-|0x10|-|A|-|-' '3|0x1010|Normalize|0x10|0x20|Why|-|a,b.js:5:6|f a,b.js:3:4'
 }
 
+@test "v8log ic: no location in optimized code, and the keys of Node 8" {
+	v8_log "${FUNCTION%,*},*" LoadIC,0x1010,9,1,1,N,N,0x0abc,k,, | v8log ic -f location,function | expect '? f'
+	printf '%s\n' 'profiler,"begin",1' 'LoadIC,0x10,1,2,0,1,0x20,a\,b\x0ac""d,,why' | v8log ic -f key,modifier,reason | expect 'a,b\nc"d - why'
+}
+
+@test "v8log: timers of other threads need not nest" {
+	v8_log timer-event-start,A,1 timer-event-start,B,2 timer-event-end,A,4 timer-event-end,B,8 |
+		v8log timer -f name,duration | expect 'A -' 'B -' 'A 3' 'B 6'
+}
+
+@test "v8log code: dead code and its scripts take no memory" {
+	[ -z "${SANITIZED:-}" ] || skip 'the sanitizers use memory of their own'
+	{ v8_log && seq -f 'code-creation,Script,10,1,0x10,8, script-%.0f.js:1:1,0x9,~' 400000; } |
+		env time -o peak -f %M v8log code -f file | tail -n 1 | expect script-400000.js
+	[ "$(<peak)" -lt 25000 ]
+}
+
 @test "v8log function, script, timer and library" {
 	v8_log 'shared-library,C:\\a\x2Cb.exe,0x1000,0x3000,0' script,create,7,1 script-details,7,a.js,0,0, \
 		'function,baseline,7,10,25,1.25,2,gr\xf6' function,parse-eval,8,-1,-1,1e-03,3, \
@@ -64,7 +81,7 @@ FUNCTION='code-creation,JS,13,1,0x1000,256,f a\x2Cb.js:3:4,0x9,*'
 	expect 7 <out
 	said 'line 3: a damaged record; 1 line skipped'
 	exits 0 v8log ic log
-	said 'holds no ic records; V8 writes them with --log-ic'
+	said 'holds no ic records; if there are any, V8 writes them with --log-ic'
 	refuses 'deopts: No such file, and no KIND' v8log deopts log
 	refuses 'no column "reason"' v8log code -f reason log
 	refuses 'is not a V8 log' v8log code "$V8/old/shell.map"

@@ -138,7 +138,8 @@ read_first_line(
 	struct tool *tool, struct reader *reader, struct filter_fields *fields, size_t unmoved)
 {
 	struct field_choice *const last = &fields->choices[fields->count - 1];
-	const bool is_lone = fields->count == 1 && unmoved == 1;
+	const bool is_lone = fields->count == 1 && unmoved == 1 &&
+		fields->keys[0].kind == VALUE_ADDRESS;
 	struct header *const header = &fields->header;
 	struct row row;
 

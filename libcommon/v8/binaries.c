@@ -26,7 +26,7 @@ v8_binaries_free(struct v8_binaries *binaries, uint64_t tick_count)
 	for (size_t i = 0; i < binaries->map_count; i++) {
 		if (!binaries->maps[i].is_used && tick_count > 0)
 			report_add(binaries->report, STATUS_OK,
-				"%s: fits no library that was hit; v8log library lists them, and -S PATH=MAP names one",
+				"%s: fits no library that was hit; it is of another build, or needs -S PATH=MAP",
 				binaries->maps[i].path);
 		sym_close(binaries->maps[i].table);
 	}
@@ -98,6 +98,8 @@ bind_map(struct sym_table *table, const struct v8_extent *extent)
 {
 	if (v8_fits_segments(table, extent))
 		return (struct v8_binding){ .table = table, .placing = V8_BY_FILE_OFFSET };
+	if (v8_has_code_segments(table))
+		return (struct v8_binding){ 0 };
 	if (v8_lies_inside(table, extent))
 		return (struct v8_binding){ .table = table, .placing = V8_ABSOLUTE };
 	return (struct v8_binding){ .table = v8_fits_relative(table, extent) ? table : NULL,
@@ -123,8 +125,7 @@ bind_logged_file(struct v8_binaries *binaries, const struct v8_extent *extent)
 	/* Most systems' libraries are stripped, which is not worth a warning in every run. */
 	if (binary->problem.status == STATUS_OK)
 		report_free(&binary->problem);
-	if (sym_facts(binary->table)->elf_machine == 0 || v8_fits_segments(binary->table, extent))
-		binding = bind_map(binary->table, extent);
+	binding = bind_map(binary->table, extent);
 	if (binding.table == NULL)
 		binding.unnamed_ticks = &binary->differing_rows;
 	return binding;

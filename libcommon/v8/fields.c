@@ -1,5 +1,7 @@
 #include "v8/fields.h"
 
+#include "base/unicode.h"
+
 enum {
 	HIGH_SURROGATE = 0xd800,
 	LOW_SURROGATE = 0xdc00,
@@ -59,16 +61,10 @@ v8_take_text(const struct v8_dialect *dialect, struct text *rest, struct text *f
 	return true;
 }
 
-/* A lone surrogate is encoded like any other character, and so is escaped in a row. */
 static void
 add_character(struct buffer *text, uint64_t code)
 {
-	static const uint8_t leads[] = { 0, 0xc0, 0xe0, 0xf0 };
-	unsigned more = (unsigned)(code >= 0x80) + (code >= 0x800) + (code >= FIRST_PAIRED);
-
-	buffer_add_byte(text, (char)(leads[more] | code >> 6 * more));
-	while (more-- > 0)
-		buffer_add_byte(text, (char)(0x80 | (code >> 6 * more & 0x3f)));
+	buffer_commit(text, put_utf8(buffer_reserve(text, UTF8_LIMIT), (uint32_t)code));
 }
 
 /* Take a lead such as "\x" and so many hex digits off the front, if they are there. */

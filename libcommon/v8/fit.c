@@ -38,11 +38,21 @@ runs_into(const struct sym_segment *segment, const struct sym_segment *next)
 }
 
 bool
+v8_has_code_segments(const struct sym_table *table)
+{
+	size_t count;
+	const struct sym_segment *const segments = sym_segments(table, &count);
+
+	while (count > 0 && !(segments[count - 1].is_code && segments[count - 1].size > 0))
+		count--;
+	return count > 0;
+}
+
+bool
 v8_fits_segments(const struct sym_table *table, const struct v8_extent *extent)
 {
 	size_t count;
 	const struct sym_segment *const segments = sym_segments(table, &count);
-	bool has_code = false;
 
 	for (size_t i = 0; i < count; i++) {
 		if (!segments[i].is_code ||
@@ -50,9 +60,8 @@ v8_fits_segments(const struct sym_table *table, const struct v8_extent *extent)
 			continue;
 		if (!has_range(&segments[i], extent))
 			return false;
-		has_code = true;
 	}
-	return has_code;
+	return v8_has_code_segments(table);
 }
 
 bool

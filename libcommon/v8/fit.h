@@ -12,6 +12,9 @@ struct v8_extent {
 	bool starts_at_file_start; /* and not at the mapping, as before V8 6.4 */
 };
 
+/* Whether it is an ELF file with its code, unlike a map or a separate debug file. */
+bool v8_has_code_segments(const struct sym_table *);
+
 /* Whether each executable segment of an ELF file has a range of just its size. */
 bool v8_fits_segments(const struct sym_table *, const struct v8_extent *);
 

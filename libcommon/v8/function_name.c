@@ -7,6 +7,9 @@
 /* The search for the end of a function's name gives up after so many spaces. */
 enum { SPACES_LIMIT = 64 };
 
+/* A program can make scripts without end, so the set starts again when it has this many. */
+enum { SCRIPTS_LIMIT = 1 << 16 };
+
 /* Take ":NUMBER" off the end of a text. */
 static bool
 take_last_number(struct text *text, uint64_t *number)
@@ -50,9 +53,14 @@ v8_note_script(
 	uint64_t line;
 	const struct text name = without_position(dialect, creation->name, &line);
 
+	if (scripts->count == SCRIPTS_LIMIT) {
+		table_free(scripts);
+		table_init(scripts, 0);
+	}
 	if (is_bare_script(creation, line))
 		(void)table_intern(scripts, name);
-	else if (line != NUMBER_UNKNOWN && text_starts(name, " "))
+	else if (text_starts(name, " ") && line != NUMBER_UNKNOWN &&
+		(line == 1 || text_is(creation->type, "Script")))
 		(void)table_intern(scripts, text_after(name, 1));
 }
 
@@ -72,12 +80,10 @@ looks_like_script(struct text text)
 static const char *
 find_parting_space(const struct table *scripts, struct text name)
 {
-	const char *likely_space = NULL;
+	const char *likely_space = text_starts(name, " ") ? name.bytes : NULL;
 	struct text rest = name;
 	struct text word;
 
-	if (text_starts(name, " "))
-		return name.bytes;
 	for (int i = 0; i < SPACES_LIMIT && text_split(&rest, ' ', &word) && rest.bytes != NULL;
 		i++) {
 		if (rest.length > 0 && table_find(scripts, rest, table_hash(rest)) != 0)

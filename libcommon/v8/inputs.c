@@ -45,6 +45,17 @@ starts_with_code(struct text line)
 		parse_decimal(text_after(field, text_starts(field, "-")), &unused);
 }
 
+static bool
+names_code_column(struct text line)
+{
+	struct text field;
+
+	while (text_split(&line, '\t', &field))
+		if (text_equal_in_any_case(field, text_of("code")))
+			return true;
+	return false;
+}
+
 static struct text
 buffered(const struct cursor *cursor)
 {
@@ -87,7 +98,8 @@ sniff(struct cursor *cursor)
 		if (content != V8_CONTENT_ANY)
 			return content;
 		/* Rows may have a header. */
-		if (line.length > 0 && ++line_count <= 2 && starts_with_code(line))
+		if (line.length > 0 && ++line_count <= 2 &&
+			(starts_with_code(line) || names_code_column(line)))
 			return V8_CONTENT_ROWS;
 	}
 	return V8_CONTENT_ANY;

@@ -1,5 +1,7 @@
 #include "v8/isolate.h"
 
+#include "v8/function_name.h"
+
 enum {
 	/* In 2008 a size leaves out the header of the code object. */
 	HEADER_OF_2008 = 32,
@@ -14,6 +16,7 @@ void
 v8_isolate_init(struct v8_isolate *isolate)
 {
 	v8_libraries_init(&isolate->libraries);
+	table_init(&isolate->scripts, 0);
 	table_init(&isolate->functions, sizeof(const struct v8_place *));
 	isolate->dialect = (struct v8_dialect){ 0 };
 	isolate->wasm_kind = NUMBER_UNKNOWN;
@@ -27,6 +30,7 @@ v8_isolate_free(struct v8_isolate *isolate)
 {
 	v8_codemap_clear(&isolate->code);
 	v8_libraries_free(&isolate->libraries);
+	table_free(&isolate->scripts);
 	table_free(&isolate->functions);
 }
 
@@ -54,16 +58,24 @@ v8_isolate_add_code(struct v8_isolate *isolate, const struct v8_creation *creati
 {
 	if (text_is(creation->type, "Builtin") || text_is(creation->type, "BytecodeHandler"))
 		see_builtin(isolate, creation);
-	v8_places_see(isolate->libraries.places, &isolate->dialect, creation);
+	if (creation->is_function)
+		v8_note_script(&isolate->scripts, &isolate->dialect, creation);
 	return v8_codemap_add(&isolate->code, creation);
+}
+
+const struct v8_place *
+v8_isolate_describe_in(
+	const struct v8_isolate *isolate, const struct v8_code *code, struct v8_places *places)
+{
+	return v8_place_of_code(places, &isolate->scripts, &isolate->dialect, code->creation,
+		code->creation->kind == isolate->wasm_kind);
 }
 
 const struct v8_place *
 v8_isolate_describe(struct v8_isolate *isolate, struct v8_code *code)
 {
 	if (code->place == NULL)
-		code->place = v8_place_of_code(isolate->libraries.places, &isolate->dialect,
-			code->creation, code->creation->kind == isolate->wasm_kind);
+		code->place = v8_isolate_describe_in(isolate, code, isolate->libraries.places);
 	return code->place;
 }
 

@@ -9,6 +9,7 @@ struct v8_isolate {
 	struct v8_libraries libraries;
 	uint64_t changes; /* while this stays the same, so does what every address means */
 
+	struct table scripts;   /* the names of recent ones, for function_name.h */
 	struct table functions; /* the place of each function object, in logs of 2010 */
 	uint64_t wasm_kind;     /* or NUMBER_UNKNOWN */
 	struct range builtins;  /* as they lie in V8's library */
@@ -26,6 +27,9 @@ struct v8_code *v8_isolate_add_code(struct v8_isolate *, const struct v8_creatio
 void v8_isolate_set_function(struct v8_isolate *, uint64_t object, uint64_t code_address);
 void v8_isolate_move_function(struct v8_isolate *, uint64_t from, uint64_t to);
 
+/* The place of some code among the given places; or among the lasting ones, and kept with it. */
+const struct v8_place *v8_isolate_describe_in(
+	const struct v8_isolate *, const struct v8_code *, struct v8_places *);
 const struct v8_place *v8_isolate_describe(struct v8_isolate *, struct v8_code *);
 
 enum v8_address_role { V8_AS_TICK, V8_AS_FRAME };

@@ -7,7 +7,7 @@
 #include "v8/expand.h"
 #include "v8/fields.h"
 
-enum { NAME_LINES_LIMIT = 64 };
+enum { NAME_LINES_LIMIT = 64, VERSION_RECORD_LIMIT = 64 };
 
 /* Apply a record. Returns false if it is damaged. */
 typedef bool record_handler(struct v8_log *, struct v8_record *);
@@ -48,7 +48,7 @@ start_isolate(struct v8_log *log)
 	v8_isolate_init(&log->isolate);
 	v8_expander_close(log->expander);
 	log->expander = NULL;
-	log->has_ended = log->may_continue = false;
+	log->has_begun = log->may_continue = false;
 	log->generation++;
 }
 
@@ -95,12 +95,13 @@ read_library(struct v8_log *log, struct v8_record *record)
 	struct range range;
 	uint64_t slide = 0;
 
-	if (log->has_ended)
+	/* Libraries are logged before the profiler begins, so this is another log. */
+	if (log->has_begun)
 		start_isolate(log);
 	v8_dialect_see_text(dialect, rest);
 	if (!v8_take_text(dialect, &rest, &path) || !v8_take_address(&rest, &range.from) ||
 		!v8_take_address(&rest, &range.to) || range.from > range.to ||
-		(rest.bytes != NULL && !v8_take_number_or_none(&rest, &slide)) || path.length == 0)
+		(rest.bytes != NULL && !v8_take_number_or_none(&rest, &slide)))
 		return false;
 	log->path.length = 0;
 	v8_add_text(&log->path, dialect, path, V8_TEXT_UTF8);
@@ -108,10 +109,11 @@ read_library(struct v8_log *log, struct v8_record *record)
 		.start = range.from, .end = range.to, .name = buffer_text(&log->path)
 	};
 	record->library = &log->library;
-	return range.from == range.to ||
-		(log->path.length > 0 &&
-			v8_libraries_add(&log->isolate.libraries, log->library.name, range,
-				slide != NUMBER_NONE ? slide : 0, dialect->quoting != V8_QUOTED));
+	/* Code that Node has moved to large pages has no path, and lies in the program's range too.
+	 */
+	return range.from == range.to || log->path.length == 0 ||
+		v8_libraries_add(&log->isolate.libraries, log->library.name, range,
+			slide != NUMBER_NONE ? slide : 0, dialect->quoting != V8_QUOTED);
 }
 
 static bool
@@ -119,7 +121,7 @@ read_profiler(struct v8_log *log, struct v8_record *record)
 {
 	v8_dialect_see_text(&log->isolate.dialect, record->fields);
 	log->isolate.dialect.is_from_2008 |= text_is(record->fields, "\"begin\"");
-	log->has_ended = text_is(record->fields, "end") || text_is(record->fields, "\"end\"");
+	log->has_begun |= text_find(record->fields, "begin") != NULL;
 	return true;
 }
 
@@ -290,6 +292,22 @@ may_hold_newline(const struct v8_log *log, const struct v8_record *record)
 	return text_is(record->kind, "code-disable-optimization");
 }
 
+/* A log that was joined to a cut one starts in the middle of a line. Returns the rest from there.
+ */
+static struct text
+skip_cut_record(struct v8_log *log, struct text line)
+{
+	const size_t tail = (size_t)min_u64(line.length, VERSION_RECORD_LIMIT);
+	const char *const found = text_ends(line, ",0") || text_ends(line, ",1") ?
+		text_find(text_after(line, line.length - tail), "v8-version,") :
+		NULL;
+
+	if (likely(found == NULL || found == line.bytes))
+		return line;
+	v8_log_reject(log);
+	return text_after(line, (size_t)(found - line.bytes));
+}
+
 bool
 v8_log_next(struct v8_log *log, struct v8_record *record)
 {
@@ -297,6 +315,7 @@ v8_log_next(struct v8_log *log, struct v8_record *record)
 	struct text line;
 
 	while (next_plain_line(log, &line)) {
+		line = skip_cut_record(log, line);
 		*record = (struct v8_record){ .fields = line };
 		if (likely(text_starts(line, tick))) {
 			record->kind = (struct text){ line.bytes, strlen(tick) - 1 };

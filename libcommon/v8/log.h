@@ -31,7 +31,7 @@ struct v8_log {
 	uint64_t generation; /* goes up with each new isolate */
 
 	bool wants_sources;
-	bool has_ended;
+	bool has_begun;
 	bool may_continue; /* the last record ended in a name that may hold a raw newline */
 	struct v8_expander *expander;
 	struct buffer path;

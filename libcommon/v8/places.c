@@ -14,7 +14,6 @@ v8_places_init(struct v8_places *places)
 	*places = (struct v8_places){ 0 };
 	table_init(&places->by_key, sizeof(struct v8_place *));
 	table_init(&places->frame_names, 0);
-	table_init(&places->scripts, 0);
 }
 
 void
@@ -23,17 +22,8 @@ v8_places_free(struct v8_places *places)
 	arena_free(&places->arena);
 	table_free(&places->by_key);
 	table_free(&places->frame_names);
-	table_free(&places->scripts);
 	buffer_free(&places->key);
 	buffer_free(&places->name);
-}
-
-void
-v8_places_see(struct v8_places *places, const struct v8_dialect *dialect,
-	const struct v8_creation *creation)
-{
-	if (creation->is_function)
-		v8_note_script(&places->scripts, dialect, creation);
 }
 
 struct text
@@ -113,8 +103,8 @@ name_function(struct v8_places *places, struct v8_place *place, struct text name
 }
 
 const struct v8_place *
-v8_place_of_code(struct v8_places *places, const struct v8_dialect *dialect,
-	const struct v8_creation *creation, bool is_wasm)
+v8_place_of_code(struct v8_places *places, const struct table *scripts,
+	const struct v8_dialect *dialect, const struct v8_creation *creation, bool is_wasm)
 {
 	const bool has_interpreter = v8_is_since(dialect, V8_VERSION(5, 9));
 	struct buffer *const key = &places->key;
@@ -132,7 +122,7 @@ v8_place_of_code(struct v8_places *places, const struct v8_dialect *dialect,
 	const size_t name_offset = key->length - 1;
 
 	if (creation->is_function)
-		parts = v8_add_function_name(key, &places->scripts, dialect, creation);
+		parts = v8_add_function_name(key, scripts, dialect, creation);
 	else
 		v8_add_text(key, dialect, creation->name,
 			text_is(creation->type, "RegExp") ? V8_TEXT_REGEXP : V8_TEXT_PLAIN);

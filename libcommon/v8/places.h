@@ -27,7 +27,6 @@ struct v8_places {
 	struct arena arena;
 	struct table by_key;
 	struct table frame_names;
-	struct table scripts; /* the names of those that have been seen */
 	struct buffer key;
 	struct buffer name;
 };
@@ -43,12 +42,9 @@ v8_place_is_native(const struct v8_place *place)
 void v8_places_init(struct v8_places *);
 void v8_places_free(struct v8_places *);
 
-/* Note the script of top-level code. Names may hold spaces, and this tells where to part them. */
-void v8_places_see(struct v8_places *, const struct v8_dialect *, const struct v8_creation *);
-
 /* A place lasts as long as the places. */
-const struct v8_place *v8_place_of_code(
-	struct v8_places *, const struct v8_dialect *, const struct v8_creation *, bool is_wasm);
+const struct v8_place *v8_place_of_code(struct v8_places *, const struct table *scripts,
+	const struct v8_dialect *, const struct v8_creation *, bool is_wasm);
 
 /* The texts must outlive the places. The names have NULL bytes where no symbol covers the address.
  */

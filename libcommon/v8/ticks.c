@@ -94,7 +94,7 @@ static uint32_t
 find_stack(struct v8_ticks *ticks, struct text frames, const struct v8_place *top)
 {
 	struct v8_isolate *const isolate = &ticks->log->isolate;
-	const bool is_short = ticks->choice.needs & V8_SHORT_FRAMES;
+	const bool is_short = ticks->choice.has_short_frames;
 	char *const kept_end = ticks->last_frames + sizeof(ticks->last_frames);
 	size_t depth = ticks->changes == isolate->changes ? ticks->depth : 0;
 	const size_t common = common_length(frames.bytes + frames.length, kept_end,
@@ -163,7 +163,7 @@ find_likeness(struct v8_ticks *ticks, const struct v8_tick *tick)
 {
 	const uint64_t words[] = { (uintptr_t)tick->place, (uintptr_t)tick->entry,
 		(uint64_t)tick->category << 32 | tick->state,
-		ticks->choice.needs & V8_NEED_ADDRESS ? tick->address : 0 };
+		ticks->choice.tells_addresses_apart ? tick->address : 0 };
 
 	return table_intern(
 		&ticks->likenesses, (struct text){ (const char *)words, sizeof(words) });

@@ -10,8 +10,6 @@ enum v8_tick_need {
 	V8_NEED_CATEGORY = 1 << 2,
 	V8_NEED_STACK = 1 << 3,
 	V8_NEED_ENTRY = 1 << 4,
-	V8_NEED_ADDRESS = 1 << 5, /* in the likeness */
-	V8_SHORT_FRAMES = 1 << 6, /* frames are functions, without their locations */
 };
 
 struct v8_tick {
@@ -33,6 +31,8 @@ struct v8_tick_choice {
 	const struct selection *selection;
 	unsigned states; /* a bit for each enum v8_state */
 	unsigned needs;
+	bool has_short_frames;      /* functions, without their locations */
+	bool tells_addresses_apart; /* in the likeness */
 };
 
 struct v8_ticks *v8_ticks_open(struct v8_log *, const struct v8_tick_choice *);

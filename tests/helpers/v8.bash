@@ -52,7 +52,7 @@ check_v8_stacks() {
 
 # Start a log of Node 20 with these records.
 v8_log() {
-	printf '%s\n' v8-version,11,3,244,8,-node.38,0 profiler,begin,1000 "$@"
+	printf '%s\n' v8-version,11,3,244,8,-node.38,0 heap-capacity,1 "$@"
 }
 
 # Standard input must be these rows, with | for their tabs.

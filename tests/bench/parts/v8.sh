@@ -9,6 +9,8 @@ bench_v8() {
 	zstd -dc --long=31 "$samples/node/node20-mix.log.zst" >"$work/small.log"
 	zstd -dc --long=31 "$samples/node/node26-allevents.log.zst" >"$work/events.log"
 	zstd -q "$work/large.log"
+	tenth=$(v8cat -f time "$work/large.log" | sed -n 10978p)
+	export tenth
 
 	echo 'A log of 118 MB and 109,781 ticks'
 	ROUNDS=0 compare 'node --prof-process' 'node --prof-process $work/large.log' \
@@ -20,7 +22,10 @@ bench_v8() {
 		'the same, from a pipe' 'cat $work/large.log | v8cat -H | tally -k symbol -P' \
 		'the same, from .zst' 'v8cat -H $work/large.log.zst | tally -k symbol -P' \
 		'every column but stack' 'v8cat -f +function,file,line,tier,type,object,raw,entry,log $work/large.log' \
+		'ticks per function, of the first tenth' 'v8cat -sf symbol -t :$tenth $work/large.log' \
+		'v8cat -f stack' 'v8cat -f stack $work/large.log' \
 		'v8cat -s -f stack' 'v8cat -sf stack $work/large.log' \
+		'the same, of the first tenth' 'v8cat -sf stack -t :$tenth $work/large.log' \
 		'flame graph' 'v8cat -sf stack $work/large.log | flame' \
 		'flame graph, without -s' 'v8cat -f stack,count $work/large.log | flame' \
 		'bottom-up tree' 'v8cat -sf stack $work/large.log | calltree -P --up --depth 6 --min-parent 1'
@@ -30,7 +35,6 @@ bench_v8() {
 	awk -F, -v OFS=, '/^tick,/ { for (i = 0; i < 20; i++) print $1, $2, $3, $4, $5, $6; next } 1' "$work/large.log" >"$work/flat.log"
 	ROUNDS=$(((ROUNDS + 1) / 2)) compare md5sum 'md5sum $work/tenfold.log' \
 		'ticks per function' 'v8cat -sf symbol $work/tenfold.log' \
-		'v8cat -s -f stack' 'v8cat -sf stack $work/tenfold.log' \
 		'no frames, ticks per function' 'v8cat -sf symbol $work/flat.log' \
 		'no frames, every tick' 'v8cat $work/flat.log'
 	rm "$work"/{tenfold,flat}.log
