@@ -249,7 +249,7 @@ main(int argc, char **argv)
 		copy_bytes(tool, space, files);
 	else
 		print_ranges(tool, space);
-	heap_files_close(files, rows, "symbol");
+	heap_files_close(files, rows, HEAP_SYMBOLS);
 	heap_space_close(space);
 	return tool_finish(tool);
 }

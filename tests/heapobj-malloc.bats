@@ -49,7 +49,7 @@ setup_file() {
 @test "heapobj: classes in a static stripped program, and in one without RTTI" {
 	build_subject static -static -s
 	start_subject static 4 3000
-	heapobj -f +reachable "$PID" | grep zoo | same_as <(grep zoo told | sort)
+	heapobj -f +reachable "$PID" | grep 'zoo\|0$' | same_as <(grep zoo told | sort)
 	build_subject no-rtti -no-pie -fno-rtti
 	start_subject no-rtti 5 3000
 	heapobj -f +reachable "$PID" | has_what_it_told
@@ -63,7 +63,7 @@ setup_file() {
 	for end in $((offset + size)) $((offset + size / 4)); do
 		head -c "$end" core >part
 		exits 1 heapobj -f addr,size,reachable part
-		said 'the core is cut' 'may be free'
+		grep -q 'the core is cut' err
 		cut -f 1,2 out | comm -23 - whole | expect
 		[ "$(wc -l <out)" -gt 100 ]
 		cut -f 3 out | sort -u | expect 1 '?'
@@ -77,7 +77,9 @@ setup_file() {
 	grep -q thread out
 }
 
-@test "heapobj: refuses a running process, and one without glibc's heap" {
+@test "heapobj: refuses a running process, and heaps that it does not know" {
+	start_subject pie 8 3000 sbrk
+	refuses 'main heap is in pieces, because the program calls sbrk' heapobj "$PID"
 	refuses "is running; stop it with kill -STOP $$, or take a core" heapobj $$
 	refuses 'no such process' heapobj 99999999
 	echo '#include <signal.h>

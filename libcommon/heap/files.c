@@ -50,7 +50,7 @@ heap_files_open(struct heap_space *space, const struct sym_options *options)
 }
 
 void
-heap_files_close(struct heap_files *files, uint64_t rows, const char *lacking)
+heap_files_close(struct heap_files *files, uint64_t rows, enum heap_names names)
 {
 	for (size_t i = files->count; i-- > 0;) {
 		struct heap_file *const file = &files->files[i];
@@ -58,9 +58,10 @@ heap_files_close(struct heap_files *files, uint64_t rows, const char *lacking)
 		if (file->unnamed_rows > 0)
 			report_add(files->space->report, STATUS_OK,
 				"%s; no %s for %" PRIu64 " of %" PRIu64 " row%s",
-				file->problem.messages.bytes, lacking, file->unnamed_rows, rows,
-				plural(rows));
-		else if (file->module != NULL && file->module->has_symbols)
+				file->problem.messages.bytes,
+				names == HEAP_SYMBOLS ? "symbol" : "class", file->unnamed_rows,
+				rows, plural(rows));
+		else if (names == HEAP_SYMBOLS && file->module != NULL && file->module->has_symbols)
 			report_copy(files->space->report, &file->problem);
 		heap_file_unload(file);
 	}

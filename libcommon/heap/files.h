@@ -7,8 +7,10 @@
 /* Files are looked for under the options' root, each when it is first needed. */
 struct heap_files *heap_files_open(struct heap_space *, const struct sym_options *);
 
-/* Warns once of each file that left some of so many rows without a "symbol" or a "class". */
-void heap_files_close(struct heap_files *, uint64_t rows, const char *lacking);
+enum heap_names { HEAP_SYMBOLS, HEAP_CLASSES };
+
+/* Warns once of each file that left some of so many rows without such a name. */
+void heap_files_close(struct heap_files *, uint64_t rows, enum heap_names);
 
 /* The file that was last needed in vain, as its count of such rows, or NULL. It is then forgotten.
  */

@@ -98,3 +98,14 @@ heap_fetch_word(struct heap_space *space, uint64_t address, uint64_t *word)
 	*word = heap_decode_word(space, bytes);
 	return true;
 }
+
+bool
+heap_region_was_writable(const struct heap_space *space, const struct sym_region *region)
+{
+	const struct sym_region *const next = region + 1;
+
+	return region_is_writable(region) ||
+		(region_is_file(region) && region->perms[2] == '-' &&
+			next < space->regions + space->region_count && region_is_writable(next) &&
+			text_equal(next->name, region->name));
+}

@@ -11,6 +11,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <unistd.h>
 
@@ -124,6 +125,16 @@ make_leaks()
 	pair[1]->friends[1] = keeper->friends[1];
 }
 
+/* Data that looks like an mmapped chunk, as a JVM's often does. */
+static void
+make_lookalike()
+{
+	void *const pages = mmap(
+		nullptr, 1 << 20, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+
+	static_cast<size_t *>(pages)[8192 / sizeof(size_t) + 1] = 0x40002;
+}
+
 static void
 wipe_stack()
 {
@@ -150,6 +161,7 @@ main(int, char **argv)
 
 	make_classes();
 	make_leaks();
+	make_lookalike();
 	large[0] = malloc(1 << 20);
 	large[1] = memalign(4096, 1 << 20);
 	large[2] = realloc(memalign(256, 1 << 20), 3 << 20);

@@ -14,9 +14,12 @@ static const struct layout {
 	unsigned word_size;
 	unsigned top_offset;
 	unsigned fastbin_count;
+	unsigned mmapped_tail;
 } layouts[] = {
-	{ 8, 96, 10 },                /* from 2.27 */
-	{ 8, 88, 10 }, { 4, 56, 11 }, /* i386, from 2.27 */
+	{ 8, 88, 10, 0 }, /* from 2.23, and Red Hat's 2.17 */
+	{ 8, 96, 10, 0 }, /* from 2.27 */
+	{ 4, 56, 11, 0 }, /* the same on i386 */
+	{ 8, 8, 0, 16 },  /* from 2.43 */
 };
 
 /* The addresses of an arena's words. */
@@ -61,6 +64,7 @@ add_arena(struct malloc_state *state, uint64_t address, const struct layout *lay
 {
 	const struct fields fields = fields_from(address + layout->top_offset, state->word);
 
+	state->mmapped_tail = layout->mmapped_tail;
 	state->arenas = grow(state->arenas, &state->arena_capacity, state->arena_count + 1,
 		sizeof(*state->arenas));
 	state->arenas[state->arena_count++] = (struct malloc_arena){ { address, fields.end },
@@ -142,6 +146,9 @@ find_mmapped_bytes(const struct malloc_state *state, uint64_t arena, uint64_t he
 		const uint64_t now = heap_word_or_zero(state->space, at - 2 * state->word);
 		const uint64_t most = heap_word_or_zero(state->space, at - state->word);
 
+		/* Older versions have one more word, which stays 0. */
+		if (most == 0 && now != 0)
+			return heap_word_or_zero(state->space, at - 3 * state->word);
 		if (now <= most && (now | most) % HEAP_PAGE == 0)
 			return now;
 	}

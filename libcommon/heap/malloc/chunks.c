@@ -69,15 +69,29 @@ follow(const struct malloc_state *state, const struct malloc_heap *heap,
 	return AT_END;
 }
 
-bool
-malloc_heap_is_sound(const struct malloc_state *state, const struct malloc_heap *heap)
+void
+malloc_recover_main_heap(struct malloc_state *state)
 {
 	enum { CONVINCING_SIZE = 512 };
-	uint64_t chunk;
-	const enum ending ending = follow(state, heap, NULL, &chunk);
 
-	return ending == AT_END ||
-		(ending == AT_MISSING_BYTES && chunk - heap->first_chunk > CONVINCING_SIZE);
+	for (size_t i = 0; i < state->space->region_count; i++) {
+		const struct sym_region *const region = &state->space->regions[i];
+		const struct malloc_heap heap = { region->start, region->end,
+			malloc_chunk_from(state, region->start), MALLOC_MAIN };
+		uint64_t chunk;
+
+		if (!region_is_writable(region) || region_is_file(region))
+			continue;
+
+		const enum ending ending = follow(state, &heap, NULL, &chunk);
+
+		if (ending == AT_END ||
+			(ending == AT_MISSING_BYTES &&
+				chunk - heap.first_chunk > CONVINCING_SIZE)) {
+			malloc_add_heap(state, heap);
+			return;
+		}
+	}
 }
 
 bool
@@ -89,7 +103,9 @@ malloc_walk(struct malloc_state *state, const struct malloc_heap *heap)
 		const uint64_t address = chunk + 2 * state->word;
 
 		heap_objects_add(state->objects,
-			(struct heap_object){ address, heap->end - address, .kind = MALLOC_MMAP });
+			(struct heap_object){ address,
+				heap->end - address - state->mmapped_tail / 2,
+				.kind = MALLOC_MMAP });
 		return true;
 	}
 

@@ -39,19 +39,20 @@ struct malloc_state {
 	bool has_main_arena;
 	bool has_lost_lists; /* of free chunks */
 	bool has_masked_links;
+	uint64_t mmapped_tail;  /* bytes after such a chunk, of which it has the use of half */
 	uint64_t mmapped_bytes; /* by malloc's own count, or NUMBER_UNKNOWN */
 };
 
 /* Find the arenas and their heaps. Returns false after refusing a layout that is not known. */
 bool malloc_find_arenas(struct malloc_state *) MUST_CHECK;
 
-/* Add the heaps that no arena tells of, and put all in order. */
-void malloc_find_other_heaps(struct malloc_state *);
+/* The other heaps must be in order. */
+void malloc_find_mmapped(struct malloc_state *);
 
 void malloc_add_heap(struct malloc_state *, struct malloc_heap);
 
-/* Whether the chunks of a heap lead to its end. */
-bool malloc_heap_is_sound(const struct malloc_state *, const struct malloc_heap *);
+/* For a core that has lost the main arena: add the first region that reads as a run of chunks. */
+void malloc_recover_main_heap(struct malloc_state *);
 
 /* Add the chunks of a heap that look used. Returns false after refusing it. */
 bool malloc_walk(struct malloc_state *, const struct malloc_heap *) MUST_CHECK;

@@ -1,8 +1,29 @@
 /* The allocations in use, step by step. */
 #include <stdlib.h>
 
+#include "base/memory.h"
+#include "base/sort.h"
 #include "heap/malloc/classes.h"
 #include "heap/malloc/malloc.h"
+
+void
+malloc_add_heap(struct malloc_state *state, struct malloc_heap heap)
+{
+	state->heaps = grow(
+		state->heaps, &state->heap_capacity, state->heap_count + 1, sizeof(heap));
+	state->heaps[state->heap_count++] = heap;
+}
+
+static void
+sort_heaps(struct malloc_state *state)
+{
+	struct malloc_heap *const sorted = sort_copy(
+		state->heaps, state->heap_count, sizeof(*sorted));
+
+	free(state->heaps);
+	state->heaps = sorted;
+	state->heap_capacity = state->heap_count;
+}
 
 static bool
 find_allocations(struct malloc_state *state)
@@ -17,8 +38,12 @@ find_allocations(struct malloc_state *state)
 		return false;
 	if (!state->has_main_arena && !space->is_damaged)
 		return heap_space_refuse(space,
-			"no heap of glibc's malloc was found; other allocators, and other layouts than heapobj(1) lists, are not supported");
-	malloc_find_other_heaps(state);
+			"no heap of glibc's malloc was found; other allocators and layouts are not supported");
+	if (!state->has_main_arena)
+		malloc_recover_main_heap(state);
+	sort_heaps(state);
+	malloc_find_mmapped(state);
+	sort_heaps(state);
 	for (size_t i = 0; i < state->heap_count; i++) {
 		if (state->heaps[i].start < reach)
 			return heap_space_refuse(

@@ -69,7 +69,7 @@ malloc_find_roots(const struct malloc_state *state)
 	struct range_map map = { 0 };
 
 	for (size_t i = 0; i < space->region_count; i++)
-		if (region_is_writable(&space->regions[i]))
+		if (heap_region_was_writable(space, &space->regions[i]))
 			add(&list, region_range(&space->regions[i]), IS_ROOT);
 	for (size_t i = 0; i < state->heap_count; i++)
 		add(&list, (struct range){ state->heaps[i].start, state->heaps[i].end },

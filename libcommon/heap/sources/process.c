@@ -2,6 +2,7 @@
 #include <elf.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <inttypes.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -12,6 +13,7 @@
 
 struct heap_process {
 	char *directory;
+	int page_map;
 	int memory; /* -1 without the right to trace the process */
 };
 
@@ -59,59 +61,74 @@ can_be_read(const struct sym_region *region)
 			text_starts(name, "/dev/zero"));
 }
 
-/* Copy some pages. Anonymous ones that are neither in memory nor swapped out are still zeros. */
+/* From a page's entry in the page map: whether it is in memory or in swap, and is no guard. */
 static bool
-copy_pages(const struct heap_process *process, int page_map, struct range range, char *to)
+has_content(uint64_t entry)
 {
-	enum { PAGES_AT_ONCE = 4096, PRESENT_OR_SWAPPED_SHIFT = 62 };
+	enum { GUARD_BIT = 58, SWAPPED_BIT = 62 };
+
+	return entry >> SWAPPED_BIT != 0 && !(entry >> GUARD_BIT & 1);
+}
+
+/* Copy anonymous memory but for the pages that are still zeros. Returns how far it got. */
+static size_t
+copy_used_pages(const struct heap_process *process, uint64_t start, char *to, size_t size)
+{
+	enum { PAGES_AT_ONCE = 4096 };
 	const size_t page = (size_t)sysconf(_SC_PAGESIZE);
 	uint64_t entries[PAGES_AT_ONCE];
 
-	while (range.from < range.to) {
-		const size_t count = (size_t)min_u64(
-			(range.to - range.from + page - 1) / page, PAGES_AT_ONCE);
-		const size_t size = count * sizeof(*entries);
+	for (size_t done = 0; done < size; done += PAGES_AT_ONCE * page) {
+		const size_t count = (size_t)min_u64((size - done) / page, PAGES_AT_ONCE);
+		const size_t entries_size = count * sizeof(*entries);
 
-		if (read_at(page_map, range.from / page * sizeof(*entries), entries, size) < size)
-			memset(entries, 0xff, size);
+		if (read_at(process->page_map, (start + done) / page * sizeof(*entries), entries,
+			    entries_size) < entries_size)
+			return done +
+				heap_process_read(process, start + done, to + done, size - done);
 		for (size_t first = 0, end = 0; first < count; first = ++end) {
-			while (end < count && entries[end] >> PRESENT_OR_SWAPPED_SHIFT != 0)
+			while (end < count && has_content(entries[end]))
 				end++;
 
+			const size_t at = done + first * page;
 			const size_t length = (end - first) * page;
 
-			if (heap_process_read(process, range.from + first * page, to + first * page,
-				    length) < length)
-				return false;
+			if (heap_process_read(process, start + at, to + at, length) < length)
+				return at;
 		}
-		range.from += count * page;
-		to += count * page;
 	}
-	return true;
+	return size;
 }
 
-/* NULL if the region cannot be read. The copy takes memory only for pages that are written. */
-static const char *
-copy_region(const struct heap_process *process, int page_map, const struct sym_region *region)
+/* The copy takes memory only for pages that are written. A file may end before its mapping does. */
+static struct heap_extent
+copy_region(struct heap_space *space, const struct sym_region *region)
 {
 	const size_t size = (size_t)(region->end - region->start);
-	const bool is_anonymous = !region_is_file(region) && region->perms[3] == 'p';
 	char *const copy = mmap(NULL, size, PROT_READ | PROT_WRITE,
 		MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
 
 	if (copy == MAP_FAILED)
 		out_of_memory();
-	if (copy_pages(process, is_anonymous ? page_map : -1, region_range(region), copy))
-		return copy;
-	pages_free(copy, size);
-	return NULL;
+
+	const bool is_anonymous = !region_is_file(region) && region->perms[3] == 'p';
+	const size_t got = is_anonymous ?
+		copy_used_pages(space->process, region->start, copy, size) :
+		heap_process_read(space->process, region->start, copy, size);
+
+	if (got < size)
+		pages_free(copy + got, size - got);
+	if (got < size && is_anonymous && !space->is_damaged)
+		heap_space_damage(
+			space, "its memory at %#" PRIx64 " cannot be read", region->start + got);
+	return (struct heap_extent){ region->start, got, got > 0 ? copy : NULL };
 }
 
 /* A shared file may be huge, and no pointer to this heap is of use to those who share it. */
 static bool
-is_worth_a_copy(const struct sym_region *region)
+is_worth_a_copy(const struct heap_space *space, const struct sym_region *region)
 {
-	return region_is_writable(region) &&
+	return heap_region_was_writable(space, region) &&
 		(region->perms[3] == 'p' || !region_is_file(region) ||
 			text_ends(region->name, " (deleted)"));
 }
@@ -119,8 +136,6 @@ is_worth_a_copy(const struct sym_region *region)
 static void
 add_extents(struct heap_space *space, bool is_snapshot)
 {
-	const int page_map = open_entry(space->process, "pagemap");
-
 	for (size_t i = 0; i < space->region_count; i++) {
 		const struct sym_region *const region = &space->regions[i];
 		struct heap_extent extent = { region->start, region->end - region->start, NULL };
@@ -129,12 +144,10 @@ add_extents(struct heap_space *space, bool is_snapshot)
 			space->in_main_stack = region->start;
 		if (!can_be_read(region))
 			continue;
-		if (is_snapshot && is_worth_a_copy(region))
-			extent.bytes = copy_region(space->process, page_map, region);
+		if (is_snapshot && is_worth_a_copy(space, region))
+			extent = copy_region(space, region);
 		heap_add_extent(space, extent);
 	}
-	if (page_map >= 0)
-		(void)close(page_map);
 }
 
 static void
@@ -182,13 +195,14 @@ heap_process_open(struct heap_space *space, const char *pid, unsigned needs)
 
 	space->source = HEAP_PROCESS;
 	space->process = process;
-	*process = (struct heap_process){ format_string("/proc/%s", pid), -1 };
+	*process = (struct heap_process){ format_string("/proc/%s", pid), -1, -1 };
 	if (access(process->directory, F_OK) != 0)
 		return heap_space_refuse(space, "there is no such process or file");
 	if (!read_map(space, needs & HEAP_NEED_USAGE ? "smaps" : "maps") ||
 		(is_snapshot && !check_stopped(space, pid)))
 		return false;
 	read_target(space);
+	process->page_map = open_entry(process, "pagemap");
 	process->memory = open_entry(process, "mem");
 	if (process->memory < 0)
 		return !is_snapshot ||
@@ -207,6 +221,8 @@ heap_process_close(struct heap_space *space)
 		return;
 	for (size_t i = 0; i < space->extent_count; i++)
 		pages_free((char *)space->extents[i].bytes, (size_t)space->extents[i].size);
+	if (space->process->page_map >= 0)
+		(void)close(space->process->page_map);
 	if (space->process->memory >= 0)
 		(void)close(space->process->memory);
 	free(space->process->directory);
