@@ -51,12 +51,16 @@ static const struct command command = {
 		{ .letter = 'x', .offers = no_columns, .refused_options = "afHk" } },
 };
 
+/* In the bits that sym_spot_symbol_id leaves free. */
+#define HAS_WORD (UINT64_C(1) << 38)
+enum { PLACE_SHIFT = 39 };
+
 struct answer {
 	const struct heap_space *space;
-	struct heap_files *files;
 	uint64_t address;
 	struct heap_place place;
 	struct sym_spot spot;
+	bool has_word;         /* which is a series, and so needs no value here */
 	struct sym_list *list; /* room for a column that is a list */
 };
 
@@ -96,12 +100,9 @@ static struct value
 place_field(const void *record, enum column column)
 {
 	const struct answer *const answer = record;
-	struct value word = { .kind = VALUE_ADDRESS };
 
 	if (column == COL_WORD)
-		return heap_read_word(answer->files, answer->address, &word.number, HEAP_CERTAIN) ?
-			word :
-			value_unknown();
+		return answer->has_word ? value_address(0) : value_unknown();
 	if (column == COL_OBJECT || column == COL_FILE_OFFSET || column == COL_PERMS)
 		return answer->place.region != NULL ? range_field(answer, column) : value_unknown();
 	return spot_field(&answer->spot, answer->list, column);
@@ -128,54 +129,61 @@ print_ranges(struct tool *tool, struct heap_space *space)
 	output_close(output);
 }
 
-/* Rows get the same columns, but for the series, if they agree in this. */
-static struct memo_key
-question_of(
-	const struct heap_space *space, const struct heap_place *place, const struct sym_spot *spot)
+/* Rows with the same region and symbol differ only in the series, and in whether they have a word.
+ */
+static void
+ask(struct filter_rows *rows, const struct heap_space *space, const struct heap_place places[],
+	const struct sym_spot spots[])
 {
-	enum { FREE_BITS_FROM = 39 };
-	const uint64_t region = place->region != NULL ?
-		(uint64_t)(place->region - space->regions) + 1 :
-		0;
+	for (size_t i = 0; i < rows->count; i++) {
+		const struct sym_region *const region = places[i].region;
+		uint64_t place = 0;
 
-	return (struct memo_key){ sym_spot_source_id(spot),
-		sym_spot_symbol_id(spot) |
-			(2 * region + (place->module != NULL)) << FREE_BITS_FROM };
+		if (region != NULL) {
+			place = 2 * (uint64_t)(region + 1 - space->regions) +
+				(places[i].module != NULL);
+			rows->series[0][i] = region_file_offset(region, rows->keys[0][i]);
+		}
+		rows->series[1][i] = spots[i].offset;
+		rows->series[2][i] = spots[i].line.line;
+		rows->questions[i] = (struct memo_key){ sym_spot_source_id(&spots[i]),
+			sym_spot_symbol_id(&spots[i]) | place << PLACE_SHIFT };
+	}
+}
+
+static void
+read_words(struct filter_rows *rows, struct heap_files *files)
+{
+	for (size_t i = 0; i < rows->count; i++)
+		if (heap_read_word(files, rows->keys[0][i], &rows->series[3][i], HEAP_CERTAIN))
+			rows->questions[i].item |= HAS_WORD;
 }
 
 /* Returns how many rows there were. */
 static uint64_t
 name_rows(struct tool *tool, const struct heap_space *space, struct heap_files *files)
 {
-	const bool has_words = layout_has(&tool->layout, COL_WORD);
 	const struct filter_plan plan = {
 		.keys = { { .column = COL_ADDR, .kind = VALUE_ADDRESS } },
-		.series = { COL_FILE_OFFSET, COL_OFFSET, COL_LINE },
+		.series = { COL_FILE_OFFSET, COL_OFFSET, COL_LINE, COL_WORD },
 		.address_digits = space->address_digits,
-		.has_few_questions = !has_words,
+		.has_few_questions = true,
 	};
 	struct filter *const filter = filter_open(tool, &plan);
 	struct heap_place places[FILTER_ROWS];
 	struct sym_spot spots[FILTER_ROWS];
 	struct sym_list list = { 0 };
 	struct filter_rows *rows;
-	uint64_t serial = 0;
 
 	while ((rows = filter_read(filter)) != NULL) {
 		heap_locate(files, rows->keys[0], rows->count, places, spots);
-		for (size_t i = 0; i < rows->count; i++) {
-			rows->questions[i] = has_words ? (struct memo_key){ 0, serial++ } :
-							 question_of(space, &places[i], &spots[i]);
-			if (places[i].region != NULL)
-				rows->series[0][i] = region_file_offset(
-					places[i].region, rows->keys[0][i]);
-			rows->series[1][i] = spots[i].offset;
-			rows->series[2][i] = spots[i].line.line;
-		}
+		ask(rows, space, places, spots);
+		if (layout_has(&tool->layout, COL_WORD))
+			read_words(rows, files);
 		for (size_t i; filter_next_question(filter, &i);)
 			filter_answer(filter, place_field,
-				&(struct answer){ space, files, rows->keys[0][i], places[i],
-					spots[i], &list },
+				&(struct answer){ space, rows->keys[0][i], places[i], spots[i],
+					rows->questions[i].item & HAS_WORD, &list },
 				heap_place_blame(files, &places[i]));
 	}
 	sym_list_free(&list);

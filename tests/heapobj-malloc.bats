@@ -77,13 +77,40 @@ setup_file() {
 	grep -q thread out
 }
 
+# Start a program that runs some statements, with the pointers p[0] to p[19].
+start_snippet() {
+	gcc -w -xc -o snippet - <<-EOF
+		#include <signal.h>
+		#include <stdlib.h>
+		#include <string.h>
+		#include <sys/prctl.h>
+		char *p[20];
+		int main(void) {
+			prctl(PR_SET_PTRACER, PR_SET_PTRACER_ANY);
+			$1;
+			return raise(SIGSTOP);
+		}
+	EOF
+	start_stopped ./snippet
+}
+
+@test "heapobj: an overflow into the top chunk, and a write after free" {
+	allocate='for (int i = 0; i < 20; i++) p[i] = malloc(40)'
+	start_snippet "$allocate; memset(p[19], 'x', 48)"
+	exits 1 heapobj -f size "$PID"
+	said 'has overflowed into the top chunk'
+	[ "$(grep -cx 40 out)" = 20 ]
+	start_snippet "$allocate; for (int i = 0; i < 10; i++) free(p[i]); memset(p[4], 'x', 8)"
+	exits 1 heapobj -f size "$PID"
+	said 'the list of free chunks at .* is overwritten' '4 chunks that may be free are left out'
+	[ "$(grep -cx 40 out)" = 10 ]
+}
+
 @test "heapobj: refuses a running process, and heaps that it does not know" {
 	start_subject pie 8 3000 sbrk
 	refuses 'main heap is in pieces, because the program calls sbrk' heapobj "$PID"
 	refuses "is running; stop it with kill -STOP $$, or take a core" heapobj $$
 	refuses 'no such process' heapobj 99999999
-	echo '#include <signal.h>
-		int main(void) { return raise(SIGSTOP); }' | gcc -xc -o no-malloc -
-	start_stopped ./no-malloc
+	start_snippet ''
 	refuses "no heap of glibc's malloc was found" heapobj "$PID"
 }

@@ -124,12 +124,30 @@ has_symbols(const struct heap_files *files, struct heap_module *module)
 	return module->has_symbols;
 }
 
+/* Addresses that are sure to have the same place. */
+static ALWAYS_INLINE struct range
+range_of_place(const struct heap_space *space, const struct heap_place *place)
+{
+	if (place->module == NULL || space->has_overlaps)
+		return (struct range){ 0 };
+	return (struct range){ max_u64(place->region->start, place->module->range.from),
+		min_u64(place->region->end, place->module->range.to) };
+}
+
 void
 heap_locate(struct heap_files *files, const uint64_t addresses[], size_t count,
 	struct heap_place places[], struct sym_spot spots[])
 {
-	for (size_t i = 0; i < count; i++)
-		places[i] = heap_place_at(files, addresses[i]);
+	struct heap_place place = { 0 };
+	struct range same = { 0 };
+
+	for (size_t i = 0; i < count; i++) {
+		if (!range_holds(same, addresses[i])) {
+			place = heap_place_at(files, addresses[i]);
+			same = range_of_place(files->space, &place);
+		}
+		places[i] = place;
+	}
 	for (size_t first = 0, end = 0; first < count; first = end) {
 		struct heap_module *const module = places[first].module;
 

@@ -112,7 +112,7 @@ heap_objects_sort(struct heap_objects *objects)
 			heap_space_damage(objects->space,
 				"the object at %#" PRIx64 " overlaps another", object->address);
 		has_overlaps = objects->is_partial = true;
-		object->size = 0;
+		object->class = HEAP_DROPPED;
 	}
 	if (has_overlaps)
 		heap_objects_sweep(objects);
@@ -124,7 +124,7 @@ heap_objects_sweep(struct heap_objects *objects)
 	size_t kept = 0;
 
 	for (size_t i = 0; i < objects->count; i++)
-		if (objects->items[i].size > 0)
+		if (objects->items[i].class != HEAP_DROPPED)
 			objects->items[kept++] = objects->items[i];
 	objects->count = kept;
 	heap_index_free(objects->index);

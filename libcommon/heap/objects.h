@@ -78,7 +78,9 @@ heap_objects_add(struct heap_objects *objects, struct heap_object object)
 /* Put them in order. Any that overlaps an earlier one is dropped, as damage. */
 void heap_objects_sort(struct heap_objects *);
 
-/* Drop those whose size was set to 0. */
+#define HEAP_DROPPED (UINT32_MAX - 1)
+
+/* Remove those that have been given that class. */
 void heap_objects_sweep(struct heap_objects *);
 
 /* What a class or vtable pointer was found to stand for. */

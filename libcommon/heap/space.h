@@ -45,6 +45,7 @@ struct heap_space {
 
 	struct sym_region *regions; /* in order of their starts; they may overlap */
 	size_t region_count, region_capacity;
+	bool has_overlaps;
 	struct range_map region_ids;
 	struct heap_extent *extents; /* in order, and disjoint */
 	size_t extent_count, extent_capacity;

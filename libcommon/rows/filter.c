@@ -10,7 +10,8 @@
 /* An answer in the memo is a run of pieces: this, and then some text. */
 struct piece {
 	uint32_t length;
-	uint32_t series; /* whose number follows the text; LAST_PIECE if none does */
+	uint16_t series;         /* whose number follows the text; LAST_PIECE if none does */
+	uint16_t address_digits; /* 0 if that number is decimal */
 };
 
 enum { LAST_PIECE = FILTER_SERIES_LIMIT };
@@ -121,7 +122,12 @@ put_answer(char *to, const char *answer, const struct filter_rows *batch, size_t
 		to = copy_short(to, answer + sizeof(piece), piece.length, SLACK);
 		if (piece.series == LAST_PIECE)
 			return to;
-		to = put_decimal(to, batch->series[piece.series][index]);
+
+		const uint64_t number = batch->series[piece.series][index];
+
+		to = likely(piece.address_digits == 0) ?
+			put_decimal(to, number) :
+			put_address(to, number, piece.address_digits);
 	}
 }
 
@@ -171,10 +177,11 @@ filter_number(const struct filter *filter, enum column column)
 
 /* Fill in the piece that starts at an offset. Returns where the next one starts. */
 static size_t
-end_piece(struct buffer *answer, size_t start, uint32_t series)
+end_piece(struct buffer *answer, size_t start, uint16_t series, unsigned address_digits)
 {
 	const size_t end = answer->length;
-	const struct piece piece = { (uint32_t)(end - start - sizeof(piece)), series };
+	const struct piece piece = { (uint32_t)(end - start - sizeof(piece)), series,
+		(uint16_t)address_digits };
 
 	memcpy(answer->bytes + start, &piece, sizeof(piece));
 	if (series != LAST_PIECE)
@@ -194,19 +201,21 @@ filter_answer(struct filter *filter, field_getter *field, const void *record, ui
 	for (size_t i = 0; i < filter->layout->count; i++) {
 		const enum column column = filter->layout->columns[i];
 		const struct value value = field(record, column);
-		uint32_t series = 0;
+		uint16_t series = 0;
 
 		while (series < FILTER_SERIES_LIMIT && filter->plan->series[series] != column)
 			series++;
-		if (series < FILTER_SERIES_LIMIT && value.kind == VALUE_NUMBER) {
-			piece_start = end_piece(answer, piece_start, series);
+		if (series < FILTER_SERIES_LIMIT &&
+			(value.kind == VALUE_NUMBER || value.kind == VALUE_ADDRESS)) {
+			piece_start = end_piece(answer, piece_start, series,
+				value.kind == VALUE_ADDRESS ? filter->plan->address_digits : 0);
 			buffer_add_byte(answer, '\t');
 		} else {
 			value_add(answer, value, filter->plan->address_digits);
 		}
 	}
 	value_end_row(answer);
-	(void)end_piece(answer, piece_start, LAST_PIECE);
+	(void)end_piece(answer, piece_start, LAST_PIECE, 0);
 	memo_add(
 		&filter->memo, filter->batch.questions[filter->printed], buffer_text(answer), uses);
 }

@@ -9,7 +9,7 @@
 #include "rows/tool.h"
 #include "rows/value.h"
 
-enum { FILTER_KEYS_LIMIT = 3, FILTER_SERIES_LIMIT = 3, FILTER_ROWS = 256 };
+enum { FILTER_KEYS_LIMIT = 3, FILTER_SERIES_LIMIT = 4, FILTER_ROWS = 256 };
 
 /* A number that the filter needs from each row. */
 struct filter_key {
@@ -27,7 +27,7 @@ struct filter_plan {
 	 */
 	struct filter_key keys[FILTER_KEYS_LIMIT];
 
-	/* Columns whose numbers may differ between rows with the same question. */
+	/* Columns whose numbers or addresses may differ between rows with the same question. */
 	enum column series[FILTER_SERIES_LIMIT];
 
 	unsigned address_digits;

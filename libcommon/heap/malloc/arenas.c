@@ -112,8 +112,8 @@ try_thread_heap(struct malloc_state *state, uint64_t start)
 		header_end = state->arenas[state->arena_count - 1].memory.to;
 	}
 	malloc_add_heap(state,
-		(struct malloc_heap){
-			start, start + size, malloc_chunk_from(state, header_end), MALLOC_THREAD });
+		(struct malloc_heap){ start, start + size, malloc_chunk_from(state, header_end),
+			MALLOC_THREAD, 0 });
 }
 
 /* The arenas form a ring. Returns how many it has, or 0 if it does not lead back to this one. */
@@ -184,7 +184,7 @@ add_main_heap(struct malloc_state *state, uint64_t arena, struct fields fields)
 			arena);
 	malloc_add_heap(state,
 		(struct malloc_heap){
-			end - size, end, malloc_chunk_from(state, end - size), MALLOC_MAIN });
+			end - size, end, malloc_chunk_from(state, end - size), MALLOC_MAIN, top });
 	state->mmapped_bytes = find_mmapped_bytes(state, arena, end - size);
 	return true;
 }

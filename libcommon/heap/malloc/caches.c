@@ -5,7 +5,7 @@
  */
 #include <inttypes.h>
 
-#include "base/sort.h"
+#include "heap/index.h"
 #include "heap/malloc/malloc.h"
 
 enum { MASK_SHIFT = 12, SMALL_BINS = 64, LISTS_LIMIT = 76 };
@@ -37,12 +37,11 @@ size_of_bin(const struct malloc_state *state, size_t bin)
 static struct heap_object *
 object_at(const struct malloc_state *state, uint64_t address)
 {
-	const struct heap_objects *const objects = state->objects;
-	const size_t above = sorted_above(
-		objects->items, objects->count, sizeof(*objects->items), address);
+	struct heap_objects *const objects = state->objects;
+	const uint32_t found = heap_index_find(heap_index_of(objects), address);
 
-	return above > 0 && objects->items[above - 1].address == address ?
-		&objects->items[above - 1] :
+	return found != HEAP_NO_OBJECT && objects->items[found].address == address ?
+		&objects->items[found] :
 		NULL;
 }
 
@@ -58,7 +57,7 @@ member_at(const struct malloc_state *state, const struct list *list, uint64_t li
 {
 	struct heap_object *const object = object_at(state, link + list->link_offset);
 
-	return object != NULL && object->size != 0 &&
+	return object != NULL && object->class != HEAP_DROPPED &&
 			(object->size == list->size || list->size == 0) ?
 		object :
 		NULL;
@@ -72,7 +71,7 @@ drop_list(struct malloc_state *state, const struct list *list)
 		const uint64_t link = heap_word_or_zero(state->space, member->address);
 		const uint64_t unmasked = link ^ member->address >> MASK_SHIFT;
 
-		member->size = 0;
+		member->class = HEAP_DROPPED;
 		state->has_masked_links |= unmasked == 0;
 		if (link == 0 || unmasked == 0)
 			return true;
@@ -207,9 +206,10 @@ drop_lookalikes(const struct malloc_state *state, bool is_masked)
 		const uint64_t link = heap_word_or_zero(state->space, object->address) ^
 			(is_masked ? object->address >> MASK_SHIFT : 0);
 
-		if (object->size != 0 && object->size < size_of_bin(state, SMALL_BINS) &&
+		if (object->class != HEAP_DROPPED &&
+			object->size < size_of_bin(state, SMALL_BINS) &&
 			may_be_link(state, link, object->size)) {
-			object->size = 0;
+			object->class = HEAP_DROPPED;
 			dropped++;
 		}
 	}

@@ -3,7 +3,7 @@
 
 #include "heap/malloc/malloc.h"
 
-enum ending { AT_END, AT_MISSING_BYTES, AT_FENCE, AT_BAD_HEADER };
+enum ending { AT_END, AT_MISSING_BYTES, AT_FENCE, AT_BAD_HEADER, AT_BAD_TOP };
 
 /*
  * The top chunk reaches the end of its heap. An arena's older heaps end with a header of size 0
@@ -29,13 +29,34 @@ is_sound(const struct malloc_state *state, const struct malloc_heap *heap, uint6
 			is_last(heap, chunk, size));
 }
 
+/* Where someone else moved the break, malloc ends its run with chunks that are only a header. */
+static enum ending
+explain(const struct malloc_state *state, const struct malloc_heap *heap, uint64_t chunk,
+	uint64_t head)
+{
+	if (chunk == heap->top)
+		return AT_BAD_TOP;
+	if (heap->kind == MALLOC_MAIN && (head & ~(uint64_t)PREVIOUS_IN_USE) == 2 * state->word)
+		return AT_FENCE;
+	return AT_BAD_HEADER;
+}
+
+static ALWAYS_INLINE void
+add_chunk(const struct malloc_state *state, const struct malloc_heap *heap, uint64_t chunk,
+	uint64_t size)
+{
+	heap_objects_add(state->objects,
+		(struct heap_object){ chunk + 2 * state->word, size - state->word,
+			.kind = (uint16_t)heap->kind });
+}
+
 /*
- * A chunk is added, unless objects is NULL, once the next one has shown that it is in use. *chunk
+ * A chunk is added, if is_adding, once the next one has shown that it is in use. *chunk
  * ends up at the last one that looked sound.
  */
 static enum ending
-follow(const struct malloc_state *state, const struct malloc_heap *heap,
-	struct heap_objects *objects, uint64_t *chunk)
+follow(const struct malloc_state *state, const struct malloc_heap *heap, bool is_adding,
+	uint64_t *chunk)
 {
 	struct heap_space *const space = state->space;
 	const uint64_t word = state->word;
@@ -55,16 +76,11 @@ follow(const struct malloc_state *state, const struct malloc_heap *heap,
 		if (!heap_saved_word(space, next + word, &head))
 			return AT_MISSING_BYTES;
 		if (unlikely(!is_sound(state, heap, next, head)))
-			return (head & ~(uint64_t)PREVIOUS_IN_USE) == 2 * word &&
-					heap->kind == MALLOC_MAIN ?
-				AT_FENCE :
-				AT_BAD_HEADER;
+			return explain(state, heap, next, head);
 		if (!(head & PREVIOUS_IN_USE) && heap_word_or_zero(space, next) != size)
 			return AT_BAD_HEADER;
-		if ((head & PREVIOUS_IN_USE) && objects != NULL)
-			heap_objects_add(objects,
-				(struct heap_object){ *chunk + 2 * word, size - word,
-					.kind = (uint16_t)heap->kind });
+		if ((head & PREVIOUS_IN_USE) && is_adding)
+			add_chunk(state, heap, *chunk, size);
 	}
 	return AT_END;
 }
@@ -77,13 +93,13 @@ malloc_recover_main_heap(struct malloc_state *state)
 	for (size_t i = 0; i < state->space->region_count; i++) {
 		const struct sym_region *const region = &state->space->regions[i];
 		const struct malloc_heap heap = { region->start, region->end,
-			malloc_chunk_from(state, region->start), MALLOC_MAIN };
+			malloc_chunk_from(state, region->start), MALLOC_MAIN, 0 };
 		uint64_t chunk;
 
 		if (!region_is_writable(region) || region_is_file(region))
 			continue;
 
-		const enum ending ending = follow(state, &heap, NULL, &chunk);
+		const enum ending ending = follow(state, &heap, false, &chunk);
 
 		if (ending == AT_END ||
 			(ending == AT_MISSING_BYTES &&
@@ -109,8 +125,16 @@ malloc_walk(struct malloc_state *state, const struct malloc_heap *heap)
 		return true;
 	}
 
-	const enum ending ending = follow(state, heap, state->objects, &chunk);
+	const enum ending ending = follow(state, heap, true, &chunk);
 
+	/* A free chunk would have merged with the top one, so the one before that is in use. */
+	if (ending == AT_BAD_TOP) {
+		add_chunk(state, heap, chunk, heap->top - chunk);
+		heap_space_damage(state->space,
+			"the allocation at %#" PRIx64 " has overflowed into the top chunk",
+			chunk + 2 * state->word);
+		return true;
+	}
 	state->has_lost_lists |= ending != AT_END;
 	if (ending == AT_FENCE)
 		return heap_space_refuse(state->space,

@@ -46,7 +46,7 @@ try_page(const struct malloc_state *state, uint64_t start, struct malloc_heap *h
 	const uint64_t first_size = mapping_size(state, start, first);
 	const uint64_t bytes = first + 2 * state->word;
 
-	*heap = (struct malloc_heap){ start, start + first_size, first, MALLOC_MMAP };
+	*heap = (struct malloc_heap){ start, start + first_size, first, MALLOC_MMAP, 0 };
 	for (uint64_t half = MALLOC_ALIGNMENT; half < first_size / 2; half *= 2) {
 		uint64_t lead = -bytes % (2 * half);
 
@@ -57,7 +57,7 @@ try_page(const struct malloc_state *state, uint64_t start, struct malloc_heap *h
 
 		if (size != 0) {
 			*heap = (struct malloc_heap){ start, start + size, first + lead,
-				MALLOC_MMAP };
+				MALLOC_MMAP, 0 };
 			break;
 		}
 	}

@@ -146,6 +146,7 @@ settle_regions(struct heap_space *space)
 		const bool is_certain = !region_is_file(region) &&
 			heap_count_saved(space, region_range(region)) > 0;
 
+		space->has_overlaps |= i > 0 && region->start < region[-1].end;
 		range_map_add(&space->region_ids,
 			(struct ranked_range){ region->start, region->end, i, is_certain });
 	}
