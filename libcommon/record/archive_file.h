@@ -14,8 +14,8 @@ struct rec_archive_file {
 /* Returns false after reporting why not. Of existing files, only archives may be replaced. */
 bool rec_archive_open(struct rec_archive_file *, const char *path, struct report *) MUST_CHECK;
 
-/* A qtz_sink. After a failure it does nothing. */
-void rec_archive_write(void *file, struct text bytes);
+/* A qtz_sink, whose argument is the file. After a failure it does nothing. */
+void rec_archive_write(void *argument, struct text bytes);
 
 /* This reports a failure, and removes a new file to which nothing was written. */
 void rec_archive_close(struct rec_archive_file *, struct report *);

@@ -101,8 +101,8 @@ memory_read_string(uint64_t address, char *to, size_t size)
 {
 	/* The pointer may be bad, so the kernel follows it. It stops only between pieces. */
 	const size_t first = PAGE - address % PAGE < size ? PAGE - address % PAGE : size;
-	char *const from = (char *)(uintptr_t)(address +
-		guest_base); /* NOLINT(performance-no-int-to-ptr) */
+	/* NOLINTNEXTLINE(performance-no-int-to-ptr) */
+	char *const from = (char *)(uintptr_t)(address + guest_base);
 	const struct iovec pieces[] = { { from, first }, { from + first, size - first } };
 	const ssize_t got = process_vm_readv(
 		getpid(), &(struct iovec){ to, size }, 1, pieces, 2, 0);
