@@ -70,6 +70,12 @@ is_restored() {
 	eventually shows '^c:V8.CodeStubs +500 count +0 /s +(▁)*█▁'
 }
 
+@test "counters -w: quitting gives the status of the last sample" {
+	watch_counters "$COUNTERS/partial/hsperf-cut.hsperf"
+	screen send-keys q
+	is_restored 1
+}
+
 @test "counters -w: the terminal is restored after signals, and the last picture stays at an exit" {
 	for signal in INT TERM HUP; do
 		watch_counters "$D8"

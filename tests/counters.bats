@@ -42,7 +42,8 @@ table_of() {
 
 @test "counters: hsperfdata of four JDKs and both byte orders" {
 	for file in "$COUNTERS"/hsperfdata/*.hsperf; do
-		exits 0 counters -f name,unit,kind,value "$file"
+		[[ $file = *overflow* ]] && status=1 || status=0
+		exits "$status" counters -f name,unit,kind,value "$file"
 		table_of "$file" expected |
 			tsv_awk '{ sub(/^"/, "\\x22", $5); print $1, $2 == "none" ? "-" : $2, $3, $5 == "" ? "-" : $5 }' |
 			same_as out
@@ -133,8 +134,8 @@ table_of() {
 	said 'ends inside a zstd frame'
 }
 
-@test "counters: overflow is reported" {
-	exits 0 counters "$COUNTERS/hsperfdata/jdk17-overflow.hsperf"
+@test "counters: overflow is reported, with status 1 if the writer has flagged a loss" {
+	exits 1 counters "$COUNTERS/hsperfdata/jdk17-overflow.hsperf"
 	said 'overflow: [0-9]+ bytes'
 	exits 0 counters "$COUNTERS/statstable/name64-full.stats"
 	said 'all 3000 rows are in use'
@@ -142,7 +143,7 @@ table_of() {
 	exits 0 counters f
 	said 'all 48 entries are in use'
 	edited "$PMA" 36 2
-	exits 0 counters f
+	exits 1 counters f
 	said 'is full'
 	edited "$PMA" 36 1
 	exits 1 counters f
@@ -167,6 +168,7 @@ table_of() {
 	damaged 'byte 32: file ends inside' "$JVM" 32 -1
 	damaged 'byte 32: damaged entry' "$JVM" 36 4
 	damaged 'byte 32: damaged entry' "$JVM" 48 -4
+	damaged 'byte 32: skipped an entry of an unknown type' "$JVM" 44 73
 	damaged 'past the end' "$PMA" 60 -8
 	damaged 'damaged block' "$PMA" 60 56
 

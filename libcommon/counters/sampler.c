@@ -78,6 +78,8 @@ sampler_close(struct sampler *sampler)
 {
 	const char *const globs = sampler->sampling->globs;
 
+	for (size_t i = 0; i < sampler->sources.count; i++)
+		counter_source_finish(&sampler->sources.items[i], sampler->report);
 	if (sampler->has_counters && !sampler->readings.has_selected && globs != NULL)
 		report_add(sampler->report, STATUS_OK, "no counter matches %s", globs);
 	else if (!sampler->has_counters && sampler->sources.has_process &&

@@ -8,19 +8,19 @@ status_of(enum snapshot_state state)
 {
 	if (state == SNAPSHOT_REFUSED)
 		return STATUS_FAILED;
-	return state >= SNAPSHOT_DAMAGED ? STATUS_DAMAGED : STATUS_OK;
+	return state >= SNAPSHOT_OVERFLOWED ? STATUS_DAMAGED : STATUS_OK;
 }
 
 /* Each problem is told once. Only one that is still there at the end sets the status. */
 static void
-tell_problem(struct counter_source *source, const struct snapshot *snapshot, uint64_t time,
-	struct report *report)
+tell_problem(struct counter_source *source, uint64_t time, struct report *report)
 {
+	const struct snapshot *const snapshot = &history_now(&source->history)->snapshot;
 	const enum snapshot_state state = snapshot->state;
-	const bool is_news = source->is_finished || state == SNAPSHOT_ODD ||
-		time - source->good_at >= PATIENCE;
+	const bool is_lasting = state == SNAPSHOT_ODD || state == SNAPSHOT_OVERFLOWED;
+	const bool is_news = source->is_finished || is_lasting || time - source->good_at >= PATIENCE;
 
-	if (state == SNAPSHOT_WHOLE || state == SNAPSHOT_ODD)
+	if (state == SNAPSHOT_WHOLE || is_lasting)
 		source->good_at = time;
 	if (state == SNAPSHOT_WHOLE) {
 		source->told = state;
@@ -67,5 +67,12 @@ counter_source_sample(struct counter_source *source, const struct sampling *samp
 	if (counter_file_read(&source->file, history_spare(history), sampling->parts,
 		    may_rest ? &history_now(history)->snapshot.bytes : NULL))
 		advance(source, step, time, report);
-	tell_problem(source, &history_now(history)->snapshot, time, report);
+	tell_problem(source, time, report);
+}
+
+void
+counter_source_finish(struct counter_source *source, struct report *report)
+{
+	source->is_finished = true;
+	tell_problem(source, source->good_at, report);
 }

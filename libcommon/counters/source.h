@@ -43,3 +43,6 @@ void counter_sources_free(struct counter_sources *);
 /* Take a sample, at a time in microseconds. */
 void counter_source_sample(
 	struct counter_source *, const struct sampling *, uint64_t time, struct report *);
+
+/* Let the sample that was taken last be the last, so that its problem counts. */
+void counter_source_finish(struct counter_source *, struct report *);

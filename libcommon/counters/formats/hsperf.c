@@ -134,7 +134,7 @@ read_entry(struct snapshot *snapshot, struct text file, size_t offset, bool is_l
 	if (is_number(&entry) || is_string(&entry))
 		add_entry(snapshot, file.bytes, &entry);
 	else
-		snapshot_note(snapshot, SNAPSHOT_ODD,
+		snapshot_note(snapshot, SNAPSHOT_DAMAGED,
 			"byte %zu: skipped an entry of an unknown type", offset);
 	return entry.length;
 }
@@ -178,7 +178,7 @@ parse(struct snapshot *snapshot, struct text file)
 		return;
 	}
 	if (overflow != 0)
-		snapshot_note(snapshot, SNAPSHOT_ODD,
+		snapshot_note(snapshot, SNAPSHOT_OVERFLOWED,
 			"overflow: %u bytes of counters did not fit; raise -XX:PerfDataMemorySize",
 			overflow);
 	read_entries(snapshot, file);

@@ -178,7 +178,7 @@ parse(struct snapshot *snapshot, struct text file)
 		snapshot_note(
 			snapshot, SNAPSHOT_DAMAGED, "Chromium has marked the segment corrupt");
 	if (flags & FLAG_FULL)
-		snapshot_note(snapshot, SNAPSHOT_ODD,
+		snapshot_note(snapshot, SNAPSHOT_OVERFLOWED,
 			"the segment is full; later histograms are missing");
 	snapshot->has_exited = file.bytes[STATE_AT] == STATE_EXITED;
 	read_histograms(snapshot, file);
