@@ -39,7 +39,8 @@ start_holder() {
 	counters -l "$jvm" | expect "$jvm java hsperfdata $path"
 
 	kill -CONT "$jvm"
-	start_sampling -i 1000 -e '*.hrt.frequency' -f delta "$path" 7>&-
+	ln -s "$path" link
+	start_sampling -i 1000 -e '*.hrt.frequency' -f delta link 7>&-
 	exec 7>&-
 	ends_with 0
 	expect - 0 <out
@@ -107,7 +108,7 @@ start_holder() {
 		cat <&5 >/tmp/hsperfdata_u/999 && cat <&6 >/dev/shm/table && cp /dev/shm/table /tmp/held
 		exec 5<&- 6<>/tmp/held
 		/dev/fd/4 -l 6<&-
-		/dev/fd/4 -i 1000 -e "*.hrt.frequency" -f value /tmp/hsperfdata_u/999' \
+		cd /tmp/hsperfdata_u && /dev/fd/4 -i 1000 -e "*.hrt.frequency" -f value 999' \
 		4<"$BUILD/bin/counters" 5<"$JVM" 6<"$TABLE"
 	expect '1 bash statstable /tmp/held' '- - hsperfdata /tmp/hsperfdata_u/999' \
 		'- - statstable /dev/shm/table' 1000000000 <out

@@ -1,5 +1,6 @@
 /* From the operands, which are paths or pids, to open sources. */
 #include <errno.h>
+#include <limits.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -52,6 +53,13 @@ is_writer(pid_t pid, const struct counter_file *file)
 	return is_found;
 }
 
+/* A relative path or a link can hide the writer's pid. Under /proc, the link is what has it. */
+static const char *
+telling_path(const char *path, char resolved[PATH_MAX])
+{
+	return !text_starts(text_of(path), "/proc/") && realpath(path, resolved) != NULL ? resolved : path;
+}
+
 static void
 add_path(struct counter_sources *sources, const char *path, const struct sampling *sampling,
 	struct report *report)
@@ -63,9 +71,11 @@ add_path(struct counter_sources *sources, const char *path, const struct samplin
 	if (source == NULL || is_stdin || source->file.fd < 0)
 		return;
 
-	const pid_t pid = pid_in_path(path);
+	char resolved[PATH_MAX];
+	const char *const telling = telling_path(path, resolved);
+	const pid_t pid = pid_in_path(telling);
 
-	if (pid != 0 && is_local_jvm_path(path) && !process_is_alive(pid)) {
+	if (pid != 0 && is_local_jvm_path(telling) && !process_is_alive(pid)) {
 		report_add(report, STATUS_OK, "%s: JVM %d is gone; these are its last values", path,
 			pid);
 		source->is_finishing = true;
