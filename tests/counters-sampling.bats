@@ -158,16 +158,27 @@ CELLS=$((16 + 32 * 40 + 300 * 32))
 	[ "$(wc -l <out)" = 48 ]
 }
 
-@test "counters -i -z: a signal leaves a whole archive, and a kill what was flushed" {
+@test "counters -i -z: a signal leaves a whole archive, and a kill whole samples" {
 	has_samples() { [ "$({ zstd -dc <out 2>/dev/null || true; } | wc -l)" -ge $((3 * 187)) ]; }
-	start counters -i 0.3 -z "$JVM" >out 2>err
-	eventually has_samples
+	has_whole_samples() { { zstd -dc <out || true; } | tsv_awk 'NF != 5 { exit 1 } END { exit NR == 0 || NR % 187 }'; }
+	# Nothing follows the first sample, so only a flush can show it.
+	start counters -i 0.3 -z -c "$JVM" >out 2>err
+	eventually has_whole_samples
 	kill -KILL "$pid"
-	has_samples
 
+	# Stopped first, so that the kill cannot land inside a write.
+	rm out
+	start counters -i 0.001 -z "$JVM" >out 2>err
+	eventually has_samples
+	stop_process "$pid"
+	kill -KILL "$pid"
+	has_whole_samples
+
+	rm out
 	start counters -i 0.001 -z "$JVM" >out 2>err
 	eventually test -s out
 	kill -TERM "$pid"
 	ends_with 143
-	zstd -dc <out | tsv_awk 'NF != 5 { exit 1 } END { exit NR == 0 || NR % 187 }'
+	zstd -qt <out
+	has_whole_samples
 }

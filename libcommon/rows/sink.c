@@ -27,6 +27,8 @@ enum {
 static struct packer {
 	pthread_mutex_t lock; /* held while the stream is not between rows */
 	ZSTD_CCtx *zstd;
+	bool is_bulk;
+	size_t held; /* bytes of rows since the last flush */
 	sigset_t signals;
 	char packed[SINK_WRITE_SIZE];
 } the_packer;
@@ -91,6 +93,7 @@ sink_compress(struct sink *sink, bool is_bulk)
 	struct packer *const packer = sink->packer = &the_packer;
 
 	pthread_mutex_init(&packer->lock, NULL);
+	packer->is_bulk = is_bulk;
 	packer->zstd = ZSTD_createCCtx();
 	if (packer->zstd == NULL)
 		out_of_memory();
@@ -103,12 +106,24 @@ sink_compress(struct sink *sink, bool is_bulk)
 	divert_signals(packer);
 }
 
+/* zstd writes a full block by itself, wherever that ends, and a kill would then leave half a row. */
+static ZSTD_EndDirective
+keep_rows_whole(struct packer *packer, size_t length, ZSTD_EndDirective directive)
+{
+	packer->held += length;
+	if (directive == ZSTD_e_continue && (packer->is_bulk || packer->held < ZSTD_BLOCKSIZE_MAX))
+		return directive;
+	packer->held = 0;
+	return directive == ZSTD_e_end ? directive : ZSTD_e_flush;
+}
+
 static void
 hand_over(struct sink *sink, ZSTD_EndDirective directive)
 {
 	if (sink->packer == NULL) {
 		stdout_write(buffer_text(&sink->buffer));
 	} else {
+		directive = keep_rows_whole(sink->packer, sink->buffer.length, directive);
 		pthread_mutex_lock(&sink->packer->lock);
 		pack(sink->packer, buffer_text(&sink->buffer), directive);
 		pthread_mutex_unlock(&sink->packer->lock);
