@@ -210,6 +210,20 @@ print_samples(struct tool *tool, struct sampler *sampler, uint64_t interval)
 	samples_close(samples);
 }
 
+/* The change of what the line's rate is of. The reading must have a delta. */
+static int64_t
+shown_delta(const struct reading *reading)
+{
+	const struct counter *const now = reading->counter;
+	const struct counter *const before = reading->trend->before;
+
+	if (now->is_histogram)
+		return difference_of_32_bits(now->samples, before->samples);
+	if (now->is_maximum)
+		return counter_largest_cell(now) - counter_largest_cell(before);
+	return reading->delta;
+}
+
 static struct measurement
 measure(const struct reading *reading)
 {
@@ -226,7 +240,7 @@ measure(const struct reading *reading)
 		.unit = counter_unit_name(counter->unit),
 		.samples = counter->samples,
 		.has_samples = counter->is_histogram,
-		.delta = reading->delta,
+		.delta = reading->has_delta ? shown_delta(reading) : 0,
 		.has_delta = reading->has_delta,
 		.is_changed = reading->trend->is_changed,
 		.is_gauge = counter->is_gauge,

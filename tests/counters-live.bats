@@ -57,6 +57,7 @@ is_restored() {
 	press '^1-10 of 187' Escape
 	screen resize-window -x 50 -y 20
 	eventually shows '^1-18 of 187'
+	shows '^NAME +VALUE$'
 	screen send-keys q
 	is_restored 0
 }
@@ -68,6 +69,13 @@ is_restored() {
 	press '^0 changing' c
 	poke f $((16 + 76)) "$(le32 500)"
 	eventually shows '^c:V8.CodeStubs +500 count +0 /s +(▁)*█▁'
+}
+
+@test "counters -w: a number of samples that wraps still rises" {
+	edited "$COUNTERS/v8/v8-11.3.counters" $((16 + 76)) 2147483647
+	watch_counters -c f
+	poke f $((16 + 76)) "$(le32 2147483650)"
+	eventually shows 'MicroSeconds .* (▁)*█▁'
 }
 
 @test "counters -w: quitting gives the status of the last sample" {

@@ -14,7 +14,7 @@ enum {
 	VALUE_WIDTH = VALUE_DIGITS + 9,
 	RATE_DIGITS = 6,
 	RATE_WIDTH = RATE_DIGITS + 8,
-	LEAST_NAME = 24,
+	LEAST_NAME = 20,
 	LEAST_SPARKLINE = 8,
 };
 
@@ -42,11 +42,7 @@ void
 meter_set(struct meter *meter, const struct measurement *measurement)
 {
 	if (measurement->has_delta) {
-		const int64_t change = measurement->has_samples ?
-			measurement->samples - meter->last.samples :
-			measurement->delta;
-
-		meter->rate = (double)change * MICROSECONDS /
+		meter->rate = (double)measurement->delta * MICROSECONDS /
 			(double)max_u64(measurement->time - meter->last.time, 1);
 		meter->has_moved |= measurement->is_changed;
 	} else {
@@ -97,9 +93,10 @@ void
 meter_draw_heading(const struct meter_columns *columns, struct buffer *line)
 {
 	const size_t start = line->length;
+	const bool has_rates = columns->sparkline_at <= columns->width;
 
 	buffer_printf(line, "%-*s%*s%*s%*s%*s", (int)columns->value_at, "NAME", VALUE_DIGITS,
-		"VALUE", VALUE_WIDTH - VALUE_DIGITS + RATE_DIGITS, "RATE", RATE_WIDTH - RATE_DIGITS,
+		"VALUE", VALUE_WIDTH - VALUE_DIGITS + RATE_DIGITS, has_rates ? "RATE" : "", RATE_WIDTH - RATE_DIGITS,
 		"", -(int)columns->width, "HISTORY");
 	line->length = start + columns->width;
 }
