@@ -27,7 +27,7 @@ LIBRARY_SOURCES := $(filter-out $(PLUGIN_SOURCES),$(wildcard libcommon/*/*.c lib
 TEST_SOURCES := $(wildcard tests/unit/*.c tests/helpers/*.c)
 TEST_BINARIES := $(TEST_SOURCES:%.c=$(BUILD)/%)
 SOURCES := $(wildcard cmd/*.c) $(LIBRARY_SOURCES) $(PLUGIN_SOURCES) $(TEST_SOURCES)
-HEADERS := $(wildcard libcommon/*/*.h libcommon/*/*/*.h tests/*/*.h)
+HEADERS := $(wildcard cmd/*.h libcommon/*/*.h libcommon/*/*/*.h tests/*/*.h)
 SCRIPTS := $(wildcard .ci/*) $(wildcard tests/*.bats tests/*.bash tests/*/*.bats tests/*/*.bash tests/*/*.sh tests/*/*/*.sh)
 PAGES := $(wildcard man/*.[1-9])
 COMPLETIONS := $(foreach shell,bash zsh fish,$(TOOLS:%=$(BUILD)/completions/$(shell)/%))

@@ -57,7 +57,9 @@ is_writer(pid_t pid, const struct counter_file *file)
 static const char *
 telling_path(const char *path, char resolved[PATH_MAX])
 {
-	return !text_starts(text_of(path), "/proc/") && realpath(path, resolved) != NULL ? resolved : path;
+	return !text_starts(text_of(path), "/proc/") && realpath(path, resolved) != NULL ?
+		resolved :
+		path;
 }
 
 static void

@@ -54,12 +54,12 @@ struct counter_thread {
 /* In order of gravity. */
 enum snapshot_state {
 	SNAPSHOT_WHOLE,
-	SNAPSHOT_PENDING,  /* an entry is announced, but not yet written */
-	SNAPSHOT_ODD,      /* worth a warning, but no counter is known to be missing */
+	SNAPSHOT_PENDING,    /* an entry is announced, but not yet written */
+	SNAPSHOT_ODD,        /* worth a warning, but no counter is known to be missing */
 	SNAPSHOT_OVERFLOWED, /* the writer says that it had no room for some counters */
-	SNAPSHOT_DAMAGED,  /* the counters that were found are good, but there are more */
-	SNAPSHOT_STARTING, /* the writer is not ready */
-	SNAPSHOT_REFUSED,  /* of another kind, or unreadable */
+	SNAPSHOT_DAMAGED,    /* the counters that were found are good, but there are more */
+	SNAPSHOT_STARTING,   /* the writer is not ready */
+	SNAPSHOT_REFUSED,    /* of another kind, or unreadable */
 };
 
 /* All zeros is an empty snapshot. */

@@ -18,7 +18,8 @@ tell_problem(struct counter_source *source, uint64_t time, struct report *report
 	const struct snapshot *const snapshot = &history_now(&source->history)->snapshot;
 	const enum snapshot_state state = snapshot->state;
 	const bool is_lasting = state == SNAPSHOT_ODD || state == SNAPSHOT_OVERFLOWED;
-	const bool is_news = source->is_finished || is_lasting || time - source->good_at >= PATIENCE;
+	const bool is_news = source->is_finished || is_lasting ||
+		time - source->good_at >= PATIENCE;
 
 	if (state == SNAPSHOT_WHOLE || is_lasting)
 		source->good_at = time;

@@ -96,8 +96,8 @@ meter_draw_heading(const struct meter_columns *columns, struct buffer *line)
 	const bool has_rates = columns->sparkline_at <= columns->width;
 
 	buffer_printf(line, "%-*s%*s%*s%*s%*s", (int)columns->value_at, "NAME", VALUE_DIGITS,
-		"VALUE", VALUE_WIDTH - VALUE_DIGITS + RATE_DIGITS, has_rates ? "RATE" : "", RATE_WIDTH - RATE_DIGITS,
-		"", -(int)columns->width, "HISTORY");
+		"VALUE", VALUE_WIDTH - VALUE_DIGITS + RATE_DIGITS, has_rates ? "RATE" : "",
+		RATE_WIDTH - RATE_DIGITS, "", -(int)columns->width, "HISTORY");
 	line->length = start + columns->width;
 }
 

@@ -20,7 +20,7 @@ struct measurement {
 	int64_t samples;
 
 	bool has_delta; /* without one, the history starts again */
-	int64_t delta; /* of the samples if it has some, else of the value */
+	int64_t delta;  /* of the samples if it has some, else of the value */
 	bool is_changed;
 	bool is_gauge; /* the sparkline shows the value, rather than the rate */
 	bool is_final;
