@@ -38,7 +38,8 @@ static const struct command command = {
 	.example = "qt-insn -sH -f addr,asm,cycles trace | tally -k addr,asm -w cycles -n 10 -P",
 	.options = { &option_addresses, &option_columns, &option_header, &option_list, &option_pids,
 		&option_shard, &option_sum, &option_time, &option_compress },
-	.shapes = { { .offers = insn_columns }, { 'l', code_columns, "pstS" } },
+	.shapes = { { .offers = insn_columns },
+		{ .letter = 'l', .offers = code_columns, .refused_options = "pstS" } },
 };
 
 struct source {

@@ -1,5 +1,6 @@
 /* qtrace.insn, qtrace.load and qtrace.store: decoded ahead of the reader, on another thread. */
 #include <inttypes.h>
+#include <stdlib.h>
 
 #include "base/memory.h"
 #include "base/relay.h"
@@ -29,7 +30,7 @@ struct stamps {
 	enum qt_read state;
 
 	/* The decoding thread's. */
-	_Alignas(64) struct cursor cursor;
+	struct cursor cursor;
 	uint64_t time;
 	uint32_t address;
 	uint64_t delay, starts_left; /* of a run that did not fit its parcel */
@@ -193,7 +194,7 @@ close_stamps(struct qt_stamps *sequence)
 
 	relay_close(stamps->relay);
 	cursor_close(&stamps->cursor);
-	pages_free(stamps, sizeof(*stamps));
+	free(stamps);
 }
 
 struct qt_stamps *
@@ -204,7 +205,7 @@ qt_decode_stamps(struct qt_trace *trace, enum qt_stream stream)
 	if (!qt_stream_open(trace, stream, &cursor))
 		return NULL;
 
-	struct stamps *const stamps = pages_resize(NULL, 0, sizeof(*stamps));
+	struct stamps *const stamps = allocate(1, sizeof(*stamps));
 	const bool is_insn = stream == QT_STREAM_INSN;
 
 	*stamps = (struct stamps){
