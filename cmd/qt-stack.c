@@ -33,7 +33,7 @@ static const struct tool_option option_mark = { 'M', "mark", NULL,
 
 static const struct command command = {
 	.name = "qt-stack",
-	.summary = "Print the call stacks of an emulator trace.",
+	.summary = "Print the call stacks of a trace.",
 	.operands = "TRACE",
 	.most_operands = 1,
 	.example = "qt-stack -s -f stack,cycles -r root -K vmlinux trace | flame >cpu.svg",

@@ -39,7 +39,7 @@ find_by_symbol(const struct qt_chain *chain, const struct qt_site *site)
 {
 	const struct qt_link *in_function = NULL;
 	bool is_under_mark = false;
-	bool is_unwound = false;
+	bool is_unwound = chain->site.unwinds_caller;
 
 	for (struct qt_link *link = top(chain); link != NULL && link->kind < QT_LINK_EXCEPTION;
 		is_unwound = link->unwinds_caller, link = under(chain, link)) {
@@ -61,7 +61,10 @@ find_by_symbol(const struct qt_chain *chain, const struct qt_site *site)
 static const struct qt_link *
 find_by_distance(const struct qt_chain *chain, const struct qt_site *site)
 {
-	uint64_t least = chain->site.flow == QT_FLOW_RETURN ? FUNCTION_DISTANCE : 1;
+	const bool is_return = chain->site.flow == QT_FLOW_RETURN ||
+		(site->follows_call &&
+			distance(site->address, chain->site.address) > FUNCTION_DISTANCE);
+	uint64_t least = is_return ? FUNCTION_DISTANCE : 1;
 	const struct qt_link *nearest = NULL;
 	struct qt_link *link = top(chain);
 
@@ -136,7 +139,7 @@ follow_flow(struct qt_chain *chain, const struct qt_site *last, const struct qt_
 	case QT_FLOW_JUMP:
 		if (next->address == last->end)
 			break;
-		if (link != NULL && link->address == next->address)
+		if (link != NULL && link->address == next->address && !last->unwinds_caller)
 			resume(chain, link);
 		else if (!is_handler(last, next))
 			jump_elsewhere(chain, next);

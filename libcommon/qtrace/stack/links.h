@@ -10,12 +10,12 @@ void qt_chain_leave_kernel(struct qt_chain *, const struct qt_site *);
 /* The same after sigreturn, in a trace that has no kernel. */
 void qt_chain_leave_handler(struct qt_chain *, const struct qt_site *);
 
-/* For the function of the last block, to go on after that block. */
+/* For the function of the last block, to go on where that block leads or a call returns. */
 static inline struct qt_link
 link_of(const struct qt_site *site, enum qt_link_kind kind)
 {
 	return (struct qt_link){
-		.address = site->end,
+		.address = site->branch_target,
 		.frame = site->frame,
 		.kind = kind,
 		.is_returning = site->flow == QT_FLOW_RETURN,

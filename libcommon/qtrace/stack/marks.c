@@ -68,6 +68,10 @@ qt_chain_leave_handler(struct qt_chain *chain, const struct qt_site *next)
 	const struct qt_link *link = top(chain);
 
 	if (link != NULL && link->kind == QT_LINK_SIGNAL) {
+		/* Another signal was waiting. */
+		if (next->starts_symbol && next->address != link->address &&
+			next->frame != link->frame && next->flow != QT_FLOW_SIGRETURN)
+			return;
 		resume(chain, link);
 		if (!link->is_returning)
 			return;

@@ -124,6 +124,7 @@ locate(struct qt_sites *sites, uint64_t address, uint64_t block)
 
 	const struct text key = table_number_key(&address);
 	const uint32_t frame = qt_sites_frame(sites, place.symbol, place.object);
+	const bool has_symbol = place.symbol.bytes != NULL && !text_starts(place.symbol, ".");
 	const bool is_kernel = address >= target->kernel_start &&
 		!range_holds(target->user_helpers, address);
 
@@ -132,8 +133,8 @@ locate(struct qt_sites *sites, uint64_t address, uint64_t block)
 		.end = address,
 		.unnamed = place.unnamed_rows,
 		.frame = is_kernel && sites->marks_kernel ? marked_frame(sites, frame) : frame,
-		.has_symbol = place.symbol.bytes != NULL,
-		.starts_symbol = place.symbol.bytes != NULL && place.offset == 0,
+		.has_symbol = has_symbol,
+		.starts_symbol = has_symbol && place.offset == 0,
 		.unwinds_caller = text_is(place.symbol, "_Unwind_Resume") ||
 			text_is(place.symbol, "__cxa_end_cleanup"),
 		.follows_call = table_find(&sites->return_addresses, key, table_hash(key)) != 0,

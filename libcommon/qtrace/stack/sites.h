@@ -10,11 +10,11 @@ enum { QT_FRAME_UNKNOWN = 0 };
 struct qt_site {
 	uint64_t address; /* NUMBER_UNKNOWN if the trace has lost the block */
 	uint64_t end;
-	uint64_t branch_target; /* of a QT_FLOW_DIRECT; its end if it has no other */
+	uint64_t branch_target; /* its end, unless that is a branch to a fixed address */
 	uint64_t *unnamed;      /* as in struct qt_place */
 	uint32_t frame;
 	enum qt_flow flow : 8;
-	bool has_symbol : 1;
+	bool has_symbol : 1; /* that of a function, and not just .text or .plt */
 	bool starts_symbol : 1;
 	bool unwinds_caller : 1; /* its function passes a C++ exception on, after a cleanup */
 	bool follows_call : 1;   /* in some process, at some time */
