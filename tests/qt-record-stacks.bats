@@ -21,8 +21,8 @@ has_known_stacks() {
 	qt-record -o run.qtz ./prog | sort >want
 	[ "$(wc -l <want)" = 20 ]
 
-	qt-stack --events -f time,event,symbol run.qtz | tsv_awk '$2 == "enter" && $3 == "probe" { print $1 }' >times
-	qt-stack -f stack,time run.qtz | tsv_awk 'FILENAME == "times" { entry[$1]; next } $2 in entry { print $1 }' times - |
+	qt-stack --events -f time,event,symbol run.qtz | tsv_awk '$2 == "enter" && $3 == "probe" { print $1 }' >entries
+	qt-stack -f stack,time run.qtz | tsv_awk 'FILENAME == "entries" { entry[$1]; next } $2 in entry { print $1 }' entries - |
 		own_frames | sed 's/;probe$//' | sort | same_as want
 
 	# Wherever an alarm came, it has left nothing behind.

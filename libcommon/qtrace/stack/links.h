@@ -26,7 +26,7 @@ link_of(const struct qt_site *site, enum qt_link_kind kind)
 static inline void
 push(struct qt_chain *chain, struct qt_link link)
 {
-	if (unlikely(chain->depth == chain->capacity))
+	if (unlikely(chain->links == NULL || chain->depth == chain->capacity))
 		chain->links = grow(chain->links, &chain->capacity, chain->depth + 1, sizeof(link));
 	chain->links[chain->depth++] = link;
 }
