@@ -19,7 +19,7 @@ each_stack() {
 }
 
 @test "calltree --down and --up: every row equals awk's" {
-	random_stacks 1000 >in
+	random_stacks >in
 	calltree --down -f stack,self,total in | sort | same_as <(each_stack 1 '
 		for (i = 1; i <= n; i++) { path = (i > 1 ? path ";" : "") f[i]; print path, (i == n) * weight, weight }')
 	calltree --up --depth 4 -f stack,total in | sort | same_as <(each_stack 1 '

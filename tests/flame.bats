@@ -66,6 +66,7 @@ browse() {
 		'x&x&x&x&x&x&x&x&x&x&x&x&x&x&' '漢字漢字漢字漢字漢字漢字漢字' | paste -s -d ';' | sed 's/ 1;/;/g' |
 		flame --width 200 | labels | expect_fields 'run b.js:1:2' 'c.js:3:4' 'B::f' 'Class.method' \
 		"$(printf 'x&amp;%.0s' {1..11})x…" '漢字漢字漢字漢字漢字漢…'
+	echo '(anonymous namespace):: 1' | flame | labels | expect_fields '(anonymous namespace)::'
 }
 
 @test "flame -d: what went away stays in view, and colours tell the change" {

@@ -4,12 +4,12 @@
 #include "draw/flamegraph_scene.h"
 #include "draw/xml.h"
 
-/* A file as a string. The GNUmakefile knows that this object depends on it. */
+/* Define a string as the text of a file. The GNUmakefile knows that this object depends on it. */
 #define EMBED(name, path) \
 	__asm__(".pushsection .rodata\n.globl " #name "\n" #name ": .incbin \"" path \
-		"\"\n.byte 0\n.popsection"); \
-	extern const char name[]
+		"\"\n.byte 0\n.popsection")
 
+extern const char flamegraph_style[], flamegraph_script[];
 EMBED(flamegraph_style, "libcommon/draw/flamegraph.css");
 EMBED(flamegraph_script, "libcommon/draw/flamegraph.js");
 

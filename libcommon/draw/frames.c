@@ -223,10 +223,9 @@ static void
 abridge_qualified(struct buffer *buffer, struct text name)
 {
 	const size_t start = buffer->length;
+	char *const bare = buffer_reserve(buffer, name.length);
 
 	add_bare_name(buffer, name);
-
-	char *const bare = buffer->bytes + start;
 	size_t from = buffer->length - start;
 	size_t separators = 0;
 

@@ -10,9 +10,9 @@ expect_fields() {
 	diff <(lines "$@" | tr '|' '\t') -
 }
 
-# Some thousands of stacks with recursion, shared beginnings and names that start alike.
+# Many stacks with recursion, shared beginnings and names that start alike.
 random_stacks() {
-	awk -v stacks="${1:-3000}" -v names=40 -v depth=12 -v tail= -f "$TOP/tests/bench/stacks.awk"
+	awk -v stacks=2000 -v names=40 -v depth=12 -v tail= -f "$TOP/tests/bench/stacks.awk"
 }
 
 need_node() {
