@@ -1,6 +1,6 @@
 # make deps demo   install what is missing, build, and profile a bundled trace
 # make deps check  the same, but run the tests
-# Also: lint, format, sanitize, bench, install, uninstall, clean.
+# Also: lint, format, sanitize, bench, install, uninstall, dist, deb, clean.
 
 VERSION := 0.1.0
 
@@ -32,7 +32,7 @@ SCRIPTS := $(wildcard .ci/*) $(wildcard tests/*.bats tests/*.bash tests/*/*.bats
 PAGES := $(wildcard man/*.[1-9])
 COMPLETIONS := $(foreach shell,bash zsh fish,$(TOOLS:%=$(BUILD)/completions/$(shell)/%))
 
-.PHONY: all programs test-programs deps demo demo-record check sanitize lint format bench install uninstall clean
+.PHONY: all programs test-programs deps demo demo-record check sanitize lint format bench install uninstall dist deb clean
 .DELETE_ON_ERROR:
 .SECONDARY:
 
@@ -84,8 +84,9 @@ clean:
 # Debian packages: those that the build needs, and more for each goal that is given with deps.
 
 PACKAGES := gcc libc6-dev binutils pkg-config libzstd-dev libbsd-dev libelf-dev libdw-dev zlib1g-dev libiberty-dev \
-	libxxhash-dev libcapstone-dev qemu-user
-PACKAGES_check := zstd bats parallel time clang lld g++ gdb tmux valgrind g++-aarch64-linux-gnu g++-arm-linux-gnueabihf
+	libxxhash-dev libcapstone-dev
+PACKAGES_demo := qemu-user
+PACKAGES_check := qemu-user zstd bats parallel time clang lld g++ gdb tmux valgrind g++-aarch64-linux-gnu g++-arm-linux-gnueabihf
 # Any JDK will do for the tests on a live JVM.
 PACKAGES_check += $(if $(shell command -v jstat),,default-jdk-headless)
 PACKAGES_check += $(if $(shell command -v node),,nodejs)
@@ -93,7 +94,9 @@ PACKAGES_sanitize := $(PACKAGES_check)
 PACKAGES_deps := $(if $(filter-out deps,$(MAKECMDGOALS)),,$(PACKAGES_check))
 PACKAGES_lint := clang clang-format clang-tidy shellcheck mandoc zsh fish chromium
 PACKAGES_format := clang-format
-PACKAGES_bench := zstd time mawk llvm libc6-dbg
+PACKAGES_bench := $(PACKAGES_check) mawk llvm libc6-dbg
+PACKAGES_dist := git zstd
+PACKAGES_deb := dpkg-dev
 
 deps:
 	@.ci/install-packages.sh $(sort $(PACKAGES) $(foreach goal,$(MAKECMDGOALS),$(PACKAGES_$(goal))))
@@ -165,3 +168,16 @@ install: all
 
 uninstall:
 	@for pair in $(PROGRAM_FILES) $(DATA_FILES); do rm -f "$(DESTDIR)$(PREFIX)/$${pair##*:}"; done
+
+# Packaging
+
+RELEASE := tracetab-$(VERSION)
+
+dist:
+	@mkdir -p $(BUILD)
+	git archive --prefix=$(RELEASE)/ HEAD | zstd -19 -qf -o $(BUILD)/$(RELEASE).tar.zst
+
+deb: all
+	@rm -rf $(BUILD)/deb
+	@$(MAKE) --no-print-directory install DESTDIR=$(BUILD)/deb/debian/tracetab PREFIX=/usr
+	@.ci/make-deb.sh $(BUILD) $(VERSION)

@@ -101,8 +101,9 @@ rows_are_right() {
 		[ "$form" != rows ] || return 0
 		for ninth in 1 3 5 7 8; do
 			head -c $((size * ninth / 9)) "$file" >part
-			if [ "$form" != binary ] && [ -z "$(tail -c 1 part)" ]; then continue; fi
-			fails_on part
+			if [ "$form" != binary ] && [ "$(tail -c 1 part | wc -l)" = 1 ]; then continue; fi
+			# The end of a file may be of no use to the tool.
+			if "${command[@]}" part >out 2>err; then same_as whole <out; else fails_on part; fi
 			[ "$form" = summary ] || rows_are_right
 		done
 	}

@@ -83,7 +83,7 @@ understood() {
 	said 'ends inside a zstd frame'
 	lines 'some words' 'and more' >in
 	exits 2 flame in
-	said 'holds no folded stacks' 'line 1'
+	said 'line 1.*holds no folded stacks'
 	expect <out
 	lines 'a;b 1 2' 'a 3 4' >in
 	exits 0 flame in

@@ -110,11 +110,15 @@ read_input(struct tool *tool, struct profile *profile, const char *path, size_t 
 		report_add(&tool->report, STATUS_OK,
 			"%s: every line ends in two numbers, and the first was taken for part of a name; to compare profiles, give both to flame -d",
 			reader_name(reader));
-	if (folding.rows > 0 && folding.good_rows == 0)
-		report_add(&tool->report, STATUS_FAILED,
-			"%s: holds no folded stacks; v8cat -s -f stack and qt-stack -s -f stack,cycles print them",
-			reader_name(reader));
-	reader_close(reader, "skipped");
+
+	const bool has_no_stacks = folding.rows > 0 && folding.good_rows == 0;
+
+	reader_close(reader,
+		has_no_stacks ?
+			"skipped, so it holds no folded stacks; v8cat -sf stack and qt-stack -sf stack,cycles print them" :
+			"skipped");
+	if (has_no_stacks)
+		tool->report.status = STATUS_FAILED;
 	if (tool->report.status == STATUS_FAILED)
 		tool_stop(tool);
 }

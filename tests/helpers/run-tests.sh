@@ -3,7 +3,7 @@
 set -uo pipefail
 cd "$(dirname "$0")/.." || exit
 
-bats --tap --timing --print-output-on-failure . corpus | awk '
+bats --jobs "$(nproc)" --no-parallelize-within-files --tap --timing --print-output-on-failure . corpus | awk '
 	{ print; fflush() }
 	/^ok / { if (/ # skip/) skipped++; else passed++ }
 	/^not ok / { failed++ }
