@@ -25,15 +25,20 @@ qtz_unzigzag(uint64_t number)
 	return number >> 1 ^ -(number & 1);
 }
 
-static inline void
-qtz_put(struct buffer *column, uint64_t number)
+/* Returns the end of what it wrote. */
+static inline char *
+qtz_store(char *at, uint64_t number)
 {
-	char *at = buffer_reserve(column, QTZ_NUMBER_LIMIT);
-
 	for (; number >= 0x80; number >>= 7)
 		*at++ = (char)(number | 0x80);
 	*at++ = (char)number;
-	buffer_commit(column, at);
+	return at;
+}
+
+static inline void
+qtz_put(struct buffer *column, uint64_t number)
+{
+	buffer_commit(column, qtz_store(buffer_reserve(column, QTZ_NUMBER_LIMIT), number));
 }
 
 static inline size_t

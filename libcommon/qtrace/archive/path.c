@@ -8,7 +8,6 @@
 enum {
 	BLOCKS_LIMIT = 1 << 24,
 	NODES_LIMIT = 1 << 20,
-	EDGES_LIMIT = 1 << 22,
 	OFFSETS_LIMIT = 1 << 23,
 };
 
@@ -93,7 +92,7 @@ take_successors(struct qtz_path *path, struct qtz_column *column)
 	path->junctions = grow(
 		path->junctions, &path->junction_capacity, node_count, sizeof(struct qtz_junction));
 	path->successors = grow(path->successors, &path->successor_capacity,
-		(size_t)min_u64(qtz_left(column), EDGES_LIMIT), sizeof(uint32_t));
+		(size_t)min_u64(qtz_left(column), QTZ_SUCCESSORS_LIMIT), sizeof(uint32_t));
 	for (size_t from = 0; from < node_count; from++) {
 		struct qtz_junction *const junction = &path->junctions[from];
 		uint64_t number;
@@ -105,7 +104,7 @@ take_successors(struct qtz_path *path, struct qtz_column *column)
 			const uint64_t to = from + qtz_unzigzag(number >> 1);
 
 			if (column->has_failed || to == 0 || to >= node_count ||
-				count == EDGES_LIMIT)
+				count == QTZ_SUCCESSORS_LIMIT)
 				return false;
 			path->successors[count++] = (uint32_t)to;
 		} while (number & 1);
@@ -136,7 +135,7 @@ take_turn(struct qtz_column *column)
 	if (unlikely(turn.run == QTZ_LONG_RUN))
 		turn.run += qtz_take_up_to(column, BLOCKS_LIMIT);
 	if (unlikely(turn.rank > QTZ_LONG_RANK))
-		turn.rank += qtz_take_up_to(column, EDGES_LIMIT);
+		turn.rank += qtz_take_up_to(column, QTZ_SUCCESSORS_LIMIT);
 	return turn;
 }
 

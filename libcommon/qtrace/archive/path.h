@@ -25,17 +25,21 @@ enum {
 	QTZ_LONG_RUN = 0xff >> QTZ_RANK_BITS
 };
 
-static inline void
-qtz_put_turn(struct buffer *column, struct qtz_turn turn)
+enum { QTZ_TURN_LIMIT = 1 + 2 * QTZ_NUMBER_LIMIT, QTZ_SUCCESSORS_LIMIT = 1 << 23 };
+
+/* Returns the end of what it wrote. */
+static inline char *
+qtz_store_turn(char *at, struct qtz_turn turn)
 {
 	const uint64_t run = min_u64(turn.run, QTZ_LONG_RUN);
 	const uint64_t rank = min_u64(turn.rank - 1, QTZ_LONG_RANK);
 
-	buffer_add_byte(column, (char)(run << QTZ_RANK_BITS | rank));
-	if (run == QTZ_LONG_RUN)
-		qtz_put(column, turn.run - QTZ_LONG_RUN);
-	if (rank == QTZ_LONG_RANK)
-		qtz_put(column, turn.rank - 1 - QTZ_LONG_RANK);
+	*at++ = (char)(run << QTZ_RANK_BITS | rank);
+	if (unlikely(run == QTZ_LONG_RUN))
+		at = qtz_store(at, turn.run - QTZ_LONG_RUN);
+	if (unlikely(rank == QTZ_LONG_RANK))
+		at = qtz_store(at, turn.rank - 1 - QTZ_LONG_RANK);
+	return at;
 }
 
 void qtz_put_outline(struct buffer *column, const struct qtz_outline *);

@@ -6,8 +6,9 @@
 #include "qtrace/archive/graph.h"
 
 enum {
-	/* Level 12 makes the path 3% smaller, in twice the time. */
-	ZSTD_LEVEL = 9,
+	/* Of zstd. A recorder must keep up: it takes a third of the time, for 8% more bytes. */
+	PACKING_LEVEL = 7,
+	RECORDING_LEVEL = 3,
 	SECTION_ENOUGH = 4 << 20,
 };
 
@@ -52,7 +53,8 @@ qtz_writer_open(const struct qtz_subject *subject, qtz_sink *sink, void *context
 	writer->graph = qtz_graph_open();
 	if ((writer->zstd = ZSTD_createCCtx()) == NULL)
 		out_of_memory();
-	(void)ZSTD_CCtx_setParameter(writer->zstd, ZSTD_c_compressionLevel, ZSTD_LEVEL);
+	(void)ZSTD_CCtx_setParameter(writer->zstd, ZSTD_c_compressionLevel,
+		subject->system == QTZ_PROGRAM ? RECORDING_LEVEL : PACKING_LEVEL);
 	for (enum qtz_kind kind = 0; kind < QTZ_KIND_COUNT; kind++)
 		writer->drafts[kind].kind = kind;
 
