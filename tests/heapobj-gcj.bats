@@ -120,6 +120,8 @@ copy_dump() {
 	[ "$(wc -l <out)" = $(($(grep -c ^used d) - 1)) ]
 	cut -f 1,2 out | comm -23 - <(cut -f 1,2 whole) | expect
 	cut -f 3 out | uniq | expect '?'
+	exits 1 heapobj -r root d
+	grep -v '?$' out | comm -23 - whole | expect
 	for size in 45 300 "$(($(wc -c <"$HEAP/gcj/le64/dump001") - 10))"; do
 		head -c "$size" "$HEAP/gcj/le64/dump001" >d
 		exits 1 heapobj -r root d
@@ -139,6 +141,9 @@ copy_dump() {
 		paste whole out | tsv_awk '$1 != $4 || ($6 != "?" && $3 != $6)' | expect
 		[ "$(grep -c demo.Event out)" = 695 ]
 	done
+	head -c $((24 + $(od -An -td8 -j 16 -N 8 "$HEAP/gcj/le64/dump001.bytes"))) "$HEAP/gcj/le64/dump001.bytes" >d.bytes
+	exits 1 heapobj -r root d
+	said 'file ends before its last record'
 	rm d.bytes
 	exits 1 heapobj -r root d
 	said 'its memory is missing: there is no d.bytes'

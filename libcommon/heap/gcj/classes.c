@@ -97,14 +97,24 @@ name_vtable(struct heap_objects *objects, uint64_t vtable)
 	return gcj_name_class(objects, class_address);
 }
 
-static bool
-is_class_object(struct heap_objects *objects, uint64_t address)
+/* A vtable on the heap starts with a pointer to a listed Class. */
+static uint32_t
+name_as_vtable(struct heap_objects *objects, uint64_t word)
 {
-	const uint32_t found = heap_index_find(heap_index_of(objects), address);
+	const uint32_t found = heap_index_find(heap_index_of(objects), word);
 
-	return found != HEAP_NO_OBJECT && objects->items[found].address == address &&
-		objects->items[found].class != GCJ_NO_CLASS &&
-		text_is(heap_class_name(objects, objects->items[found].class), "java.lang.Class");
+	if (found == HEAP_NO_OBJECT)
+		return objects->is_partial ? lost_at(objects, word) : GCJ_NO_CLASS;
+
+	const struct heap_object *const target = &objects->items[found];
+
+	if (target->address != word || target->class == GCJ_NO_CLASS)
+		return GCJ_NO_CLASS;
+	if (target->class == HEAP_CLASS_UNKNOWN)
+		return HEAP_CLASS_UNKNOWN;
+	return text_is(heap_class_name(objects, target->class), "java.lang.Class") ?
+		table_intern(&objects->classes, text_of("(vtable)")) :
+		GCJ_NO_CLASS;
 }
 
 /* For an object whose first word was not found to be a vtable pointer. */
@@ -112,17 +122,15 @@ static struct heap_naming
 name_by_content(struct heap_objects *objects, const struct heap_object *object, uint64_t word,
 	struct heap_naming by_vtable)
 {
-	if (object->kind == GCJ_POINTER_FREE && is_class_object(objects, word))
-		return (struct heap_naming){ table_intern(&objects->classes, text_of("(vtable)")),
-			NULL };
+	uint32_t class = name_by_utf8(objects, object->address, object->size, GCJ_UTF8_CLASS);
 
-	const uint32_t class = name_by_utf8(objects, object->address, object->size, GCJ_UTF8_CLASS);
-
-	if (class != GCJ_NO_CLASS)
-		return (struct heap_naming){ class, NULL };
-	if (by_vtable.class == HEAP_CLASS_UNKNOWN)
+	if (class == GCJ_NO_CLASS && object->kind == GCJ_POINTER_FREE)
+		class = name_as_vtable(objects, word);
+	if (by_vtable.class == HEAP_CLASS_UNKNOWN && (class == GCJ_NO_CLASS || class == HEAP_CLASS_UNKNOWN))
 		return by_vtable;
-	return (struct heap_naming){ table_intern(&objects->classes, text_of("(raw)")), NULL };
+	if (class == GCJ_NO_CLASS)
+		class = table_intern(&objects->classes, text_of("(raw)"));
+	return (struct heap_naming){ class, NULL };
 }
 
 void

@@ -28,6 +28,22 @@ recognise_words(struct heap_space *space, struct text bytes)
 	return false;
 }
 
+/* Records come in order of address, and the last is that of the last anonymous writable range. */
+static bool
+has_last_record(const struct heap_space *space)
+{
+	const struct heap_extent *const last = &space->extents[space->extent_count - 1];
+
+	for (size_t i = 0; i < space->region_count; i++) {
+		const struct sym_region *const region = &space->regions[i];
+
+		if (region->start >= last->start + last->size && !region_is_file(region) &&
+			region->inode == 0 && text_starts(text_of(region->perms), "rw"))
+			return false;
+	}
+	return true;
+}
+
 /* Returns NULL, or what is wrong at the start of *rest. */
 static const char *
 read_records(struct heap_space *space, struct text *rest)
@@ -51,7 +67,9 @@ read_records(struct heap_space *space, struct text *rest)
 		if (held < size)
 			return cut;
 	}
-	return rest->length > 0 ? cut : NULL;
+	if (rest->length > 0)
+		return cut;
+	return has_last_record(space) ? NULL : "file ends before its last record";
 }
 
 static void

@@ -198,8 +198,8 @@ heap_process_open(struct heap_space *space, const char *pid, unsigned needs)
 	*process = (struct heap_process){ format_string("/proc/%s", pid), -1, -1 };
 	if (access(process->directory, F_OK) != 0)
 		return heap_space_refuse(space, "there is no such process or file");
-	if (!read_map(space, needs & HEAP_NEED_USAGE ? "smaps" : "maps") ||
-		(is_snapshot && !check_stopped(space, pid)))
+	if ((is_snapshot && !check_stopped(space, pid)) ||
+		!read_map(space, needs & HEAP_NEED_USAGE ? "smaps" : "maps"))
 		return false;
 	read_target(space);
 	process->page_map = open_entry(process, "pagemap");
@@ -208,10 +208,12 @@ heap_process_open(struct heap_space *space, const char *pid, unsigned needs)
 		return !is_snapshot ||
 			heap_space_refuse(space, "cannot read its memory: %s", strerror(errno));
 	add_extents(space, is_snapshot);
+	/* Someone may have let it go on while it was copied. */
+	if (is_snapshot && !check_stopped(space, pid))
+		return false;
 	if (needs & HEAP_NEED_REGISTERS)
 		heap_threads_read_registers(space);
-	/* Someone may have let it go on while it was copied. */
-	return !is_snapshot || check_stopped(space, pid);
+	return true;
 }
 
 void

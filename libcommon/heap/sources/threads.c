@@ -100,10 +100,13 @@ add_thread(void *space, struct task task)
 void
 heap_threads_read_registers(struct heap_space *space)
 {
-	if (all_tasks(heap_process_directory(space->process), add_thread, space))
-		return;
-	space->thread_count = 0;
-	report_add(space->report, STATUS_OK,
-		"%s: cannot read its registers (%s), so not all roots are known; take a core",
-		space->name, strerror(errno));
+	const char *const directory = heap_process_directory(space->process);
+
+	if (!all_tasks(directory, add_thread, space)) {
+		space->thread_count = 0;
+		report_add(space->report, STATUS_OK,
+			"%s: cannot read its registers (%s), so not all roots are known; take a core",
+			space->name, strerror(errno));
+	}
+	(void)heap_threads_are_stopped(directory);
 }

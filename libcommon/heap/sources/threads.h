@@ -3,7 +3,7 @@
 
 #include "heap/space.h"
 
-/* By a signal or a debugger. The directory is /proc/PID. */
+/* By a signal or a debugger; this waits up to half a second for it. The directory is /proc/PID. */
 bool heap_threads_are_stopped(const char *directory);
 
 /* Add every thread of a stopped process, which stays stopped; or warn, and add none. */
