@@ -21,6 +21,7 @@ address_of() {
 	done >want
 	heapmap "$HEAP/maps/synthetic.maps" | unpadded | same_as want
 	{ printf '\xef\xbb\xbf' && sed 's/$/\r/' "$HEAP/maps/synthetic.maps"; } | heapmap | unpadded | same_as want
+	head -c -1 "$HEAP/maps/node.smaps" | heapmap | same_as <(head -c -1 "$HEAP/maps/node.maps" | heapmap)
 	heapmap -a 7f0000001fff:7f0000002001 "$HEAP/maps/synthetic.maps" | unpadded | same_as <(sed -n 6,7p want)
 }
 

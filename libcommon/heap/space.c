@@ -39,6 +39,10 @@ const struct heap_extent *
 heap_extent_above(const struct heap_space *space, uint64_t address)
 {
 	const struct heap_extent *const extents = space->extents;
+
+	if (extents == NULL)
+		return NULL;
+
 	const size_t above = sorted_above(extents, space->extent_count, sizeof(*extents), address);
 
 	if (above > 0 && address - extents[above - 1].start < extents[above - 1].size)

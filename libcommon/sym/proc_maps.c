@@ -91,6 +91,14 @@ deliver(struct entry *entry, void (*visit)(void *, const struct sym_region *), v
 		visit(argument, &entry->region);
 }
 
+/* Without its newline, a line is known to be whole, or to lack nothing of use, only in these cases.
+ */
+static bool
+ends_well(struct text line)
+{
+	return text_starts(line, "VmFlags:") || (text_ends(line, "]") && !text_has(line, '/'));
+}
+
 bool
 sym_proc_maps_recognises(struct text text)
 {
@@ -109,10 +117,15 @@ sym_proc_maps_read(struct text text, struct sym_origin origin,
 	size_t keys_before = 0;
 	size_t number = origin.first_line;
 	size_t bad_line = 0;
+	bool is_cut = false;
 	struct text line;
 
-	for (; text_split(&rest, '\n', &line) && rest.bytes != NULL; number++) {
+	for (; text_split(&rest, '\n', &line); number++) {
 		struct sym_region region;
+
+		is_cut = rest.bytes == NULL && !ends_well(line) && text_trim(line).length > 0;
+		if (is_cut)
+			break;
 
 		line.length -= text_ends(line, "\r");
 		if (text_trim(line).length == 0 || parse_key(line, &entry))
@@ -131,12 +144,12 @@ sym_proc_maps_read(struct text text, struct sym_origin origin,
 	const char *problem = entry.key_count + 1 < keys_before ? "file ends inside an entry" :
 								  NULL;
 
-	if (text_trim(line).length > 0)
+	if (is_cut)
 		problem = "the last line has no newline and may be cut, so it is left out";
 	if (bad_line != 0)
 		problem = "not a line of a memory map";
 	if (problem != NULL)
 		report_add(origin.report, STATUS_DAMAGED, "%s: line %zu: %s", origin.name,
-			bad_line != 0 ? bad_line : number, problem);
+			bad_line != 0 ? bad_line : number - !is_cut, problem);
 	return problem == NULL;
 }

@@ -126,7 +126,8 @@ name_by_content(struct heap_objects *objects, const struct heap_object *object, 
 
 	if (class == GCJ_NO_CLASS && object->kind == GCJ_POINTER_FREE)
 		class = name_as_vtable(objects, word);
-	if (by_vtable.class == HEAP_CLASS_UNKNOWN && (class == GCJ_NO_CLASS || class == HEAP_CLASS_UNKNOWN))
+	if (by_vtable.class == HEAP_CLASS_UNKNOWN &&
+		(class == GCJ_NO_CLASS || class == HEAP_CLASS_UNKNOWN))
 		return by_vtable;
 	if (class == GCJ_NO_CLASS)
 		class = table_intern(&objects->classes, text_of("(raw)"));

@@ -74,20 +74,22 @@ heap_set_target(struct heap_space *space, struct text header)
 	return true;
 }
 
-static bool
-refuse_stranger(struct heap_space *space, const char *path, struct text content)
+/* What to tell the user of a file that is no core and no dump, or NULL if it is a map. */
+static const char *
+what_else(const char *path, struct text content)
 {
-	const char *kind = input_foreign_kind(
+	const char *const foreign = input_foreign_kind(
 		(struct text){ content.bytes, (size_t)min_u64(content.length, HEAP_PAGE) });
 
+	if (foreign != NULL || sym_proc_maps_recognises(content))
+		return foreign;
 	if (content.length == 0)
-		kind = "is empty";
-	else if (text_starts(content, "JAVA PROFILE"))
-		kind = "is an HPROF dump of a JVM, which cannot be read";
-	else if (text_find(path_base(text_of(path)), ".bytes") != NULL)
-		kind = "is the memory of a libgcj dump; give its summary, the file without .bytes";
-	return heap_space_refuse(
-		space, "%s", kind != NULL ? kind : "is no libgcj dump, core file or memory map");
+		return "is empty";
+	if (text_starts(content, "JAVA PROFILE"))
+		return "is an HPROF dump of a JVM, which cannot be read";
+	if (text_find(path_base(text_of(path)), ".bytes") != NULL)
+		return "is the memory of a libgcj dump; give its summary, the file without .bytes";
+	return "is no libgcj dump, core file or memory map";
 }
 
 static bool
@@ -103,8 +105,11 @@ read_file(struct heap_space *space, const char *path)
 		return heap_read_core(space);
 	if (gcj_summary_recognises(content))
 		return heap_read_gcj(space, path);
-	if (!sym_proc_maps_recognises(content))
-		return refuse_stranger(space, path, content);
+
+	const char *const stranger = what_else(path, content);
+
+	if (stranger != NULL)
+		return heap_space_refuse(space, "%s", stranger);
 	heap_add_maps(space, content, 1);
 	return true;
 }
