@@ -46,6 +46,7 @@ wrapped() {
 		[ -s want ]
 		qt-insn "${@:2}" "$MINIOS/trace" | same_as want
 	}
+	qt-insn -t 1500001: "$MINIOS/trace" | same_as <(qt-insn "$MINIOS/trace" | tsv_awk '$1 > 1500000')
 	check '$1 >= 5 && $1 < 100003' -t 5:100003
 	check '$1 >= 150000 && $2 == 2' -t 150000:200000 -p 2
 	check '$3 "" >= "0xc0008048" && $3 "" < "0xc0008202"' -t :200000 -a c0008048:c0008202

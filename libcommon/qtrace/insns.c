@@ -266,6 +266,8 @@ select_stretch(struct qt_insns *insns, size_t count)
 void
 qt_insns_enter(struct qt_insns *insns, const struct qt_span *span)
 {
+	if (insns->span == NULL)
+		qt_stamps_begin_at(insns->stamps, span->times[0]);
 	insns->span = span;
 	insns->index = 0;
 	insns->has_straggler = false;

@@ -55,6 +55,12 @@ qt_stamps_close(struct qt_stamps *stamps)
 		stamps->close(stamps);
 }
 
+void
+qt_stamps_begin_at(struct qt_stamps *stamps, uint64_t time)
+{
+	stamps->wanted_from = time;
+}
+
 enum qt_read
 qt_stamps_next(struct qt_stamps *stamps, struct qt_stamp_batch *batch)
 {

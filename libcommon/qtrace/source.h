@@ -101,6 +101,9 @@ struct qt_stamp_batch {
 struct qt_stamps *qt_stamps_open(struct qt_trace *, enum qt_stream);
 void qt_stamps_close(struct qt_stamps *);
 
+/* Before the first read: those that come before this time may be left out. */
+void qt_stamps_begin_at(struct qt_stamps *, uint64_t time);
+
 /*
  * The arrays last until the next call. Instruction starts have no closing mark, so QT_END does not
  * show that they are whole.

@@ -17,6 +17,7 @@ struct qt_starts {
 struct qt_stamps {
 	enum qt_read (*next)(struct qt_stamps *, struct qt_stamp_batch *);
 	void (*close)(struct qt_stamps *);
+	uint64_t wanted_from;
 	struct qt_extent *extent;
 };
 

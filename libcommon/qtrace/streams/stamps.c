@@ -97,6 +97,36 @@ read_run(struct stamps *stamps)
 	return !cursor_failed(cursor);
 }
 
+static void
+pass_short_runs(struct stamps *stamps, uint64_t until)
+{
+	const uint8_t *const end = end_of_ordinary(stamps);
+	const uint8_t *at = stamps->cursor.at;
+	uint64_t time = stamps->time;
+
+	for (; at < end && (at[0] | at[1]) < SHORT_RUN && time + at[0] * (at[1] + 1UL) < until;
+		at += 2)
+		time += at[0] * (at[1] + 1UL);
+	stamps->cursor.at = at;
+	stamps->time = time;
+}
+
+/* Pass the runs that end before the wanted time. Returns false if the stream does. */
+static bool
+pass_runs(struct stamps *stamps)
+{
+	const uint64_t until = stamps->sequence.wanted_from;
+
+	while (stamps->time + stamps->delay * stamps->starts_left < until) {
+		stamps->time += stamps->delay * stamps->starts_left;
+		stamps->starts_left = 0;
+		pass_short_runs(stamps, until);
+		if (!read_run(stamps))
+			return false;
+	}
+	return true;
+}
+
 /* A relay_producer. */
 static bool
 fill_with_starts(void *source, void *destination)
@@ -104,7 +134,10 @@ fill_with_starts(void *source, void *destination)
 	struct stamps *const stamps = source;
 	struct parcel *const parcel = destination;
 
-	for (parcel->count = 0;;) {
+	parcel->count = 0;
+	if (!pass_runs(stamps))
+		return false;
+	for (;;) {
 		for (; stamps->starts_left > 0 && parcel->count < PARCEL_SIZE;
 			stamps->starts_left--)
 			parcel->times[parcel->count++] = stamps->time += stamps->delay;
