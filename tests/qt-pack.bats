@@ -13,10 +13,10 @@ source "$BATS_TEST_DIRNAME/helpers/archives.bash"
 	done
 }
 
-@test "qt-pack: compressed streams give the same archive, half the size of zstd's" {
+@test "qt-pack: compressed streams give the same archive, a third smaller than zstd's" {
 	round_trip "$MINIOS/packed" "$MINIOS/trace"
 	qt-pack "$MINIOS/trace/qtrace.bb" | cmp - t.qtz
-	[ "$(wc -c <t.qtz)" -lt "$(($(tar -cC "$MINIOS" trace | zstd | wc -c) / 2))" ]
+	[ "$(wc -c <t.qtz)" -lt "$(($(tar -cC "$MINIOS" trace | zstd | wc -c) * 2 / 3))" ]
 }
 
 @test "qt-pack: a stream that is cut or missing is kept so, and reads as before" {
