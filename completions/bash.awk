@@ -39,7 +39,7 @@ END {
 	print "\t\tif [[ $word == -* ]]; then"
 	printf "\t%s", reply("-W " quoted(substr(words, 2)) " -- \"$word\"")
 	print "\t\telse"
-	printf "\t%s\t%s", as_paths, reply("-f -- \"$word\"")
+	printf "\t%s\t%s", as_paths, reply("-f " (kinds == "" ? "" : "-W " quoted(kinds) " ") "-- \"$word\"")
 	print "\t\tfi"
 	print "\t\t;;"
 	print "\tesac"

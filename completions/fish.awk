@@ -17,6 +17,8 @@ END {
 		print "\tprintf '%s\\n' \"$chosen\"$argv"
 		print "end"
 	}
+	if (kinds != "")
+		print "complete -c " tool " -a " quoted(kinds)
 	for (i = 1; i <= options; i++)
 		printf "complete -c %s%s -l %s%s -d %s\n", tool, letter[i] == "" ? "" : " -s " letter[i],
 			name[i], argument[i] == "" || optional[i] ? "" : values(argument[i]), quoted(help[i])

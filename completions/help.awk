@@ -1,12 +1,17 @@
 # Read a tool's --help, which is the one source of its completions. bash.awk, zsh.awk or fish.awk
 # follows this file and prints them from:
-#   tool, operands
+#   tool
 #   letter[i], name[i], argument[i], optional[i], help[i]   for i from 1 to options
-#   columns                                                  joined by spaces
+#   columns, and the kinds that a KIND operand takes         both joined by spaces
 
 /^usage: / {
 	tool = $2
-	operands = $4
+	takes_kind = /KIND/
+}
+
+takes_kind && /^columns of [a-z]+( \(.*)?:$/ {
+	kinds = kinds (kinds == "" ? "" : " ") $3
+	sub(/:$/, "", kinds)
 }
 
 /^[a-z].*:$/ {
@@ -34,9 +39,9 @@ section == "columns" && /^  / {
 		columns = columns (columns == "" ? "" : " ") column
 }
 
-# What completes an argument or operand: "files", "directories", "columns" or "".
+# What completes an option's argument: "files", "directories", "columns" or "".
 function kind_of(word) {
-	if (word ~ /FILE|KIND|LOG|MAP|TRACE/)
+	if (word ~ /FILE|MAP/)
 		return "files"
 	if (word == "DIR")
 		return "directories"

@@ -18,7 +18,7 @@ function print_option(i, spelling, joiner,    label, rest) {
 		gsub(/:/, "\\:", label)
 		rest = joiner rest (optional[i] ? "::" : ":") label ":" action(argument[i])
 	}
-	print "\t" quoted((argument[i] ~ /LIST|PIDS|FIELDS|BASE/ ? "*" : "") spelling rest) " \\"
+	print "\t" quoted((argument[i] ~ /LIST|PIDS|FIELDS|BASE|GLOBS|STATES|MAP/ ? "*" : "") spelling rest) " \\"
 }
 
 END {
@@ -29,7 +29,5 @@ END {
 			print_option(i, "-" letter[i], "+")
 		print_option(i, "--" name[i], optional[i] ? "=-" : "=")
 	}
-	label = tolower(operands)
-	gsub(/[^a-z]/, "", label)
-	print "\t" quoted((operands ~ /\.\.\./ ? "*" : "") ":" label ":" action(operands))
+	print "\t" quoted("*:operand:" (kinds == "" ? "_files" : "{compadd " kinds "; _files}"))
 }

@@ -96,6 +96,7 @@ tools_with() {
 	done
 	complete_in_bash qt-bb -sf time,cy | expect time,cycles
 	complete_in_bash qt-bb --fields = +i | expect +insns +isa
+	complete_in_bash v8log de | expect deopt
 	mkdir root && touch rows
 	complete_in_bash qt-sym -r ro | expect root
 	complete_in_bash tally ro | sort | expect root rows
@@ -115,6 +116,7 @@ complete_in_bash() {
 		complete_in_fish "$tool --" | sed 's/^--//' | sort | same_as <(long_options "$tool" | sort)
 	done
 	complete_in_fish 'qt-bb -f time,cy' | expect time,cycles
+	complete_in_fish 'v8log deo' | expect deopt
 }
 
 @test "every tool: zsh completes options and columns, also when they are repeated" {
@@ -125,6 +127,7 @@ complete_in_bash() {
 	for tool in $(tools); do
 		[ "$(complete_in_zsh "$tool --vers")" = "$tool --version " ]
 	done
+	[ "$(complete_in_zsh 'v8log de')" = 'v8log deopt ' ]
 	[[ $(complete_in_zsh 'qt-bb -f pid -f time,cy') == 'qt-bb -f pid -f time,cycles'* ]]
 }
 

@@ -109,3 +109,10 @@ small_map() {
 	exec 5>&- 6<&-
 	wait "$!"
 }
+
+@test "mapsym: a damaged map does not hide what is wrong with the next" {
+	printf '1000 10 f\n2000 10 g' >cut.map
+	printf '3000 10 h\n' >whole.map
+	exits 1 mapsym -f line cut.map whole.map 0x3000
+	said '^mapsym: cut.map: ' 'whole.map: has no source lines'
+}

@@ -62,7 +62,7 @@ read_any_format(struct sym_table *table)
 			continue;
 		if (!formats[i]->read(table))
 			return false;
-		if (table->entry_count == 0 && table->report->status == STATUS_OK)
+		if (table->entry_count == 0 && !sym_has_fault(table))
 			report_add(
 				table->report, STATUS_FAILED, "%s: holds no symbols", table->path);
 		return table->entry_count > 0 || table->report->status == STATUS_DAMAGED;
@@ -105,6 +105,7 @@ sym_open(const char *path, const struct sym_options *options, struct report *rep
 
 	table->options = *options;
 	table->report = report;
+	table->earlier_messages = report->messages.length;
 	table->facts.address_digits = 16;
 	table->facts.module = arena_copy(&table->arena, text_of(path));
 	table_init(&table->objects, 0);

@@ -131,8 +131,7 @@ sym_sources_settle(struct sym_table *table)
 {
 	struct sym_sources *const sources = table->sources;
 
-	if (sources->read_unit == NULL && sources->line_count == 0 &&
-		table->report->status == STATUS_OK)
+	if (sources->read_unit == NULL && sources->line_count == 0 && !sym_has_fault(table))
 		report_add(table->report, STATUS_OK, "%s: has no source lines", table->path);
 	if (sources->read_unit != NULL) {
 		sources->units = allocate(sources->unit_count, sizeof(*sources->units));

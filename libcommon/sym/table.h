@@ -39,6 +39,7 @@ struct sym_table {
 	const char *path;
 	struct sym_options options;
 	struct report *report;
+	size_t earlier_messages; /* their length, since other files may share the report */
 	struct image image;
 	struct arena arena;
 	bool is_excerpt;
@@ -68,6 +69,13 @@ struct sym_table {
 
 /* Put the entries that share the start of this one in order, with the best name first. */
 void sym_rank_aliases(struct sym_table *, uint32_t id);
+
+static inline bool
+sym_has_fault(const struct sym_table *table)
+{
+	return table->report->status != STATUS_OK &&
+		table->report->messages.length > table->earlier_messages;
+}
 
 static inline struct sym_entry *
 sym_entry_of(const struct sym_table *table, uint32_t id)
