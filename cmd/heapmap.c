@@ -129,7 +129,8 @@ print_ranges(struct tool *tool, struct heap_space *space)
 	output_close(output);
 }
 
-/* Rows with the same region and symbol differ only in the series, and in whether they have a word.
+/*
+ * Rows with the same region and symbol differ only in the series, and in whether they have a word.
  */
 static void
 ask(struct filter_rows *rows, const struct heap_space *space, const struct heap_place places[],

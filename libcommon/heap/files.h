@@ -12,7 +12,8 @@ enum heap_names { HEAP_SYMBOLS, HEAP_CLASSES };
 /* Warns once of each file that left some of so many rows without such a name. */
 void heap_files_close(struct heap_files *, uint64_t rows, enum heap_names);
 
-/* The file that was last needed in vain, as its count of such rows, or NULL. It is then forgotten.
+/*
+ * The file that was last needed in vain, as its count of such rows, or NULL. It is then forgotten.
  */
 uint64_t *heap_files_take_blame(struct heap_files *);
 

@@ -10,8 +10,7 @@ struct heap_graph {
 	uint32_t *targets;
 	size_t edge_count, edge_capacity;
 	bool *is_reached; /* from a root that the source shows; a libgcj dump does not show them */
-	bool is_partial;  /* some objects, references or roots are missing, which has been reported
-			   */
+	bool is_partial;  /* objects, references or roots are missing, as has been reported */
 };
 
 struct heap_graph *heap_graph_open(struct heap_objects *);

@@ -34,6 +34,7 @@ void relocations_free(struct relocations *);
 /* The index of the first that ends above an address. */
 size_t relocations_above(const struct relocations *, uint64_t address);
 
-/* As linked; NUMBER_NONE if the file has no such symbol, NUMBER_UNKNOWN if it has no one address.
+/*
+ * As linked; NUMBER_NONE if the file has no such symbol, NUMBER_UNKNOWN if it has no one address.
  */
 uint64_t relocations_export(const struct relocations *, const char *symbol);

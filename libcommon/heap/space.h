@@ -136,7 +136,8 @@ heap_region_at(const struct heap_space *space, uint64_t address)
 	return id != RANGE_MAP_NONE ? &space->regions[id] : NULL;
 }
 
-/* Whether a region is, or was while the program started, writable. RELRO comes just before .data.
+/*
+ * Whether a region is, or was while the program started, writable. RELRO comes just before .data.
  */
 bool heap_region_was_writable(const struct heap_space *, const struct sym_region *);
 

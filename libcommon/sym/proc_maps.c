@@ -91,7 +91,8 @@ deliver(struct entry *entry, void (*visit)(void *, const struct sym_region *), v
 		visit(argument, &entry->region);
 }
 
-/* Without its newline, a line is known to be whole, or to lack nothing of use, only in these cases.
+/*
+ * Without its newline, a line is known to be whole, or to lack nothing of use, only in these cases.
  */
 static bool
 ends_well(struct text line)

@@ -28,7 +28,8 @@ struct sym_origin {
 	struct report *report;
 };
 
-/* Visit each whole region, whose name points into the text. Returns false after reporting damage.
+/*
+ * Visit each whole region, whose name points into the text. Returns false after reporting damage.
  */
 bool sym_proc_maps_read(struct text, struct sym_origin,
 	void (*visit)(void *argument, const struct sym_region *), void *argument);

@@ -4,7 +4,8 @@
 
 enum { HIGH_SURROGATE = 0xd800, LOW_SURROGATE = 0xdc00, SURROGATES = 0x400 };
 
-/* Turns UTF-16 into UTF-8. A high surrogate is written, and taken back if its other half follows.
+/*
+ * Turns UTF-16 into UTF-8. A high surrogate is written, and taken back if its other half follows.
  */
 struct converter {
 	struct buffer *text;

@@ -1,4 +1,5 @@
-/* Java's objects as libgcj lays them out. libgcj-dump(5) has the layouts and the rules for naming.
+/*
+ * Java's objects as libgcj lays them out. libgcj-dump(5) has the layouts and the rules for naming.
  */
 #pragma once
 

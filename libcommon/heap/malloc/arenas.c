@@ -131,8 +131,10 @@ measure_ring(const struct malloc_state *state, uint64_t arena, const struct layo
 	return 0;
 }
 
-/* In libc's data, two words before the start of the main heap count mmapped bytes: now, and at
- * most. */
+/*
+ * In libc's data, two words before the start of the main heap count mmapped bytes: now, and at
+ * most.
+ */
 static uint64_t
 find_mmapped_bytes(const struct malloc_state *state, uint64_t arena, uint64_t heap_start)
 {
@@ -164,7 +166,7 @@ add_main_heap(struct malloc_state *state, uint64_t arena, struct fields fields)
 	const uint64_t top = heap_word_or_zero(space, fields.top);
 	const uint64_t size = heap_word_or_zero(space, fields.system_bytes);
 	const struct sym_region *const region = heap_region_at(space, top);
-	uint64_t end = top + (heap_word_or_zero(space, top + state->word) & ~(uint64_t)CHUNK_FLAGS);
+	uint64_t end = top + chunk_size(heap_word_or_zero(space, top + state->word));
 	char flags[4];
 
 	if (size == 0)

@@ -134,7 +134,8 @@ read_cache(const struct malloc_state *state, uint64_t address, const struct cach
 		else
 			unsound += has_head;
 	}
-	/* One list may be half changed, or overwritten: that is how a process comes to dump core.
+	/*
+	 * One list may be half changed, or overwritten: that is how a process comes to dump core.
 	 */
 	return sound > unsound && unsound <= 1;
 }
@@ -179,7 +180,7 @@ may_be_header(const struct malloc_state *state, uint64_t address, uint64_t size)
 	uint64_t head;
 
 	return !heap_saved_word(state->space, address, &head) ||
-		(head & ~(uint64_t)CHUNK_FLAGS) == size + state->word;
+		chunk_size(head) == size + state->word;
 }
 
 /* Whether a word could be the link of a list that holds an allocation's size. */

@@ -21,7 +21,7 @@ static ALWAYS_INLINE bool
 is_sound(const struct malloc_state *state, const struct malloc_heap *heap, uint64_t chunk,
 	uint64_t head)
 {
-	const uint64_t size = head & ~(uint64_t)CHUNK_FLAGS;
+	const uint64_t size = chunk_size(head);
 
 	return !(head & IS_MMAPPED) &&
 		((size % MALLOC_ALIGNMENT == 0 && size >= 4 * state->word &&
@@ -68,8 +68,8 @@ follow(const struct malloc_state *state, const struct malloc_heap *heap, bool is
 	if (*chunk >= heap->end || !(head & PREVIOUS_IN_USE) ||
 		!is_sound(state, heap, *chunk, head))
 		return AT_BAD_HEADER;
-	for (uint64_t size; size = head & ~(uint64_t)CHUNK_FLAGS, !is_last(heap, *chunk, size);
-		*chunk += size) {
+	while (!is_last(heap, *chunk, chunk_size(head))) {
+		const uint64_t size = chunk_size(head);
 		const uint64_t next = *chunk + size;
 
 		heap_prefetch(space, next + LOOK_AHEAD);
@@ -81,6 +81,7 @@ follow(const struct malloc_state *state, const struct malloc_heap *heap, bool is
 			return AT_BAD_HEADER;
 		if ((head & PREVIOUS_IN_USE) && is_adding)
 			add_chunk(state, heap, *chunk, size);
+		*chunk = next;
 	}
 	return AT_END;
 }

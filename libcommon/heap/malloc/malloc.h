@@ -63,6 +63,12 @@ void malloc_drop_cached(struct malloc_state *);
 
 void malloc_find_roots(const struct malloc_state *);
 
+static inline uint64_t
+chunk_size(uint64_t head)
+{
+	return head & ~(uint64_t)CHUNK_FLAGS;
+}
+
 /* The first chunk at or after an address whose user's bytes are aligned. */
 static inline uint64_t
 malloc_chunk_from(const struct malloc_state *state, uint64_t address)

@@ -25,8 +25,10 @@ mapping_size(const struct malloc_state *state, uint64_t start, uint64_t chunk)
 	return size;
 }
 
-/* A program may protect some pages of a chunk, but no file or hole is in it, nor a reserve at its
- * end. */
+/*
+ * A program may protect some pages of a chunk, but no file or hole is in it, nor a reserve at its
+ * end.
+ */
 static bool
 is_all_mapped(const struct heap_space *space, const struct malloc_heap *heap)
 {
@@ -97,7 +99,8 @@ add_candidates(struct malloc_state *state)
 	return total;
 }
 
-/* At how many of its ends a candidate meets another, or the end of a region. Real ones mostly do.
+/*
+ * At how many of its ends a candidate meets another, or the end of a region. Real ones mostly do.
  */
 static unsigned
 count_neighbours(const struct malloc_state *state, size_t index)

@@ -23,8 +23,10 @@ add(struct range_list *list, struct range range, uint32_t verdict)
 	range_list_add(list, (struct ranked_range){ range.from, range.to, verdict, verdict });
 }
 
-/* Below a stack pointer there may be other data, unless the mapping is the main stack or has a
- * guard. */
+/*
+ * Below a stack pointer there may be other data, unless the mapping is the main stack or has a
+ * guard.
+ */
 static bool
 is_only_stack(const struct heap_space *space, const struct sym_region *region)
 {
@@ -45,17 +47,13 @@ add_dead_stacks(const struct heap_space *space, size_t machine, struct range_lis
 		const uint64_t pointer =
 			space->threads[i].registers[machines[machine].stack_pointer] -
 			machines[machine].red_zone;
-		const struct sym_region *const region = heap_region_at(space, pointer);
+		const uint32_t id = range_map_find(&space->region_ids, pointer);
 
-		if (region == NULL || !is_only_stack(space, region))
-			continue;
-
-		uint64_t *const end = &lowest[region - space->regions];
-
-		*end = *end == 0 ? pointer : min_u64(*end, pointer);
+		if (id != RANGE_MAP_NONE && (lowest[id] == 0 || pointer < lowest[id]))
+			lowest[id] = pointer;
 	}
 	for (size_t i = 0; i < space->region_count; i++)
-		if (lowest[i] > space->regions[i].start)
+		if (lowest[i] > space->regions[i].start && is_only_stack(space, &space->regions[i]))
 			add(list, (struct range){ space->regions[i].start, lowest[i] }, IS_NO_ROOT);
 	free(lowest);
 }

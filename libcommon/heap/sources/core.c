@@ -178,7 +178,8 @@ program_headers(struct reader *reader, const char *header)
 	const size_t size = SIZE_OF(space, Phdr);
 	uint64_t count = MEMBER(space, header, Ehdr, e_phnum);
 
-	/* A larger count is in a section header at the end. If that is lost, these are still good.
+	/*
+	 * A larger count is in a section header at the end. If that is lost, these are still good.
 	 */
 	if (count == PN_XNUM) {
 		const struct text section = take(

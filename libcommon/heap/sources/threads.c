@@ -18,7 +18,8 @@ struct task {
 	char state;
 };
 
-/* "ID (NAME) STATE ...", where the name may hold anything. A thread that has gone counts as dead.
+/*
+ * "ID (NAME) STATE ...", where the name may hold anything. A thread that has gone counts as dead.
  */
 static struct task
 read_task(const char *path)
