@@ -8,14 +8,12 @@
 #   method WORD...     a method event of thread 0, as the step in its address and its action
 #
 # A place is NAME or NAME+OFFSET, and names that start with k are the kernel's. They all go to the
-# file map, but for those that start with x. CODE is instructions joined by commas. Blocks take ten
-# cycles.
+# file map. CODE is instructions joined by commas. Blocks take ten cycles.
 function address(place,    part) {
 	split(place, part, "+")
 	if (!(part[1] in start)) {
 		start[part[1]] = (part[1] ~ /^k/ ? 3221225472 : 65536) + 65536 * names++
-		if (part[1] !~ /^x/)
-			printf "%04x0000 00001000 T %s\n", start[part[1]] / 65536, part[1] >"map"
+		printf "%04x0000 00001000 T %s\n", start[part[1]] / 65536, part[1] >"map"
 	}
 	return sprintf("%.0f", start[part[1]] + part[2])
 }
