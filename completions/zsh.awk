@@ -23,7 +23,8 @@ function print_option(i, spelling, joiner,    label, rest) {
 
 END {
 	print "#compdef " tool
-	print "_arguments -s -S \\"
+	# Without the colon, a first option such as -M would be taken for one of _arguments.
+	print "_arguments -s -S : \\"
 	for (i = 1; i <= options; i++) {
 		if (letter[i] != "")
 			print_option(i, "-" letter[i], "+")
