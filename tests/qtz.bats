@@ -98,14 +98,14 @@ profile() {
 	size=$(wc -c <whole.qtz)
 	for reader in qt-{bb,exc,insn,mem,pid}; do
 		"$reader" whole.qtz >want
-		lines=-1
+		row_count=-1
 		for length in 40 $((size / 3)) $((size * 2 / 3)) $((size - 1)); do
 			head -c "$length" whole.qtz >t.qtz
 			exits 1 "$reader" t.qtz
 			said "^$reader: t.qtz: byte [0-9]+: (file ends inside a chunk|the index is damaged)"
 			starts want
-			[ "$(wc -l <out)" -gt "$lines" ]
-			lines=$(wc -l <out)
+			[ "$(wc -l <out)" -gt "$row_count" ]
+			row_count=$(wc -l <out)
 		done
 		cmp out want
 	done

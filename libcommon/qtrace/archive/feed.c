@@ -6,17 +6,17 @@ static const struct {
 	const char *contents;
 	bool can_seek; /* its records mean the same without the earlier ones */
 } kinds[QTZ_KIND_COUNT] = {
-	[QTZ_CODE] = { "blocks of code" },
+	[QTZ_CODE] = { "blocks of code", false },
 	[QTZ_PATH] = { "blocks", true },
 	[QTZ_STRAYS] = { "instructions", true },
 	[QTZ_TRAPS] = { "exceptions", true },
-	[QTZ_EVENTS] = { "threads" },
-	[QTZ_CALLS] = { "methods" },
+	[QTZ_EVENTS] = { "threads", false },
+	[QTZ_CALLS] = { "methods", false },
 	[QTZ_LOADS] = { "loads", true },
 	[QTZ_STORES] = { "stores", true },
-	[QTZ_DEXLIST] = { "method names" },
-	[QTZ_FACTS] = { "facts of the header" },
-	[QTZ_AMENDMENTS] = { "original bytes" },
+	[QTZ_DEXLIST] = { "method names", false },
+	[QTZ_FACTS] = { "facts of the header", false },
+	[QTZ_AMENDMENTS] = { "original bytes", false },
 };
 
 void

@@ -20,7 +20,8 @@ static const char is_damaged[] = "a chunk does not match its checksum";
 static bool
 is_sealed(const struct qtz_file *file, uint64_t offset, size_t size)
 {
-	const struct text bytes = { file->image->bytes + offset, size - QTZ_CHECKSUM_SIZE };
+	const struct text bytes = { image_text(file->image).bytes + offset,
+		size - QTZ_CHECKSUM_SIZE };
 
 	return qtz_checksum(bytes, offset) == load_le64(bytes.bytes + bytes.length);
 }

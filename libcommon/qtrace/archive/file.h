@@ -34,6 +34,6 @@ void qtz_file_seek(struct qtz_file *, struct range time, struct report *);
 /* The time before which the chunks hold every record. */
 uint64_t qtz_file_horizon(const struct qtz_file *);
 
-/* Check and unpack a section. QT_END if the chunk has none of that kind. It reports nothing. */
+/* Check and unpack a section of a chunk. QT_END if it has none of that kind. It reports nothing. */
 enum qt_read qtz_file_section(
-	const struct qtz_file *, size_t chunk, enum qtz_kind, struct qtz_section *) MUST_CHECK;
+	const struct qtz_file *, size_t index, enum qtz_kind, struct qtz_section *) MUST_CHECK;

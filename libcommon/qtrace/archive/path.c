@@ -8,7 +8,7 @@
 enum {
 	BLOCKS_LIMIT = 1 << 24,
 	NODES_LIMIT = 1 << 20,
-	OFFSETS_LIMIT = 1 << 23,
+	OFFSETS_LIMIT = 1 << 24,
 };
 
 struct qtz_junction {

@@ -20,17 +20,17 @@ static const struct layout {
 	bool has_texts;
 } layouts[QTZ_KIND_COUNT] = {
 	[QTZ_CODE] = { TEXT_LITERAL("cpp"), true },
-	[QTZ_STRAYS] = { TEXT_LITERAL("r") },
-	[QTZ_TRAPS] = { TEXT_LITERAL("rrppppp") },
+	[QTZ_STRAYS] = { TEXT_LITERAL("r"), false },
+	[QTZ_TRAPS] = { TEXT_LITERAL("rrppppp"), false },
 	[QTZ_EVENTS] = { TEXT_LITERAL("rpooooo"), true },
-	[QTZ_CALLS] = { TEXT_LITERAL("rppp") },
-	[QTZ_LOADS] = { TEXT_LITERAL("rc") },
-	[QTZ_STORES] = { TEXT_LITERAL("rc") },
+	[QTZ_CALLS] = { TEXT_LITERAL("rppp"), false },
+	[QTZ_LOADS] = { TEXT_LITERAL("rc"), false },
+	[QTZ_STORES] = { TEXT_LITERAL("rc"), false },
 	[QTZ_DEXLIST] = { TEXT_LITERAL(""), true },
-	[QTZ_FACTS] = { TEXT_LITERAL("oooooopoooooo") },
+	[QTZ_FACTS] = { TEXT_LITERAL("oooooopoooooo"), false },
 	[QTZ_FAULTS] = { TEXT_LITERAL("p"), true },
 	[QTZ_AMENDMENTS] = { TEXT_LITERAL("pp"), true },
-	[QTZ_INDEX] = { TEXT_LITERAL("rrr") },
+	[QTZ_INDEX] = { TEXT_LITERAL("rrr"), false },
 };
 
 /* Texts take two columns: their counts and lengths, and their bytes. */

@@ -55,8 +55,8 @@ void qtz_section_free(struct qtz_section *);
 /* Returns false after the last record, or at a malformed one. It lasts until the next call. */
 bool qtz_section_next(struct qtz_section *, struct qtz_record *) MUST_CHECK;
 
-/* Read one number of each of the next records, up to a limit. Returns how many there were. */
-size_t qtz_section_numbers(struct qtz_section *, size_t column, uint64_t numbers[], size_t limit);
+/* Read the number at an index of each of the next records, up to a limit. Returns how many. */
+size_t qtz_section_numbers(struct qtz_section *, size_t index, uint64_t numbers[], size_t limit);
 
 /* Whether every column was read to its end, and no further. */
 bool qtz_section_is_used_up(const struct qtz_section *);

@@ -95,7 +95,7 @@ put_turns(struct turner *turner, struct buffer *column)
 {
 	const uint32_t *const walk = turner->walk;
 	const uint32_t *const usual = turner->usual;
-	uint32_t turns[SLICE];
+	uint32_t turns[SLICE] = { 0 };
 	size_t run_start = 0;
 
 	for (size_t start = 0; start < turner->steps; start += SLICE) {

@@ -13,10 +13,10 @@
 #include "qtrace/streams/encoder.h"
 
 struct restored {
-	enum qt_stream stream;
 	char *path;
 	FILE *file; /* NULL until it is created */
 	uint64_t size;
+	enum qt_stream stream;
 	int error; /* the first */
 	qt_progress *progress;
 };
@@ -106,8 +106,8 @@ restore(struct qt_trace *trace, const char *directory, qt_progress *progress)
 	for (enum qt_stream stream = 0; stream < QT_STREAM_COUNT; stream++) {
 		struct restored *const file = &files[stream];
 
-		*file = (struct restored){ stream,
-			format_string("%s/qtrace.%s", directory, qt_stream_name(stream)),
+		*file = (struct restored){ .stream = stream,
+			.path = format_string("%s/qtrace.%s", directory, qt_stream_name(stream)),
 			.progress = progress };
 		if (is_well && qt_has_stream(trace, stream)) {
 			create(file);

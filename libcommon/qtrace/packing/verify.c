@@ -28,8 +28,8 @@ struct comparison {
 struct check {
 	const char *path;
 	const struct image *written;
-	enum qt_stream stream;
 	qt_progress *progress; /* NULL on the second thread */
+	enum qt_stream stream;
 
 	bool has_file;
 	bool is_faithful;
@@ -157,7 +157,9 @@ qt_verify(const char *path, const struct image *written, struct qtz_writer *writ
 	pthread_t thread;
 
 	for (enum qt_stream stream = 0; stream < QT_STREAM_COUNT; stream++)
-		checks[stream] = (struct check){ path, written, stream,
+		checks[stream] = (struct check){ .path = path,
+			.written = written,
+			.stream = stream,
 			.progress = stream != QT_STREAM_INSN ? progress : NULL };
 
 	/* The instructions take about as long as all the rest. */
