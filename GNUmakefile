@@ -1,6 +1,6 @@
 # make deps demo   install what is missing, build, and profile a bundled trace
 # make deps check  the same, but run the tests
-# Also: lint, format, sanitize, bench, install, uninstall, dist, deb, clean.
+# Also: lint, format, sanitize, fuzz, coverage, bench, install, uninstall, dist, deb, clean.
 
 VERSION := 0.1.0
 
@@ -25,14 +25,16 @@ PLUGIN := $(BUILD)/lib/tracetab/qt-record.so
 PLUGIN_SOURCES := $(wildcard libcommon/record/plugin/*.c)
 LIBRARY_SOURCES := $(filter-out $(PLUGIN_SOURCES),$(wildcard libcommon/*/*.c libcommon/*/*/*.c))
 TEST_SOURCES := $(wildcard tests/unit/*.c tests/helpers/*.c)
-TEST_BINARIES := $(TEST_SOURCES:%.c=$(BUILD)/%)
-SOURCES := $(wildcard cmd/*.c) $(LIBRARY_SOURCES) $(PLUGIN_SOURCES) $(TEST_SOURCES)
-HEADERS := $(wildcard cmd/*.h libcommon/*/*.h libcommon/*/*/*.h tests/*/*.h)
+TEST_BINARIES := $(TEST_SOURCES:%.c=$(BUILD)/%) $(BUILD)/tests/fuzz/replay
+FUZZ_SOURCES := $(wildcard tests/fuzz/*.c tests/fuzz/*/*.c)
+FUZZ_OBJECTS := $(patsubst %.c,$(BUILD)/obj/%.o,$(filter-out %/replay.c,$(FUZZ_SOURCES)))
+SOURCES := $(wildcard cmd/*.c) $(LIBRARY_SOURCES) $(PLUGIN_SOURCES) $(TEST_SOURCES) $(FUZZ_SOURCES)
+HEADERS := $(wildcard cmd/*.h libcommon/*/*.h libcommon/*/*/*.h tests/*/*.h tests/*/*/*.h)
 SCRIPTS := $(wildcard .ci/*) $(wildcard tests/*.bats tests/*.bash tests/*/*.bats tests/*/*.bash tests/*/*.sh tests/*/*/*.sh)
 PAGES := $(wildcard man/*.[1-9])
 COMPLETIONS := $(foreach shell,bash zsh fish,$(TOOLS:%=$(BUILD)/completions/$(shell)/%))
 
-.PHONY: all programs test-programs deps demo demo-record check sanitize lint format bench install uninstall dist deb clean
+.PHONY: all programs test-programs deps demo demo-record check sanitize coverage lint format bench install uninstall dist deb clean
 .DELETE_ON_ERROR:
 .SECONDARY:
 
@@ -71,6 +73,9 @@ $(PLUGIN): $(PLUGIN_SOURCES:%.c=$(BUILD)/obj/%.o)
 $(BUILD)/tests/%: $(BUILD)/obj/tests/%.o $(LIBRARY)
 	$(link)
 
+$(BUILD)/tests/fuzz/replay: $(addprefix $(BUILD)/obj/tests/fuzz/,replay.o files.o targets.o) $(LIBRARY)
+	$(link)
+
 .SECONDEXPANSION:
 $(BUILD)/completions/%: $(BUILD)/bin/$$(notdir $$*) completions/help.awk completions/$$(*D).awk
 	@mkdir -p $(@D)
@@ -91,8 +96,10 @@ PACKAGES_check := qemu-user zstd bats parallel time clang lld g++ gdb tmux valgr
 PACKAGES_check += $(if $(shell command -v jstat),,default-jdk-headless)
 PACKAGES_check += $(if $(shell command -v node),,nodejs)
 PACKAGES_sanitize := $(PACKAGES_check)
+PACKAGES_coverage := $(PACKAGES_check)
+PACKAGES_fuzz := $(PACKAGES_check) libclang-rt-dev
 PACKAGES_deps := $(if $(filter-out deps,$(MAKECMDGOALS)),,$(PACKAGES_check))
-PACKAGES_lint := clang clang-format clang-tidy shellcheck mandoc zsh fish chromium
+PACKAGES_lint := clang libclang-rt-dev clang-format clang-tidy shellcheck mandoc zsh fish chromium
 PACKAGES_format := clang-format
 PACKAGES_bench := $(PACKAGES_check) mawk llvm libc6-dbg
 PACKAGES_dist := git zstd
@@ -122,8 +129,42 @@ sanitize:
 	@$(MAKE) --no-print-directory check BUILD=$(BUILD)/sanitize SANITIZED=1 \
 		CFLAGS='-O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all'
 
+# The share of libcommon's lines that the tests run. The missed ones go to $(BUILD)/coverage/missed.
+coverage:
+	@rm -f $(SOURCES:%.c=$(BUILD)/coverage/obj/%.gcda)
+	-@$(MAKE) --no-print-directory check BUILD=$(BUILD)/coverage SANITIZED=1 CC=gcc \
+		CFLAGS='-O1 --coverage -include tests/helpers/coverage.h'
+	@gcov --stdout $(LIBRARY_SOURCES:%.c=$(BUILD)/coverage/obj/%.o) 2>/dev/null | \
+		awk -v missed=$(BUILD)/coverage/missed -f tests/helpers/coverage.awk
+
 bench: programs test-programs
 	@BUILD=$(abspath $(BUILD)) tests/bench/run.sh
+
+# Fuzzing: make -j2 fuzz FUZZ_TARGETS='qtz v8' FUZZ_SECONDS=600. FUZZ_FLAGS go to libFuzzer.
+
+FUZZ_TARGETS ?= trace qtz symbols msvc v8 counters gcj core maps rows
+FUZZ_SECONDS ?= 180
+FUZZED_TOOLS := $(addprefix cmd/,$(filter-out qt-record,$(TOOLS))) tests/helpers/undecorate
+STAND_INS := _exit stdout_write stdout_close tool_start mmap64 munmap __ubsan_handle_pointer_overflow
+.PHONY: fuzz fuzzer fuzz-objects $(FUZZ_TARGETS:%=fuzz/%)
+
+fuzz: $(FUZZ_TARGETS:%=fuzz/%)
+fuzz-objects: $(FUZZ_OBJECTS)
+
+$(FUZZ_TARGETS:%=fuzz/%): fuzz/%: fuzzer programs test-programs
+	@BUILD=$(abspath $(BUILD)) tests/fuzz/run.sh $* $(FUZZ_SECONDS) $(FUZZ_FLAGS)
+
+fuzzer: | $(filter deps,$(MAKECMDGOALS))
+	@$(MAKE) -s $(BUILD)/fuzz/fuzzer BUILD=$(BUILD)/fuzz CC=clang \
+		CFLAGS='-O1 -g -fsanitize=address,undefined,fuzzer-no-link -fno-sanitize-recover=all -fsanitize-recover=pointer-overflow'
+
+$(BUILD)/renamed/%.o: $(BUILD)/obj/%.o
+	@mkdir -p $(@D)
+	objcopy --redefine-sym main=main_$(notdir $*) $< $@
+
+$(BUILD)/fuzzer: override LDFLAGS += -fsanitize=fuzzer -rdynamic $(STAND_INS:%=-Wl,--wrap=%)
+$(BUILD)/fuzzer: $(FUZZ_OBJECTS) $(FUZZED_TOOLS:%=$(BUILD)/renamed/%.o) $(LIBRARY)
+	$(link)
 
 # Linting
 
@@ -141,7 +182,7 @@ lint-text: $(COMPLETIONS)
 	mandoc -Tlint -Wwarning $(PAGES)
 
 lint-gcc lint-clang: lint-%: | $(filter deps,$(MAKECMDGOALS))
-	@$(MAKE) -s programs test-programs BUILD=$(BUILD)/$* CC=$* CFLAGS='-O2 -Werror'
+	@$(MAKE) -s programs test-programs fuzz-objects BUILD=$(BUILD)/$* CC=$* CFLAGS='-O2 -Werror'
 
 $(TIDY_CHECKS): tidy/%: | $(filter deps,$(MAKECMDGOALS))
 	@clang-tidy --quiet $* -- $(SOURCE_FLAGS) -fno-caret-diagnostics

@@ -30,5 +30,5 @@ main(int argc, char **argv)
 	}
 	free(line);
 	buffer_free(&readable);
-	return fclose(stdout) != 0;
+	return fflush(stdout) != 0;
 }

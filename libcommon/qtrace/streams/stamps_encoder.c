@@ -32,7 +32,7 @@ add_times(struct qt_encoder *encoder, struct run open, const uint64_t times[], s
 	/* Most runs are a few instructions long, so finding their ends must take no branch. */
 #pragma GCC unroll 4
 	for (size_t i = 0; i < count; i++) {
-		const uint64_t next_delay = times[i] - times[i - 1];
+		const uint64_t next_delay = times[i] - (times - 1)[i];
 
 		delays[runs] = next_delay;
 		firsts[runs] = (uint32_t)i;
