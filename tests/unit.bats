@@ -22,3 +22,11 @@ source "$BATS_TEST_DIRNAME/helpers/common.bash"
 @test "unit: escaped text is valid UTF-8 and reads back" {
 	"$BUILD/tests/unit/escape"
 }
+
+@test "unit: varints against encoders that go bit by bit" {
+	"$BUILD/tests/unit/varints"
+}
+
+@test "unit: symbol tables and their excerpts against a linear search" {
+	"$BUILD/tests/unit/symtab" map
+}
