@@ -11,6 +11,10 @@ profile() {
 	qt-bb -sH "$1" | qt-sym -f "${2:-symbol}" "$1" | tally -k "${2:-symbol}" -w insns -o
 }
 
+expect_text() {
+	diff <(printf '%s\n' "$@") -
+}
+
 # Wait for a file to have content.
 await() {
 	local tries
@@ -38,6 +42,15 @@ await() {
 	qt-bb -t :8 -f isa run.qtz | expect arm arm thumb arm
 }
 
+@test "qt-record: ARM and Thumb code at the end of a page is objdump's" {
+	"$(cc_for arm)" -nostdlib -static -o ends "$PROGRAMS/page-end-arm.s"
+	exits 18 qt-record -o run.qtz ./ends
+	"$("$(cc_for arm)" -print-prog-name=objdump)" -d ends |
+		awk -F '[\t:]+' '$3 ~ /^(b|blx|movs?|add|svc)(\.w)?$/ { sub(/ +/, "0x000", $1); print $1 "\t" $3 }' >want
+	[ "$(wc -l <want)" = 14 ]
+	qt-insn -f addr,asm run.qtz | cut -d ' ' -f 1 | same_as want
+}
+
 @test "qt-record: callgrind's counts for the program's own functions, and the same again" {
 	[ "$(uname -m)" = x86_64 ] || skip 'the counts are compared on x86-64'
 	valgrind -q --tool=callgrind --skip-plt=no --separate-recs=1 --compress-strings=no --callgrind-out-file=counts "$WORK" >want
@@ -63,10 +76,6 @@ await() {
 				tally -k mode,symbol,offset | grep -x 'program.fibonacci.0.21891' >/dev/null
 		done
 	done
-}
-
-expect_text() {
-	diff <(printf '%s\n' "$@") -
 }
 
 @test "qt-record: each thread and forked child has its own name, end and whole count" {
@@ -122,6 +131,36 @@ expect_text() {
 	qt-pid -f event,text run.qtz | grep -c '^exec./bin/' | expect 2
 }
 
+@test "qt-record: an exit, or an exec from any thread, ends all the threads" {
+	exits 6 qt-record -o run.qtz "$WORK" crowd 20
+	qt-pid -l -f status run.qtz | tally | expect '1536 21'
+	exits 1 timeout 30 qt-record -o run.qtz "$WORK" crowd 20 /bin/false
+	said 'not traced: 1 program started by exec: /bin/false$'
+	qt-pid -f event,arg run.qtz | grep ^exit | tally | expect 'exit 0 21'
+	profile run.qtz | grep -w spin >/dev/null
+}
+
+@test "qt-record: past the limit on threads it says so, and the program runs on" {
+	exits 6 qt-record -o run.qtz "$WORK" crowd 1100
+	said 'not traced: the rest of the run; the program had more than 1024 threads'
+	qt-info run.qtz >/dev/null
+}
+
+@test "qt-record: a pipe that the program closes is closed" {
+	qt-record -o run.qtz sh -c 'exec >&- 5>&-; until [ -e go ]; do :; done' 5>&1 |
+		{ timeout 20 cat || touch late; touch go; }
+	[ ! -e late ]
+}
+
+@test "qt-record: it waits for a child that outlives the program, also under nohup" {
+	# The child signals the recorder once that has reaped the program.
+	script='(while kill -0 $$; do :; done; eval "$0"; exit 3) >/dev/null 2>&1 &'
+	exits 0 nohup qt-record -o run.qtz sh -c "$script" 'kill -HUP $PPID; sleep 0.1'
+	qt-pid -f event,arg run.qtz | grep ^exit | expect 'exit 0' 'exit 768'
+	exits 0 qt-record -o run.qtz sh -c "$script" 'while kill $PPID; do :; done'
+	said 'not traced: the rest of the run; recording was stopped'
+}
+
 @test "qt-record: a signal goes on to the program, which also outlives a killed recorder" {
 	script='trap "echo stopped; exit 4" TERM; echo $$ >pid; while [ ! -e go ]; do :; done; echo done >finished'
 	qt-record -o run.qtz sh -c "$script" >out 3>&- &
@@ -148,6 +187,7 @@ expect_text() {
 	refuses 'give a file for the archive with -o' qt-record true
 	refuses 'script: exists and is no archive' qt-record -o script true
 	refuses 'qemu-.*package qemu-user' env PATH="$BUILD/bin" qt-record -o run.qtz /bin/true
+	refuses 'to share with QEMU: File too large' prlimit --fsize=1000000 qt-record -o run.qtz true
 	[ ! -e run.qtz ]
 	qt-record -o run.qtz true
 	cp run.qtz old.qtz

@@ -5,11 +5,12 @@
 
 #include "base/memory.h"
 
-enum { WORD = 4, THUMB_PAIR_FROM = 0xe8, ALWAYS = 0xe };
+enum { HALFWORD = 2, ALWAYS = 0xe };
 
 struct rec_arm_modes {
 	csh arm, thumb;
 	struct buffer text;
+	uint8_t lengths[REC_INSNS_LIMIT];
 };
 
 struct rec_arm_modes *
@@ -38,12 +39,12 @@ rec_arm_modes_close(struct rec_arm_modes *modes)
 static size_t
 agreement(struct rec_arm_modes *modes, csh handle, const struct qtz_block *block, struct text text)
 {
-	const size_t offset = block->bytes.length - WORD;
+	const size_t offset = block->bytes.length - REC_ARM_WORD;
 	struct buffer *const own = &modes->text;
 	cs_insn *insn;
 	size_t length = 0;
 
-	if (cs_disasm(handle, (const uint8_t *)block->bytes.bytes + offset, WORD,
+	if (cs_disasm(handle, (const uint8_t *)block->bytes.bytes + offset, REC_ARM_WORD,
 		    block->code.address + offset, 1, &insn) == 0)
 		return 0;
 	own->length = 0;
@@ -55,23 +56,36 @@ agreement(struct rec_arm_modes *modes, csh handle, const struct qtz_block *block
 	return length;
 }
 
-const struct qt_isa *
-rec_arm_mode(struct rec_arm_modes *modes, const struct qtz_block *block, struct text text)
+static bool
+is_thumb(struct rec_arm_modes *modes, const struct qtz_block *block, struct text text)
 {
 	const uint8_t *const bytes = (const uint8_t *)block->bytes.bytes;
+	const enum rec_arm_look look = rec_arm_look(
+		block->code.address, block->code.insns, bytes, block->bytes.length);
 
-	if (block->code.address % WORD != 0 ||
-		block->bytes.length != WORD * (size_t)block->code.insns)
-		return &qt_isa_thumb;
-	for (size_t i = 0; i < block->bytes.length; i += WORD)
-		if (bytes[i + 1] < THUMB_PAIR_FROM)
-			return &qt_isa_arm;
+	if (look != REC_LOOKS_EITHER)
+		return look == REC_LOOKS_THUMB;
 
 	const size_t as_arm = agreement(modes, modes->arm, block, text);
 	const size_t as_thumb = agreement(modes, modes->thumb, block, text);
 
 	if (as_arm != as_thumb)
-		return as_arm > as_thumb ? &qt_isa_arm : &qt_isa_thumb;
+		return as_thumb > as_arm;
 	/* Without a text, go by ARM's usual condition, which few Thumb instructions look like. */
-	return bytes[block->bytes.length - 1] >> 4 == ALWAYS ? &qt_isa_arm : &qt_isa_thumb;
+	return bytes[block->bytes.length - 1] >> 4 != ALWAYS;
+}
+
+void
+rec_arm_settle(struct rec_arm_modes *modes, struct qtz_block *block, struct text text)
+{
+	const size_t last = block->code.insns - 1;
+	const uint8_t *const end = (const uint8_t *)block->bytes.bytes + block->bytes.length;
+
+	block->code.isa = is_thumb(modes, block, text) ? &qt_isa_thumb : &qt_isa_arm;
+	if (block->code.isa == &qt_isa_arm || block->lengths[last] != REC_ARM_WORD ||
+		rec_starts_thumb_pair(end - REC_ARM_WORD))
+		return;
+	block->lengths = memcpy(modes->lengths, block->lengths, last);
+	modes->lengths[last] = HALFWORD;
+	block->bytes.length -= HALFWORD;
 }

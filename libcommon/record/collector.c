@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "base/memory.h"
+#include "record/lanes.h"
 #include "record/mappings.h"
 #include "record/roster.h"
 
@@ -18,12 +19,9 @@ struct seat {
 struct rec_collector {
 	struct rec_shared *shared;
 	struct rec_timeline *timeline;
-	struct rec_program *program;
 	struct report *report;
 	struct rec_roster roster;
-	bool knows_program;
-	struct range
-		program_range; /* which every process has, until one of them unmaps any of it */
+	struct rec_mappings mappings;
 	bool is_damaged;
 	struct seat seats[REC_LANES];
 };
@@ -36,7 +34,8 @@ rec_collector_open(struct rec_shared *shared, struct rec_timeline *timeline,
 
 	collector->shared = shared;
 	collector->timeline = timeline;
-	collector->program = program;
+	collector->mappings = (struct rec_mappings){ .timeline = timeline,
+		.program_path = program->path };
 	collector->report = report;
 	rec_roster_init(&collector->roster, timeline, program);
 	return collector;
@@ -51,6 +50,8 @@ reason_to_stop(const struct rec_collector *collector)
 		return "the program had more than 1024 threads at once";
 	if (collector->shared->stop == REC_OUT_OF_NUMBERS)
 		return "QEMU translated more than 2^28 blocks";
+	if (collector->shared->stop == REC_FOREIGN_PIDS)
+		return "the program started a child in another PID namespace";
 	return collector->roster.count > 0 ? "recording was stopped while it still ran" : NULL;
 }
 
@@ -69,13 +70,13 @@ rec_collector_close(struct rec_collector *collector, bool is_written)
 	free(collector);
 }
 
-/* In this order: what a thread ran before it asked or died is then all below the head. */
-static void
-look_at(struct seat *seat, struct rec_lane *lane)
+/* In an exec, any thread takes the main one's id, so the kernel misses the lock of another. */
+static bool
+has_gone(const struct seat *seat, struct rec_lane *lane)
 {
-	seat->request = lane->request;
-	seat->has_gone = (seat->tid != 0 || seat->request == REC_START) &&
-		rec_has_gone(&lane->life);
+	if (seat->tid == 0)
+		return seat->request == REC_START && rec_has_gone(&lane->life);
+	return rec_has_gone(&lane->life) || (lane->intent == REC_EXEC && rec_is_dead(seat->tid));
 }
 
 static void
@@ -132,14 +133,8 @@ text_in(const struct rec_collector *collector, size_t index)
 static void
 locate(struct rec_collector *collector, const struct seat *seat, uint64_t numbers[3])
 {
-	if (!collector->knows_program)
-		collector->program_range = rec_record_program(
-			collector->timeline, seat->tid, collector->program->path, numbers[1]);
-	collector->knows_program = true;
-
-	const struct rec_mapping mapping = range_holds(collector->program_range, numbers[0]) ?
-		(struct rec_mapping){ collector->program_range, true } :
-		rec_record_mapping(collector->timeline, seat->tid, numbers[0], numbers[1]);
+	const struct rec_mapping mapping = rec_mappings_locate(
+		&collector->mappings, seat->tid, numbers[0], numbers[1]);
 
 	numbers[0] = mapping.range.from;
 	numbers[1] = mapping.range.to;
@@ -154,8 +149,6 @@ answer(struct rec_collector *collector, size_t index)
 	uint64_t *const numbers = collector->shared->lanes[index].numbers;
 	const uint32_t tid = (uint32_t)numbers[0];
 	const uint32_t tgid = (uint32_t)numbers[1];
-	const struct text name = text_in(collector, index);
-	struct qt_event event = rec_event(seat->request == REC_UNMAP ? QT_MUNMAP : QT_NAME);
 
 	if (seat->request == REC_START) {
 		if (rec_roster_admit(&collector->roster, tid, tgid, (uint32_t)numbers[2]))
@@ -163,23 +156,14 @@ answer(struct rec_collector *collector, size_t index)
 		return seat->tid != 0;
 	}
 	rec_timeline_turn_to(collector->timeline, seat->tid);
-	if (seat->request == REC_SPAWN) {
+	if (seat->request == REC_SPAWN)
 		rec_roster_spawn(&collector->roster, seat->tid, tid, tgid);
-	} else if (seat->request == REC_LOCATE) {
+	else if (seat->request == REC_LOCATE)
 		locate(collector, seat, numbers);
-	} else if (seat->request == REC_UNMAP) {
-		event.start = numbers[0];
-		event.end = min_u64(numbers[1], NUMBER_NONE - 1);
-		if (event.start < collector->program_range.to &&
-			event.end > collector->program_range.from)
-			collector->program_range = (struct range){ 0 };
-		rec_timeline_event(collector->timeline, event);
-	} else {
-		event.arg = seat->tid;
-		event.texts = &name;
-		event.text_count = 1;
-		rec_timeline_event(collector->timeline, event);
-	}
+	else if (seat->request == REC_UNMAP)
+		rec_mappings_unmap(&collector->mappings, (struct range){ numbers[0], numbers[1] });
+	else
+		rec_roster_rename(&collector->roster, seat->tid, text_in(collector, index));
 	return true;
 }
 
@@ -199,36 +183,33 @@ serve(struct rec_collector *collector, size_t index)
 	}
 }
 
-static struct rec_ending
-ending_of(const struct rec_collector *collector, size_t index)
-{
-	const struct rec_lane *const lane = &collector->shared->lanes[index];
-
-	return (struct rec_ending){ collector->seats[index].tid, lane->intent, lane->exit_code,
-		text_in(collector, index) };
-}
-
 static void
 vacate(struct rec_collector *collector, size_t index)
 {
 	struct rec_lane *const lane = &collector->shared->lanes[index];
-	const struct rec_ending ending = ending_of(collector, index);
+	struct seat *const seat = &collector->seats[index];
 
-	rec_roster_end(&collector->roster, &ending);
-	collector->seats[index].tid = 0;
-	lane->request = REC_NO_REQUEST;
-	lane->intent = REC_NO_INTENT;
-	lane->is_taken = false;
+	rec_roster_end(&collector->roster, seat->tid,
+		&(struct rec_ending){ lane->intent, lane->exit_code, text_in(collector, index) });
+	seat->tid = 0;
+	rec_lane_release(lane);
 }
 
-/* A block's code is in some lane before the block is in any, so the heads are read first. */
+/*
+ * The order matters. What ran before a thread asked or died is below the heads that are read after
+ * that, and the code of what is below a head is in some lane before it.
+ */
 static bool
 take_all(struct rec_collector *collector, size_t count)
 {
+	struct rec_lane *const lanes = collector->shared->lanes;
+
+	for (size_t i = 0; i < count; i++) {
+		collector->seats[i].request = lanes[i].request;
+		collector->seats[i].has_gone = has_gone(&collector->seats[i], &lanes[i]);
+	}
 	for (size_t i = 0; i < count; i++)
-		look_at(&collector->seats[i], &collector->shared->lanes[i]);
-	for (size_t i = 0; i < count; i++)
-		collector->seats[i].head = collector->shared->lanes[i].head;
+		collector->seats[i].head = lanes[i].head;
 	for (size_t i = 0; i < count; i++)
 		if (!take_code(collector, i))
 			return false;
@@ -255,16 +236,9 @@ rec_collect(struct rec_collector *collector)
 	for (size_t i = 0; i < count; i++)
 		if (seats[i].tid == 0 && seats[i].request == REC_START)
 			serve(collector, i);
-	for (size_t i = 0; i < count; i++) {
-		/* A thread that is dying with the others may not yet be seen to have gone. */
-		const struct rec_ending ending = ending_of(collector, i);
-
-		if (seats[i].tid != 0 && (seats[i].has_gone || ending.intent == REC_EXIT_GROUP))
-			rec_roster_foresee(&collector->roster, &ending);
-	}
 	for (size_t i = 0; i < count; i++)
 		if (seats[i].has_gone)
 			vacate(collector, i);
-	rec_roster_prune(&collector->roster);
+	rec_roster_settle(&collector->roster);
 	return is_running && collector->roster.count > 0;
 }

@@ -9,8 +9,6 @@
 #include "sym/formats/elf_file.h"
 #include "sym/proc_maps.h"
 
-enum { PAGE = 4096 };
-
 struct search {
 	struct rec_timeline *timeline;
 	uint64_t guest_base;
@@ -83,23 +81,42 @@ search_maps(struct search *search, uint32_t pid)
 	free(path);
 }
 
-struct rec_mapping
-rec_record_mapping(
-	struct rec_timeline *timeline, uint32_t pid, uint64_t address, uint64_t guest_base)
+/* Readers take the first file that is mapped for the program, but its loader runs before it. */
+static void
+record_program(struct rec_mappings *mappings, uint32_t tid, uint64_t guest_base)
 {
-	struct search search = { timeline, guest_base, address + guest_base,
-		.found.range = { address / PAGE * PAGE, address / PAGE * PAGE + PAGE } };
+	struct search search = { mappings->timeline, guest_base, UINT64_MAX,
+		.path = mappings->program_path };
 
-	search_maps(&search, pid);
+	search_maps(&search, tid);
+	mappings->program_range = search.found.range;
+	mappings->knows_program = true;
+}
+
+struct rec_mapping
+rec_mappings_locate(
+	struct rec_mappings *mappings, uint32_t tid, uint64_t address, uint64_t guest_base)
+{
+	const uint64_t page = address / REC_PAGE * REC_PAGE;
+	struct search search = { mappings->timeline, guest_base, address + guest_base,
+		.found.range = { page, page + REC_PAGE } };
+
+	if (!mappings->knows_program)
+		record_program(mappings, tid, guest_base);
+	if (range_holds(mappings->program_range, address))
+		return (struct rec_mapping){ mappings->program_range, true };
+	search_maps(&search, tid);
 	return search.found;
 }
 
-struct range
-rec_record_program(
-	struct rec_timeline *timeline, uint32_t pid, const char *path, uint64_t guest_base)
+void
+rec_mappings_unmap(struct rec_mappings *mappings, struct range range)
 {
-	struct search search = { timeline, guest_base, UINT64_MAX, .path = path };
+	struct qt_event event = rec_event(QT_MUNMAP);
 
-	search_maps(&search, pid);
-	return search.found.range;
+	event.start = range.from;
+	event.end = min_u64(range.to, NUMBER_NONE - 1);
+	if (range.from < mappings->program_range.to && range.to > mappings->program_range.from)
+		mappings->program_range = (struct range){ 0 };
+	rec_timeline_event(mappings->timeline, event);
 }

@@ -34,7 +34,7 @@ is_well_formed(const struct rec_translation *translation, const uint8_t *lengths
 {
 	size_t byte_count = 0;
 
-	if (translation->insns == 0 ||
+	if (translation->insns == 0 || translation->insns > REC_INSNS_LIMIT ||
 		translation->size !=
 			sizeof(*translation) + translation->insns + translation->byte_count +
 				translation->text_length)
@@ -59,7 +59,7 @@ write_code(const struct rec_numbering *numbering, const struct rec_translation *
 	};
 
 	if (numbering->elf_machine == EM_ARM)
-		block.code.isa = rec_arm_mode(numbering->arm_modes, &block,
+		rec_arm_settle(numbering->arm_modes, &block,
 			(struct text){ bytes + translation->byte_count, translation->text_length });
 	else
 		block.code.isa = numbering->elf_machine == EM_AARCH64 ? &qt_isa_aarch64 :

@@ -8,10 +8,7 @@
 #include <unistd.h>
 
 #include "base/memory.h"
-#include "base/number.h"
 #include "sym/formats/elf_file.h"
-
-enum { DYING_MILLISECONDS = 200 };
 
 static const char plugin_from_tools[] = "../lib/tracetab/qt-record.so";
 
@@ -120,7 +117,7 @@ examine(struct rec_program *program, const struct image *image, struct report *r
 		program->elf_machine = program->processor->elf_machine;
 		is_good = find_root(program, loader_of(&file, content), report);
 	} else {
-		report_add(report, STATUS_FAILED, "%s: %s", program->words[0],
+		report_add(report, STATUS_FAILED, "%s: %s", program->path,
 			text_starts(content, "#!") ?
 				"is a script; record its interpreter, with the script as an argument" :
 				"is no program for x86-64, aarch64 or little-endian 32-bit ARM");
@@ -232,14 +229,4 @@ rec_program_check(struct rec_program *program, bool waits)
 		program->has_ended = got > 0 || errno != EINTR;
 	}
 	return program->has_ended;
-}
-
-/* Its threads also go when one of them calls exec, and then it does not end. */
-uint64_t
-rec_program_signal(struct rec_program *program)
-{
-	for (int i = 0; i < DYING_MILLISECONDS && !rec_program_check(program, false); i++)
-		(void)usleep(1000);
-	return program->has_ended && WIFSIGNALED(program->status) ? (uint64_t)program->status :
-								    NUMBER_UNKNOWN;
 }

@@ -32,6 +32,3 @@ void rec_program_report_failure(const struct rec_program *, struct report *);
 
 /* Returns has_ended. */
 bool rec_program_check(struct rec_program *, bool waits);
-
-/* For a program that is dying: its status if a signal killed it, or else NUMBER_UNKNOWN. */
-uint64_t rec_program_signal(struct rec_program *);

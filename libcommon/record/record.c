@@ -1,52 +1,25 @@
 #include "record/record.h"
 
-#include <signal.h>
-
 #include "record/archive_file.h"
 #include "record/collector.h"
+#include "record/lanes.h"
+#include "record/signals.h"
 
 /* A thread's end rings no bell, so it is looked for this often. */
 enum { ROUND_MILLISECONDS = 20 };
 
-/* For the signal handler. */
-static struct rec_shared *volatile running;
-static struct rec_program *volatile current;
-static volatile sig_atomic_t is_told_to_stop;
-
-/*
- * The terminal sends its signals to the program as well, and those of a process are passed on. Once
- * the program has ended, they end the wait for its children.
- */
+/* Whoever waits for the program to close a pipe must not wait for us. */
 static void
-on_signal(int number, siginfo_t *info, void *context)
+close_inherited(int kept_fd)
 {
-	const int saved_errno = errno;
+	const unsigned kept = (unsigned)kept_fd;
 
-	(void)context;
-	if (number != SIGCHLD && current->has_ended)
-		is_told_to_stop = true;
-	else if (number != SIGCHLD && info->si_code != SI_KERNEL && info->si_pid != current->pid)
-		(void)kill(current->pid, number);
-	if (running != NULL)
-		running->doorbell++;
-	errno = saved_errno;
-}
-
-static const int relayed_signals[] = { SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2,
-	SIGCHLD };
-
-static void
-relay_signals(struct rec_program *program, struct rec_shared *shared)
-{
-	const struct sigaction action = { .sa_sigaction = on_signal, .sa_flags = SA_SIGINFO };
-
-	current = program;
-	running = shared;
-	for (size_t i = 0; i < COUNT_OF(relayed_signals); i++)
-		(void)sigaction(relayed_signals[i], &action, NULL);
-	/* A failure to write must not leave the program on its own. */
-	(void)signal(SIGPIPE, SIG_IGN);
-	(void)signal(SIGXFSZ, SIG_IGN);
+	for (int fd = STDIN_FILENO; fd < STDERR_FILENO; fd++)
+		if (fd != kept_fd)
+			(void)close(fd);
+	if (kept_fd > STDERR_FILENO + 1)
+		(void)close_range(STDERR_FILENO + 1, kept - 1, 0);
+	(void)close_range((unsigned)max_u64(kept, STDERR_FILENO) + 1, UINT_MAX, 0);
 }
 
 static void
@@ -63,8 +36,8 @@ await_start(struct rec_shared *shared, struct rec_program *program)
 	for (;;) {
 		const uint32_t seen = shared->doorbell;
 
-		if (rec_has_started(shared) || rec_program_check(program, false))
-			return rec_has_started(shared);
+		if (shared->lanes_used > 0 || rec_program_check(program, false))
+			return shared->lanes_used > 0;
 		sleep_unless_rung(shared, seen);
 	}
 }
@@ -80,12 +53,13 @@ collect(struct rec_shared *shared, struct rec_program *program, struct rec_archi
 
 	for (;;) {
 		const uint32_t seen = shared->doorbell;
-		const bool is_last = is_told_to_stop;
+		const bool is_last = rec_signals_say_stop();
+		const bool had_ended = program->has_ended;
 
-		(void)rec_program_check(program, false);
 		if (!rec_collect(collector) || is_last || file->error != 0)
 			break;
-		sleep_unless_rung(shared, seen);
+		if (rec_program_check(program, false) == had_ended)
+			sleep_unless_rung(shared, seen);
 	}
 	rec_collector_close(collector, file->error == 0);
 	rec_timeline_close(timeline);
@@ -106,14 +80,14 @@ run(struct rec_program *program, struct rec_archive_file *file, bool wants_acces
 
 	(void)close(fd);
 	if (has_started) {
-		relay_signals(program, shared);
+		rec_signals_relay(program);
+		close_inherited(file->fd);
 		has_started = await_start(shared, program);
 		if (has_started)
 			collect(shared, program, file, wants_accesses, report);
 		else
 			rec_program_report_failure(program, report);
 	}
-	running = NULL;
 	rec_shared_close(shared);
 	return has_started;
 }

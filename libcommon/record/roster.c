@@ -1,18 +1,12 @@
 #include "record/roster.h"
 
 #include <inttypes.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <sys/wait.h>
 
-#include "base/clock.h"
 #include "base/memory.h"
 
-enum {
-	NAMED_EXECS = 5,
-	/* A dead child that nobody waits for still seems to be there. */
-	START_LIMIT_MICROSECONDS = 10 * MICROSECONDS,
-};
+enum { NAMED_EXECS = 5 };
 
 static struct rec_thread *
 find(const struct rec_roster *roster, uint32_t tid)
@@ -23,25 +17,28 @@ find(const struct rec_roster *roster, uint32_t tid)
 	return NULL;
 }
 
-static void
+static struct rec_thread *
 enlist(struct rec_roster *roster, uint32_t tid, uint32_t tgid)
 {
 	roster->threads = grow(
 		roster->threads, &roster->capacity, roster->count + 1, sizeof(struct rec_thread));
-	roster->threads[roster->count++] = (struct rec_thread){ tid, tgid, NUMBER_UNKNOWN,
-		clock_microseconds(CLOCK_MONOTONIC) };
+	roster->threads[roster->count] = (struct rec_thread){ tid, tgid, REC_SPAWNED,
+		NUMBER_UNKNOWN };
+	return &roster->threads[roster->count++];
 }
 
 void
 rec_roster_spawn(struct rec_roster *roster, uint32_t parent, uint32_t tid, uint32_t tgid)
 {
+	const struct rec_thread *const sibling = tid != tgid ? find(roster, parent) : NULL;
+	const uint64_t group_status = sibling != NULL ? sibling->group_status : NUMBER_UNKNOWN;
 	struct qt_event event = rec_event(tid == tgid ? QT_FORK : QT_CLONE);
 
 	event.arg = tid;
 	event.tgid = tgid;
 	rec_timeline_turn_to(roster->timeline, parent);
 	rec_timeline_event(roster->timeline, event);
-	enlist(roster, tid, tgid);
+	enlist(roster, tid, tgid)->group_status = group_status;
 }
 
 static void
@@ -103,67 +100,98 @@ rec_roster_free(struct rec_roster *roster, struct report *report)
 bool
 rec_roster_admit(struct rec_roster *roster, uint32_t tid, uint32_t tgid, uint32_t forker)
 {
-	if (find(roster, tid) == NULL) {
+	struct rec_thread *thread = find(roster, tid);
+
+	if (thread == NULL) {
 		/* A thread's maker is in its process, and so cannot have died alone. */
 		if (forker == 0 || find(roster, forker) != NULL)
 			return false;
-		enlist(roster, tid, tgid);
+		thread = enlist(roster, tid, tgid);
 	}
-	find(roster, tid)->spawned = 0;
+	thread->state = REC_ADMITTED;
 	return true;
 }
 
-static uint64_t
-status_of(const struct rec_ending *ending)
+void
+rec_roster_rename(struct rec_roster *roster, uint32_t tid, struct text name)
 {
-	return ending->intent == REC_EXEC ? 0 : (uint64_t)W_EXITCODE(ending->exit_code & 0xff, 0);
+	struct qt_event event = rec_event(QT_NAME);
+
+	event.arg = tid;
+	event.texts = &name;
+	event.text_count = 1;
+	rec_timeline_event(roster->timeline, event);
 }
 
 void
-rec_roster_foresee(struct rec_roster *roster, const struct rec_ending *ending)
+rec_roster_end(struct rec_roster *roster, uint32_t tid, const struct rec_ending *ending)
 {
-	const struct rec_thread *const thread = find(roster, ending->tid);
-
-	if (thread == NULL || (ending->intent != REC_EXIT_GROUP && ending->intent != REC_EXEC))
-		return;
-	for (size_t i = 0; i < roster->count; i++)
-		if (roster->threads[i].tgid == thread->tgid)
-			roster->threads[i].group_status = status_of(ending);
-}
-
-void
-rec_roster_end(struct rec_roster *roster, const struct rec_ending *ending)
-{
-	struct rec_thread *const thread = find(roster, ending->tid);
+	struct rec_thread *const thread = find(roster, tid);
+	uint64_t status = 0;
 
 	if (thread == NULL)
 		return;
+	if (ending->intent == REC_NO_INTENT) {
+		thread->state = REC_KILLED;
+		return;
+	}
 	if (ending->intent == REC_EXEC) {
-		record_exec(roster, thread->tid, &ending->path, 1);
+		record_exec(roster, tid, &ending->path, 1);
 		roster->exec_count++;
 		if (roster->exec_paths.count <= NAMED_EXECS)
 			(void)table_intern(&roster->exec_paths, ending->path);
-	} else if (ending->intent != REC_NO_INTENT) {
-		record_exit(roster, thread->tid, status_of(ending));
-	} else if (thread->group_status == NUMBER_UNKNOWN &&
-		thread->tgid == (uint32_t)roster->program->pid) {
-		record_exit(roster, thread->tid, rec_program_signal(roster->program));
 	} else {
-		record_exit(roster, thread->tid, thread->group_status);
+		status = (uint64_t)W_EXITCODE(ending->exit_code & 0xff, 0);
+		record_exit(roster, tid, status);
 	}
+	for (size_t i = 0; ending->intent != REC_EXIT && i < roster->count; i++)
+		if (roster->threads[i].tgid == thread->tgid)
+			roster->threads[i].group_status = status;
 	*thread = roster->threads[--roster->count];
 }
 
+static bool
+has_survivor(const struct rec_roster *roster, uint32_t tgid)
+{
+	for (size_t i = 0; i < roster->count; i++)
+		if (roster->threads[i].tgid == tgid && roster->threads[i].state != REC_KILLED)
+			return true;
+	return false;
+}
+
+/* If no thread ended the process, a signal did, and only its parent is told which. */
+static uint64_t
+status_of_killed(struct rec_roster *roster, const struct rec_thread *thread)
+{
+	if (thread->group_status != NUMBER_UNKNOWN ||
+		thread->tgid != (uint32_t)roster->program->pid)
+		return thread->group_status;
+	(void)rec_program_check(roster->program, true);
+	return (uint64_t)roster->program->status;
+}
+
 void
-rec_roster_prune(struct rec_roster *roster)
+rec_roster_settle(struct rec_roster *roster)
 {
 	for (size_t i = roster->count; i-- > 0;) {
-		const struct rec_thread *const thread = &roster->threads[i];
+		struct rec_thread *const thread = &roster->threads[i];
 
-		if (thread->spawned != 0 &&
-			(kill((pid_t)thread->tid, 0) != 0 ||
-				clock_microseconds(CLOCK_MONOTONIC) - thread->spawned >
-					START_LIMIT_MICROSECONDS))
-			rec_roster_end(roster, &(struct rec_ending){ .tid = thread->tid });
+		if (thread->state == REC_SPAWNED && rec_is_dead(thread->tid))
+			thread->state = REC_KILLED;
+		if (thread->state == REC_KILLED && !has_survivor(roster, thread->tgid)) {
+			record_exit(roster, thread->tid, status_of_killed(roster, thread));
+			*thread = roster->threads[--roster->count];
+		}
 	}
+}
+
+bool
+rec_is_dead(uint32_t tid)
+{
+	char *const path = format_string("/proc/%" PRIu32 "/exe", tid);
+	char start;
+	const bool is_dead = readlink(path, &start, 1) < 0 && errno == ENOENT;
+
+	free(path);
+	return is_dead;
 }

@@ -4,11 +4,14 @@
 #include "record/program.h"
 #include "record/timeline.h"
 
+/* One that is killed stays until the end of its process tells why. */
+enum rec_thread_state { REC_SPAWNED, REC_ADMITTED, REC_KILLED };
+
 struct rec_thread {
 	uint32_t tid;
 	uint32_t tgid;
+	enum rec_thread_state state;
 	uint64_t group_status; /* if another thread has ended its process; else NUMBER_UNKNOWN */
-	uint64_t spawned;      /* in microseconds; 0 once it has a lane */
 };
 
 struct rec_roster {
@@ -32,16 +35,19 @@ void rec_roster_spawn(struct rec_roster *, uint32_t parent, uint32_t tid, uint32
 /* A thread has come for a lane. Returns false if it must wait for its parent to tell of it. */
 bool rec_roster_admit(struct rec_roster *, uint32_t tid, uint32_t tgid, uint32_t forker) MUST_CHECK;
 
-/* How a thread that has gone meant to. Tell of all that went together before any is ended. */
+void rec_roster_rename(struct rec_roster *, uint32_t tid, struct text name);
+
+/* How a thread that has gone meant to. */
 struct rec_ending {
-	uint32_t tid;
 	enum rec_intent intent;
 	uint32_t exit_code;
 	struct text path; /* of an exec */
 };
 
-void rec_roster_foresee(struct rec_roster *, const struct rec_ending *);
-void rec_roster_end(struct rec_roster *, const struct rec_ending *);
+void rec_roster_end(struct rec_roster *, uint32_t tid, const struct rec_ending *);
 
-/* Give up on the threads that were spawned but died before they ran. */
-void rec_roster_prune(struct rec_roster *);
+/* Record the end of the threads that were killed, before they ran too, as far as it is known. */
+void rec_roster_settle(struct rec_roster *);
+
+/* Whether the system has no such thread, or only its corpse. */
+bool rec_is_dead(uint32_t tid);

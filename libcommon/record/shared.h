@@ -27,6 +27,8 @@ enum {
 	REC_INSN_LIMIT = 15,   /* bytes */
 	REC_TEXT_LIMIT = 100,
 	REC_CACHE_LINE = 64,
+	REC_PAGE = 4096,         /* the least of any guest */
+	REC_HOST_PAGE = 1 << 16, /* the most of any host */
 };
 
 /*
@@ -44,8 +46,7 @@ struct rec_translation {
 	uint32_t number;
 	uint16_t insns;
 	uint16_t byte_count;
-	uint32_t text_length; /* QEMU's disassembly of the last instruction, if the mode is in doubt
-			       */
+	uint32_t text_length; /* of the last instruction's disassembly, if the mode is in doubt */
 	uint32_t size;        /* with all that follows */
 };
 
@@ -79,20 +80,29 @@ struct rec_lane {
 	_Atomic uint32_t is_waiting;
 	_Atomic uint32_t wakings;
 	uint64_t numbers[3];
-	uint32_t intent;
+	_Atomic uint32_t intent;
 	uint32_t exit_code;
 
-	/* Its thread holds this robust lock, so the kernel tells of any exit, kill or exec. */
+	/*
+	 * Its thread holds this robust lock, so the kernel tells of any exit or kill, and of an
+	 * exec by a main thread.
+	 */
 	pthread_mutex_t life;
 };
 
 struct rec_rings {
-	uint32_t words[REC_RING_WORDS];
+	_Alignas(REC_HOST_PAGE) uint32_t words[REC_RING_WORDS];
 	uint8_t code[REC_CODE_BYTES];
 	char text[PATH_MAX]; /* of a request or an intent */
 };
 
-enum rec_stop { REC_RUNNING, REC_NO_READER, REC_OUT_OF_LANES, REC_OUT_OF_NUMBERS };
+enum rec_stop {
+	REC_RUNNING,
+	REC_NO_READER,
+	REC_OUT_OF_LANES,
+	REC_OUT_OF_NUMBERS,
+	REC_FOREIGN_PIDS
+};
 
 /* Only the pages that are used take memory. */
 struct rec_shared {

@@ -49,7 +49,8 @@ run_thread(void *name)
 	return NULL;
 }
 
-/* Each of three threads and a child spins as long as the parent, which is more than a ring holds. */
+/* Each of three threads and a child spins as long as the parent, which is more than a ring holds.
+ */
 static int
 spread(void)
 {
@@ -63,6 +64,38 @@ spread(void)
 	for (int i = 0; child != 0 && i < 3; i++)
 		(void)pthread_join(threads[i], NULL);
 	return child == 0 ? 5 : wait(NULL) < 0;
+}
+
+static void *
+idle(void *unused)
+{
+	for (;;)
+		(void)pause();
+	return unused;
+}
+
+static void *
+replace_program(void *words)
+{
+	spin(1000);
+	(void)execv(*(char **)words, words);
+	abort();
+}
+
+/* Start idle threads, and then either exec from one more, or exit. */
+static int
+crowd(long count, char **words)
+{
+	pthread_attr_t small;
+	pthread_t thread;
+
+	(void)pthread_attr_init(&small);
+	(void)pthread_attr_setstacksize(&small, 1 << 18);
+	while (count-- > 0)
+		(void)pthread_create(&thread, &small, idle, NULL);
+	if (*words != NULL && pthread_create(&thread, NULL, replace_program, words) == 0)
+		(void)idle(NULL);
+	return 6;
 }
 
 /* One library after another, which the loader puts at the same address. */
@@ -87,6 +120,8 @@ main(int argc, char **argv)
 
 	if (strcmp(job, "spread") == 0)
 		return spread();
+	if (strcmp(job, "crowd") == 0)
+		return crowd(strtol(argv[2], NULL, 10), argv + 3);
 	if (strcmp(job, "load") == 0)
 		return load(argv + 2);
 	if (strcmp(job, "raise") == 0) {

@@ -9,8 +9,10 @@ enum {
 	READER_CHECK_MILLISECONDS = 100,
 };
 
+static _Atomic uint32_t no_head;
+
 struct rec_shared *shared;
-_Thread_local struct lane lane;
+_Thread_local struct lane lane = { .head = &no_head };
 
 bool
 lane_attach(int fd)
@@ -23,13 +25,18 @@ lane_attach(int fd)
 		return false;
 	(void)madvise(memory, sizeof(*shared), MADV_DONTDUMP);
 	shared = memory;
-	return shared->protocol == REC_PROTOCOL;
+	/* A ring is opened when it is used, or else mlockall would fill them all. */
+	return shared->protocol == REC_PROTOCOL &&
+		mprotect(shared->rings, sizeof(shared->rings), PROT_NONE) == 0;
 }
 
 void
 lane_disown(void)
 {
-	lane = (struct lane){ .tid = lane.tid };
+	lane = (struct lane){ .head = &no_head, .tid = lane.tid };
+	/* The parent is then out of sight, and would name this child by another number. */
+	if (getppid() == 0 && shared->stop == REC_RUNNING)
+		shared->stop = REC_FOREIGN_PIDS;
 }
 
 static struct rec_rings *
@@ -65,7 +72,7 @@ wait_until(bool (*holds)(uint32_t argument), uint32_t argument)
 static bool
 has_room(uint32_t words)
 {
-	return lane.head - lane.shared->tail <= REC_RING_WORDS - words;
+	return *lane.head - lane.shared->tail <= REC_RING_WORDS - words;
 }
 
 static bool
@@ -99,7 +106,9 @@ take_lane(void)
 
 	while (index < REC_LANES && atomic_exchange(&shared->lanes[index].is_taken, true))
 		index++;
-	if (index == REC_LANES) {
+	if (index == REC_LANES ||
+		mprotect(&shared->rings[index], sizeof(struct rec_rings), PROT_READ | PROT_WRITE) !=
+			0) {
 		shared->stop = REC_OUT_OF_LANES;
 		return false;
 	}
@@ -108,7 +117,8 @@ take_lane(void)
 		continue;
 	lane.shared = &shared->lanes[index];
 	lane.words = rings()->words;
-	lane.head = lane.limit = lane.shared->head;
+	lane.head = &lane.shared->head;
+	lane.limit = *lane.head;
 	lane.tid = (uint32_t)gettid();
 	(void)pthread_mutex_lock(&lane.shared->life);
 	return ask(REC_START, (uint64_t[3]){ lane.tid, (uint64_t)getpid(), forker });
@@ -120,16 +130,23 @@ lane_is_open(void)
 	return shared->stop == REC_RUNNING && (lane.shared != NULL || take_lane());
 }
 
-bool
-lane_make_room(void)
+static bool
+make_room(void)
 {
 	if (!lane_is_open())
 		return false;
 	rec_ring_doorbell(shared);
 	if (!wait_until(has_room, STRIDE))
 		return false;
-	lane.limit = lane.head + STRIDE;
+	lane.limit = *lane.head + STRIDE;
 	return true;
+}
+
+void
+lane_add_slowly(uint32_t word, uint64_t address)
+{
+	if (make_room())
+		lane_put(*lane.head, word, address, word & REC_ACCESS);
 }
 
 void

@@ -4,11 +4,11 @@
 #include "base/compiler.h"
 #include "record/shared.h"
 
-/* All zeros is a thread that has no lane yet. */
+/* Until a thread has a lane, `shared` is NULL and the head is at the limit. */
 struct lane {
 	uint32_t *words;
 	struct rec_lane *shared;
-	uint32_t head;
+	_Atomic uint32_t *head;
 	uint32_t limit; /* for the head, at which there is more to do than write */
 	uint32_t tid;
 };
@@ -25,9 +25,6 @@ void lane_disown(void);
 /* Take a lane if this thread has none. Returns false if recording has stopped. */
 bool lane_is_open(void) MUST_CHECK;
 
-/* Wait until REC_ACCESS_WORDS fit below the limit. Returns false likewise. */
-bool lane_make_room(void) MUST_CHECK;
-
 /* A struct rec_translation and what follows it. */
 void lane_add_code(const uint8_t *bytes, uint32_t size);
 
@@ -37,16 +34,30 @@ bool lane_request(enum rec_request, uint64_t numbers[3]);
 /* Of an open lane. */
 char *lane_text(void);
 
+/* These two are parts of lane_add. */
+void lane_add_slowly(uint32_t word, uint64_t address);
+
 static ALWAYS_INLINE void
-lane_add(const uint32_t words[], uint32_t count)
+lane_put(uint32_t head, uint32_t word, uint64_t address, bool is_access)
 {
-	if (unlikely(lane.limit - lane.head < count) && !lane_make_room())
-		return;
+	uint32_t *const words = lane.words;
 
-	const uint32_t head = lane.head;
+	words[head++ % REC_RING_WORDS] = word;
+	if (is_access) {
+		words[head++ % REC_RING_WORDS] = (uint32_t)address;
+		words[head++ % REC_RING_WORDS] = (uint32_t)(address >> 32);
+	}
+	atomic_store_explicit(lane.head, head, memory_order_release);
+}
 
-	for (uint32_t i = 0; i < count; i++)
-		lane.words[(head + i) % REC_RING_WORDS] = words[i];
-	lane.head = head + count;
-	atomic_store_explicit(&lane.shared->head, head + count, memory_order_release);
+/* A block, or an access with its address. Nothing follows a call, so this needs no stack frame. */
+static ALWAYS_INLINE void
+lane_add(uint32_t word, uint64_t address, bool is_access)
+{
+	const uint32_t head = atomic_load_explicit(lane.head, memory_order_relaxed);
+
+	if (unlikely(lane.limit - head < (is_access ? REC_ACCESS_WORDS : 1)))
+		lane_add_slowly(word, address);
+	else
+		lane_put(head, word, address, is_access);
 }

@@ -5,9 +5,8 @@
 
 #include "record/plugin/lane.h"
 
-enum { KNOWN_LIMIT = 4096, PAGE = 4096 };
+enum { KNOWN_LIMIT = 4096 };
 
-/* In the order of an answer to REC_LOCATE. */
 struct known_range {
 	uint64_t start;
 	uint64_t end;
@@ -73,10 +72,10 @@ memory_note_code(uint64_t address, const void *host_address)
 void
 memory_note_loss(uint64_t address, uint64_t length)
 {
-	const uint64_t end = address + (length + PAGE - 1) / PAGE * PAGE;
+	const uint64_t end = address + (length + REC_PAGE - 1) / REC_PAGE * REC_PAGE;
 	bool hits_file = false;
 
-	if (address % PAGE != 0 || end <= address)
+	if (address % REC_PAGE != 0 || end <= address)
 		return;
 	take_lock();
 	for (size_t i = known_count; i-- > 0;) {
@@ -100,7 +99,8 @@ void
 memory_read_string(uint64_t address, char *to, size_t size)
 {
 	/* The pointer may be bad, so the kernel follows it. It stops only between pieces. */
-	const size_t first = PAGE - address % PAGE < size ? PAGE - address % PAGE : size;
+	const size_t first = REC_PAGE - address % REC_PAGE < size ? REC_PAGE - address % REC_PAGE :
+								    size;
 	/* NOLINTNEXTLINE(performance-no-int-to-ptr) */
 	char *const from = (char *)(uintptr_t)(address + guest_base);
 	const struct iovec pieces[] = { { from, first }, { from + first, size - first } };

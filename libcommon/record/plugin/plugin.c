@@ -3,12 +3,11 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "record/arm_mode.h"
 #include "record/plugin/lane.h"
 #include "record/plugin/memory.h"
 #include "record/plugin/qemu.h"
 #include "record/plugin/syscalls.h"
-
-enum { PAGE = 4096 };
 
 int qemu_plugin_version = 1;
 
@@ -24,7 +23,7 @@ static void
 on_block(unsigned cpu, void *number)
 {
 	(void)cpu;
-	lane_add((uint32_t[]){ (uint32_t)(uintptr_t)number }, 1);
+	lane_add((uint32_t)(uintptr_t)number, 0, false);
 }
 
 static void
@@ -33,9 +32,7 @@ on_access(unsigned cpu, uint32_t info, uint64_t address, void *index)
 	const uint32_t kind = qemu_plugin_mem_is_store(info) ? REC_ACCESS | REC_STORE : REC_ACCESS;
 
 	(void)cpu;
-	lane_add((uint32_t[]){ kind | (uint32_t)(uintptr_t)index, (uint32_t)address,
-			 (uint32_t)(address >> 32) },
-		REC_ACCESS_WORDS);
+	lane_add(kind | (uint32_t)(uintptr_t)index, address, true);
 }
 
 static void *
@@ -44,21 +41,20 @@ as_data(size_t number)
 	return (void *)number; /* NOLINT(performance-no-int-to-ptr): QEMU only hands it back */
 }
 
-/* QEMU does not say if code is Thumb. It could be either if it is all aligned 32-bit Thumb. */
-static bool
-is_mode_in_doubt(const struct rec_translation *block, const uint8_t *bytes)
+/* QEMU 7.2 may add a halfword in Thumb code; see arm_mode.h, which deals with what is left. */
+static size_t
+length_of(const struct qemu_plugin_tb *tb, size_t index)
 {
-	if (shared->machine != EM_ARM || block->address % 4 != 0 ||
-		block->byte_count != 4 * block->insns)
-		return false;
-	for (size_t i = 0; i < block->insns; i++)
-		if (bytes[4 * i + 1] < 0xe8)
-			return false;
-	return true;
+	const struct qemu_plugin_insn *const insn = qemu_plugin_tb_get_insn(tb, index);
+	const size_t size = qemu_plugin_insn_size(insn);
+
+	if (index + 1 < qemu_plugin_tb_n_insns(tb))
+		return (size_t)(qemu_plugin_insn_vaddr(qemu_plugin_tb_get_insn(tb, index + 1)) -
+			qemu_plugin_insn_vaddr(insn));
+	return shared->machine == EM_ARM && size > REC_ARM_WORD ? REC_ARM_WORD : size;
 }
 
-/* Tell qt-record of some of a block's instructions. Returns their number, or 0 if they have none.
- */
+/* Tell qt-record of some of a block's instructions. Returns the translation's number, or 0. */
 static uint32_t
 describe(struct qemu_plugin_tb *tb, size_t first, size_t count)
 {
@@ -71,7 +67,7 @@ describe(struct qemu_plugin_tb *tb, size_t first, size_t count)
 
 	for (size_t i = 0; i < count; i++) {
 		struct qemu_plugin_insn *const insn = qemu_plugin_tb_get_insn(tb, first + i);
-		const size_t length = qemu_plugin_insn_size(insn);
+		const size_t length = length_of(tb, first + i);
 
 		/* QEMU does the work of the kernel's helper pages itself, without any code. */
 		if (length == 0 || length > REC_INSN_LIMIT || bytes == NULL)
@@ -83,7 +79,8 @@ describe(struct qemu_plugin_tb *tb, size_t first, size_t count)
 				QEMU_LOADS_AND_STORES, as_data(i));
 	}
 	to = mempcpy(to, bytes, block.byte_count);
-	if (is_mode_in_doubt(&block, bytes)) {
+	if (shared->machine == EM_ARM &&
+		rec_arm_look(block.address, count, bytes, block.byte_count) == REC_LOOKS_EITHER) {
 		char *const text = qemu_plugin_insn_disas(
 			qemu_plugin_tb_get_insn(tb, first + count - 1));
 
@@ -109,8 +106,8 @@ static bool
 may_end_in_ghost(struct qemu_plugin_tb *tb, size_t count)
 {
 	return qemu_plugin_version == 1 && shared->machine == EM_X86_64 && count > 1 &&
-		qemu_plugin_insn_vaddr(qemu_plugin_tb_get_insn(tb, count - 1)) % PAGE >
-		PAGE - REC_INSN_LIMIT;
+		qemu_plugin_insn_vaddr(qemu_plugin_tb_get_insn(tb, count - 1)) % REC_PAGE >
+		REC_PAGE - REC_INSN_LIMIT;
 }
 
 static void

@@ -1,7 +1,8 @@
+#include "record/lanes.h"
+
+#include <signal.h>
 #include <string.h>
 #include <sys/mman.h>
-
-#include "record/collector.h"
 
 static void
 init_life(pthread_mutex_t *life)
@@ -15,13 +16,24 @@ init_life(pthread_mutex_t *life)
 	(void)pthread_mutexattr_destroy(&attributes);
 }
 
+/* The limit on the size of files applies, and its signal would end us without a word. */
+static bool
+resize(int fd, off_t size)
+{
+	const sighandler_t former = signal(SIGXFSZ, SIG_IGN);
+	const bool is_done = ftruncate(fd, size) == 0;
+
+	(void)signal(SIGXFSZ, former);
+	return is_done;
+}
+
 struct rec_shared *
 rec_shared_open(uint32_t elf_machine, bool wants_accesses, int *fd, struct report *report)
 {
 	struct rec_shared *shared = MAP_FAILED;
 
 	*fd = memfd_create("qt-record", 0);
-	if (*fd >= 0 && ftruncate(*fd, sizeof(*shared)) == 0)
+	if (*fd >= 0 && resize(*fd, sizeof(*shared)))
 		shared = mmap(NULL, sizeof(*shared), PROT_READ | PROT_WRITE, MAP_SHARED, *fd, 0);
 	if (shared == MAP_FAILED) {
 		report_add(report, STATUS_FAILED, "cannot map %zu MiB to share with QEMU: %s",
@@ -43,4 +55,13 @@ rec_shared_close(struct rec_shared *shared)
 {
 	(void)pthread_mutex_unlock(&shared->reader_life);
 	(void)munmap(shared, sizeof(*shared));
+}
+
+void
+rec_lane_release(struct rec_lane *lane)
+{
+	init_life(&lane->life);
+	lane->request = REC_NO_REQUEST;
+	lane->intent = REC_NO_INTENT;
+	lane->is_taken = false;
 }

@@ -1,0 +1,13 @@
+/* qt-record makes the memory that it shares with the plugin. */
+#pragma once
+
+#include "base/report.h"
+#include "record/shared.h"
+
+/* *fd is for the plugin. Returns NULL after reporting why not. */
+struct rec_shared *rec_shared_open(
+	uint32_t elf_machine, bool wants_accesses, int *fd, struct report *);
+void rec_shared_close(struct rec_shared *);
+
+/* Let another thread have a lane whose own has gone. */
+void rec_lane_release(struct rec_lane *);

@@ -1,0 +1,10 @@
+/* qt-record stands where its program would, so it gets signals that are meant for that. */
+#pragma once
+
+#include "record/program.h"
+
+/* From now on pass them on, to a program that has been started. Its end interrupts a sleep. */
+void rec_signals_relay(const struct rec_program *);
+
+/* Whether one has come since the program ended, to stop the wait for its children. */
+bool rec_signals_say_stop(void);
