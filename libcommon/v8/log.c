@@ -34,6 +34,7 @@ v8_log_close(struct v8_log *log)
 {
 	v8_isolate_free(&log->isolate);
 	v8_expander_close(log->expander);
+	v8_expander_close(log->old_expander);
 	v8_binaries_free(&log->binaries, log->tick_count);
 	v8_places_free(&log->places);
 	buffer_free(&log->path);
@@ -46,7 +47,8 @@ start_isolate(struct v8_log *log)
 {
 	v8_isolate_free(&log->isolate);
 	v8_isolate_init(&log->isolate);
-	v8_expander_close(log->expander);
+	v8_expander_close(log->old_expander);
+	log->old_expander = log->expander;
 	log->expander = NULL;
 	log->has_begun = log->may_continue = false;
 	log->generation++;

@@ -34,6 +34,7 @@ struct v8_log {
 	bool has_begun;
 	bool may_continue; /* the last record ended in a name that may hold a raw newline */
 	struct v8_expander *expander;
+	struct v8_expander *old_expander; /* it may hold the record that began this isolate */
 	struct buffer path;
 	struct sym_mapping library;
 	struct v8_isolate isolate;
