@@ -88,3 +88,8 @@ each_stack() {
 	qt-stack -sH -r "$MINIOS/root" -K "$MINIOS/vmlinux" "$MINIOS/trace" | calltree -f frame,self | grep -v $'\t0$' |
 		sort | same_as <(expected "$MINIOS" profile | cut -f 2,3 | awk_sum 1)
 }
+
+@test "calltree -P: the indentation of a deep tree starts again" {
+	echo "$(seq -s ';' 70) 1" | calltree -P --down | sed -n 's/.*█  //; 2p; 33,34p; 67p' |
+		expect_fields '│ 2' '+32 33' '+32 │ 34' '+64 │ │ 67'
+}

@@ -3,6 +3,9 @@
 #include "draw/barchart.h"
 #include "rows/escape.h"
 
+/* After this many levels the indentation starts again, so lines stay short at any depth. */
+enum { INDENTATION_LIMIT = 32 };
+
 struct drawing {
 	const struct callchart *chart;
 	struct barchart bars;
@@ -50,6 +53,17 @@ add_numbers(const struct callchart *chart, const struct listed *row, struct buff
 }
 
 static void
+indent(struct buffer *key, size_t levels)
+{
+	const size_t shown = levels % INDENTATION_LIMIT;
+
+	if (shown < levels)
+		buffer_printf(key, "+%zu ", levels - shown);
+	for (size_t i = 0; i < shown; i++)
+		buffer_add(key, text_of("│ "));
+}
+
+static void
 take_listed(void *argument, const struct listed *row)
 {
 	static const char *const arrows[RELATIONS] = {
@@ -63,8 +77,8 @@ take_listed(void *argument, const struct listed *row)
 
 	/* The key is the last cell, so its width does not matter. */
 	if (drawing->sink != NULL) {
-		for (size_t depth = 1; row->at != NULL && depth < row->at->depth; depth++)
-			buffer_add(&drawing->key, text_of("│ "));
+		if (row->at != NULL)
+			indent(&drawing->key, row->at->depth - 1);
 		buffer_add(&drawing->key, text_of(arrows[row->relation]));
 		escape_for_terminal(
 			&drawing->key, profile_name(drawing->chart->listing->profile, row->frame));
