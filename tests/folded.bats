@@ -85,9 +85,13 @@ understood() {
 	exits 2 flame in
 	said 'line 1.*holds no folded stacks'
 	expect <out
-	lines 'a;b 1 2' 'a 3 4' >in
-	exits 0 flame in
-	said 'every line ends in two numbers'
+}
+
+@test "folded: lines that end in two numbers are not guessed at" {
+	lines 'a;b 1 2' 'a 3.5 4' 'cut 1' >in
+	refuses 'most lines end in two numbers' flame in
+	refuses 'most lines end in two numbers' calltree in
+	understood -w -1 in | expect_fields 'a 3.5|4' 'a;b 1|2' 'cut|1'
 }
 
 @test "folded: no limit on depth" {

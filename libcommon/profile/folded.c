@@ -1,10 +1,12 @@
 #include "profile/folded.h"
 
+#include <ctype.h>
+
 #include "profile/folded_fields.h"
 #include "profile/tracer.h"
 #include "rows/arguments.h"
 
-enum { ROWS_AT_ONCE = 64 };
+enum { ROWS_AT_ONCE = 64, BOTH_SIDES = 2 };
 
 const struct tool_option option_stack_fields = { 'k', "key", "FIELDS",
 	"fields that make up the stack, the outermost first", OPTION_LIST };
@@ -15,28 +17,49 @@ const struct tool_option option_stack_weight = { 'w', "weight", "FIELD",
 struct folding {
 	struct tool *tool;
 	struct profile *profile;
-	size_t side;
+	size_t side; /* 0, 1 or BOTH_SIDES */
 	struct reader *reader;
 	struct folded_fields fields;
 	struct tracer tracers[2]; /* without escapes, and with them */
 	uint64_t rows, good_rows, rows_with_two_numbers;
 };
 
-static bool
-ends_in_number(struct text stack)
+static void
+add_stack(
+	struct folding *folding, const struct folded_row *taken, size_t side, struct amount amount)
 {
-	size_t start = stack.length;
+	struct text stack = taken->stack;
 
-	while (start > 0 && stack.bytes[start - 1] >= '0' && stack.bytes[start - 1] <= '9')
-		start--;
-	return start > 0 && start < stack.length && stack.bytes[start - 1] == ' ';
+	if (amount.digits == 0)
+		return;
+	/* Some tools end every frame with a semicolon. */
+	stack.length -= text_ends(stack, ";");
+
+	const uint32_t call = tracer_follow(&folding->tracers[taken->has_escapes], stack);
+
+	if (!profile_add(folding->profile, call, side, amount))
+		tool_fail(folding->tool, "%s: the weights add up to more than 19 digits",
+			reader_name(folding->reader));
+}
+
+/* Take the first weight of a line of difffolded.pl off its stack. */
+static bool
+take_first_weight(const struct folded_row *taken, struct folded_row *rest, struct amount *amount)
+{
+	const struct text stack = taken->stack;
+
+	if (taken->has_escapes || stack.length == 0 ||
+		!isdigit((unsigned char)stack.bytes[stack.length - 1]))
+		return false;
+	*rest = folded_split_words(stack);
+	return amount_parse(rest->weight, amount);
 }
 
 static void
 add_row(struct folding *folding, const struct row *row)
 {
-	struct folded_row taken;
-	struct amount amount = { 0 };
+	struct folded_row taken, rest;
+	struct amount amount = { 0 }, before;
 
 	folding->rows++;
 	if (!folded_fields_take(&folding->fields, folding->reader, row, &taken))
@@ -47,18 +70,17 @@ add_row(struct folding *folding, const struct row *row)
 			taken.has_escapes ? "a weight" : "a stack and a weight");
 		return;
 	}
-	folding->good_rows++;
-	folding->rows_with_two_numbers += !taken.has_escapes && ends_in_number(taken.stack);
-	if (amount.digits == 0)
+	if (folding->side != BOTH_SIDES) {
+		folding->rows_with_two_numbers += take_first_weight(&taken, &rest, &before);
+		add_stack(folding, &taken, folding->side, amount);
+	} else if (take_first_weight(&taken, &rest, &before)) {
+		add_stack(folding, &rest, 0, before);
+		add_stack(folding, &rest, 1, amount);
+	} else {
+		reader_complain(folding->reader, row, 0, "a stack and two weights after spaces");
 		return;
-	/* Some tools end every frame with a semicolon. */
-	taken.stack.length -= text_ends(taken.stack, ";");
-
-	const uint32_t call = tracer_follow(&folding->tracers[taken.has_escapes], taken.stack);
-
-	if (!profile_add(folding->profile, call, folding->side, amount))
-		tool_fail(folding->tool, "%s: the weights add up to more than 19 digits",
-			reader_name(folding->reader));
+	}
+	folding->good_rows++;
 }
 
 static void
@@ -95,6 +117,32 @@ add_rows(struct folding *folding, const struct row *first)
 	folded_fields_free(&folding->fields);
 }
 
+/* Ends the program if the input as a whole was of no use. */
+static void
+close_input(const struct folding *folding)
+{
+	struct tool *const tool = folding->tool;
+	const bool has_no_stacks = folding->rows > 0 && folding->good_rows == 0;
+	const char *consequence = "skipped";
+
+	if (folding->rows_with_two_numbers > folding->good_rows / 2 &&
+		!tool_has(tool, option_stack_weight.letter))
+		tool_fail(tool,
+			"%s: most lines end in two numbers; if both are weights, give this file alone to flame -d; if the first is part of a name, give -w -1",
+			reader_name(folding->reader));
+	if (has_no_stacks && folding->side == BOTH_SIDES)
+		consequence =
+			"skipped; -d compares two files, or the two weights of each line in one";
+	else if (has_no_stacks)
+		consequence =
+			"skipped, so it holds no folded stacks; v8cat -sf stack and qt-stack -sf stack,cycles print them";
+	reader_close(folding->reader, consequence);
+	if (has_no_stacks)
+		tool->report.status = STATUS_FAILED;
+	if (tool->report.status == STATUS_FAILED)
+		tool_stop(tool);
+}
+
 static void
 read_input(struct tool *tool, struct profile *profile, const char *path, size_t side)
 {
@@ -106,30 +154,20 @@ read_input(struct tool *tool, struct profile *profile, const char *path, size_t 
 
 	if (reader_peek(reader, &first))
 		add_rows(&folding, &first);
-	if (folding.good_rows > 1 && folding.rows_with_two_numbers == folding.good_rows)
-		report_add(&tool->report, STATUS_OK,
-			"%s: every line ends in two numbers, and the first was taken for part of a name; to compare profiles, give both to flame -d",
-			reader_name(reader));
-
-	const bool has_no_stacks = folding.rows > 0 && folding.good_rows == 0;
-
-	reader_close(reader,
-		has_no_stacks ?
-			"skipped, so it holds no folded stacks; v8cat -sf stack and qt-stack -sf stack,cycles print them" :
-			"skipped");
-	if (has_no_stacks)
-		tool->report.status = STATUS_FAILED;
-	if (tool->report.status == STATUS_FAILED)
-		tool_stop(tool);
+	close_input(&folding);
 }
 
 void
 folded_read(struct tool *tool, struct profile *profile)
 {
 	const bool is_diff = profile->tree.sides == 2;
+	const bool has_both_sides = is_diff && tool->operand_count <= 1;
 
-	arguments_require_inputs(tool, is_diff);
-	for (size_t i = 0; i < tool->operand_count; i++)
-		read_input(tool, profile, tool->operands[i], is_diff ? i : 0);
+	arguments_require_inputs(tool, is_diff && !has_both_sides);
+	if (has_both_sides)
+		read_input(tool, profile, tool->operands[0], BOTH_SIDES);
+	else
+		for (size_t i = 0; i < tool->operand_count; i++)
+			read_input(tool, profile, tool->operands[i], is_diff ? i : 0);
 	call_tree_finish(&profile->tree);
 }

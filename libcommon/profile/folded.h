@@ -11,6 +11,7 @@ extern const struct tool_option option_stack_fields, option_stack_weight;
 
 /*
  * Read a tool's operands, or else standard input, into a profile and sum it. A profile with two
- * sides takes one operand for each. An input that holds no stacks ends the program.
+ * sides takes one operand for each, or one input with two weights on a line. An input that holds no
+ * stacks ends the program.
  */
 void folded_read(struct tool *, struct profile *);

@@ -135,7 +135,7 @@ folded_fields_choose(struct folded_fields *fields, struct tool *tool, struct rea
 	if (is_header(fields, first))
 		header_take(&fields->header, reader, first);
 	else if (first->field_count <= 2 && fields->key_count == 0 &&
-		!tool_has(tool, option_stack_weight.letter))
+		(!tool_has(tool, option_stack_weight.letter) || fields->weight.number == -1))
 		return;
 	choose_keys(fields, tool, reader, first);
 	choose_weight(fields, tool, reader, first);
@@ -158,20 +158,14 @@ folded_fields_unit(const struct folded_fields *fields)
 	return column_named(name) == COL_SIZE ? text_of("bytes") : name;
 }
 
-/* Other tools put a space before the weight, and know nothing of our escapes. */
-static struct folded_row
-split_plain_line(const struct row *row)
+struct folded_row
+folded_split_words(struct text line)
 {
-	if (row->field_count == 2)
-		return (struct folded_row){ row_field(row, 0), text_trim(row_field(row, 1)), 1,
-			true };
-
-	const struct text line = row_text(row);
 	const struct text words = text_trim(line);
 	const size_t length = (size_t)(words.bytes - line.bytes) + words.length;
 	const char *const space = memrchr(line.bytes, ' ', length);
 
-	if (space == NULL || row->field_count > 2)
+	if (space == NULL)
 		return (struct folded_row){ .weight = text_of("") };
 
 	const size_t stack_length = (size_t)(space - line.bytes);
@@ -180,6 +174,17 @@ split_plain_line(const struct row *row)
 		.stack = text_trim((struct text){ line.bytes, stack_length }),
 		.weight = { space + 1, length - stack_length - 1 },
 	};
+}
+
+/* Other tools put a space before the weight, and know nothing of our escapes. */
+static struct folded_row
+split_plain_line(const struct row *row)
+{
+	if (row->field_count == 1)
+		return folded_split_words(row_text(row));
+	if (row->field_count > 2)
+		return (struct folded_row){ .weight = text_of("") };
+	return (struct folded_row){ row_field(row, 0), text_trim(row_field(row, 1)), 1, true };
 }
 
 static void

@@ -29,6 +29,9 @@ void folded_fields_free(struct folded_fields *);
 /* What the header says that the weights count, or empty text. */
 struct text folded_fields_unit(const struct folded_fields *);
 
+/* Split a line of other tools' kind, whose last word is the weight. */
+struct folded_row folded_split_words(struct text line);
+
 /* The texts last until the next call. Returns false, and complains, if a field is missing. */
 bool folded_fields_take(struct folded_fields *, struct reader *, const struct row *,
 	struct folded_row *) MUST_CHECK;
