@@ -1,5 +1,4 @@
 #include "draw/flamegraph.h"
-#include "draw/frames.h"
 #include "profile/folded.h"
 #include "profile/reshape.h"
 #include "rows/arguments.h"
@@ -7,7 +6,7 @@
 enum { USUAL_WIDTH = 1200, LEAST_WIDTH = 200, MOST_WIDTH = 100000 };
 
 static const struct tool_option option_diff = { 'd', "diff", NULL,
-	"compare two files: red grew, blue shrank", 0 };
+	"compare two files, or two weights: red grew, blue shrank", 0 };
 static const struct tool_option option_min = { 'M', "min", "PERCENT",
 	"merge frames with less of the whole, for a smaller file", OPTION_LONG_ONLY };
 static const struct tool_option option_title = { 'T', "title", "TEXT", "put this above the graph",
@@ -35,8 +34,10 @@ main(int argc, char **argv)
 	const bool is_diff = tool_has(tool, 'd');
 	const double least_percent = argument_percent(tool, 'M');
 	struct profile profile;
+	struct kinds kinds;
 	struct flamegraph graph = {
 		.profile = &profile,
+		.kinds = &kinds,
 		.title = is_diff ? "Difference of two profiles" : "Flame graph",
 		.width = (unsigned)argument_number(tool, 'W', LEAST_WIDTH, MOST_WIDTH, USUAL_WIDTH),
 		.is_partial = least_percent > 0,
@@ -45,13 +46,17 @@ main(int argc, char **argv)
 	if (tool_has(tool, 'T'))
 		graph.title = tool_option(tool, 'T');
 	profile_init(&profile, is_diff ? 2 : 1);
+
+	const uint32_t merged = profile_frame(&profile, text_of(MERGED_FRAME));
+
 	folded_read(tool, &profile);
+	kinds_find(&kinds, &profile);
 	if (tool_has(tool, 'U'))
 		reshape_upwards(&profile, FRAME_ANY, 0);
 	if (graph.is_partial)
-		reshape_without_details(
-			&profile, least_percent, profile_frame(&profile, text_of(MERGED_FRAME)));
+		reshape_without_details(&profile, least_percent, merged);
 	flamegraph_print(&graph, &tool->sink);
+	kinds_free(&kinds);
 	profile_free(&profile);
 	return tool_finish(tool);
 }

@@ -20,6 +20,10 @@ labels() {
 	sed -n 's/^<rect .*<\/rect><text[^>]*>\(.*\)<\/text>$/\1/p'
 }
 
+legend() {
+	sed -n 's/^<g class="key".*>\(.*\)<\/text><\/g>$/\1/p'
+}
+
 need_browser() {
 	need_node
 	CHROMIUM=${CHROMIUM:-$(command -v chromium || command -v chromium-browser)} || skip 'Chromium is not installed'
@@ -56,8 +60,16 @@ browse() {
 		'script=f (a/b.py:3)' 'native=f.isra.0' 'Java=java.lang.String' 'Java=java/io/File:.exists_[j]' 'kernel=schedule_[k]'
 	echo 'main;vector_swi;do_it;handler(int) 1' | flame | boxes | cut -f 4,5 | sed 's/ (.*//' |
 		expect_fields 'native|main' 'kernel|vector_swi' 'kernel|do_it' 'C++, Rust|handler(int)'
-	lines 'a;b_[k] 1' 'a 3' | flame | grep -o '[a-z]* [0-9.]*%</text></g>' | cut -d '<' -f 1 |
+	lines 'a;b_[k] 1' 'a;b_[k];on_signal 1' 'a;sys_init;c 2' | flame | legend |
 		expect_fields 'native 75.0%' 'kernel 25.0%'
+}
+
+@test "flame: --up and --min change no frame's colour and no share in the legend" {
+	lines 'main;sys_read;memcpy 6' 'main;memcpy 3' 'main;f(int) 1' >in
+	flame --up in | legend | expect_fields 'C++, Rust 10.0%' 'native 30.0%' 'kernel 60.0%'
+	flame --min 50 in | legend | expect_fields 'C++, Rust 10.0%' 'native 30.0%' 'kernel 60.0%' merged
+	flame --up in | boxes | cut -f 4,5 | sed 's/ (.*//' | expect_fields 'C++, Rust|f(int)' 'native|main' \
+		'native|memcpy' 'native|main' 'kernel|memcpy' 'kernel|sys_read' 'native|main'
 }
 
 @test "flame: a label that does not fit keeps what tells most" {
@@ -76,6 +88,15 @@ browse() {
 		'160|under half|parse (60 → 20, -66.67%)' '80|under half|lex (30 → 10, -66.67%)' \
 		'40|gone|parse (20 → 0, -100.00%)' '40|gone|lex (20 → 0, -100.00%)'
 	refuses 'compares two files' flame -d "$DRAW/stacks"
+}
+
+@test "flame -d: one input has both weights on each line" {
+	lines 'a;thread 1 10 0' 'a;f(x, y) 10 30' 'b 0 2.5' | flame -d | boxes | cut -f 4- | expect_fields \
+		'25–100% more|a (20.0 → 30.0, +50.00%)' 'over double|f(x, y) (10.0 → 30.0, +200.00%)' \
+		'gone|thread 1 (10.0 → 0.0, -100.00%)' 'new|b (0.0 → 2.5)'
+	lines 'a 1 2' 'b 3' >in
+	exits 1 flame -d in
+	said 'line 2.*is not a stack and two weights'
 }
 
 @test "flame, in Chromium: zoom, search and tooltips, down to frames too narrow for the picture" {

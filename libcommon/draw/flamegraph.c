@@ -16,6 +16,14 @@ EMBED(flamegraph_script, "libcommon/draw/flamegraph.js");
 /* In pixels. */
 enum { TITLE_BASE = 30, LEGEND_TOP = 44, SWATCH = 10, LEGEND_GAP = 18 };
 
+/* A kind keeps its share when all of its frames were merged. */
+static bool
+is_in_legend(const struct flamegraph *graph, const struct scene *scene, size_t colour)
+{
+	return scene->is_used[colour] ||
+		(scene->palette == &palette_of_kinds && graph->kinds->weights[colour] > 0);
+}
+
 /* Returns where the legend ends. */
 static unsigned
 add_legend(const struct flamegraph *graph, const struct scene *scene, struct buffer *svg)
@@ -25,13 +33,13 @@ add_legend(const struct flamegraph *graph, const struct scene *scene, struct buf
 	unsigned y = LEGEND_TOP;
 
 	for (size_t colour = 0; colour < scene->palette->count; colour++) {
-		if (!scene->is_used[colour])
+		if (!is_in_legend(graph, scene, colour))
 			continue;
 		label.length = 0;
 		buffer_add(&label, text_of(scene->palette->colours[colour].meaning));
-		if (scene->palette == &palette_of_kinds)
+		if (scene->palette == &palette_of_kinds && colour != KIND_MERGED)
 			buffer_printf(&label, " %.1f%%",
-				100 * (double)scene->weights[colour] /
+				100 * (double)graph->kinds->weights[colour] /
 					(double)graph->profile->whole);
 
 		const unsigned width = SWATCH + LABEL_INSET +
@@ -66,7 +74,7 @@ add_start(const struct flamegraph *graph, const struct scene *scene, size_t heig
 	xml_add_text(svg, text_of(graph->title));
 	buffer_printf(svg, "</title>\n<style>\n%s", flamegraph_style);
 	for (size_t colour = 0; colour < scene->palette->count; colour++)
-		if (scene->is_used[colour])
+		if (is_in_legend(graph, scene, colour))
 			palette_add_rules(scene->palette, colour, svg);
 	buffer_printf(svg, "</style>\n<rect class=\"paper\" width=\"100%%\" height=\"100%%\"/>\n");
 }

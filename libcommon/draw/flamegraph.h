@@ -7,11 +7,12 @@
  */
 #pragma once
 
-#include "profile/profile.h"
+#include "draw/kinds.h"
 #include "rows/sink.h"
 
 struct flamegraph {
 	const struct profile *profile; /* with two sides, the colours show the change */
+	const struct kinds *kinds;
 	const char *title;
 	unsigned width;  /* in pixels */
 	bool is_partial; /* some frames were merged, so a search may miss them */

@@ -25,29 +25,25 @@ struct look {
 	struct text name, short_name;
 	char index[8]; /* in base 36, padded with NULs */
 	uint8_t index_length;
-	uint8_t kind;
 	char shade;
-};
-
-/* A call on the way to the current one. */
-struct level {
-	uint64_t next_start; /* of its next callee, in weight from the left */
-	enum frame_kind kind;
 };
 
 struct painter {
 	struct scene *scene;
 	const struct profile *profile;
+	const struct kinds *kinds;
 	double tenths_per_weight;
-	struct company company;
 
 	struct look *looks; /* by frame, made at first sight */
 	uint32_t look_count;
 	struct arena arena;
 	struct buffer scratch;
 
-	struct level *levels;
-	size_t level_capacity;
+	/* For each call on the way to the current one: the weight to the left of its next callee.
+	 */
+	uint64_t *starts;
+	size_t start_capacity;
+
 	bool is_in_stack; /* a line of the stacks is begun, at stack_start */
 	size_t stack_start;
 };
@@ -88,11 +84,10 @@ make_look(struct painter *painter, uint32_t frame, struct look *look)
 		look->index_length++;
 	for (size_t i = look->index_length; i > 0; i--, index /= 36)
 		look->index[i - 1] = "0123456789abcdefghijklmnopqrstuvwxyz"[index % 36];
-	look->kind = (uint8_t)frame_kind(name, painter->company);
 	look->shade = (char)('0' + table_hash(name) % SHADES);
 
 	painter->scratch.length = 0;
-	frame_abridge(&painter->scratch, name, look->kind);
+	frame_abridge(&painter->scratch, name, painter->kinds->by_frame[frame]);
 	buffer_add_byte(names, look->shade);
 	look->short_name = add_name(painter, buffer_text(&painter->scratch));
 	buffer_add_byte(names, '\t');
@@ -228,21 +223,19 @@ paint_call(struct painter *painter, const struct outline *at)
 
 	if (unlikely(look->index_length == 0))
 		make_look(painter, frame, look);
-	if (unlikely(at->depth >= painter->level_capacity))
-		painter->levels = grow(painter->levels, &painter->level_capacity, at->depth + 1,
-			sizeof(struct level));
+	if (unlikely(at->depth >= painter->start_capacity))
+		painter->starts = grow(painter->starts, &painter->start_capacity, at->depth + 1,
+			sizeof(*painter->starts));
 
-	struct level *const caller = &painter->levels[at->depth - 1];
-	const struct level level = { caller->next_start,
-		frame_kind_under(look->kind, caller->kind) };
+	const uint64_t start = painter->starts[at->depth - 1];
 	const uint64_t *const total = &tree->total[at->call * tree->sides];
-	const size_t colour = tree->sides == 2 ? palette_change(total[0], total[1]) : level.kind;
+	const size_t colour = tree->sides == 2 ? palette_change(total[0], total[1]) :
+						 painter->kinds->by_frame[frame];
 
-	painter->levels[at->depth] = level;
-	caller->next_start += call_total(tree, at->call);
-	painter->scene->weights[colour] += call_self(tree, at->call);
+	painter->starts[at->depth] = start;
+	painter->starts[at->depth - 1] += call_total(tree, at->call);
 	painter->scene->is_used[colour] = true;
-	draw_call(painter, at, look, colour, level.next_start);
+	draw_call(painter, at, look, colour, start);
 	record_call(painter, at, look, colour);
 }
 
@@ -254,22 +247,21 @@ scene_make(struct scene *scene, const struct flamegraph *graph)
 	struct painter painter = {
 		.scene = scene,
 		.profile = profile,
+		.kinds = graph->kinds,
 		.tenths_per_weight = 10.0 * (graph->width - 2 * MARGIN) /
 			(double)max_u64(profile->whole, 1),
 		.looks = allocate(profile->frame_count, sizeof(struct look)),
-		.levels = allocate(1, sizeof(struct level)),
-		.level_capacity = 1,
+		.starts = allocate(1, sizeof(uint64_t)),
+		.start_capacity = 1,
 	};
 
 	*scene = (struct scene){ .palette = profile->tree.sides == 2 ? &palette_of_changes :
 								       &palette_of_kinds };
-	for (uint32_t frame = 0; frame < profile->frame_count; frame++)
-		company_add(&painter.company, profile_name(profile, frame));
 	while (outline_next(&outline))
 		paint_call(&painter, &outline);
 
 	free(painter.looks);
-	free(painter.levels);
+	free(painter.starts);
 	arena_free(&painter.arena);
 	buffer_free(&painter.scratch);
 }

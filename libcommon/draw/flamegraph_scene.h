@@ -10,7 +10,6 @@ enum { MARGIN = 16, ROW_HEIGHT = 18, LABEL_INSET = 4 };
 
 struct scene {
 	const struct palette *palette;
-	uint64_t weights[PALETTE_LIMIT]; /* of the stacks that end in each colour */
 	bool is_used[PALETTE_LIMIT];
 
 	/* SVG elements. The root's bar starts at 0,0, and the others lie above it. */

@@ -2,14 +2,14 @@
 
 #include <ctype.h>
 
-#define MARK_LENGTH strlen("_[k]")
+#define MARK_LENGTH strlen(KERNEL_MARK)
 
 /* Written by stackcollapse-perf and async-profiler. 0 and 1 are Java's lower tiers. */
 static const struct {
 	const char *text;
 	enum frame_kind kind;
 } marks[] = {
-	{ "_[k]", KIND_KERNEL },
+	{ KERNEL_MARK, KIND_KERNEL },
 	{ "_[w]", KIND_KERNEL },
 	{ "_[i]", KIND_INLINED },
 	{ "_[j]", KIND_JIT },
@@ -132,12 +132,13 @@ company_add(struct company *company, struct text name)
 {
 	company->has_javascript |= is_javascript(frame_unmarked(name));
 	company->has_java |= text_starts(name, "java.") || text_starts(name, "java/");
+	company->has_kernel_marks |= text_ends(name, KERNEL_MARK);
 }
 
 static enum frame_kind
 unmarked_kind(struct text name, struct company company)
 {
-	if (starts_with_any(name, kernel_entries))
+	if (!company.has_kernel_marks && starts_with_any(name, kernel_entries))
 		return KIND_KERNEL;
 	if (is_javascript(name))
 		return holds_any(name, node_scripts) ? KIND_NODE : KIND_JAVASCRIPT;
@@ -170,12 +171,6 @@ frame_kind(struct text name, struct company company)
 	if (mark == COUNT_OF(marks) || (marks[mark].kind == KIND_JIT && names_its_language))
 		return kind;
 	return marks[mark].kind;
-}
-
-enum frame_kind
-frame_kind_under(enum frame_kind kind, enum frame_kind caller)
-{
-	return caller == KIND_KERNEL && kind == KIND_NATIVE ? KIND_KERNEL : kind;
 }
 
 /* "f /a/b.js:1:2" becomes "f b.js:1:2", and "(anonymous) /a/b.js:1:2" just "b.js:1:2". */
@@ -226,17 +221,19 @@ abridge_qualified(struct buffer *buffer, struct text name)
 	char *const bare = buffer_reserve(buffer, name.length);
 
 	add_bare_name(buffer, name);
-	size_t from = buffer->length - start;
+
+	const size_t length = buffer->length - start;
+	size_t from = length;
 	size_t separators = 0;
 
 	for (; from > 0 && !is_one_of(bare[from - 1], " /"); from--)
-		if (is_one_of(bare[from - 1], ":.") && !is_one_of(bare[from], ":.") &&
-			++separators == 2)
+		if (is_one_of(bare[from - 1], ":.") &&
+			(from == length || !is_one_of(bare[from], ":.")) && ++separators == 2)
 			break;
 	/* V8's plain functions all lie in this namespace. */
 	if (text_starts(text_after(buffer_text(buffer), start + from), "internal::"))
 		from += strlen("internal::");
-	memmove(bare, bare + from, buffer->length - start - from);
+	memmove(bare, bare + from, length - from);
 	buffer->length -= from;
 }
 

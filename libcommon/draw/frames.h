@@ -24,20 +24,20 @@ enum frame_kind {
 /* The name of the frame that stands for those that were merged. */
 #define MERGED_FRAME "(others)"
 
+#define KERNEL_MARK "_[k]"
+
 /*
  * Some names are told only by their company: V8's builtins and regular expressions among
- * JavaScript, and a.B, which could be Go, among Java. All zeros has seen no name.
+ * JavaScript, and a.B, which could be Go, among Java. Where the kernel's frames are marked, no
+ * others are its. All zeros has seen no name.
  */
 struct company {
-	bool has_javascript, has_java;
+	bool has_javascript, has_java, has_kernel_marks;
 };
 
 void company_add(struct company *, struct text name);
 
 enum frame_kind frame_kind(struct text name, struct company);
-
-/* The kind at a place in a stack: the kernel calls nothing but itself. */
-enum frame_kind frame_kind_under(enum frame_kind, enum frame_kind caller);
 
 /* Without a mark such as _[k]. */
 struct text frame_unmarked(struct text name);

@@ -24,6 +24,7 @@ struct move {
 	const struct profile *profile;
 	uint32_t frame;
 	struct cutoffs cutoffs;
+	const uint32_t *frames; /* by call */
 };
 
 /* Where a call goes in the new tree, given where its caller went. CALL_ROOT drops its weight. */
@@ -44,6 +45,18 @@ move_calls(struct profile *profile, placer *place, const struct move *move)
 	}
 	free(places);
 	replace_tree(profile, &tree);
+}
+
+static uint32_t
+place_renamed(const struct move *move, uint32_t call, struct stack_tree *stacks, uint32_t above)
+{
+	return stack_push(stacks, above, move->frames[call]);
+}
+
+void
+reshape_with_frames(struct profile *profile, const uint32_t frames[])
+{
+	move_calls(profile, place_renamed, &(struct move){ .frames = frames });
 }
 
 static uint32_t
@@ -76,8 +89,8 @@ place_or_merge(const struct move *move, uint32_t call, struct stack_tree *stacks
 void
 reshape_without_details(struct profile *profile, double percent, uint32_t frame)
 {
-	move_calls(
-		profile, place_or_merge, &(struct move){ profile, frame, { .percent = percent } });
+	move_calls(profile, place_or_merge,
+		&(struct move){ .profile = profile, .frame = frame, .cutoffs.percent = percent });
 }
 
 void

@@ -8,6 +8,9 @@
 
 #define FRAME_ANY UINT32_MAX
 
+/* Give each call the frame that an array has for it. */
+void reshape_with_frames(struct profile *, const uint32_t frames[]);
+
 /* Keep the stacks that hold a frame, from its outermost call on. */
 void reshape_below(struct profile *, uint32_t frame);
 
