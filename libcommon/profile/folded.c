@@ -58,8 +58,10 @@ take_first_weight(const struct folded_row *taken, struct folded_row *rest, struc
 static void
 add_row(struct folding *folding, const struct row *row)
 {
-	struct folded_row taken, rest;
-	struct amount amount = { 0 }, before;
+	struct folded_row taken;
+	struct folded_row rest;
+	struct amount amount = { 0 };
+	struct amount before;
 
 	folding->rows++;
 	if (!folded_fields_take(&folding->fields, folding->reader, row, &taken))
