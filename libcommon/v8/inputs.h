@@ -3,6 +3,9 @@
 
 #include "base/cursor.h"
 
+/* A log does not say how wide its addresses are. */
+enum { V8_ADDRESS_DIGITS = 16 };
+
 enum v8_content { V8_CONTENT_ANY, V8_CONTENT_LOG, V8_CONTENT_PIN_REPORT, V8_CONTENT_ROWS };
 
 /* Fill in the first four. No paths means standard input. */
