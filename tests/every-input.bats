@@ -82,64 +82,68 @@ rows_are_right() {
 	inputs | awk '{ print $3 } END { print "qt-pack\nheapobj\nqt-record" }' | sort -u | same_as <(tools | sort)
 }
 
+check_forms() {
+	zstd -qf -o packed "$file"
+	"${command[@]}" packed | same_as whole
+	"${command[@]}" <(cat "$file") | same_as whole
+	"${command[@]}" <(cat packed) | same_as whole
+}
+
 @test "every input: compressed equals plain equals piped" {
-	check() {
-		zstd -qf -o packed "$file"
-		"${command[@]}" packed | same_as whole
-		"${command[@]}" <(cat "$file") | same_as whole
-		"${command[@]}" <(cat packed) | same_as whole
-	}
-	each_input check
+	each_input check_forms
+}
+
+check_cuts() {
+	local size ninth
+	size=$(wc -c <"$file")
+	zstd -c "$file" | head -c -5 >part
+	fails_on part
+	[ "$form" != rows ] || return 0
+	for ninth in 1 3 5 7 8; do
+		head -c $((size * ninth / 9)) "$file" >part
+		if [ "$form" != binary ] && [ "$(tail -c 1 part | wc -l)" = 1 ]; then continue; fi
+		# The end of a file may be of no use to the tool.
+		if "${command[@]}" part >out 2>err; then same_as whole <out; else fails_on part; fi
+		[ "$form" = summary ] || rows_are_right
+	done
 }
 
 @test "every input: a cut gives only right rows, and a failure where it shows" {
-	check() {
-		local size ninth
-		size=$(wc -c <"$file")
-		zstd -c "$file" | head -c -5 >part
-		fails_on part
-		[ "$form" != rows ] || return 0
-		for ninth in 1 3 5 7 8; do
-			head -c $((size * ninth / 9)) "$file" >part
-			if [ "$form" != binary ] && [ "$(tail -c 1 part | wc -l)" = 1 ]; then continue; fi
-			# The end of a file may be of no use to the tool.
-			if "${command[@]}" part >out 2>err; then same_as whole <out; else fails_on part; fi
-			[ "$form" = summary ] || rows_are_right
-		done
-	}
-	each_input check
+	each_input check_cuts
+}
+
+check_strangers() {
+	local other
+	for other in empty picture missing folder; do
+		[[ $form != rows || $other != empty ]] || continue
+		fails_on "$other"
+		said "^${command[0]}: .*$other"
+	done
 }
 
 @test "every input: an empty, foreign, missing or unreadable file gets one line" {
 	: >empty
 	printf '\x89PNG\r\n\x1a\n\0\0\0\rIHDR\0\0\0\1\0\0\0\1\x08\0\0\0\0' >picture
 	mkdir folder
-	check() {
-		local other
-		for other in empty picture missing folder; do
-			[[ $form != rows || $other != empty ]] || continue
-			fails_on "$other"
-			said "^${command[0]}: .*$other"
-		done
-	}
-	each_input check
+	each_input check_strangers
+}
+
+check_lies() {
+	local offset status
+	[ "$form" = binary ] || return 0
+	for ((offset = 8; offset < 64; offset += 4)); do
+		cp "$file" lie
+		chmod u+w lie
+		printf '\xf0\xff\xff\x7f' | dd of=lie bs=1 seek=$offset conv=notrunc status=none
+		status=0
+		(
+			[ -n "${SANITIZED:-}" ] || ulimit -v 1000000
+			exec timeout 20 "${command[@]}" lie >out 2>err
+		) || status=$?
+		[[ $status == [012] && $(<err) != *memory* ]] || { echo "status $status at $offset" && cat err && return 1; }
+	done
 }
 
 @test "every input: a count or length that lies takes no gigabyte and no time" {
-	check() {
-		local offset status
-		[ "$form" = binary ] || return 0
-		for ((offset = 8; offset < 64; offset += 4)); do
-			cp "$file" lie
-			chmod u+w lie
-			printf '\xf0\xff\xff\x7f' | dd of=lie bs=1 seek=$offset conv=notrunc status=none
-			status=0
-			(
-				[ -n "${SANITIZED:-}" ] || ulimit -v 1000000
-				exec timeout 20 "${command[@]}" lie >out 2>err
-			) || status=$?
-			[[ $status == [012] && $(<err) != *memory* ]] || { echo "status $status at $offset" && cat err && return 1; }
-		done
-	}
-	each_input check
+	each_input check_lies
 }
