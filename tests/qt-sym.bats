@@ -62,6 +62,18 @@ basic() {
 	unnamed 'not a binary for the recorded processor'
 }
 
+@test "qt-sym: a stripped binary is told of only if it leaves rows unnamed" {
+	cc -O1 -rdynamic -o whole "$TOP/tests/programs/work.c" -pthread -ldl
+	objcopy --strip-all --add-gnu-debuglink=whole whole work
+	qt-record -o run.qtz ./work >/dev/null
+	qt-bb -s -f time,pid,addr run.qtz | qt-sym run.qtz 2>/dev/null | grep -E '\<(main|fibonacci)$' | cut -f 1-3,6 >named
+	rm whole
+	cut -f 1-3 named | exits 0 qt-sym run.qtz
+	said "/work: is stripped, and its debug file is missing; no symbol for $(grep -c fibonacci named) of $(wc -l <named) rows$"
+	grep main named | cut -f 1-3 | exits 0 qt-sym run.qtz
+	said
+}
+
 @test "qt-sym: with a bb column, a binary that is not the code that ran gives no names" {
 	for sample in $(samples); do
 		echo "$sample"

@@ -129,6 +129,9 @@ locate_in_mapping(struct qt_locator *locator, const struct qt_memory *memory,
 		place->unnamed_rows = &locator->last_binary->differing_rows;
 	else if (sym_address_of_offset(table, file_offset, &link_address))
 		name_from_table(locator, table, link_address, place);
+	if (place->symbol.bytes == NULL && place->unnamed_rows == NULL &&
+		sym_facts(table)->lacks_debug_file)
+		place->unnamed_rows = &locator->last_binary->stripped_rows;
 }
 
 static bool

@@ -11,12 +11,13 @@
 #define SYM_NONE RANGE_MAP_NONE
 
 enum sym_flag {
-	SYM_CODE_ONLY = 1 << 0, /* leave out data, where the format tells it from code */
-	SYM_KERNEL = 1 << 1,    /* local labels are symbols too */
-	SYM_MANGLED = 1 << 2,   /* sym_name keeps names as they are */
-	SYM_LINES = 1 << 3,     /* sym/source.h will be asked for files and lines */
-	SYM_INLINES = 1 << 4,   /* and for inlined calls */
-	SYM_UNSETTLED = 1 << 5, /* put off the sorting: see sym_settle */
+	SYM_CODE_ONLY = 1 << 0,         /* leave out data, where the format tells it from code */
+	SYM_KERNEL = 1 << 1,            /* local labels are symbols too */
+	SYM_MANGLED = 1 << 2,           /* sym_name keeps names as they are */
+	SYM_LINES = 1 << 3,             /* sym/source.h will be asked for files and lines */
+	SYM_INLINES = 1 << 4,           /* and for inlined calls */
+	SYM_UNSETTLED = 1 << 5,         /* put off the sorting: see sym_settle */
+	SYM_QUIET_IF_STRIPPED = 1 << 6, /* leave it to the caller to tell of lacks_debug_file */
 };
 
 struct sym_options {
@@ -28,10 +29,11 @@ struct sym_options {
 struct sym_facts {
 	uint64_t link_base; /* the address that a load address stands for */
 	unsigned address_digits;
-	unsigned elf_machine; /* 0 if the file is not ELF */
-	bool has_thumb;       /* bit 0 of a code address only marks the instruction set */
-	struct text module;   /* the program's name, or else the file's */
-	struct text build_id; /* the bytes of an ELF file's; else empty */
+	unsigned elf_machine;  /* 0 if the file is not ELF */
+	bool has_thumb;        /* bit 0 of a code address only marks the instruction set */
+	bool lacks_debug_file; /* it is stripped, and names one that was not found */
+	struct text module;    /* the program's name, or else the file's */
+	struct text build_id;  /* the bytes of an ELF file's; else empty */
 };
 
 /* Bytes of the file that are loaded at an address. */

@@ -20,14 +20,14 @@ struct sym_sysroot {
 struct sym_sysroot *
 sym_sysroot_open(const char *directory, unsigned machine, unsigned flags)
 {
-
 	struct sym_sysroot *const sysroot = allocate(1, sizeof(*sysroot));
 
 	sysroot->directory = arena_copy(&sysroot->arena, text_of(directory));
 	if (directory[sysroot->directory.length - 1] == '/')
 		sysroot->directory.length--;
 	sysroot->machine = machine;
-	sysroot->options = (struct sym_options){ flags, sysroot->directory.bytes };
+	sysroot->options = (struct sym_options){ flags | SYM_QUIET_IF_STRIPPED,
+		sysroot->directory.bytes };
 	table_init(&sysroot->binaries, sizeof(struct sym_binary *));
 	return sysroot;
 }
@@ -99,6 +99,33 @@ sym_warn_unnamed(struct report *report, const char *cause, uint64_t unnamed, str
 			cause, unnamed, total.count, total.unit, plural(total.count));
 }
 
+static void
+warn_of_stripped(const struct sym_sysroot *sysroot, struct sym_total total, struct report *report)
+{
+	const struct sym_binary *worst = NULL;
+	uint64_t unnamed = 0;
+	size_t files = 0;
+
+	for (uint32_t id = 0; (id = table_next(&sysroot->binaries, id)) != 0;) {
+		const struct sym_binary *const binary = *binary_slot(sysroot, id);
+
+		if (worst == NULL || binary->stripped_rows > worst->stripped_rows)
+			worst = binary;
+		unnamed += binary->stripped_rows;
+		files += binary->stripped_rows > 0;
+	}
+	if (files == 0)
+		return;
+
+	char *const cause = files == 1 ?
+		format_string("%s: is stripped, and its debug file is missing", worst->path) :
+		format_string("%s and %zu more: are stripped, and their debug files are missing",
+			worst->path, files - 1);
+
+	sym_warn_unnamed(report, cause, unnamed, total);
+	free(cause);
+}
+
 void
 sym_sysroot_warn(const struct sym_sysroot *sysroot, struct sym_total total, struct report *report)
 {
@@ -113,4 +140,5 @@ sym_sysroot_warn(const struct sym_sysroot *sysroot, struct sym_total total, stru
 			report_copy(report, &binary->problem);
 		free(differs);
 	}
+	warn_of_stripped(sysroot, total, report);
 }

@@ -10,10 +10,11 @@ struct sym_binary {
 
 	/*
 	 * For the caller to count in, in the unit of its total: what was left unnamed for want of
-	 * the file, or because it is the wrong one.
+	 * the file, because it is the wrong one, or for want of its debug file.
 	 */
 	uint64_t unnamed_rows;
 	uint64_t differing_rows;
+	uint64_t stripped_rows;
 	bool has_differed;
 };
 
@@ -30,7 +31,10 @@ struct sym_total {
 	const char *unit;
 };
 
-/* Warn once about each binary that left a part of the total unnamed, or has other faults. */
+/*
+ * Warn once about each binary that left a part of the total unnamed, or has other faults. The
+ * stripped ones, as most systems' libraries are, share a line.
+ */
 void sym_sysroot_warn(const struct sym_sysroot *, struct sym_total, struct report *);
 
 /* The same warning for any cause, if it left something unnamed. */

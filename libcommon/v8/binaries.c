@@ -122,9 +122,6 @@ bind_logged_file(struct v8_binaries *binaries, const struct v8_extent *extent)
 
 	if (binary->table == NULL)
 		return binding;
-	/* Most systems' libraries are stripped, which is not worth a warning in every run. */
-	if (binary->problem.status == STATUS_OK)
-		report_free(&binary->problem);
 	binding = bind_map(binary->table, extent);
 	if (binding.table == NULL)
 		binding.unnamed_ticks = &binary->differing_rows;

@@ -17,7 +17,7 @@ spell(uint8_t bytes[ROOM], uint64_t value, size_t length)
 		const size_t place = 8 * length - 1 - bit;
 
 		if (bit < ones || (place < value_bits && (value >> place & 1)))
-			bytes[bit / 8] |= 0x80 >> bit % 8;
+			bytes[bit / 8] |= (uint8_t)(0x80 >> bit % 8);
 	}
 }
 

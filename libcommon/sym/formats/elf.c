@@ -256,7 +256,7 @@ read_elf(struct sym_table *table)
 		lacks_symbols && has_debug && has_symtab(&state->debug) ? &state->debug : program;
 
 	if (lacks_symbols && !has_debug)
-		elf_file_warn_of_debug(program, table);
+		elf_file_miss_debug(program, table);
 	if (!read_file(table, with_symbols))
 		return refuse(table, with_symbols->path, damaged);
 	if (table->sources != NULL)

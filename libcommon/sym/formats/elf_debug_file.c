@@ -113,12 +113,13 @@ elf_file_open_debug(struct elf_file *debug, struct image *image, const struct el
 }
 
 void
-elf_file_warn_of_debug(const struct elf_file *program, const struct sym_table *table)
+elf_file_miss_debug(const struct elf_file *program, struct sym_table *table)
 {
 	GElf_Word checksum;
 	const char *const name = dwelf_elf_gnu_debuglink(program->elf, &checksum);
 
-	if (name != NULL)
+	table->facts.lacks_debug_file = name != NULL;
+	if (name != NULL && !(table->options.flags & SYM_QUIET_IF_STRIPPED))
 		report_add(table->report, STATUS_OK,
 			"%s: is stripped, and without its debug file %s only exported functions have names",
 			table->path, name);

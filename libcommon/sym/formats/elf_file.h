@@ -29,5 +29,5 @@ struct text elf_file_section_name(const struct elf_file *, const GElf_Shdr *);
 bool elf_file_open_debug(struct elf_file *debug, struct image *, const struct elf_file *program,
 	struct sym_table *) MUST_CHECK;
 
-/* If a stripped program names its debug file, warn that it was not found. */
-void elf_file_warn_of_debug(const struct elf_file *program, const struct sym_table *);
+/* If a stripped program names its debug file, note that it was not found. */
+void elf_file_miss_debug(const struct elf_file *program, struct sym_table *);
