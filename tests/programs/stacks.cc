@@ -20,7 +20,8 @@ static sigjmp_buf escape_from_handler;
 static volatile sig_atomic_t alarms;
 static int *volatile nowhere;
 
-FUNCTION void probe(const char *stack)
+FUNCTION void
+probe(const char *stack)
 {
 	puts(stack);
 	fflush(stdout);
@@ -28,7 +29,8 @@ FUNCTION void probe(const char *stack)
 
 #define PROBE(stack) (probe(stack), ({ STAY(); }))
 
-FUNCTION void t_down(int depth)
+FUNCTION void
+t_down(int depth)
 {
 	if (depth > 0)
 		t_down(depth - 1);
@@ -39,17 +41,33 @@ FUNCTION void t_down(int depth)
 	STAY();
 }
 
-FUNCTION void t_last() { PROBE("main;t_last"); }
-FUNCTION void t_by_pointer(void (*next)()) { next(); }
-FUNCTION void t_first() { t_by_pointer(t_last); }
+FUNCTION void
+t_last()
+{
+	PROBE("main;t_last");
+}
 
-FUNCTION int t_compare(const void *, const void *)
+FUNCTION void
+t_by_pointer(void (*next)())
+{
+	next();
+}
+
+FUNCTION void
+t_first()
+{
+	t_by_pointer(t_last);
+}
+
+FUNCTION int
+t_compare(const void *, const void *)
 {
 	PROBE("main;t_sort;t_compare");
 	return 0;
 }
 
-FUNCTION void t_sort()
+FUNCTION void
+t_sort()
 {
 	int numbers[] = { 2, 1 };
 
@@ -57,7 +75,8 @@ FUNCTION void t_sort()
 	PROBE("main;t_sort");
 }
 
-FUNCTION void t_dive(int depth)
+FUNCTION void
+t_dive(int depth)
 {
 	if (depth == 0)
 		longjmp(escape, 1);
@@ -66,20 +85,23 @@ FUNCTION void t_dive(int depth)
 	STAY();
 }
 
-FUNCTION void t_guard()
+FUNCTION void
+t_guard()
 {
 	if (setjmp(escape) == 0)
 		t_dive(3);
 	PROBE("main;t_guard");
 }
 
-FUNCTION void t_clean(int depth)
+FUNCTION void
+t_clean(int depth)
 {
 	PROBE(depth == 0 ? "main;t_catch;t_rethrow;t_throw;t_throw;t_clean" :
 			   "main;t_catch;t_rethrow;t_throw;t_clean");
 }
 
-FUNCTION void t_throw(int depth)
+FUNCTION void
+t_throw(int depth)
 {
 	struct cleaner {
 		int depth;
@@ -96,7 +118,8 @@ FUNCTION void t_throw(int depth)
 		t_throw(depth - 1);
 }
 
-FUNCTION void t_rethrow()
+FUNCTION void
+t_rethrow()
 {
 	try {
 		t_throw(1);
@@ -106,7 +129,8 @@ FUNCTION void t_rethrow()
 	}
 }
 
-FUNCTION void t_catch()
+FUNCTION void
+t_catch()
 {
 	try {
 		t_rethrow();
@@ -116,15 +140,21 @@ FUNCTION void t_catch()
 	PROBE("main;t_catch");
 }
 
-FUNCTION void t_inner_handler(int) { PROBE("main;t_signal;t_handler;t_inner_handler"); }
+FUNCTION void
+t_inner_handler(int)
+{
+	PROBE("main;t_signal;t_handler;t_inner_handler");
+}
 
-FUNCTION void t_handler(int)
+FUNCTION void
+t_handler(int)
 {
 	raise(SIGUSR2);
 	PROBE("main;t_signal;t_handler");
 }
 
-FUNCTION void t_signal()
+FUNCTION void
+t_signal()
 {
 	signal(SIGUSR1, t_handler);
 	signal(SIGUSR2, t_inner_handler);
@@ -132,15 +162,21 @@ FUNCTION void t_signal()
 	PROBE("main;t_signal");
 }
 
-FUNCTION void t_fault_handler(int)
+FUNCTION void
+t_fault_handler(int)
 {
 	PROBE("main;t_survive;t_crash;t_fault_handler");
 	siglongjmp(escape_from_handler, 1);
 }
 
-FUNCTION void t_crash() { *nowhere = 1; }
+FUNCTION void
+t_crash()
+{
+	*nowhere = 1;
+}
 
-FUNCTION void t_survive()
+FUNCTION void
+t_survive()
 {
 	signal(SIGSEGV, t_fault_handler);
 	if (sigsetjmp(escape_from_handler, 1) == 0)
@@ -148,16 +184,27 @@ FUNCTION void t_survive()
 	PROBE("main;t_survive");
 }
 
-FUNCTION void t_on_alarm(int) { alarms = alarms + 1; }
-FUNCTION size_t t_measure(const char *text) { return strlen(text); }
+FUNCTION void
+t_on_alarm(int)
+{
+	alarms = alarms + 1;
+}
 
-FUNCTION size_t t_busy(size_t (*measure)(const char *))
+FUNCTION size_t
+t_measure(const char *text)
+{
+	return strlen(text);
+}
+
+FUNCTION size_t
+t_busy(size_t (*measure)(const char *))
 {
 	return measure("text") + t_measure("more");
 }
 
 // The alarms come after every kind of block.
-FUNCTION void t_storm()
+FUNCTION void
+t_storm()
 {
 	const itimerval often = { { 0, 100 }, { 0, 100 } };
 	const itimerval never = {};
@@ -170,13 +217,15 @@ FUNCTION void t_storm()
 	PROBE("main;t_storm");
 }
 
-FUNCTION void *t_worker(void *)
+FUNCTION void *
+t_worker(void *)
 {
 	PROBE("t_worker");
 	return nullptr;
 }
 
-FUNCTION void t_spawn()
+FUNCTION void
+t_spawn()
 {
 	pthread_t thread;
 
@@ -189,7 +238,8 @@ FUNCTION void t_spawn()
 	pthread_join(thread, nullptr);
 }
 
-int main()
+int
+main()
 {
 	t_down(3);
 	t_first();
