@@ -6,12 +6,13 @@
 #include "base/memory.h"
 #include "heap/mapped.h"
 
-/* Give each distinct path a file, with a list of its regions. */
+/* Give each file a list of its regions. Deleted files may share a name, but not an inode. */
 static void
 link_regions(struct heap_files *files)
 {
 	const struct heap_space *const space = files->space;
 	struct table by_name;
+	struct buffer key = { 0 };
 
 	table_init(&by_name, sizeof(struct heap_file *));
 	for (uint32_t i = (uint32_t)space->region_count; i-- > 0;) {
@@ -19,9 +20,12 @@ link_regions(struct heap_files *files)
 
 		if (!region_is_file(region))
 			continue;
+		key.length = 0;
+		buffer_add(&key, table_number_key(&region->inode));
+		buffer_add(&key, region->name);
 
 		struct heap_file **const file = table_value(
-			&by_name, table_intern(&by_name, region->name));
+			&by_name, table_intern(&by_name, buffer_text(&key)));
 
 		if (*file == NULL) {
 			*file = &files->files[files->count++];
@@ -33,6 +37,7 @@ link_regions(struct heap_files *files)
 	for (size_t i = 1; i < space->region_count; i++)
 		if (files->links[i].file == NULL)
 			files->links[i].file = files->links[i - 1].file;
+	buffer_free(&key);
 	table_free(&by_name);
 }
 
