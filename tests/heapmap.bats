@@ -8,9 +8,21 @@ setup_file() {
 	build_subject pie -g
 }
 
+linked_address() {
+	nm "$1" | awk -v name="$2" '$3 == name { print "0x" $1 }'
+}
+
 # The run-time address of a symbol in a program that is mapped first in the process PID.
 address_of() {
-	printf '0x%016x\n' $((0x$(nm "$1" | awk -v name="$2" '$3 == name { print $1 }') + 0x$(sed 's/-.*//; q' "/proc/$PID/maps")))
+	printf '0x%016x\n' $(($(linked_address "$1" "$2") + 0x$(sed 's/-.*//; q' "/proc/$PID/maps")))
+}
+
+# The lines of a map in which a file is loaded at an address, and all of it is read-only.
+loaded_at() {
+	readelf -lW "$1" | grep -w LOAD | while read -r _ offset address _ _ size _; do
+		printf '%x-%x r--p %08x 08:01 1 %s\n' $(($2 + address & -4096)) $(($2 + address + size + 4095 & -4096)) \
+			$((offset & -4096)) "$PWD/$1"
+	done
 }
 
 @test "heapmap: every kind of name and width in a map" {
@@ -131,6 +143,68 @@ address_of() {
 	exits 0 heapmap -k 1 -f symbol,word core <addresses
 	cut -f 2,3 out | expect '? ?'
 	said 'is from another build than the file that was mapped; no symbol for 1 of 1 row'
+}
+
+@test "heapmap: two deleted libraries of one name are kept apart" {
+	for name in first other; do
+		gcc -shared -o "$name.so" -xc - <<<"int $name(void) { return 0; }"
+	done
+	gcc -w -o loader -xc - <<-'EOF'
+		#include <dlfcn.h>
+		#include <signal.h>
+		#include <stdio.h>
+		#include <sys/prctl.h>
+		void load(char *file, char *path, char *name) {
+			rename(file, "plugin");
+			printf("%p\n", dlsym(dlopen(path, RTLD_NOW), name));
+			remove("plugin");
+		}
+		int main(void) {
+			prctl(PR_SET_PTRACER, PR_SET_PTRACER_ANY);
+			load("first.so", "./plugin", "first");
+			load("other.so", "././plugin", "other");
+			fflush(stdout);
+			return raise(SIGSTOP);
+		}
+	EOF
+	cp other.so spare
+	start_stopped ./loader
+	mv spare plugin
+	heapmap -k 1 -f symbol "$PID" <told | cut -f 2 | xargs | grep -xE '(first|\?) other'
+	take_core
+	heapmap -k 1 -f symbol core <told | cut -f 2 | expect '?' '?'
+}
+
+@test "heapmap: relocations of every processor" {
+	echo 'int far[4]; int *use(void) { return far; }' >library.c
+	echo 'extern int far[]; static int near; int *const table[] = { &near, far + 2 };' >program.c
+	for target in x86_64 i386 arm aarch64 powerpc powerpc64 powerpc64le; do
+		echo "$target"
+		build=(clang --target="$target-linux-gnu" -w -fPIC -nostdlib -fuse-ld=lld -e 0 -z max-page-size=4096)
+		[ "$target" != powerpc64 ] || build+=(-mabi=elfv2)
+		"${build[@]}" -shared -o library library.c
+		"${build[@]}" -pie -o program program.c ./library
+		{ loaded_at program 0x100000 && loaded_at library 0x200000; } >maps
+		far=$((0x200000 + $(linked_address library far)))
+		table=$((0x100000 + $(linked_address program table)))
+		[[ $target == *64* ]] && word=8 || word=4
+		got=$((0x200000 + 0x$(readelf -rW library | awk '$5 == "far" { print $1 }')))
+		printf '%#x\n' "$table" $((table + word)) "$got" | heapmap -k 1 -f word maps | cut -f 2 | unpadded |
+			same_as <(printf '%#x\n' $((0x100000 + $(linked_address program near))) $((far + 8)) "$far")
+	done
+}
+
+@test "heapmap: a core with more segments than its header can count, whole and cut" {
+	perl -e '$count = 70000; $end = 64 + 56 * $count;
+		print pack("a16 v2 V Q<3 V v6", "\177ELF\2\1\1", 4, 62, 1, 0, 64, $end + $count, 0, 64, 56, 0xffff, 64, 1, 0);
+		print pack("V2 Q<6", 1, 6, $end + $_, 4096 * ($_ + 1), 0, 1, 4096, 1) for 0 .. $count - 1;
+		print "x" x ($count - 1), "z", pack("x44 V x16", $count)' >core
+	heapmap -f size,saved core | tally | expect '4096 1 70000'
+	heapmap -x "$(printf %x $((4096 * 70000))):1" core | grep -x z
+	head -c -65 core >part
+	exits 1 heapmap -f saved part
+	said 'the core is cut'
+	tally out | expect '1 69999' '0 1'
 }
 
 @test "heapmap: bad usage" {

@@ -110,6 +110,18 @@ copy_dump() {
 	{ sed '/Begin object/q' d && grep ^used d | sort -t , -k 6 && sed -n '/End object/,$p' d; } >mixed
 	mv mixed d
 	heapobj -r root d | same_as whole
+	tr '\n' '\r' <d >old-mac
+	refuses 'lines that end in CR alone' heapobj old-mac
+}
+
+@test "heapobj: an object of a debug build is pointed to behind its header" {
+	copy_dump
+	# The object before the one array of ints gives way to its header.
+	read -r header array size < <(expected "$HEAP/gcj/le64" objects | tsv_awk '$4 == "[I" { print last, $1, $2 } { last = $1 }')
+	sed -i "/^used.* ptr = $header,/d; s/ptr = $array, size = $size, kind = 0/ptr = $header, size = $((array + size - header)), kind = 5/" d
+	holder=$(expected "$HEAP/gcj/le64" refs | grep -P "\t$array\t" | cut -f 1,2)
+	heapobj -r root --refs d | unpadded | grep -x "$holder.$header"
+	heapobj -r root -f kind,length d | grep ^5 | expect '5 ?'
 }
 
 @test "heapobj: a cut or damaged summary gives its whole lines" {

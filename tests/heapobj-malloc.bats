@@ -57,9 +57,10 @@ setup_file() {
 
 @test "heapobj: a cut core lists no chunk that is free, and claims no leak" {
 	start_subject pie 6 3000
+	heap=$(heapmap "$PID" | grep -F '[heap]' | cut -f 1)
 	take_core
 	heapobj -f addr,size core >whole
-	read -r offset size < <(readelf -lW core | awk -v heap="$(heapmap "$PID" | grep -F '[heap]' | cut -f 1)" '$3 == heap { print $2, $5 }')
+	read -r offset size < <(readelf -lW core | awk -v heap="$heap" '$3 == heap { print $2, $5 }')
 	for end in $((offset + size)) $((offset + size / 4)); do
 		head -c "$end" core >part
 		exits 1 heapobj -f addr,size,reachable part
@@ -68,6 +69,19 @@ setup_file() {
 		[ "$(wc -l <out)" -gt 100 ]
 		cut -f 3 out | sort -u | expect 1 '?'
 	done
+}
+
+@test "heapobj: a core that does not list its files has the same leaks" {
+	build_subject unlisted -static
+	start_subject unlisted 9 0
+	take_core
+	heapobj -f addr,reachable core >whole
+	# The type of the note, and its owner.
+	at=$(grep -abo ELIFCORE core | tail -n 1 | cut -d : -f 1)
+	printf NONE | dd of=core bs=1 seek="$at" conv=notrunc status=none
+	exits 0 heapobj -f addr,reachable core
+	said 'does not list its mapped files'
+	same_as whole <out
 }
 
 @test "heapobj: an overwritten chunk header is reported, and the other heaps are listed" {
@@ -79,11 +93,16 @@ setup_file() {
 
 # Start a program that runs some statements, with the pointers p[0] to p[19].
 start_snippet() {
-	gcc -w -xc -o snippet - <<-EOF
+	gcc -w -pthread -xc -o snippet - <<-EOF
+		#include <fcntl.h>
+		#include <malloc.h>
+		#include <pthread.h>
 		#include <signal.h>
 		#include <stdlib.h>
 		#include <string.h>
+		#include <sys/mman.h>
 		#include <sys/prctl.h>
+		#include <unistd.h>
 		char *p[20];
 		int main(void) {
 			prctl(PR_SET_PTRACER, PR_SET_PTRACER_ANY);
@@ -104,6 +123,33 @@ start_snippet() {
 	exits 1 heapobj -f size "$PID"
 	said 'the list of free chunks at .* is overwritten' '4 chunks that may be free are left out'
 	[ "$(grep -cx 40 out)" = 10 ]
+}
+
+@test "heapobj: brings no page into a process, and finds roots in shared and mapped memory" {
+	start_snippet 'int file = open("sparse", O_RDWR | O_CREAT, 0600); ftruncate(file, 1 << 28);
+		void **shared = mmap(0, 1 << 28, 3, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+		void **private = mmap(0, 1 << 28, 3, MAP_PRIVATE, file, 0);
+		shared[99999] = malloc(40); private[99999] = malloc(56); malloc(72); malloc(88);
+		explicit_bzero(alloca(8192), 8192)'
+	heapmap -f size,rss "$PID" | grep ^$((1 << 28)) >before
+	heapobj -f size,reachable "$PID" | grep -E '^(40|56|72)\b' | expect '40 1' '56 1' '72 0'
+	heapmap -f size,rss "$PID" | grep ^$((1 << 28)) | same_as before
+}
+
+@test "heapobj: pointers in pages that the program has protected" {
+	start_snippet 'void **held = memalign(4096, 8192); p[0] = held; *held = malloc(56);
+		mprotect(held, 4096, PROT_READ)'
+	exits 0 heapobj --refs -f offset "$PID"
+	said
+	grep -x 0 out
+}
+
+@test "heapobj: a process whose main thread has left" {
+	start_snippet 'pthread_t first = pthread_self(), second; p[0] = malloc(1000);
+		void *stop(void *first) { pthread_join((pthread_t)first, 0); raise(SIGSTOP); }
+		pthread_create(&second, 0, stop, (void *)first); pthread_exit(0)'
+	heapobj -f size,reachable "$PID" | grep ^1000 | expect '1000 1'
+	heapmap "$PID" | grep '/snippet$'
 }
 
 @test "heapobj: refuses a running process, and heaps that it does not know" {

@@ -7,11 +7,11 @@
 
 #include "base/input.h"
 #include "base/memory.h"
-#include "heap/sources/source.h"
+#include "heap/sources/memory.h"
 
 #define DELETED " (deleted)"
 
-/* What the bytes that the source holds say of a file. */
+/* What the bytes that the source holds say of a file. Each outweighs those before it. */
 enum verdict { UNPROVEN, SAME, DIFFERENT };
 
 /* Uses up the path. Programs map devices too, and opening one of those could hang or do harm. */
@@ -39,7 +39,7 @@ try_name(struct heap_files *files, struct heap_file *file, struct text name)
 	if (files->options.root != NULL)
 		buffer_add(&path, text_of(files->options.root));
 	else if (process != NULL)
-		buffer_printf(&path, "%s/root", heap_process_directory(process));
+		buffer_printf(&path, "%s/root", process->directory);
 	path.length -= text_ends(buffer_text(&path), "/");
 
 	bool exists = try_path(
@@ -70,8 +70,8 @@ find(struct heap_files *files, struct heap_file *file, bool *is_stand_in)
 		return true;
 	if (process != NULL &&
 		try_path(files, file,
-			format_string("%s/map_files/%" PRIx64 "-%" PRIx64,
-				heap_process_directory(process), region->start, region->end)))
+			format_string("%s/map_files/%" PRIx64 "-%" PRIx64, process->directory,
+				region->start, region->end)))
 		return true;
 	*is_stand_in = text_ends(name, DELETED);
 	return *is_stand_in &&
@@ -194,8 +194,9 @@ check_and_place(struct heap_files *files, struct heap_file *file, bool is_stand_
 	for (uint32_t i = file->first_region; i != RANGE_MAP_NONE;
 		i = files->links[i].next_of_file) {
 		has_code |= regions[i].perms[2] == 'x';
-		if (regions[i].file_offset == 0 && verdict == UNPROVEN)
-			verdict = compare(files->space, file, regions[i].start);
+		if (regions[i].file_offset == 0 && verdict != DIFFERENT)
+			verdict = (enum verdict)max_u64(
+				verdict, compare(files->space, file, regions[i].start));
 	}
 	if (verdict == DIFFERENT)
 		return "is from another build than the file that was mapped";

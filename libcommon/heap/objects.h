@@ -13,8 +13,9 @@ struct heap_object {
 	uint64_t size;
 	uint32_t class; /* equal names have equal numbers */
 	uint16_t kind;  /* in the runtime's own numbers */
-	bool is_root;
-	bool lacks_pointers;
+	bool is_root : 1;
+	bool lacks_pointers : 1;
+	bool has_header : 1; /* of unknown size, so that references are not to its start */
 };
 
 struct heap_objects;

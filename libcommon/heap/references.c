@@ -34,7 +34,7 @@ flush(struct scanner *scanner)
 
 		reference.to = heap_index_scan(index, reference.to, reference.word);
 		if (reference.to != HEAP_NO_OBJECT &&
-			(!scanner->needs_starts ||
+			(!scanner->needs_starts || index->items[reference.to].has_header ||
 				index->items[reference.to].address == reference.word))
 			scanner->found[kept++] = reference;
 	}
@@ -70,7 +70,8 @@ scan(struct scanner *scanner, uint32_t from, struct range range)
 
 			if (next == NULL || next->start >= range.to)
 				return false;
-			is_whole &= next->start <= range.from && next->bytes != NULL;
+			is_whole &= next->start <= range.from &&
+				(next->bytes != NULL || next->is_zeros);
 			range.from = max_u64(range.from, next->start);
 			scanner->extent = *next;
 		}

@@ -1,7 +1,7 @@
 #include "heap/space.h"
 
 #include "base/sort.h"
-#include "heap/sources/source.h"
+#include "heap/sources/memory.h"
 
 static void complain(struct heap_space *space, enum status status, const char *format,
 	va_list arguments) __attribute__((format(printf, 3, 0)));
@@ -79,6 +79,8 @@ heap_copy_saved(const struct heap_space *space, uint64_t address, void *to, size
 
 		if (extent->bytes != NULL)
 			memcpy((char *)to + done, extent->bytes + offset, length);
+		else if (extent->is_zeros)
+			memset((char *)to + done, 0, length);
 		else
 			length = heap_process_read(
 				space->process, address + done, (char *)to + done, length);
@@ -109,7 +111,7 @@ heap_region_was_writable(const struct heap_space *space, const struct sym_region
 	const struct sym_region *const next = region + 1;
 
 	return region_is_writable(region) ||
-		(region_is_file(region) && region->perms[2] == '-' &&
+		(region_may_be_file(region) && region->perms[2] == '-' &&
 			next < space->regions + space->region_count && region_is_writable(next) &&
 			text_equal(next->name, region->name));
 }

@@ -23,7 +23,8 @@ enum { HEAP_PAGE = 4096, HEAP_REGIONS_LIMIT = 4000000, HEAP_REGISTERS_LIMIT = 80
 struct heap_extent {
 	uint64_t start;
 	uint64_t size;
-	const char *bytes; /* NULL if they are to be read from the process */
+	const char *bytes; /* NULL if they are zeros, or are to be read from the process */
+	bool is_zeros;
 };
 
 struct heap_thread {

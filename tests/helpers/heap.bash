@@ -11,12 +11,13 @@ build_subject() {
 	g++ -pthread -o "$BATS_FILE_TMPDIR/$1" "${@:2}" "$TOP/tests/helpers/subject.cc"
 }
 
-# Run a program that stops itself, with its output in the file "told", until it has. Sets PID.
+# Run a program that stops itself, with its output in the file "told", until all its threads have. Sets PID.
 start_stopped() {
-	"$@" >told 3>&- &
+	# A group with a stopped member is hung up on when it loses its parent, so it gets its own.
+	setsid "$@" >told 3>&- &
 	PID=$!
 	STARTED+=("$PID")
-	until [[ $(<"/proc/$PID/status") =~ State:.[TZ] ]]; do sleep 0.01; done
+	while grep -qs '^State:.[^TZ]' "/proc/$PID"/task/*/status; do sleep 0.01; done
 }
 
 start_subject() {

@@ -104,8 +104,7 @@ gcj_length(const struct heap_objects *objects, const struct heap_object *object)
 
 	if (class.bytes != NULL && !is_string(class) && !text_starts(class, "["))
 		return NUMBER_NONE;
-	/* The size of a debug header is not recorded. */
-	if (class.bytes == NULL || object->kind == GCJ_JAVA_DEBUG ||
+	if (class.bytes == NULL || object->has_header ||
 		!read_number(objects, object->address + (is_string(class) ? 2 * word + 4 : word), 4,
 			&length))
 		return NUMBER_UNKNOWN;

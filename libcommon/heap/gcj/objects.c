@@ -24,6 +24,7 @@ take_object(struct text *rest, struct heap_object *object, uint64_t *class_addre
 	object->class = GCJ_NO_CLASS;
 	object->kind = (uint16_t)kind;
 	object->is_root = gcj_is_uncollectable(kind);
+	object->has_header = kind == GCJ_JAVA_DEBUG;
 	object->lacks_pointers = kind == GCJ_POINTER_FREE || kind == GCJ_ATOMIC_UNCOLLECTABLE;
 	return true;
 }

@@ -19,7 +19,7 @@ gcj_summary_check_end(struct heap_space *space)
 {
 	struct text content = image_text(&space->image);
 
-	while (text_ends(content, "\n") || text_ends(content, "\r"))
+	while (text_ends(content, "\n") || text_ends(content, "\r") || text_ends(content, " "))
 		content.length--;
 	if (!space->image.is_cut && !text_ends(content, "End free map " DASHES) &&
 		!text_ends(content, "End block map " DASHES))

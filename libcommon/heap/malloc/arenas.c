@@ -219,14 +219,20 @@ try_main_arena(struct malloc_state *state, uint64_t last_bin)
 	return true;
 }
 
-/* The main arena has initial values, so it is in the data of libc or of a static program. */
+/*
+ * The main arena has initial values, so it is in the data of libc or of a static program. Returns
+ * false after a refusal.
+ */
 static bool
-search_region(struct malloc_state *state, const struct sym_region *region)
+search_extent(struct malloc_state *state, struct heap_extent extent)
 {
-	const uint64_t saved_end = region->start +
-		heap_count_saved(state->space, region_range(region));
+	const struct sym_region *const region = heap_region_at(state->space, extent.start);
 
-	for (uint64_t at = region->start; saved_end - at >= state->word; at += state->word)
+	if (extent.bytes == NULL || region == NULL || !region_is_writable(region) ||
+		!region_may_be_file(region) || region->perms[3] == 's')
+		return true;
+	for (uint64_t at = extent.start; extent.start + extent.size - at >= state->word;
+		at += state->word)
 		if (is_empty_bin(state, at) && is_last_bin(state, at) && !try_main_arena(state, at))
 			return false;
 	return true;
@@ -252,11 +258,10 @@ malloc_find_arenas(struct malloc_state *state)
 		state->has_lost_lists |= space->is_damaged && region_is_writable(region) &&
 			region->start % alignment == 0 &&
 			heap_count_saved(space, region_range(region)) == 0;
-
-		if (region_is_writable(region) && region_may_be_file(region) &&
-			region->perms[3] != 's' && !search_region(state, region))
-			return false;
 	}
+	for (size_t i = 0; i < space->extent_count; i++)
+		if (!search_extent(state, space->extents[i]))
+			return false;
 	state->has_lost_lists |= !state->has_main_arena;
 	return true;
 }

@@ -84,7 +84,7 @@ add_candidates(struct malloc_state *state)
 
 		if (next_known < known_count && state->heaps[next_known].start <= at) {
 			at = max_u64(at, state->heaps[next_known++].end);
-		} else if (region == NULL || region_is_file(region) ||
+		} else if (extent->bytes == NULL || region == NULL || region_is_file(region) ||
 			!region_is_writable(region)) {
 			at = extent->start + extent->size;
 		} else if (try_page(state, at, &heap) &&

@@ -50,8 +50,8 @@ read_load(struct reader *reader, const char *header, struct text saved)
 	region.perms[1] = flags & PF_W ? 'w' : '-';
 	region.perms[2] = flags & PF_X ? 'x' : '-';
 	heap_add_region(space, &region);
-	heap_add_extent(
-		space, (struct heap_extent){ start, min_u64(saved.length, size), saved.bytes });
+	heap_add_extent(space,
+		(struct heap_extent){ start, min_u64(saved.length, size), .bytes = saved.bytes });
 }
 
 static void
@@ -170,6 +170,24 @@ name_regions(struct heap_space *space, struct text note)
 	return is_read || note.bytes == NULL;
 }
 
+/* The program headers end where the content of a segment begins. */
+static uint64_t
+count_up_to_content(const struct reader *reader, uint64_t offset)
+{
+	const struct heap_space *const space = reader->space;
+	const size_t size = SIZE_OF(space, Phdr);
+	uint64_t end = reader->content.length;
+	uint64_t at = offset;
+
+	for (; at < end && end - at >= size; at += size) {
+		const char *const header = reader->content.bytes + at;
+
+		if (MEMBER(space, header, Phdr, p_filesz) > 0)
+			end = min_u64(end, MEMBER(space, header, Phdr, p_offset));
+	}
+	return (at - offset) / size;
+}
+
 static struct text
 program_headers(struct reader *reader, const char *header)
 {
@@ -178,15 +196,14 @@ program_headers(struct reader *reader, const char *header)
 	const size_t size = SIZE_OF(space, Phdr);
 	uint64_t count = MEMBER(space, header, Ehdr, e_phnum);
 
-	/*
-	 * A larger count is in a section header at the end. If that is lost, these are still good.
-	 */
+	/* A larger count is in a section header, which comes last and so is the first to be cut. */
 	if (count == PN_XNUM) {
 		const struct text section = take(
 			reader, MEMBER(space, header, Ehdr, e_shoff), SIZE_OF(space, Shdr));
 
-		if (section.length == SIZE_OF(space, Shdr))
-			count = MEMBER(space, section.bytes, Shdr, sh_info);
+		count = section.length == SIZE_OF(space, Shdr) ?
+			MEMBER(space, section.bytes, Shdr, sh_info) :
+			count_up_to_content(reader, offset);
 	}
 	return take(reader, offset, count * size);
 }
@@ -240,5 +257,9 @@ heap_read_core(struct heap_space *space)
 			reader.content.length, reader.full_size);
 	else if (!has_good_notes)
 		heap_space_damage(space, "a note is damaged");
+	else if (reader.file_note.bytes == NULL)
+		report_add(space->report, STATUS_OK,
+			"%s: does not list its mapped files, so it has no symbols or classes",
+			space->name);
 	return true;
 }

@@ -62,7 +62,8 @@ read_records(struct heap_space *space, struct text *rest)
 
 		if (heap_decode_word(space, rest->bytes) != word || start + size < start)
 			return "not the start of a record";
-		heap_add_extent(space, (struct heap_extent){ start, held, rest->bytes + 3 * word });
+		heap_add_extent(space,
+			(struct heap_extent){ start, held, .bytes = rest->bytes + 3 * word });
 		*rest = text_after(*rest, 3 * word + held);
 		if (held < size)
 			return cut;

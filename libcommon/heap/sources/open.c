@@ -74,12 +74,18 @@ heap_set_target(struct heap_space *space, struct text header)
 	return true;
 }
 
+static const char *
+foreign_kind(struct text content)
+{
+	return input_foreign_kind(
+		(struct text){ content.bytes, (size_t)min_u64(content.length, HEAP_PAGE) });
+}
+
 /* What to tell the user of a file that is no core and no dump, or NULL if it is a map. */
 static const char *
 what_else(const char *path, struct text content)
 {
-	const char *const foreign = input_foreign_kind(
-		(struct text){ content.bytes, (size_t)min_u64(content.length, HEAP_PAGE) });
+	const char *const foreign = foreign_kind(content);
 
 	if (foreign != NULL || sym_proc_maps_recognises(content))
 		return foreign;
@@ -103,7 +109,7 @@ read_file(struct heap_space *space, const char *path)
 	space->is_damaged = space->image.is_cut;
 	if (text_starts(content, ELFMAG))
 		return heap_read_core(space);
-	if (gcj_summary_recognises(content))
+	if (gcj_summary_recognises(content) && foreign_kind(content) == NULL)
 		return heap_read_gcj(space, path);
 
 	const char *const stranger = what_else(path, content);
@@ -131,7 +137,9 @@ settle_extents(struct heap_space *space)
 			continue;
 		if (extent->bytes != NULL)
 			extent->bytes += start - extent->start;
-		heap_add_extent(space, (struct heap_extent){ start, end - start, extent->bytes });
+		heap_add_extent(space,
+			(struct heap_extent){
+				start, end - start, extent->bytes, extent->is_zeros });
 		reach = end;
 	}
 	free(sorted);

@@ -24,9 +24,3 @@ bool heap_read_gcj(struct heap_space *, const char *path) MUST_CHECK;
 
 bool heap_process_open(struct heap_space *, const char *pid, unsigned needs) MUST_CHECK;
 void heap_process_close(struct heap_space *);
-
-/* Returns how many bytes could be read. */
-size_t heap_process_read(const struct heap_process *, uint64_t address, void *to, size_t size);
-
-/* /proc/PID */
-const char *heap_process_directory(const struct heap_process *);

@@ -11,6 +11,7 @@
 #include <time.h>
 
 #include "base/memory.h"
+#include "heap/sources/memory.h"
 #include "heap/sources/source.h"
 
 struct task {
@@ -58,6 +59,30 @@ all_tasks(const char *directory, bool (*test)(void *argument, struct task), void
 }
 
 static bool
+take_first(void *id, struct task task)
+{
+	*(pid_t *)id = task.id;
+	return false;
+}
+
+/* A main thread that has left has no memory to show, but every other has a directory of its own. */
+char *
+heap_threads_directory(const char *pid)
+{
+	char *const directory = format_string("/proc/%s", pid);
+	char *const status = format_string("%s/stat", directory);
+	pid_t id = 0;
+
+	if (read_task(status).state == 'Z')
+		(void)all_tasks(directory, take_first, &id);
+	free(status);
+	if (id == 0)
+		return directory;
+	free(directory);
+	return format_string("/proc/%d", id);
+}
+
+static bool
 is_stopped(void *unused, struct task task)
 {
 	(void)unused;
@@ -101,7 +126,7 @@ add_thread(void *space, struct task task)
 void
 heap_threads_read_registers(struct heap_space *space)
 {
-	const char *const directory = heap_process_directory(space->process);
+	const char *const directory = space->process->directory;
 
 	if (!all_tasks(directory, add_thread, space)) {
 		space->thread_count = 0;

@@ -3,7 +3,10 @@
 
 #include "heap/space.h"
 
-/* By a signal or a debugger; this waits up to half a second for it. The directory is /proc/PID. */
+/* The directory in /proc that shows a process, for free(). */
+char *heap_threads_directory(const char *pid);
+
+/* By a signal or a debugger; this waits up to half a second for it. */
 bool heap_threads_are_stopped(const char *directory);
 
 /* Add every thread of a stopped process, which stays stopped; or warn, and add none. */

@@ -1,0 +1,138 @@
+/*
+ * To read a page is to bring it into the process, so a snapshot takes only those that the page map
+ * shows to be there already.
+ */
+#include "heap/sources/memory.h"
+
+#include <inttypes.h>
+#include <unistd.h>
+
+#include "heap/sources/source.h"
+
+enum { PAGES_AT_ONCE = 4096, GUARD_LIMIT = 1 << 20 };
+
+static size_t
+read_at(int fd, uint64_t offset, void *to, size_t size)
+{
+	size_t done = 0;
+
+	for (ssize_t got; done < size && offset + size <= INT64_MAX; done += (size_t)got)
+		if ((got = pread(fd, (char *)to + done, size - done, (off_t)(offset + done))) <= 0)
+			break;
+	return done;
+}
+
+size_t
+heap_process_read(const struct heap_process *process, uint64_t address, void *to, size_t size)
+{
+	return read_at(process->memory, address, to, size);
+}
+
+/* Reading a device's memory could disturb it, and the kernel does not give out [vvar]. */
+static bool
+may_be_read(const struct sym_region *region)
+{
+	const struct text name = region->name;
+
+	return region->end <= INT64_MAX && !text_starts(name, "[vvar") &&
+		(!text_starts(name, "/dev/") || text_starts(name, "/dev/shm/") ||
+			text_starts(name, "/dev/zero"));
+}
+
+static bool
+starts_as_zeros(const struct sym_region *region)
+{
+	return !region_is_file(region) && region->perms[3] == 'p' &&
+		!text_is(region->name, "[vdso]");
+}
+
+/*
+ * A program may protect pages of an allocation, but a large closed region is a reserve. A shared
+ * file may be huge, and no pointer to this heap is of use to those who share it.
+ */
+static bool
+is_worth_a_copy(const struct heap_space *space, const struct sym_region *region)
+{
+	if (starts_as_zeros(region))
+		return region->perms[0] == 'r' || region->end - region->start <= GUARD_LIMIT;
+	return region->perms[0] == 'r' && heap_region_was_writable(space, region) &&
+		(region->perms[3] == 'p' || !region_is_file(region) ||
+			text_ends(region->name, " (deleted)"));
+}
+
+/* From its entry in the page map. In a private mapping, a page that is still the file's is not. */
+static bool
+may_be_written(const struct sym_region *region, uint64_t entry)
+{
+	enum { GUARD_BIT = 58, FILE_BIT = 61, SWAPPED_BIT = 62, PRESENT_BIT = 63 };
+
+	return (entry >> PRESENT_BIT & 1 || entry >> SWAPPED_BIT & 1) &&
+		!(entry >> GUARD_BIT & 1) && !(entry >> FILE_BIT & 1 && region->perms[3] == 'p');
+}
+
+/* A file may end before its mapping does, and a kernel may keep closed pages closed. */
+static void
+add_run(struct heap_space *space, const struct sym_region *region, struct range run,
+	bool is_written)
+{
+	struct heap_extent extent = { run.from, run.to - run.from,
+		.is_zeros = !is_written && starts_as_zeros(region) };
+
+	if (is_written) {
+		char *const copy = arena_allocate(&space->process->copies, (size_t)extent.size);
+
+		extent.bytes = copy;
+		extent.size = heap_process_read(
+			space->process, run.from, copy, (size_t)extent.size);
+	}
+	if (extent.size < run.to - run.from && starts_as_zeros(region) &&
+		region_is_writable(region) && !space->is_damaged)
+		heap_space_damage(
+			space, "its memory at %#" PRIx64 " cannot be read", run.from + extent.size);
+	heap_add_extent(space, extent);
+}
+
+/* Where there is no page map, every page is copied. */
+static void
+copy_region(struct heap_space *space, const struct sym_region *region)
+{
+	const uint64_t page = (uint64_t)sysconf(_SC_PAGESIZE);
+	uint64_t entries[PAGES_AT_ONCE];
+	struct range run = { region->start, region->start };
+	bool run_is_written = false;
+
+	while (run.to < region->end) {
+		const size_t count = (size_t)min_u64((region->end - run.to) / page, PAGES_AT_ONCE);
+		const size_t got = read_at(space->process->page_map,
+			run.to / page * sizeof(*entries), entries, count * sizeof(*entries));
+
+		for (size_t i = 0; i < count; i++, run.to += page) {
+			const bool is_written = i >= got / sizeof(*entries) ||
+				may_be_written(region, entries[i]);
+
+			if (is_written == run_is_written)
+				continue;
+			add_run(space, region, run, run_is_written);
+			run.from = run.to;
+			run_is_written = is_written;
+		}
+	}
+	add_run(space, region, run, run_is_written);
+}
+
+void
+heap_process_add_extents(struct heap_space *space, bool is_snapshot)
+{
+	for (size_t i = 0; i < space->region_count; i++) {
+		const struct sym_region *const region = &space->regions[i];
+
+		if (!may_be_read(region))
+			continue;
+		if (is_snapshot && is_worth_a_copy(space, region))
+			copy_region(space, region);
+		else if (region->perms[0] == 'r')
+			heap_add_extent(space,
+				(struct heap_extent){
+					region->start, .size = region->end - region->start });
+	}
+}
