@@ -30,6 +30,7 @@ FUZZ_SOURCES := $(wildcard tests/fuzz/*.c tests/fuzz/*/*.c)
 FUZZ_OBJECTS := $(patsubst %.c,$(BUILD)/obj/%.o,$(filter-out %/replay.c,$(FUZZ_SOURCES)))
 SOURCES := $(wildcard cmd/*.c) $(LIBRARY_SOURCES) $(PLUGIN_SOURCES) $(TEST_SOURCES) $(FUZZ_SOURCES)
 HEADERS := $(wildcard cmd/*.h libcommon/*/*.h libcommon/*/*/*.h tests/*/*.h tests/*/*/*.h)
+FORMATTED := $(SOURCES) $(HEADERS) $(wildcard tests/programs/*.c tests/*/*.cc)
 SCRIPTS := $(wildcard .ci/*) $(wildcard tests/*.bats tests/*.bash tests/*/*.bats tests/*/*.bash tests/*/*.sh tests/*/*/*.sh)
 PAGES := $(wildcard man/*.[1-9])
 COMPLETIONS := $(foreach shell,bash zsh fish,$(TOOLS:%=$(BUILD)/completions/$(shell)/%))
@@ -174,7 +175,7 @@ TIDY_CHECKS := $(SOURCES:%=tidy/%)
 lint: lint-text lint-gcc lint-clang $(TIDY_CHECKS)
 
 lint-text: $(COMPLETIONS)
-	clang-format --dry-run -Werror $(SOURCES) $(HEADERS)
+	clang-format --dry-run -Werror $(FORMATTED)
 	shellcheck -x $(SCRIPTS)
 	shellcheck -s bash $(filter $(BUILD)/completions/bash/%,$^)
 	for file in $(BUILD)/completions/zsh/*; do zsh -n $$file || exit; done
@@ -188,7 +189,7 @@ $(TIDY_CHECKS): tidy/%: | $(filter deps,$(MAKECMDGOALS))
 	@clang-tidy --quiet $* -- $(SOURCE_FLAGS) -fno-caret-diagnostics
 
 format:
-	clang-format -i $(SOURCES) $(HEADERS)
+	clang-format -i $(FORMATTED)
 
 # Installing
 
