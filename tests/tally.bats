@@ -74,6 +74,7 @@ source "$BATS_TEST_DIRNAME/helpers/common.bash"
 	rows 'time fig' | tally | expect 'time fig 1'
 	refuses 'no field "size" in the first line, "pid.tcycles"$' tally -w size < <(rows 'pid cycles')
 	refuses 'give -H to the first tool' tally -k pid < <(rows '1 5')
+	refuses 'no quotes around them' tally -k pid < <(rows '"pid" "cycles"')
 }
 
 @test "tally: each file has its own header, or goes on from the one before" {

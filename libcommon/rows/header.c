@@ -113,7 +113,9 @@ header_resolve(const struct header *header, struct field_choice *choice, struct 
 	const char *advice = "";
 
 	line.length = (size_t)min_u64(line.length, QUOTE_LIMIT);
-	if (first->field_count == 1)
+	if (text_starts(line, "\""))
+		advice = "; save it with tabs between the fields, and no quotes around them";
+	else if (first->field_count == 1)
 		advice = "; the header must come first, with tabs between its names";
 	else if (header->count == 0)
 		advice = "; give -H to the first tool and keep its header first, or give a number";

@@ -19,9 +19,6 @@ struct msvc_name msvc_read_operator(struct msvc_parser *);
 
 /* names.c */
 
-/* A word, a template instance, or a reference to either. */
-struct text msvc_read_fragment(struct msvc_parser *);
-
 /* A fragment with its scopes. */
 struct text msvc_read_typename(struct msvc_parser *);
 

@@ -59,8 +59,9 @@ print_instance(struct msvc_parser *parser, struct msvc_name name)
 	return MSVC_PRINT(parser, "%%", name.text, name.arguments);
 }
 
-struct text
-msvc_read_fragment(struct msvc_parser *parser)
+/* A word, a template instance, or a reference to either. */
+static struct text
+read_fragment(struct msvc_parser *parser)
 {
 	const char *const start = parser->rest.bytes;
 	const int index = msvc_take_range(parser, '0', '9');
@@ -91,7 +92,7 @@ read_unscoped_name(struct msvc_parser *parser)
 	}
 	if (msvc_take(parser, "?"))
 		return msvc_read_operator(parser);
-	return (struct msvc_name){ .text = msvc_read_fragment(parser) };
+	return (struct msvc_name){ .text = read_fragment(parser) };
 }
 
 static struct text
@@ -100,7 +101,7 @@ read_scope(struct msvc_parser *parser)
 	const char *const start = parser->rest.bytes;
 
 	if (msvc_peek(parser, 1) == '$' || !msvc_take(parser, "?"))
-		return msvc_read_fragment(parser);
+		return read_fragment(parser);
 	if (msvc_peek(parser, 0) == 'A') {
 		msvc_read_word(parser);
 		return enter_name(parser, start, text_of("`anonymous namespace'"));
@@ -124,7 +125,7 @@ read_scopes_around(struct msvc_parser *parser, struct text name)
 struct text
 msvc_read_typename(struct msvc_parser *parser)
 {
-	return read_scopes_around(parser, msvc_read_fragment(parser));
+	return read_scopes_around(parser, read_fragment(parser));
 }
 
 struct msvc_name
