@@ -70,45 +70,52 @@ print_spot(void *argument, const struct sym_spot *spot)
 	output_row(answer->output, answer_field, answer);
 }
 
-static const void *
-resolve_mention(void *argument, const struct mention *mention)
+static void
+pose_questions(struct filter_rows *rows, const struct sym_spot spots[])
 {
-	struct answer *const answer = argument;
-
-	if (mention->is_offset)
-		sym_atlas_find_offset(answer->atlas, mention->base, mention->number, &answer->spot);
-	else
-		sym_atlas_find(answer->atlas, &mention->number, 1, &answer->spot);
-	return answer;
+	for (size_t i = 0; i < rows->count; i++) {
+		rows->questions[i] = (struct memo_key){ sym_spot_source_id(&spots[i]),
+			sym_spot_symbol_id(&spots[i]) };
+		rows->series[0][i] = spots[i].offset;
+		rows->series[1][i] = spots[i].line.line;
+	}
 }
 
 static void
-name_rows(struct tool *tool, struct answer *answer, unsigned address_digits)
+name_rows(struct filter *filter, struct answer *answer)
 {
-	const struct filter_plan plan = {
-		.keys = { { .column = COL_ADDR, .kind = VALUE_ADDRESS } },
-		.series = { COL_OFFSET, COL_LINE },
-		.address_digits = address_digits,
-		.has_few_questions = true,
-	};
-	struct filter *const filter = filter_open(tool, &plan);
 	struct sym_spot spots[FILTER_ROWS];
 	struct filter_rows *rows;
 
 	while ((rows = filter_read(filter)) != NULL) {
 		sym_atlas_find(answer->atlas, rows->keys[0], rows->count, spots);
-		for (size_t i = 0; i < rows->count; i++) {
-			rows->questions[i] = (struct memo_key){ sym_spot_source_id(&spots[i]),
-				sym_spot_symbol_id(&spots[i]) };
-			rows->series[0][i] = spots[i].offset;
-			rows->series[1][i] = spots[i].line.line;
-		}
+		pose_questions(rows, spots);
 		for (size_t i; filter_next_question(filter, &i);) {
 			answer->spot = spots[i];
 			filter_answer(filter, answer_field, answer, NULL);
 		}
 	}
 	(void)filter_close(filter);
+}
+
+static void
+annotate_text(struct prose *prose, struct answer *answer)
+{
+	struct sym_spot spots[FILTER_ROWS];
+	struct filter_rows *rows;
+
+	for (struct text base; (rows = prose_read(prose, &base)) != NULL;) {
+		if (base.bytes != NULL)
+			sym_atlas_find_offset(answer->atlas, base, rows->keys[0][0], spots);
+		else
+			sym_atlas_find(answer->atlas, rows->keys[0], rows->count, spots);
+		pose_questions(rows, spots);
+		for (size_t i; prose_next_question(prose, &i);) {
+			answer->spot = spots[i];
+			prose_answer(prose, answer_field, answer);
+		}
+	}
+	prose_close(prose);
 }
 
 static uint64_t
@@ -182,6 +189,12 @@ main(int argc, char **argv)
 		.atlas = sym_atlas_open(&options, flags, &tool->report) };
 	const bool has_addresses = load_maps(tool, answer.atlas) > 0;
 	const unsigned address_digits = sym_atlas_address_digits(answer.atlas);
+	const struct filter_plan plan = {
+		.keys = { { .column = COL_ADDR, .kind = VALUE_ADDRESS } },
+		.series = { COL_OFFSET, COL_LINE },
+		.address_digits = address_digits,
+		.has_few_questions = true,
+	};
 
 	if (has_addresses && (tool_has(tool, 'l') || tool_has(tool, 'T') || tool_has(tool, 'k')))
 		tool_fail(tool, "addresses cannot be operands with --list, --text or --key");
@@ -192,9 +205,9 @@ main(int argc, char **argv)
 		sym_atlas_list(answer.atlas, print_spot, &answer);
 		output_close(answer.output);
 	} else if (tool_has(tool, 'T')) {
-		prose_annotate(tool, resolve_mention, &answer, answer_field, address_digits);
+		annotate_text(prose_open(tool, &plan), &answer);
 	} else {
-		name_rows(tool, &answer, address_digits);
+		name_rows(filter_open(tool, &plan), &answer);
 	}
 	sym_list_free(&list);
 	sym_atlas_close(answer.atlas);

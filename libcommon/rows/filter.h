@@ -5,11 +5,8 @@
 #pragma once
 
 #include "base/cursor.h"
-#include "rows/memo.h"
+#include "rows/answers.h"
 #include "rows/tool.h"
-#include "rows/value.h"
-
-enum { FILTER_KEYS_LIMIT = 3, FILTER_SERIES_LIMIT = 4, FILTER_ROWS = 256 };
 
 /* A number that the filter needs from each row. */
 struct filter_key {
@@ -33,18 +30,6 @@ struct filter_plan {
 	unsigned address_digits;
 	bool has_few_questions; /* no more than the command has symbols, so no answer need be
 				   forgotten */
-};
-
-struct filter_rows {
-	size_t count;
-
-	/* "-" and "?" are NUMBER_UNKNOWN, and so is a bad key, which is reported. */
-	uint64_t keys[FILTER_KEYS_LIMIT][FILTER_ROWS];
-
-	/* For the command to fill. Rows with the same question get the same columns, but for the
-	 * series. */
-	struct memo_key questions[FILTER_ROWS];
-	uint64_t series[FILTER_SERIES_LIMIT][FILTER_ROWS];
 };
 
 /* The plan must outlive the filter. */

@@ -1,15 +1,18 @@
 #include "rows/prose.h"
 
 #include <ctype.h>
+#include <stdlib.h>
 
-#include "rows/reader.h"
+#include "base/memory.h"
 
-struct annotator {
+struct prose {
 	struct tool *tool;
-	mention_resolver *resolve;
-	void *argument;
-	field_getter *field;
-	unsigned address_digits;
+	struct reader *reader;
+	struct text lines;
+	size_t copied;   /* where the last number that was handed out ends */
+	bool was_offset; /* of that number */
+	uint32_t ends[FILTER_ROWS];
+	struct answers answers;
 };
 
 static bool
@@ -43,16 +46,16 @@ end_of_word(struct text text, size_t start)
 	return end;
 }
 
-/* Read what stands before a number: "app.exe+", "app.exe + ", or glibc's "./app(+". */
-static void
-find_base(struct text before, struct mention *mention)
+/* The name in what stands before a number: "app.exe+", "app.exe + ", or glibc's "./app(+". */
+static struct text
+find_base(struct text before)
 {
 	if (text_ends(before, " + "))
 		before.length -= strlen(" + ");
 	else if (text_ends(before, "+"))
 		before.length -= text_ends(before, "(+") ? 2 : 1;
 	else
-		return;
+		return (struct text){ 0 };
 
 	size_t start = before.length;
 
@@ -60,81 +63,118 @@ find_base(struct text before, struct mention *mention)
 		(is_in_word(before.bytes[start - 1]) ||
 			text_has(text_of(".-+"), before.bytes[start - 1])))
 		start--;
-	mention->is_offset = true;
-	mention->base = text_after(before, start);
+	return text_after(before, start);
 }
 
-static void
-add_note(const struct annotator *annotator, const void *record)
+struct prose *
+prose_open(struct tool *tool, const struct filter_plan *plan)
 {
-	const struct layout *const layout = &annotator->tool->layout;
-	struct buffer *const buffer = &annotator->tool->sink.buffer;
+	struct prose *const prose = allocate(1, sizeof(*prose));
+
+	tool_refuse_terminal(tool);
+	prose->tool = tool;
+	prose->lines = text_of("");
+	prose->reader = tool_require(tool, reader_open("-", &tool->sink, &tool->report));
+	answers_init(&prose->answers, plan->series, plan->address_digits, plan->has_few_questions);
+	return prose;
+}
+
+void
+prose_close(struct prose *prose)
+{
+	reader_close(prose->reader, "");
+	answers_free(&prose->answers);
+	free(prose);
+}
+
+/* Fill the batch from the lines at hand. */
+static void
+find_mentions(struct prose *prose, struct text *base)
+{
+	const struct text text = prose->lines;
+	struct filter_rows *const batch = &prose->answers.batch;
+
+	for (size_t start = prose->copied, end;
+		start < text.length && batch->count < FILTER_ROWS && base->bytes == NULL;
+		start = (size_t)max_u64(end, start + 1)) {
+		const size_t row = batch->count;
+
+		end = is_in_word(text.bytes[start]) ? end_of_word(text, start) : start;
+		if (!parse_mention(
+			    (struct text){ text.bytes + start, end - start }, &batch->keys[0][row]))
+			continue;
+		/* The kernel writes "function+0x1a/0x40", where the second number is a size. */
+		if (prose->was_offset && start == prose->copied + 1 &&
+			text.bytes[prose->copied] == '/')
+			continue;
+
+		const struct text name = find_base((struct text){ text.bytes, start });
+
+		if (name.bytes != NULL && row > 0)
+			return;
+		*base = name;
+		prose->was_offset = name.bytes != NULL;
+		prose->ends[row] = (uint32_t)(end - prose->copied);
+		prose->answers.rows[batch->count++] = (struct row){ .text = text.bytes +
+				prose->copied,
+			.ends = &prose->ends[row],
+			.field_count = 1 };
+		prose->copied = end;
+	}
+}
+
+struct filter_rows *
+prose_read(struct prose *prose, struct text *base)
+{
+	struct sink *const sink = &prose->tool->sink;
+	struct filter_rows *const batch = &prose->answers.batch;
+
+	batch->count = prose->answers.printed = 0;
+	*base = (struct text){ 0 };
+	for (find_mentions(prose, base); batch->count == 0; find_mentions(prose, base)) {
+		buffer_add(&sink->buffer, text_after(prose->lines, prose->copied));
+		sink_poll(sink);
+		prose->lines = reader_read_text(prose->reader);
+		prose->copied = 0;
+		prose->was_offset = false;
+		if (prose->lines.length == 0)
+			return NULL;
+	}
+	return batch;
+}
+
+bool
+prose_next_question(struct prose *prose, size_t *index)
+{
+	const bool is_open = answers_print(&prose->answers, &prose->tool->sink.buffer);
+
+	*index = prose->answers.printed;
+	return is_open;
+}
+
+void
+prose_answer(struct prose *prose, field_getter *field, const void *record)
+{
+	const struct layout *const layout = &prose->tool->layout;
+	struct buffer *const note = &prose->answers.draft;
 	enum column last = COL_NONE;
 
 	for (size_t i = 0; i < layout->count; i++) {
 		const enum column column = layout->columns[i];
-		const struct value value = annotator->field(record, column);
+		const struct value value = field(record, column);
 
 		if (value.kind == VALUE_NONE || value.kind == VALUE_UNKNOWN)
 			continue;
 		if (last == COL_SYMBOL && column == COL_OFFSET)
-			buffer_add_byte(buffer, '+');
+			buffer_add_byte(note, '+');
 		else if (last == COL_FILE && column == COL_LINE)
-			buffer_add_byte(buffer, ':');
+			buffer_add_byte(note, ':');
 		else
-			buffer_add(buffer, text_of(last == COL_NONE ? " <" : " "));
-		value_add(buffer, value, annotator->address_digits);
-		buffer->length--;
+			buffer_add(note, text_of(last == COL_NONE ? " <" : " "));
+		answers_add_value(&prose->answers, column, value);
 		last = column;
 	}
 	if (last != COL_NONE)
-		buffer_add_byte(buffer, '>');
-}
-
-static void
-annotate(const struct annotator *annotator, struct text text)
-{
-	struct sink *const sink = &annotator->tool->sink;
-	size_t copied = 0;
-	size_t offset_end = SIZE_MAX;
-
-	for (size_t start = 0, end; start < text.length; start = (size_t)max_u64(end, start + 1)) {
-		struct mention mention = { 0 };
-
-		end = is_in_word(text.bytes[start]) ? end_of_word(text, start) : start;
-
-		const struct text word = { text.bytes + start, end - start };
-
-		if (!parse_mention(word, &mention.number))
-			continue;
-		/* The kernel writes "function+0x1a/0x40", where the second number is a size. */
-		if (start > 0 && start - 1 == offset_end && text.bytes[offset_end] == '/')
-			continue;
-		find_base((struct text){ text.bytes, start }, &mention);
-		offset_end = mention.is_offset ? end : SIZE_MAX;
-
-		const void *const record = annotator->resolve(annotator->argument, &mention);
-
-		buffer_add(&sink->buffer, (struct text){ text.bytes + copied, end - copied });
-		add_note(annotator, record);
-		copied = end;
-	}
-	buffer_add(&sink->buffer, text_after(text, copied));
-	sink_poll(sink);
-}
-
-void
-prose_annotate(struct tool *tool, mention_resolver *resolve, void *argument, field_getter *field,
-	unsigned address_digits)
-{
-	const struct annotator annotator = { tool, resolve, argument, field, address_digits };
-
-	tool_refuse_terminal(tool);
-
-	struct reader *const reader = tool_require(
-		tool, reader_open("-", &tool->sink, &tool->report));
-
-	for (struct text lines; (lines = reader_read_text(reader)).length > 0;)
-		annotate(&annotator, lines);
-	reader_close(reader, "");
+		buffer_add_byte(note, '>');
+	answers_keep(&prose->answers, NULL);
 }

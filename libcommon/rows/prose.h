@@ -1,20 +1,23 @@
-/* Copy free text, such as a crash log, and put a note after each address in it. */
+/*
+ * Copy free text, such as a crash log, from standard input, and put a note after each address in
+ * it. A note holds the tool's columns that are known: " <main+26 app.c:7>". This is used like a
+ * filter whose rows end at the addresses.
+ */
 #pragma once
 
-#include "rows/tool.h"
-#include "rows/value.h"
+#include "rows/filter.h"
 
-/* A hex number in the text. */
-struct mention {
-	uint64_t number;
-	bool is_offset;   /* it follows a plus sign, as in "app.exe+0x1a2b" */
-	struct text base; /* the name before that sign */
-};
+/* The plan must outlive this. Its input and keys do not count. */
+struct prose *prose_open(struct tool *, const struct filter_plan *);
+void prose_close(struct prose *);
 
-/* The record for a mention, which need last only until the next call. A note
- * of which nothing is known is left out. */
-typedef const void *mention_resolver(void *argument, const struct mention *);
+/*
+ * The next hex numbers, as the first keys, or NULL after the last. One that follows a plus sign, as
+ * in "app.exe+0x1a2b", comes alone, with the name before that sign as *base. Else that has NULL
+ * bytes.
+ */
+struct filter_rows *prose_read(struct prose *, struct text *base);
 
-/* From standard input. A note holds the tool's columns that are known: " <main+26 app.c:7>". */
-void prose_annotate(
-	struct tool *, mention_resolver *, void *argument, field_getter *, unsigned address_digits);
+/* As filter_next_question and filter_answer. */
+bool prose_next_question(struct prose *, size_t *index) MUST_CHECK;
+void prose_answer(struct prose *, field_getter *, const void *record);
