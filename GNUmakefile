@@ -48,7 +48,7 @@ test-programs: $(TEST_BINARIES)
 # With "make -j deps check", nothing may be compiled before the packages are there.
 $(BUILD)/obj/%.o: %.c GNUmakefile | $(filter deps,$(MAKECMDGOALS))
 	@mkdir -p $(@D)
-	$(CC) $(SOURCE_FLAGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
+	$(CC) $(SOURCE_FLAGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -MT '$$(BUILD)/obj/$*.o' -c -o $@ $<
 
 # The assembler includes these.
 $(BUILD)/obj/libcommon/draw/flamegraph.o: libcommon/draw/flamegraph.css libcommon/draw/flamegraph.js
@@ -91,7 +91,7 @@ clean:
 
 PACKAGES := gcc libc6-dev binutils pkg-config libzstd-dev libbsd-dev libelf-dev libdw-dev zlib1g-dev libiberty-dev \
 	libxxhash-dev libcapstone-dev
-PACKAGES_demo := qemu-user
+PACKAGES_demo := qemu-user libc6-dbg
 PACKAGES_check := qemu-user zstd bats parallel time clang lld g++ gdb tmux valgrind g++-aarch64-linux-gnu g++-arm-linux-gnueabihf
 # Any JDK will do for the tests on a live JVM.
 PACKAGES_check += $(if $(shell command -v jstat),,default-jdk-headless)
@@ -121,7 +121,7 @@ demo: programs
 demo-record: export PATH := $(abspath $(BUILD)/bin):$(PATH)
 demo-record: programs
 	qt-record -o $(BUILD)/demo.qtz qt-bb tests/data/minios/trace >/dev/null
-	qt-bb -sH $(BUILD)/demo.qtz | qt-sym $(BUILD)/demo.qtz | tally -k symbol -w insns -n 5 -HP
+	qt-bb -sH $(BUILD)/demo.qtz | qt-sym $(BUILD)/demo.qtz | tally -k object,symbol -w insns -n 5 -HP
 
 check: all test-programs
 	@BUILD=$(abspath $(BUILD)) tests/helpers/run-tests.sh

@@ -115,7 +115,7 @@ loaded_at() {
 	for flags in -Wl,-z,relro -Wl,-z,pack-relative-relocs; do
 		build_subject linked "$flags"
 		start_subject linked 1 0
-		cp "/proc/$PID/maps" maps
+		cat "/proc/$PID/maps" >maps
 		heapmap -x "$(address_of "$BATS_FILE_TMPDIR/linked" motto):14" maps | grep -x 'read-only text'
 		exits 1 heapmap -x "$(address_of "$BATS_FILE_TMPDIR/linked" scribble):16" maps
 		said 'is missing: it was not saved'

@@ -58,6 +58,22 @@ try_name(struct heap_files *files, struct heap_file *file, struct text name)
 	return exists;
 }
 
+/* The link to the program needs fewer privileges than those to other files. */
+static bool
+try_process(struct heap_files *files, struct heap_file *file, const struct sym_region *region)
+{
+	const char *const directory = files->space->process->directory;
+	char *const program = format_string("%s/exe", directory);
+	struct stat info;
+
+	if (stat(program, &info) == 0 && info.st_ino == region->inode)
+		return try_path(files, file, program);
+	free(program);
+	return try_path(files, file,
+		format_string("%s/map_files/%" PRIx64 "-%" PRIx64, directory, region->start,
+			region->end));
+}
+
 /* *is_stand_in is set if the mapped file was deleted, and this one has its name. */
 static bool
 find(struct heap_files *files, struct heap_file *file, bool *is_stand_in)
@@ -68,10 +84,7 @@ find(struct heap_files *files, struct heap_file *file, bool *is_stand_in)
 
 	if (try_name(files, file, name))
 		return true;
-	if (process != NULL &&
-		try_path(files, file,
-			format_string("%s/map_files/%" PRIx64 "-%" PRIx64, process->directory,
-				region->start, region->end)))
+	if (process != NULL && try_process(files, file, region))
 		return true;
 	*is_stand_in = text_ends(name, DELETED);
 	return *is_stand_in &&
