@@ -146,6 +146,12 @@ await() {
 	qt-info run.qtz >/dev/null
 }
 
+@test "qt-record: many children that translate the same code have the same counts" {
+	qt-record -o run.qtz bash -c 'for i in {1..5}; do (printf %g 1.5 >/dev/null); done'
+	qt-bb -sH run.qtz | qt-sym run.qtz 2>/dev/null | tally -k symbol,pid -w insns >profiles
+	grep -F printf_fp profiles | cut -f 1,3 | tally | cut -f 3 | sort -u | expect 5
+}
+
 @test "qt-record: a pipe that the program closes is closed" {
 	qt-record -o run.qtz sh -c 'exec >&- 5>&-; until [ -e go ]; do :; done' 5>&1 |
 		{ timeout 20 cat || touch late; touch go; }

@@ -23,6 +23,7 @@ enum {
 	REC_LANES = 1024,
 	REC_RING_WORDS = 1 << 20,
 	REC_CODE_BYTES = 1 << 18,
+	REC_MEMOS = 1 << 18,
 	REC_INSNS_LIMIT = 512, /* of a block, as in QEMU */
 	REC_INSN_LIMIT = 15,   /* bytes */
 	REC_TEXT_LIMIT = 100,
@@ -116,6 +117,7 @@ struct rec_shared {
 	_Atomic uint32_t reader_sleeps;
 	pthread_mutex_t reader_life;
 
+	_Atomic uint64_t memos[REC_MEMOS][2]; /* only for plugin/memo.h */
 	struct rec_lane lanes[REC_LANES];
 	struct rec_rings rings[REC_LANES];
 };

@@ -127,7 +127,11 @@ take_lane(void)
 bool
 lane_is_open(void)
 {
-	return shared->stop == REC_RUNNING && (lane.shared != NULL || take_lane());
+	if (shared->stop == REC_RUNNING && (lane.shared != NULL || take_lane()))
+		return true;
+	/* Later blocks would have gaps between them. */
+	lane.limit = *lane.head;
+	return false;
 }
 
 static bool
@@ -149,17 +153,18 @@ lane_add_slowly(uint32_t word, uint64_t address)
 		lane_put(*lane.head, word, address, word & REC_ACCESS);
 }
 
-void
+bool
 lane_add_code(const uint8_t *bytes, uint32_t size)
 {
 	if (!lane_is_open() || !wait_until(has_room_for_code, size))
-		return;
+		return false;
 
 	const uint32_t head = lane.shared->code_head;
 
 	for (uint32_t i = 0; i < size; i++)
 		rings()->code[(head + i) % REC_CODE_BYTES] = bytes[i];
 	lane.shared->code_head = head + size;
+	return true;
 }
 
 bool

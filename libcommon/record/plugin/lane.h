@@ -25,8 +25,8 @@ void lane_disown(void);
 /* Take a lane if this thread has none. Returns false if recording has stopped. */
 bool lane_is_open(void) MUST_CHECK;
 
-/* A struct rec_translation and what follows it. */
-void lane_add_code(const uint8_t *bytes, uint32_t size);
+/* A struct rec_translation and what follows it. Returns false likewise. */
+bool lane_add_code(const uint8_t *bytes, uint32_t size) MUST_CHECK;
 
 /* The numbers are replaced by those of the answer. Returns false if none came. */
 bool lane_request(enum rec_request, uint64_t numbers[3]);

@@ -5,6 +5,7 @@
 
 #include "record/arm_mode.h"
 #include "record/plugin/lane.h"
+#include "record/plugin/memo.h"
 #include "record/plugin/memory.h"
 #include "record/plugin/qemu.h"
 #include "record/plugin/syscalls.h"
@@ -54,6 +55,24 @@ length_of(const struct qemu_plugin_tb *tb, size_t index)
 	return shared->machine == EM_ARM && size > REC_ARM_WORD ? REC_ARM_WORD : size;
 }
 
+/* The record has room for the block at its start. Returns 0 if recording has stopped. */
+static uint32_t
+number_of(struct rec_translation block, uint8_t *record)
+{
+	const struct memo_key key = memo_key(memcpy(record, &block, sizeof(block)), block.size);
+
+	block.number = memo_find(key);
+	if (block.number != 0)
+		return block.number;
+	block.number = ++shared->translations;
+	if (block.number >= REC_TRANSLATIONS_LIMIT)
+		shared->stop = REC_OUT_OF_NUMBERS;
+	if (!lane_add_code(memcpy(record, &block, sizeof(block)), block.size))
+		return 0;
+	memo_add(key, block.number);
+	return block.number;
+}
+
 /* Tell qt-record of some of a block's instructions. Returns the translation's number, or 0. */
 static uint32_t
 describe(struct qemu_plugin_tb *tb, size_t first, size_t count)
@@ -89,13 +108,8 @@ describe(struct qemu_plugin_tb *tb, size_t first, size_t count)
 		free(text);
 	}
 	block.size = (uint32_t)(to - record);
-	block.number = ++shared->translations;
-	if (block.number >= REC_TRANSLATIONS_LIMIT)
-		shared->stop = REC_OUT_OF_NUMBERS;
-	memcpy(record, &block, sizeof(block));
 	memory_note_code(block.address, bytes);
-	lane_add_code(record, block.size);
-	return block.number;
+	return number_of(block, record);
 }
 
 /*
