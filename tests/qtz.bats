@@ -115,6 +115,8 @@ profile() {
 	grep -c 'state.damaged$' out | expect 8
 	exits 1 qt-pack -x back t.qtz
 	cmp -n 10000 back/qtrace.bb "$MINIOS/trace/qtrace.bb"
+	exits 1 qt-info back
+	grep -cE '^(exc|method).state.damaged$' out | expect 2
 	# Nothing is known of the threads after the cut.
 	echo '1500000 1 0x8000' | tr ' ' '\t' | exits 1 qt-sym -f object t.qtz
 	cut -f 4 out | expect '?'

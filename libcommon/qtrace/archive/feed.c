@@ -104,7 +104,7 @@ qtz_feed_finish(struct qtz_feed *feed, struct report *report)
 {
 	const struct qtz_file *const file = feed->file;
 
-	if (!feed->is_reported && feed->ending == QTZ_FAULTED && !file->keeps_faults_quiet)
+	if (!feed->is_reported && feed->ending == QTZ_FAULTED && !file->is_being_restored)
 		report_add(
 			report, STATUS_DAMAGED, "%s: %.*s", file->name, TEXT_FORMAT(feed->fault));
 	if (!feed->is_reported && feed->ending == QTZ_MALFORMED)

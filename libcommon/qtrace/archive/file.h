@@ -14,7 +14,7 @@ struct qtz_file {
 	size_t count, capacity;
 	size_t first; /* where the streams that can seek begin */
 	bool is_cut;  /* the archive had more chunks than these, which has been reported */
-	bool keeps_faults_quiet; /* a stream that was packed with damage ends without a message */
+	bool is_being_restored; /* so each stream ends as its file is to, and faults are no news */
 };
 
 /* Whether the first bytes of a file, however few, are those of an archive. */

@@ -67,7 +67,7 @@ admit(struct reader *reader, bool is_well_formed)
 static enum qt_read
 finish_with_blocks(struct reader *reader)
 {
-	return reader->feed.ending == QTZ_CUT ?
+	return reader->feed.ending == QTZ_CUT && !reader->feed.file->is_being_restored ?
 		QT_END :
 		qtz_feed_finish(&reader->feed, reader->trace->report);
 }

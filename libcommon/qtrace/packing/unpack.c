@@ -146,7 +146,7 @@ qt_unpack(const char *path, const char *directory, qt_progress *progress, struct
 	} else if ((error = make_empty_directory(directory)) != 0) {
 		report_add(report, STATUS_FAILED, "%s: %s", directory, strerror(error));
 	} else {
-		file->keeps_faults_quiet = true;
+		file->is_being_restored = true;
 		restore(trace, directory, progress);
 	}
 	qt_close(trace);
