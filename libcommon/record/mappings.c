@@ -21,7 +21,7 @@ static void
 record_file(struct rec_timeline *timeline, const struct sym_region *region, struct range range)
 {
 	char *const path = format_string("%.*s", TEXT_FORMAT(region->name));
-	struct qt_event event = rec_event(QT_MMAP);
+	struct qt_event event = qt_blank_event(QT_MMAP, 0);
 	struct report unheard = { 0 };
 	struct image image = { 0 };
 	struct elf_file file = { 0 };
@@ -112,7 +112,7 @@ rec_mappings_locate(
 void
 rec_mappings_unmap(struct rec_mappings *mappings, struct range range)
 {
-	struct qt_event event = rec_event(QT_MUNMAP);
+	struct qt_event event = qt_blank_event(QT_MUNMAP, 0);
 
 	event.start = range.from;
 	event.end = min_u64(range.to, NUMBER_NONE - 1);

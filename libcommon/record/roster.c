@@ -32,7 +32,7 @@ rec_roster_spawn(struct rec_roster *roster, uint32_t parent, uint32_t tid, uint3
 {
 	const struct rec_thread *const sibling = tid != tgid ? find(roster, parent) : NULL;
 	const uint64_t group_status = sibling != NULL ? sibling->group_status : NUMBER_UNKNOWN;
-	struct qt_event event = rec_event(tid == tgid ? QT_FORK : QT_CLONE);
+	struct qt_event event = qt_blank_event(tid == tgid ? QT_FORK : QT_CLONE, 0);
 
 	event.arg = tid;
 	event.tgid = tgid;
@@ -44,7 +44,7 @@ rec_roster_spawn(struct rec_roster *roster, uint32_t parent, uint32_t tid, uint3
 static void
 record_exec(struct rec_roster *roster, uint32_t tid, const struct text *words, size_t count)
 {
-	struct qt_event event = rec_event(QT_EXEC);
+	struct qt_event event = qt_blank_event(QT_EXEC, 0);
 
 	event.texts = words;
 	event.text_count = count;
@@ -55,7 +55,7 @@ record_exec(struct rec_roster *roster, uint32_t tid, const struct text *words, s
 static void
 record_exit(struct rec_roster *roster, uint32_t tid, uint64_t status)
 {
-	struct qt_event event = rec_event(QT_EXIT);
+	struct qt_event event = qt_blank_event(QT_EXIT, 0);
 
 	event.arg = status;
 	rec_timeline_turn_to(roster->timeline, tid);
@@ -115,7 +115,7 @@ rec_roster_admit(struct rec_roster *roster, uint32_t tid, uint32_t tgid, uint32_
 void
 rec_roster_rename(struct rec_roster *roster, uint32_t tid, struct text name)
 {
-	struct qt_event event = rec_event(QT_NAME);
+	struct qt_event event = qt_blank_event(QT_NAME, 0);
 
 	event.arg = tid;
 	event.texts = &name;

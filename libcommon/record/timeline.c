@@ -114,17 +114,6 @@ rec_timeline_translate(struct rec_timeline *timeline, const struct rec_translati
 	return rec_numbering_add(&timeline->numbering, translation);
 }
 
-struct qt_event
-rec_event(enum qt_event_kind kind)
-{
-	return (struct qt_event){ .kind = kind,
-		.arg = NUMBER_NONE,
-		.tgid = NUMBER_NONE,
-		.start = NUMBER_NONE,
-		.end = NUMBER_NONE,
-		.file_offset = NUMBER_NONE };
-}
-
 void
 rec_timeline_event(struct rec_timeline *timeline, struct qt_event event)
 {
@@ -135,7 +124,7 @@ rec_timeline_event(struct rec_timeline *timeline, struct qt_event event)
 void
 rec_timeline_turn_to(struct rec_timeline *timeline, uint32_t tid)
 {
-	struct qt_event event = rec_event(QT_SWITCH);
+	struct qt_event event = qt_blank_event(QT_SWITCH, 0);
 
 	if (timeline->tid == tid)
 		return;

@@ -16,9 +16,6 @@ bool rec_timeline_translate(struct rec_timeline *, const struct rec_translation 
 /* What follows is this thread's. */
 void rec_timeline_turn_to(struct rec_timeline *, uint32_t tid);
 
-/* An event that has only its kind. */
-struct qt_event rec_event(enum qt_event_kind);
-
 /* The time is filled in. */
 void rec_timeline_event(struct rec_timeline *, struct qt_event);
 
