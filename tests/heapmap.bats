@@ -35,6 +35,7 @@ loaded_at() {
 	{ printf '\xef\xbb\xbf' && sed 's/$/\r/' "$HEAP/maps/synthetic.maps"; } | heapmap | unpadded | same_as want
 	head -c -1 "$HEAP/maps/node.smaps" | heapmap | same_as <(head -c -1 "$HEAP/maps/node.maps" | heapmap)
 	heapmap -a 7f0000001fff:7f0000002001 "$HEAP/maps/synthetic.maps" | unpadded | same_as <(sed -n 6,7p want)
+	sed 's/$/  /' "$HEAP/maps/node.maps" | heapmap | same_as <(heapmap "$HEAP/maps/node.maps")
 }
 
 @test "heapmap: smaps agrees with pmap -x" {

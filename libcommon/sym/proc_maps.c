@@ -46,7 +46,6 @@ parse_region(struct text line, struct sym_region *region)
 		!take_decimal(&line, &region->inode))
 		return false;
 	memcpy(region->perms, perms.bytes, perms.length);
-	/* Blanks at the end are a part of the name. */
 	region->name = text_after(line, indent_of(line));
 	if (text_starts(region->name, "/"))
 		region->file_offset = offset;
@@ -119,6 +118,8 @@ sym_proc_maps_read(struct text text, struct sym_origin origin,
 	size_t number = origin.first_line;
 	size_t bad_line = 0;
 	bool is_cut = false;
+	/* Blanks at the end are a part of a name, unless a terminal has padded every line. */
+	const bool is_padded = text_find(text, " [stack] ") != NULL;
 	struct text line;
 
 	for (; text_split(&rest, '\n', &line); number++) {
@@ -129,6 +130,8 @@ sym_proc_maps_read(struct text text, struct sym_origin origin,
 			break;
 
 		line.length -= text_ends(line, "\r");
+		if (is_padded)
+			line = text_trim(line);
 		if (text_trim(line).length == 0 || parse_key(line, &entry))
 			continue;
 		if (!parse_region(line, &region)) {
