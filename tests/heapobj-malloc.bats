@@ -125,6 +125,27 @@ start_snippet() {
 	[ "$(grep -cx 40 out)" = 10 ]
 }
 
+@test "heapobj: a free list that leads out of a cut core costs no allocation before the cut" {
+	start_snippet 'for (int i = 0; i < 20; i++) p[i] = calloc(1, 40);
+		malloc(100000); free(malloc(40)); free(p[0])'
+	heap=$(heapmap "$PID" | grep -F '[heap]' | cut -f 1)
+	take_core
+	head -c $(($(readelf -lW core | awk -v heap="$heap" '$3 == heap { print $2 }') + 8192)) core >part
+	exits 1 heapobj -f size part
+	[ "$(grep -cx 40 out)" = 19 ]
+}
+
+@test "heapobj: a process that was stopped while its heap grew or shrank" {
+	allocate='for (int i = 0; i < 20; i++) p[i] = malloc(40)'
+	for state in "$allocate; memset(p[19], 0, 48)" "$allocate; sbrk(-8192)" \
+		"void *grow(void *_) { $allocate; memset(p[19], 0, 48); raise(SIGSTOP); }
+		pthread_t thread; pthread_create(&thread, 0, grow, 0); pause()"; do
+		start_snippet "$state"
+		exits 0 heapobj -f size,retained "$PID"
+		[ "$(grep -cx '40.40' out)" = 20 ]
+	done
+}
+
 @test "heapobj: brings no page into a process, and finds roots in shared and mapped memory" {
 	start_snippet 'int file = open("sparse", O_RDWR | O_CREAT, 0600); ftruncate(file, 1 << 28);
 		void **shared = mmap(0, 1 << 28, 3, MAP_SHARED | MAP_ANONYMOUS, -1, 0);

@@ -113,7 +113,8 @@ try_thread_heap(struct malloc_state *state, uint64_t start)
 	}
 	malloc_add_heap(state,
 		(struct malloc_heap){ start, start + size, malloc_chunk_from(state, header_end),
-			MALLOC_THREAD, 0 });
+			MALLOC_THREAD,
+			heap_word_or_zero(state->space, arena + layout->top_offset) });
 }
 
 /* The arenas form a ring. Returns how many it has, or 0 if it does not lead back to this one. */
@@ -175,9 +176,13 @@ add_main_heap(struct malloc_state *state, uint64_t arena, struct fields fields)
 		(heap_decode(space, flags, sizeof(flags)) & NOT_CONTIGUOUS))
 		return heap_space_refuse(space,
 			"its main heap is in pieces, because brk failed or is not used; that layout is not supported");
-	/* If the top chunk was overwritten or cut off, the heap still ends with its mapping. */
+	/*
+	 * If the top chunk was overwritten or cut off, the heap still ends with its mapping. While
+	 * free() gives memory back, it is the mapping that is short.
+	 */
 	if (region != NULL &&
-		(end == top || end % HEAP_PAGE != 0 || heap_region_at(space, end - 1) == NULL))
+		(end == top || end % HEAP_PAGE != 0 || end - size > top ||
+			heap_region_at(space, end - size) == NULL))
 		end = region->end;
 	if (region == NULL || size > end || heap_region_at(space, end - size) == NULL)
 		return heap_space_refuse(space,

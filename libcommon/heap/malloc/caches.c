@@ -63,6 +63,27 @@ member_at(const struct malloc_state *state, const struct list *list, uint64_t li
 		NULL;
 }
 
+static bool
+may_be_header(const struct malloc_state *state, uint64_t address, uint64_t size)
+{
+	uint64_t head;
+
+	return !heap_saved_word(state->space, address, &head) ||
+		chunk_size(head) == size + state->word;
+}
+
+/* Whether a word could be the link of a list that holds an allocation's size. */
+static bool
+may_be_link(const struct malloc_state *state, uint64_t link, uint64_t size)
+{
+	const struct sym_region *const region = heap_region_at(state->space, link);
+
+	return link == 0 ||
+		(region != NULL && region_is_writable(region) && link % (2 * state->word) == 0 &&
+			(may_be_header(state, link - state->word, size) ||
+				may_be_header(state, link + state->word, size)));
+}
+
 /* Returns false if the list is broken. A link of the wrong form leads to no chunk. */
 static bool
 drop_list(struct malloc_state *state, const struct list *list)
@@ -78,6 +99,10 @@ drop_list(struct malloc_state *state, const struct list *list)
 		member = member_at(state, list, unmasked);
 		if (member == NULL)
 			member = member_at(state, list, link);
+		/* A link into the part that was cut off still shows its form. */
+		state->has_masked_links |= member == NULL &&
+			!may_be_link(state, link, list->size) &&
+			may_be_link(state, unmasked, list->size);
 	}
 	return list->head == 0;
 }
@@ -172,27 +197,6 @@ drop_fastbins(struct malloc_state *state, const struct malloc_arena *arena)
 		drop_or_complain(state,
 			&(struct list){ heap_word_or_zero(state->space, arena->fastbins + i * word),
 				2 * word, (i + 2) * 2 * word - word });
-}
-
-static bool
-may_be_header(const struct malloc_state *state, uint64_t address, uint64_t size)
-{
-	uint64_t head;
-
-	return !heap_saved_word(state->space, address, &head) ||
-		chunk_size(head) == size + state->word;
-}
-
-/* Whether a word could be the link of a list that holds an allocation's size. */
-static bool
-may_be_link(const struct malloc_state *state, uint64_t link, uint64_t size)
-{
-	const struct sym_region *const region = heap_region_at(state->space, link);
-
-	return link == 0 ||
-		(region != NULL && region_is_writable(region) && link % (2 * state->word) == 0 &&
-			(may_be_header(state, link - state->word, size) ||
-				may_be_header(state, link + state->word, size)));
 }
 
 /* Drop the chunks that look like members of a list. Returns how many. */

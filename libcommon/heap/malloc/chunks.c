@@ -3,7 +3,7 @@
 
 #include "heap/malloc/malloc.h"
 
-enum ending { AT_END, AT_MISSING_BYTES, AT_FENCE, AT_BAD_HEADER, AT_BAD_TOP };
+enum ending { AT_END, AT_MISSING_BYTES, AT_FENCE, AT_BAD_HEADER, AT_NEW_TOP, AT_BAD_TOP };
 
 /*
  * The top chunk reaches the end of its heap. An arena's older heaps end with a header of size 0
@@ -29,13 +29,16 @@ is_sound(const struct malloc_state *state, const struct malloc_heap *heap, uint6
 			is_last(heap, chunk, size));
 }
 
-/* Where someone else moved the break, malloc ends its run with chunks that are only a header. */
+/*
+ * A growing process is often stopped in the page fault that a new top chunk's header causes. Where
+ * someone else moved the break, malloc ends its run with chunks that are only a header.
+ */
 static enum ending
 explain(const struct malloc_state *state, const struct malloc_heap *heap, uint64_t chunk,
 	uint64_t head)
 {
 	if (chunk == heap->top)
-		return AT_BAD_TOP;
+		return head == 0 ? AT_NEW_TOP : AT_BAD_TOP;
 	if (heap->kind == MALLOC_MAIN && (head & ~(uint64_t)PREVIOUS_IN_USE) == 2 * state->word)
 		return AT_FENCE;
 	return AT_BAD_HEADER;
@@ -129,11 +132,12 @@ malloc_walk(struct malloc_state *state, const struct malloc_heap *heap)
 	const enum ending ending = follow(state, heap, true, &chunk);
 
 	/* A free chunk would have merged with the top one, so the one before that is in use. */
-	if (ending == AT_BAD_TOP) {
+	if (ending == AT_NEW_TOP || ending == AT_BAD_TOP) {
 		add_chunk(state, heap, chunk, heap->top - chunk);
-		heap_space_damage(state->space,
-			"the allocation at %#" PRIx64 " has overflowed into the top chunk",
-			chunk + 2 * state->word);
+		if (ending == AT_BAD_TOP)
+			heap_space_damage(state->space,
+				"the allocation at %#" PRIx64 " has overflowed into the top chunk",
+				chunk + 2 * state->word);
 		return true;
 	}
 	state->has_lost_lists |= ending != AT_END;
@@ -145,6 +149,8 @@ malloc_walk(struct malloc_state *state, const struct malloc_heap *heap)
 			"the chunk header next to %#" PRIx64
 			" is %s; the heap is left out from there to %#" PRIx64,
 			chunk + 2 * state->word,
-			ending == AT_BAD_HEADER ? "overwritten" : "not saved", heap->end);
+			ending == AT_BAD_HEADER ? "overwritten, or malloc was writing it" :
+						  "not saved",
+			heap->end);
 	return true;
 }

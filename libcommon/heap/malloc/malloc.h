@@ -20,7 +20,7 @@ struct malloc_heap {
 	uint64_t end;
 	uint64_t first_chunk;
 	enum malloc_kind kind;
-	uint64_t top; /* the last chunk of the main heap, if the arena tells */
+	uint64_t top; /* the last chunk of its arena's newest heap, or 0 */
 };
 
 struct malloc_arena {

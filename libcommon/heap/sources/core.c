@@ -253,7 +253,7 @@ heap_read_core(struct heap_space *space)
 		return true;
 	if (reader.full_size > reader.content.length)
 		heap_space_damage(space,
-			"byte %zu: the core is cut; it should have %" PRIu64 " bytes",
+			"byte %zu: the core is cut; it should have at least %" PRIu64 " bytes",
 			reader.content.length, reader.full_size);
 	else if (!has_good_notes)
 		heap_space_damage(space, "a note is damaged");
