@@ -121,10 +121,17 @@ has_stream(const struct qt_trace *trace, enum qt_stream stream)
 static bool
 require(const struct qt_trace *trace, enum qt_stream stream)
 {
-	if (!has_stream(trace, stream))
+	if (has_stream(trace, stream))
+		return true;
+	if (qtz_file_of(trace)->subject.system == QTZ_PROGRAM &&
+		(stream == QT_STREAM_LOAD || stream == QT_STREAM_STORE))
+		report_add(trace->report, STATUS_FAILED,
+			"%s: the recording has no loads and stores; qt-record adds them with -M",
+			trace->path);
+	else
 		report_add(trace->report, STATUS_FAILED, "%s: the archive has no qtrace.%s",
 			trace->path, qt_stream_name(stream));
-	return has_stream(trace, stream);
+	return false;
 }
 
 /* Only the dexlist is kept as the emulator's bytes. */
