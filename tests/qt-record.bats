@@ -32,6 +32,7 @@ await() {
 		exits 7 qt-record -M -o run.qtz ./loop
 		said
 		[ "$(qt-insn run.qtz | wc -l)" = "$count" ]
+		qt-insn -l -f addr,word run.qtz | sort -u | same_as <(qt-insn -s -f addr,word run.qtz | cut -f 1,2 | sort -u)
 		qt-bb -s -f insns,cycles run.qtz | expect "$count $count"
 		qt-insn -s -f addr,asm,count run.qtz | grep -F "$store" | cut -f 1,3 >stores
 		qt-mem -f op,data,addr run.qtz | grep ^store | tally |
@@ -55,6 +56,7 @@ await() {
 	[ "$(uname -m)" = x86_64 ] || skip 'the counts are compared on x86-64'
 	valgrind -q --tool=callgrind --skip-plt=no --separate-recs=1 --compress-strings=no --callgrind-out-file=counts "$WORK" >want
 	qt-record -o run.qtz "$WORK" | same_as want
+	refuses 'has no loads and stores; qt-record adds them with -M' qt-mem run.qtz
 	profile run.qtz >first
 	# The line after a call is the cost of the callee.
 	awk -v OFS='\t' '/^fn=/ { name = substr($0, 4) } /^calls=/ { getline; next } /^[0-9+*-]/ { sum[name] += $2 }

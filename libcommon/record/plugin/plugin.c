@@ -55,11 +55,15 @@ length_of(const struct qemu_plugin_tb *tb, size_t index)
 	return shared->machine == EM_ARM && size > REC_ARM_WORD ? REC_ARM_WORD : size;
 }
 
-/* The record has room for the block at its start. Returns 0 if recording has stopped. */
+/* Give the translation in a record a number, and tell qt-record. 0 if recording has stopped. */
 static uint32_t
-number_of(struct rec_translation block, uint8_t *record)
+number_of(uint8_t *record)
 {
-	const struct memo_key key = memo_key(memcpy(record, &block, sizeof(block)), block.size);
+	struct rec_translation block;
+
+	memcpy(&block, record, sizeof(block));
+
+	const struct memo_key key = memo_key(record, block.size);
 
 	block.number = memo_find(key);
 	if (block.number != 0)
@@ -73,15 +77,14 @@ number_of(struct rec_translation block, uint8_t *record)
 	return block.number;
 }
 
-/* Tell qt-record of some of a block's instructions. Returns the translation's number, or 0. */
-static uint32_t
-describe(struct qemu_plugin_tb *tb, size_t first, size_t count)
+/* Write some of a block's instructions as a translation. Returns false if they have no code. */
+static bool
+describe(struct qemu_plugin_tb *tb, size_t first, size_t count, uint8_t *record)
 {
 	const struct qemu_plugin_insn *const start = qemu_plugin_tb_get_insn(tb, first);
 	const uint8_t *const bytes = qemu_plugin_insn_haddr(start);
 	struct rec_translation block = { .address = qemu_plugin_insn_vaddr(start),
 		.insns = (uint16_t)count };
-	uint8_t record[REC_TRANSLATION_LIMIT];
 	uint8_t *to = record + sizeof(block);
 
 	for (size_t i = 0; i < count; i++) {
@@ -90,7 +93,7 @@ describe(struct qemu_plugin_tb *tb, size_t first, size_t count)
 
 		/* QEMU does the work of the kernel's helper pages itself, without any code. */
 		if (length == 0 || length > REC_INSN_LIMIT || bytes == NULL)
-			return 0;
+			return false;
 		*to++ = (uint8_t)length;
 		block.byte_count += (uint16_t)length;
 		if (shared->wants_accesses)
@@ -108,14 +111,21 @@ describe(struct qemu_plugin_tb *tb, size_t first, size_t count)
 		free(text);
 	}
 	block.size = (uint32_t)(to - record);
+	memcpy(record, &block, sizeof(block));
 	memory_note_code(block.address, bytes);
-	return number_of(block, record);
+	return true;
 }
 
 /*
  * An x86 instruction that turns out to cross a page is left for the next block, but up to QEMU 8.1
- * it is still listed in this one. So one that may is a block of its own, noted only if it runs.
+ * it is still listed in this one, in part. So one that may is a block of its own, which qt-record
+ * hears of only if it runs.
  */
+struct suspect {
+	_Atomic uint32_t number;
+	uint8_t record[sizeof(struct rec_translation) + 1 + REC_INSN_LIMIT];
+};
+
 static bool
 may_end_in_ghost(struct qemu_plugin_tb *tb, size_t count)
 {
@@ -125,24 +135,50 @@ may_end_in_ghost(struct qemu_plugin_tb *tb, size_t count)
 }
 
 static void
+on_suspect(unsigned cpu, void *argument)
+{
+	struct suspect *const suspect = argument;
+	uint8_t record[sizeof(suspect->record)]; /* another thread may be here too */
+
+	if (suspect->number == 0 && lane_is_open())
+		suspect->number = number_of(memcpy(record, suspect->record, sizeof(record)));
+	if (suspect->number != 0)
+		on_block(cpu, as_data(suspect->number));
+}
+
+/* QEMU does not tell when it drops a block, so the suspect is never freed. */
+static void
+watch_suspect(struct qemu_plugin_tb *tb, size_t index)
+{
+	struct suspect *const suspect = calloc(1, sizeof(*suspect));
+
+	if (suspect == NULL)
+		abort();
+	if (describe(tb, index, 1, suspect->record))
+		qemu_plugin_register_vcpu_insn_exec_cb(
+			qemu_plugin_tb_get_insn(tb, index), on_suspect, QEMU_NO_REGISTERS, suspect);
+	else
+		free(suspect);
+}
+
+static void
 on_translation(uint64_t plugin, struct qemu_plugin_tb *tb)
 {
 	const size_t count = qemu_plugin_tb_n_insns(tb);
+	uint8_t record[REC_TRANSLATION_LIMIT];
 
 	(void)plugin;
 	if (count == 0 || count > REC_INSNS_LIMIT || !lane_is_open())
 		return;
 
 	const size_t sure_count = count - may_end_in_ghost(tb, count);
-	const uint32_t number = describe(tb, 0, sure_count);
-	const uint32_t last = sure_count < count ? describe(tb, sure_count, 1) : 0;
+	const uint32_t number = describe(tb, 0, sure_count, record) ? number_of(record) : 0;
 
 	if (number != 0)
 		qemu_plugin_register_vcpu_tb_exec_cb(
 			tb, on_block, QEMU_NO_REGISTERS, as_data(number));
-	if (last != 0)
-		qemu_plugin_register_vcpu_insn_exec_cb(qemu_plugin_tb_get_insn(tb, sure_count),
-			on_block, QEMU_NO_REGISTERS, as_data(last));
+	if (sure_count < count)
+		watch_suspect(tb, sure_count);
 }
 
 int
