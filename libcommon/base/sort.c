@@ -86,16 +86,20 @@ sort_order(const void *items, size_t count, size_t item_size)
 	return order;
 }
 
-void *
-sort_copy(const void *items, size_t count, size_t item_size)
+void
+sort_items(void *items, size_t count, size_t item_size)
 {
+	if (count == 0)
+		return;
+
 	uint32_t *const order = sort_order(items, count, item_size);
 	char *const copy = allocate(count, item_size);
 
 	for (size_t i = 0; i < count; i++)
 		memcpy(copy + i * item_size, (const char *)items + order[i] * item_size, item_size);
+	memcpy(items, copy, count * item_size);
 	free(order);
-	return copy;
+	free(copy);
 }
 
 size_t

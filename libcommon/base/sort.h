@@ -1,4 +1,4 @@
-/* Sort by a 64-bit key, without moving the items. */
+/* Sort by a 64-bit key. */
 #pragma once
 
 #include <stddef.h>
@@ -11,8 +11,8 @@
 uint32_t *sort_order(const void *items, size_t count, size_t item_size)
 	__attribute__((returns_nonnull));
 
-/* A copy of such items in that order, for free(). */
-void *sort_copy(const void *items, size_t count, size_t item_size) __attribute__((returns_nonnull));
+/* Put such items in that order. */
+void sort_items(void *items, size_t count, size_t item_size);
 
 /* Among such items in order, the index of the first whose key is higher than this, or count. */
 size_t sorted_above(const void *items, size_t count, size_t item_size, uint64_t key);

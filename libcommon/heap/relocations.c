@@ -175,12 +175,7 @@ relocations_read(const struct elf_file *file, const struct heap_space *space)
 	for (Elf_Scn *section = NULL; (section = elf_nextscn(file->elf, section)) != NULL;)
 		if (gelf_getshdr(section, &header) != NULL && (header.sh_flags & SHF_ALLOC))
 			read_section(&reader, section, &header);
-
-	struct relocation *const sorted = sort_copy(
-		relocations->items, relocations->count, sizeof(*sorted));
-
-	free(relocations->items);
-	relocations->items = sorted;
+	sort_items(relocations->items, relocations->count, sizeof(*relocations->items));
 	return relocations;
 }
 

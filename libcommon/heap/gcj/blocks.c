@@ -1,7 +1,5 @@
 #include "heap/gcj/blocks.h"
 
-#include <stdlib.h>
-
 #include "base/memory.h"
 #include "base/sort.h"
 #include "heap/gcj/java.h"
@@ -55,9 +53,9 @@ measure(struct gcj_block *block, const struct heap_objects *objects)
 static struct gcj_block *
 read_lines(struct heap_space *space, const struct heap_objects *objects, size_t *count)
 {
-	struct gcj_block *blocks = NULL;
+	size_t capacity = 1;
+	struct gcj_block *blocks = allocate(capacity, sizeof(*blocks));
 	struct gcj_section map = { 0 };
-	size_t capacity = 0;
 	bool has_bad_line = false;
 
 	*count = 0;
@@ -75,7 +73,6 @@ read_lines(struct heap_space *space, const struct heap_objects *objects, size_t 
 			has_bad_line = true;
 		}
 	}
-
 	return blocks;
 }
 
@@ -93,9 +90,8 @@ gcj_read_blocks(struct heap_space *space, size_t *count)
 		heap_objects_open(space, NULL, false) :
 		NULL;
 	struct gcj_block *const blocks = read_lines(space, objects, count);
-	struct gcj_block *const sorted = sort_copy(blocks, *count, sizeof(*blocks));
 
 	heap_objects_close(objects);
-	free(blocks);
-	return sorted;
+	sort_items(blocks, *count, sizeof(*blocks));
+	return blocks;
 }

@@ -14,17 +14,6 @@ malloc_add_heap(struct malloc_state *state, struct malloc_heap heap)
 	state->heaps[state->heap_count++] = heap;
 }
 
-static void
-sort_heaps(struct malloc_state *state)
-{
-	struct malloc_heap *const sorted = sort_copy(
-		state->heaps, state->heap_count, sizeof(*sorted));
-
-	free(state->heaps);
-	state->heaps = sorted;
-	state->heap_capacity = state->heap_count;
-}
-
 static bool
 find_allocations(struct malloc_state *state)
 {
@@ -41,9 +30,9 @@ find_allocations(struct malloc_state *state)
 			"no heap of glibc's malloc was found; other allocators and layouts are not supported");
 	if (!state->has_main_arena)
 		malloc_recover_main_heap(state);
-	sort_heaps(state);
+	sort_items(state->heaps, state->heap_count, sizeof(*state->heaps));
 	malloc_find_mmapped(state);
-	sort_heaps(state);
+	sort_items(state->heaps, state->heap_count, sizeof(*state->heaps));
 	for (size_t i = 0; i < state->heap_count; i++) {
 		if (state->heaps[i].start < reach)
 			return heap_space_refuse(

@@ -124,12 +124,12 @@ read_file(struct heap_space *space, const char *path)
 static void
 settle_extents(struct heap_space *space)
 {
-	const size_t count = space->extent_count;
-	struct heap_extent *const sorted = sort_copy(space->extents, count, sizeof(*sorted));
 	uint64_t reach = 0;
+	size_t kept = 0;
 
-	space->extent_count = 0;
-	for (struct heap_extent *extent = sorted; extent < sorted + count; extent++) {
+	sort_items(space->extents, space->extent_count, sizeof(*space->extents));
+	for (size_t i = 0; i < space->extent_count; i++) {
+		struct heap_extent *const extent = &space->extents[i];
 		const uint64_t end = extent->start + extent->size;
 		const uint64_t start = max_u64(extent->start, reach);
 
@@ -137,25 +137,20 @@ settle_extents(struct heap_space *space)
 			continue;
 		if (extent->bytes != NULL)
 			extent->bytes += start - extent->start;
-		heap_add_extent(space,
-			(struct heap_extent){
-				start, end - start, extent->bytes, extent->is_zeros });
+		space->extents[kept++] = (struct heap_extent){ start, end - start, extent->bytes,
+			extent->is_zeros };
 		reach = end;
 	}
-	free(sorted);
+	space->extent_count = kept;
 }
 
 /* Where regions overlap, anonymous memory that was saved was certainly there. */
 static void
 settle_regions(struct heap_space *space)
 {
-	struct sym_region *const sorted = sort_copy(
-		space->regions, space->region_count, sizeof(*sorted));
-
-	free(space->regions);
-	space->regions = sorted;
+	sort_items(space->regions, space->region_count, sizeof(*space->regions));
 	for (uint32_t i = 0; i < space->region_count; i++) {
-		const struct sym_region *const region = &sorted[i];
+		const struct sym_region *const region = &space->regions[i];
 		const bool is_certain = !region_is_file(region) &&
 			heap_count_saved(space, region_range(region)) > 0;
 
