@@ -71,6 +71,18 @@ setup_file() {
 	done
 }
 
+@test "heapobj: a core with holes reads as it does without them" {
+	start_snippet 'void **wide = calloc(1, 1 << 20); p[0] = wide; wide[70000] = malloc(40);
+		for (int i = 1; i < 20; i++) p[i] = malloc(20000)'
+	take_core
+	cp --sparse=always core holed
+	heapobj -f +reachable,dominator <(cat core) >whole
+	grep -P '\t40\t-\t1\t0x' whole
+	heapobj -f +reachable,dominator holed | same_as whole
+	heapmap holed | same_as <(heapmap <(cat core))
+	heapmap -x "$(grep -P '\t10\d{5}\t' whole | cut -f 1):500000" holed | cmp - <(head -c 500000 /dev/zero)
+}
+
 @test "heapobj: a core that does not list its files has the same leaks" {
 	build_subject unlisted -static
 	start_subject unlisted 9 0

@@ -72,11 +72,13 @@ read_relocated(struct heap_files *files, const struct heap_module *module, uint6
 	const struct text content = image_text(&module->file->image);
 	const struct relocations *const relocations = relocations_of(files, module->file);
 	const size_t next = relocations_above(relocations, linked);
-	const struct relocation *const relocation = &relocations->items[next];
+	const struct relocation *const relocation = next < relocations->count ?
+		&relocations->items[next] :
+		NULL;
 	char word[sizeof(uint64_t)];
 
-	if (next == relocations->count || relocation->address > linked) {
-		if (next < relocations->count)
+	if (relocation == NULL || relocation->address > linked) {
+		if (relocation != NULL)
 			size = (size_t)min_u64(size, relocation->address - linked);
 		memcpy(to, content.bytes + file_offset, size);
 		return size;

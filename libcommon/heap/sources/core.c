@@ -5,6 +5,7 @@
 
 #include "base/memory.h"
 #include "base/table.h"
+#include "heap/sources/holes.h"
 #include "heap/sources/source.h"
 
 /* A member of an ELF structure of the core's class. */
@@ -20,6 +21,7 @@ struct reader {
 	struct text content;
 	struct text file_note; /* NULL bytes if there is none */
 	uint64_t full_size;    /* that the headers ask for */
+	struct heap_holes holes;
 };
 
 /* As much of a part of the file as is there. */
@@ -50,8 +52,8 @@ read_load(struct reader *reader, const char *header, struct text saved)
 	region.perms[1] = flags & PF_W ? 'w' : '-';
 	region.perms[2] = flags & PF_X ? 'x' : '-';
 	heap_add_region(space, &region);
-	heap_add_extent(space,
-		(struct heap_extent){ start, min_u64(saved.length, size), .bytes = saved.bytes });
+	heap_add_sparse(space, &reader->holes, start,
+		(struct text){ saved.bytes, (size_t)min_u64(saved.length, size) });
 }
 
 static void
@@ -230,9 +232,11 @@ read_segments(struct reader *reader, struct text headers)
 }
 
 bool
-heap_read_core(struct heap_space *space)
+heap_read_core(struct heap_space *space, int fd)
 {
-	struct reader reader = { .space = space, .content = image_text(&space->image) };
+	struct reader reader = {
+		.space = space, .content = image_text(&space->image), .holes.fd = fd
+	};
 	const char *const header = reader.content.bytes;
 	const bool has_header = heap_set_target(space, reader.content) &&
 		reader.content.length >= SIZE_OF(space, Ehdr);

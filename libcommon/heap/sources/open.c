@@ -99,16 +99,18 @@ what_else(const char *path, struct text content)
 }
 
 static bool
-read_file(struct heap_space *space, const char *path)
+read_input(struct heap_space *space, struct input *input, const char *path)
 {
-	if (!image_open(&space->image, path, space->report))
+	const int fd = input_plain_file(input);
+
+	if (!image_read(&space->image, input, space->report))
 		return false;
 
 	const struct text content = image_text(&space->image);
 
 	space->is_damaged = space->image.is_cut;
 	if (text_starts(content, ELFMAG))
-		return heap_read_core(space);
+		return heap_read_core(space, fd);
 	if (gcj_summary_recognises(content) && foreign_kind(content) == NULL)
 		return heap_read_gcj(space, path);
 
@@ -118,6 +120,16 @@ read_file(struct heap_space *space, const char *path)
 		return heap_space_refuse(space, "%s", stranger);
 	heap_add_maps(space, content, 1);
 	return true;
+}
+
+static bool
+read_file(struct heap_space *space, const char *path)
+{
+	struct input *const input = input_open(path, space->report);
+	const bool is_read = input != NULL && read_input(space, input, path);
+
+	input_close(input);
+	return is_read;
 }
 
 /* Where extents overlap, the one that starts first holds. */

@@ -18,8 +18,8 @@ void heap_set_words(struct heap_space *, unsigned word_size, bool is_big_endian)
 /* Take the word size, byte order and machine from an ELF header. Returns false if it is none. */
 bool heap_set_target(struct heap_space *, struct text header);
 
-/* These two read the space's image. */
-bool heap_read_core(struct heap_space *) MUST_CHECK;
+/* These two read the space's image. The descriptor is that of its plain file, or -1. */
+bool heap_read_core(struct heap_space *, int fd) MUST_CHECK;
 bool heap_read_gcj(struct heap_space *, const char *path) MUST_CHECK;
 
 bool heap_process_open(struct heap_space *, const char *pid, unsigned needs) MUST_CHECK;

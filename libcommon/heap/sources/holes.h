@@ -1,0 +1,15 @@
+/*
+ * The kernel leaves holes in a core for untouched pages, such as most of each thread's stack. To
+ * read them would fill the page cache with zeros.
+ */
+#pragma once
+
+#include "heap/space.h"
+
+struct heap_holes {
+	int fd;            /* of the space's image, or -1 */
+	struct range last; /* that was found */
+};
+
+/* Add the extents for a part of the image that holds the memory at an address. */
+void heap_add_sparse(struct heap_space *, struct heap_holes *, uint64_t start, struct text saved);
