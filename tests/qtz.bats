@@ -132,6 +132,8 @@ profile() {
 		starts want
 	done
 	cat whole.qtz whole.qtz | exits 1 qt-bb
+	{ head -c 300 whole.qtz && tail -c +302 whole.qtz; } | exits 1 qt-bb
+	said '^qt-bb: standard input: byte 32: a chunk does not match'
 }
 
 @test "qtz: a newer version is refused by name" {

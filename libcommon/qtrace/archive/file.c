@@ -144,6 +144,20 @@ cut(struct qtz_file *file, size_t count, uint64_t offset, const char *problem,
 		file->name, offset, problem, qtz_file_horizon(file));
 }
 
+/* Returns what is wrong with a chunk, or NULL. */
+static const char *
+check_chunk(const struct qtz_file *file, size_t index)
+{
+	struct chunk chunk;
+	const char *const problem = read_head(file, file->chunks[index].offset, &chunk);
+
+	for (enum qtz_kind kind = 0; problem == NULL && kind < QTZ_KIND_COUNT; kind++)
+		if (chunk.kinds >> kind & 1 && !is_intact(&chunk, kind))
+			return is_damaged;
+	image_release(file->image, (size_t)file->chunks[index].offset);
+	return problem;
+}
+
 static void
 list_chunks(struct qtz_file *file, bool is_finished, struct report *report)
 {
@@ -161,6 +175,10 @@ list_chunks(struct qtz_file *file, bool is_finished, struct report *report)
 		report_add(report, STATUS_DAMAGED,
 			"%s: byte %" PRIu64 ": the index is damaged or does not end the file",
 			file->name, offset);
+	else if (file->count > 0 && check_chunk(file, file->count - 1) != NULL)
+		/* It has lost or gained bytes, so that no head is found after it. */
+		cut(file, file->count - 1, file->chunks[file->count - 1].offset, is_damaged,
+			report);
 	else if (is_finished || offset != file->image->size)
 		cut(file, file->count, offset, problem, report);
 }
@@ -224,20 +242,6 @@ void
 qtz_file_close(struct qtz_file *file)
 {
 	free(file->chunks);
-}
-
-/* Returns what is wrong with a chunk, or NULL. */
-static const char *
-check_chunk(const struct qtz_file *file, size_t index)
-{
-	struct chunk chunk;
-	const char *const problem = read_head(file, file->chunks[index].offset, &chunk);
-
-	for (enum qtz_kind kind = 0; problem == NULL && kind < QTZ_KIND_COUNT; kind++)
-		if (chunk.kinds >> kind & 1 && !is_intact(&chunk, kind))
-			return is_damaged;
-	image_release(file->image, (size_t)file->chunks[index].offset);
-	return problem;
 }
 
 void
