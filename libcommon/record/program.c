@@ -1,7 +1,6 @@
 #include "record/program.h"
 
 #include <errno.h>
-#include <spawn.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
@@ -10,9 +9,7 @@
 #include "base/memory.h"
 #include "sym/formats/elf_file.h"
 
-static const char plugin_from_tools[] = "../lib/tracetab/qt-record.so";
-
-static const struct rec_processor {
+static const struct processor {
 	uint32_t elf_machine;
 	uint8_t elf_class;
 	const char *qemu;
@@ -80,10 +77,9 @@ is_under(const char *root, struct text loader)
 }
 
 static bool
-find_root(struct rec_program *program, struct text loader, struct report *report)
+find_root(struct rec_program *program, const char *const roots[2], struct text loader,
+	struct report *report)
 {
-	const char *const *const roots = program->processor->cross_roots;
-
 	if (loader.length == 0 || is_under("", loader) ||
 		(program->root != NULL ? is_under(program->root, loader) :
 					 getenv("QEMU_LD_PREFIX") != NULL))
@@ -105,6 +101,7 @@ examine(struct rec_program *program, const struct image *image, struct report *r
 {
 	const struct text content = image_text(image);
 	struct elf_file file = { 0 };
+	const struct processor *processor = NULL;
 	bool is_good = false;
 
 	if (text_starts(content, ELFMAG) && elf_file_open(&file, image, program->path))
@@ -112,10 +109,13 @@ examine(struct rec_program *program, const struct image *image, struct report *r
 			if (file.header.e_machine == processors[i].elf_machine &&
 				file.header.e_ident[EI_CLASS] == processors[i].elf_class &&
 				file.header.e_ident[EI_DATA] == ELFDATA2LSB)
-				program->processor = &processors[i];
-	if (program->processor != NULL) {
-		program->elf_machine = program->processor->elf_machine;
-		is_good = find_root(program, loader_of(&file, content), report);
+				processor = &processors[i];
+	if (processor != NULL) {
+		program->elf_machine = processor->elf_machine;
+		if (program->qemu == NULL)
+			program->qemu = processor->qemu;
+		is_good = find_root(
+			program, processor->cross_roots, loader_of(&file, content), report);
 	} else {
 		report_add(report, STATUS_FAILED, "%s: %s", program->path,
 			text_starts(content, "#!") ?
@@ -146,76 +146,6 @@ void
 rec_program_free(struct rec_program *program)
 {
 	free(program->path);
-}
-
-/* QEMU's argument for the plugin, in which a comma is doubled. Returns false if there is none. */
-static bool
-add_plugin_option(struct buffer *option, int shared_fd, struct report *report)
-{
-	char *const own_path = realpath("/proc/self/exe", NULL);
-	const struct text own = text_of(own_path != NULL ? own_path : "");
-	char *const path = format_string(
-		"%.*s%s", (int)(own.length - path_base(own).length), own.bytes, plugin_from_tools);
-	const bool exists = access(path, R_OK) == 0;
-
-	if (!exists)
-		report_add(report, STATUS_FAILED,
-			"%s: %s; it is built and installed with qt-record", path, strerror(errno));
-	buffer_add(option, text_of("file="));
-	for (const char *at = path; *at != '\0'; at++)
-		buffer_fill(option, *at, *at == ',' ? 2 : 1);
-	buffer_printf(option, ",fd=%d%c", shared_fd, '\0');
-	free(path);
-	free(own_path);
-	return exists;
-}
-
-static const char *
-qemu_of(const struct rec_program *program)
-{
-	return program->qemu != NULL ? program->qemu : program->processor->qemu;
-}
-
-static int
-spawn(struct rec_program *program, const char *plugin_option)
-{
-	const char *const start[] = { qemu_of(program), "-plugin", plugin_option, "-0",
-		program->words[0], "-L", program->root };
-	const size_t count = COUNT_OF(start) - (program->root != NULL ? 0 : 2);
-	const char **const words = allocate(count + program->word_count + 1, sizeof(*words));
-
-	memcpy(words, start, count * sizeof(*words));
-	memcpy(words + count, program->words, program->word_count * sizeof(*words));
-	words[count] = program->path;
-
-	const int error = posix_spawnp(
-		&program->pid, words[0], NULL, NULL, (char **)words, environ);
-
-	free(words);
-	return error;
-}
-
-bool
-rec_program_start(struct rec_program *program, int shared_fd, struct report *report)
-{
-	struct buffer option = { 0 };
-	const bool has_plugin = add_plugin_option(&option, shared_fd, report);
-	const int error = has_plugin ? spawn(program, option.bytes) : 0;
-
-	if (error != 0)
-		report_add(report, STATUS_FAILED,
-			"%s: %s; on Debian it is in the package qemu-user", qemu_of(program),
-			strerror(error));
-	buffer_free(&option);
-	return has_plugin && error == 0;
-}
-
-void
-rec_program_report_failure(const struct rec_program *program, struct report *report)
-{
-	report_add(report, STATUS_FAILED,
-		"%s did not start %s; it must take plugins, as Debian's package qemu-user does and qemu-user-static does not",
-		qemu_of(program), program->words[0]);
 }
 
 bool

@@ -1,4 +1,4 @@
-/* The program to record: find it and its emulator, start it, and wait for it. */
+/* The program to record: find it, its emulator and its libraries, and wait for its end. */
 #pragma once
 
 #include <sys/types.h>
@@ -13,7 +13,6 @@ struct rec_program {
 	const char *root; /* of its libraries, or NULL for the usual place */
 
 	char *path; /* without symbolic links, as the kernel will name its mappings */
-	const struct rec_processor *processor;
 	uint32_t elf_machine;
 
 	pid_t pid;
@@ -21,14 +20,9 @@ struct rec_program {
 	int status; /* as from wait */
 };
 
-/* These two return false after reporting why not. */
+/* Returns false after reporting why not. */
 bool rec_program_find(struct rec_program *, struct report *) MUST_CHECK;
-bool rec_program_start(struct rec_program *, int shared_fd, struct report *) MUST_CHECK;
-
 void rec_program_free(struct rec_program *);
-
-/* Report that QEMU ended before it ran any of the program. */
-void rec_program_report_failure(const struct rec_program *, struct report *);
 
 /* Returns has_ended. */
 bool rec_program_check(struct rec_program *, bool waits);

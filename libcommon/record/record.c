@@ -3,6 +3,7 @@
 #include "record/archive_file.h"
 #include "record/collector.h"
 #include "record/lanes.h"
+#include "record/launch.h"
 #include "record/signals.h"
 
 /* A thread's end rings no bell, so it is looked for this often. */
@@ -76,7 +77,7 @@ run(struct rec_program *program, struct rec_archive_file *file, bool wants_acces
 	if (shared == NULL)
 		return false;
 
-	bool has_started = rec_program_start(program, fd, report);
+	bool has_started = rec_launch(program, fd, report);
 
 	(void)close(fd);
 	if (has_started) {
@@ -86,7 +87,7 @@ run(struct rec_program *program, struct rec_archive_file *file, bool wants_acces
 		if (has_started)
 			collect(shared, program, file, wants_accesses, report);
 		else
-			rec_program_report_failure(program, report);
+			rec_launch_report_failure(program, report);
 	}
 	rec_shared_close(shared);
 	return has_started;
