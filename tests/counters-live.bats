@@ -84,6 +84,16 @@ is_restored() {
 	is_restored 1
 }
 
+@test "counters -w: Ctrl-Z gives the terminal back, and fg takes it again" {
+	command -v tmux >/dev/null || skip 'tmux is not installed'
+	screen new-session -d -x 100 -y 12 'bash --norc'
+	press 'q quit' "'$BUILD/bin/counters' -w '$D8'" Enter
+	press Stopped C-z
+	press '^42$' 'echo $((6 * 7))' Enter
+	press 'q quit' fg Enter
+	press '^42$' q
+}
+
 @test "counters -w: the terminal is restored after signals, and the last picture stays at an exit" {
 	for signal in INT TERM HUP; do
 		watch_counters "$D8"

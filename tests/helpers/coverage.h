@@ -4,9 +4,11 @@
 #include <gcov.h>
 #include <unistd.h>
 
-#define _exit(status) \
-	_exit(({ \
-		const int exit_status = (status); \
-		__gcov_dump(); \
-		exit_status; \
-	}))
+static inline int
+after_writing_counts(int status)
+{
+	__gcov_dump();
+	return status;
+}
+
+#define _exit(status) _exit(after_writing_counts(status))

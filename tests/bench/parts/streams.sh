@@ -27,15 +27,12 @@ bench_streams() {
 		'qt-insn' 'qt-insn $work/large' \
 		'qt-insn -s' 'qt-insn -s $work/large' \
 		'qt-insn -l' 'qt-insn -l $work/large' \
-		'qt-bb -s -f +method' 'qt-bb -s -f +method $work/large'
+		'qt-bb -s -f +method' 'qt-bb -s -f +method $work/large' \
+		'qt-method' 'qt-method $work/large'
 
 	# post_trace writes the header again, as it was.
 	original_without_symbols post_trace large bb
 	ROUNDS=$few compare "${peer[@]}" 'qt-info' 'qt-info $work/large'
-
-	original read_method 0
-	[ "${peer[0]}" = read_method ] || peer=('md5sum of qtrace.method' 'md5sum $work/large/qtrace.method')
-	compare "${peer[@]}" 'qt-method' 'qt-method $work/large'
 
 	mkdir "$work/small"
 	zstd -dq --output-dir-flat "$work/small" "$E"/small/qtrace.{bb,exc,pid,insn,method,load,store}.zst \
