@@ -42,9 +42,26 @@ has_known_stacks() {
 	strip -o prog "$WORK"
 	qt-record -o run.qtz ./prog >/dev/null
 	qt-stack -s -f stack run.qtz | cut -f 1 >stacks
-	# The recursion of fibonacci is all in .text.
-	grep -Eq '^\.text;__libc_start_main[^;]*;[^;]*(;\.text){10}' stacks
-	run ! grep '^\.text;\.text' stacks
+	# The recursion of fibonacci has no names.
+	grep -Eq '^\[prog\];__libc_start_main[^;]*;[^;]*(;\[prog\]){10}' stacks
+	run ! grep '^\[prog\];\[prog\]' stacks
+}
+
+# How deep the stack is each time that the C++ runtime is entered.
+depths_in_runtime() {
+	qt-stack --events -f time,event,depth,symbol run.qtz 2>/dev/null | grep -E 'enter.*__cxa_(throw|begin_catch)$'
+}
+
+@test "recorded stacks: exceptions land as deep in a stripped program as in a whole one" {
+	for case in x86_64:-O0 arm:-O2; do
+		compiler=$(cc_for "${case%:*}")
+		"${compiler%cc}++" "${case#*:}" -o prog "$TOP/tests/programs/catches.cc"
+		qt-record -o run.qtz ./prog
+		depths_in_runtime >want
+		cut -f 3 want | expect 6 4 7 4 8 4 9 4
+		"$("$compiler" -print-prog-name=strip)" prog
+		depths_in_runtime | same_as want
+	done
 }
 
 @test "recorded stacks: aarch64" {

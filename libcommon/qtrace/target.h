@@ -60,6 +60,13 @@ struct qt_target {
 	size_t vector_count;
 };
 
+/* A recording of one program has none, and so no exceptions. */
+static inline bool
+qt_has_kernel(const struct qt_target *target)
+{
+	return target->vector_count > 0;
+}
+
 /* The vector at an address, or NULL. */
 static inline const struct qt_vector *
 qt_vector_at(const struct qt_target *target, uint64_t address)

@@ -3,13 +3,6 @@
 
 #include "qtrace/stack/links.h"
 
-enum {
-	/* Without symbols, places as near as this are taken to be in one function. */
-	FUNCTION_DISTANCE = 4096,
-	/* Then every jump also starts a search, which deep recursion must not make slow. */
-	BLIND_SEARCH_LINKS = 256,
-};
-
 void
 qt_chain_free(struct qt_chain *chain)
 {
@@ -30,58 +23,6 @@ drop_calls(struct qt_chain *chain)
 	cut_to(chain, depth_through(chain, topmost(chain, QT_LINK_SIGNAL)));
 }
 
-/*
- * The topmost link that waits for exactly a site, or else for its function. The kernel does not
- * return to the program's links, and only exactly to those under a nested exception.
- */
-static const struct qt_link *
-find_by_symbol(const struct qt_chain *chain, const struct qt_site *site)
-{
-	const struct qt_link *in_function = NULL;
-	bool is_under_mark = false;
-	bool is_unwound = chain->site.unwinds_caller;
-
-	for (struct qt_link *link = top(chain); link != NULL && link->kind < QT_LINK_EXCEPTION;
-		is_unwound = link->unwinds_caller, link = under(chain, link)) {
-		if (is_unwound)
-			continue;
-		if (link->address == site->address)
-			return link;
-		if (in_function == NULL && !is_under_mark && link->frame == site->frame)
-			in_function = link;
-		is_under_mark |= link->kind == QT_LINK_NESTED;
-	}
-	return in_function;
-}
-
-/*
- * The same for a site without a symbol. A return may also go to the nearest of two likely links:
- * one after it, as for longjmp, or the top one before it, as for a Thumb switch helper.
- */
-static const struct qt_link *
-find_by_distance(const struct qt_chain *chain, const struct qt_site *site)
-{
-	const bool is_return = chain->site.flow == QT_FLOW_RETURN ||
-		(site->follows_call &&
-			distance(site->address, chain->site.address) > FUNCTION_DISTANCE);
-	uint64_t least = is_return ? FUNCTION_DISTANCE : 1;
-	const struct qt_link *nearest = NULL;
-	struct qt_link *link = top(chain);
-
-	for (int i = 0; i < BLIND_SEARCH_LINKS && link != NULL && link->kind < QT_LINK_EXCEPTION;
-		i++, link = under(chain, link)) {
-		const bool is_likely = link->address < site->address ?
-			i == 0 :
-			link->address == site->address || site->follows_call;
-
-		if (is_likely && distance(link->address, site->address) < least) {
-			least = distance(link->address, site->address);
-			nearest = link;
-		}
-	}
-	return nearest;
-}
-
 /* Any jump but a plain return. */
 static void
 jump_elsewhere(struct qt_chain *chain, const struct qt_site *next)
@@ -94,8 +35,7 @@ jump_elsewhere(struct qt_chain *chain, const struct qt_site *next)
 	if (next->starts_symbol || is_inside(next, chain->site.frame))
 		return;
 
-	const struct qt_link *const link = next->has_symbol ? find_by_symbol(chain, next) :
-							      find_by_distance(chain, next);
+	const struct qt_link *const link = qt_chain_find_link(chain, next);
 
 	if (link != NULL)
 		resume(chain, link);
@@ -133,7 +73,7 @@ follow_flow(struct qt_chain *chain, const struct qt_site *last, const struct qt_
 	case QT_FLOW_CALL:
 	case QT_FLOW_MAYBE_CALL:
 		if (is_call(last, next))
-			push(chain, link_of(last, QT_LINK_CALL));
+			push(chain, link_of(last, next, QT_LINK_CALL));
 		break;
 	case QT_FLOW_RETURN:
 	case QT_FLOW_JUMP:
@@ -144,7 +84,7 @@ follow_flow(struct qt_chain *chain, const struct qt_site *last, const struct qt_
 		else if (!is_handler(last, next))
 			jump_elsewhere(chain, next);
 		else
-			push(chain, link_of(last, QT_LINK_SIGNAL));
+			push(chain, link_of(last, next, QT_LINK_SIGNAL));
 		break;
 	case QT_FLOW_SIGRETURN:
 		qt_chain_leave_handler(chain, next);
@@ -152,7 +92,7 @@ follow_flow(struct qt_chain *chain, const struct qt_site *last, const struct qt_
 	case QT_FLOW_DIRECT:
 	case QT_FLOW_LINK:
 		if (is_handler(last, next))
-			push(chain, link_of(last, QT_LINK_SIGNAL));
+			push(chain, link_of(last, next, QT_LINK_SIGNAL));
 		/* After a bad access the kernel goes to a fixup, which branches back. */
 		else if (link != NULL && unlikely(link->kind == QT_LINK_NESTED) &&
 			next->frame != last->frame && is_inside(next, link->frame))

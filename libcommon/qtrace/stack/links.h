@@ -1,8 +1,12 @@
-/* What chain.c, which follows calls, shares with marks.c, which follows the kernel. */
+/* What chain.c, which follows calls, shares with jumps.c and with marks.c, which follows the
+ * kernel. */
 #pragma once
 
 #include "base/memory.h"
 #include "qtrace/stack/chain.h"
+
+/* The link whose function goes on when the last block jumps to a site, or NULL. */
+const struct qt_link *qt_chain_find_link(const struct qt_chain *, const struct qt_site *);
 
 /* The thread goes from the kernel to a site in user mode. */
 void qt_chain_leave_kernel(struct qt_chain *, const struct qt_site *);
@@ -12,13 +16,15 @@ void qt_chain_leave_handler(struct qt_chain *, const struct qt_site *);
 
 /* For the function of the last block, to go on where that block leads or a call returns. */
 static inline struct qt_link
-link_of(const struct qt_site *site, enum qt_link_kind kind)
+link_of(const struct qt_site *site, const struct qt_site *callee, enum qt_link_kind kind)
 {
 	return (struct qt_link){
 		.address = site->branch_target,
+		.callee = callee->address,
 		.frame = site->frame,
 		.kind = kind,
 		.is_returning = site->flow == QT_FLOW_RETURN,
+		.is_unwinder = site->is_unwinder,
 		.unwinds_caller = site->unwinds_caller,
 	};
 }

@@ -114,6 +114,14 @@ join_cold_part(struct qt_place *place)
 	}
 }
 
+static bool
+is_raiser(struct text symbol)
+{
+	return text_is(symbol, "_Unwind_RaiseException") ||
+		text_is(symbol, "_Unwind_Resume_or_Rethrow") ||
+		text_is(symbol, "_Unwind_ForcedUnwind");
+}
+
 static struct qt_site
 locate(struct qt_sites *sites, uint64_t address, uint64_t block)
 {
@@ -121,10 +129,15 @@ locate(struct qt_sites *sites, uint64_t address, uint64_t block)
 	struct qt_place place = qt_locate(sites->locator, sites->memory, address, block);
 
 	join_cold_part(&place);
+	/* Every stripped file has one, so it would merge them all. */
+	if (text_is(place.symbol, ".text"))
+		place.symbol = (struct text){ 0 };
 
 	const struct text key = table_number_key(&address);
 	const uint32_t frame = qt_sites_frame(sites, place.symbol, place.object);
 	const bool has_symbol = place.symbol.bytes != NULL && !text_starts(place.symbol, ".");
+	const bool unwinds_caller = text_is(place.symbol, "_Unwind_Resume") ||
+		text_is(place.symbol, "__cxa_end_cleanup");
 	const bool is_kernel = address >= target->kernel_start &&
 		!range_holds(target->user_helpers, address);
 
@@ -135,11 +148,11 @@ locate(struct qt_sites *sites, uint64_t address, uint64_t block)
 		.frame = is_kernel && sites->marks_kernel ? marked_frame(sites, frame) : frame,
 		.has_symbol = has_symbol,
 		.starts_symbol = has_symbol && place.offset == 0,
-		.unwinds_caller = text_is(place.symbol, "_Unwind_Resume") ||
-			text_is(place.symbol, "__cxa_end_cleanup"),
+		.is_unwinder = unwinds_caller || is_raiser(place.symbol),
+		.unwinds_caller = unwinds_caller,
 		.follows_call = table_find(&sites->return_addresses, key, table_hash(key)) != 0,
 		.is_kernel = is_kernel,
-		.hides_signals = target->vector_count == 0,
+		.hides_signals = !qt_has_kernel(target),
 		.is_selected = range_holds(sites->selected, address),
 	};
 }

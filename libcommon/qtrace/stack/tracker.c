@@ -55,7 +55,7 @@ qt_tracker_open(struct qt_tracker *tracker, struct qt_trace *trace, struct qt_lo
 	const struct selection *selection)
 {
 	const unsigned needs = QT_NEED_THREADS | QT_NEED_CODE |
-		(qt_target(trace)->vector_count > 0 ? QT_NEED_INSNS : 0) |
+		(qt_has_kernel(qt_target(trace)) ? QT_NEED_INSNS : 0) |
 		(qt_has_stream(trace, QT_STREAM_METHOD) ? QT_NEED_METHODS : 0);
 
 	*tracker = (struct qt_tracker){ .followed = { .time = { 0, selection->time.to },

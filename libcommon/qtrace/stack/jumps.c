@@ -1,0 +1,132 @@
+/* Which open call a jump goes back to, when it is no plain return. */
+#include "qtrace/stack/links.h"
+
+enum {
+	/* Without symbols, places as near as this are taken to be in one function. */
+	FUNCTION_DISTANCE = 4096,
+	/* Then every jump also starts a search, which deep recursion must not make slow. */
+	BLIND_SEARCH_LINKS = 256,
+	/* How deep the unwinder's own calls go where it lands. */
+	UNWINDER_LINKS = 4,
+};
+
+/*
+ * The topmost link that waits for exactly a site, or else for its function. The kernel does not
+ * return to the program's links, and only exactly to those under a nested exception.
+ */
+static const struct qt_link *
+find_by_symbol(const struct qt_chain *chain, const struct qt_site *site)
+{
+	const struct qt_link *in_function = NULL;
+	bool is_under_mark = false;
+	bool is_unwound = chain->site.unwinds_caller;
+
+	for (struct qt_link *link = top(chain); link != NULL && link->kind < QT_LINK_EXCEPTION;
+		is_unwound = link->unwinds_caller, link = under(chain, link)) {
+		if (is_unwound)
+			continue;
+		if (link->address == site->address)
+			return link;
+		if (in_function == NULL && !is_under_mark && link->frame == site->frame)
+			in_function = link;
+		is_under_mark |= link->kind == QT_LINK_NESTED;
+	}
+	return in_function;
+}
+
+/* The topmost link that a C++ exception can reach, if the unwinder has just jumped; else NULL. */
+static struct qt_link *
+first_to_unwind(const struct qt_chain *chain)
+{
+	bool is_unwinder = chain->site.is_unwinder;
+	bool unwinds_caller = chain->site.unwinds_caller;
+	struct qt_link *link = top(chain);
+
+	/* On ARM it leaves by a return from one of its helpers. */
+	for (int i = 0; !is_unwinder; i++, link = under(chain, link)) {
+		if (link == NULL || i == UNWINDER_LINKS || chain->site.flow != QT_FLOW_RETURN)
+			return NULL;
+		is_unwinder = link->is_unwinder;
+		unwinds_caller = link->unwinds_caller;
+	}
+	for (; link != NULL && unwinds_caller; link = under(chain, link))
+		unwinds_caller = link->unwinds_caller;
+	return link;
+}
+
+/* Where the function of a link was entered, as far as the trace shows. */
+static uint64_t
+entry_of(const struct qt_chain *chain, const struct qt_link *link)
+{
+	return link > chain->links ? link[-1].callee : link->address;
+}
+
+/* A landing pad comes after its function's entry, and mostly after the calls that it serves. */
+static uint64_t
+remoteness(uint64_t address, const struct qt_site *pad)
+{
+	return distance(address, pad->address) + (address > pad->address ? UINT32_MAX : 0);
+}
+
+/* For a landing pad without a symbol: the latest call of the function that is nearest. */
+static const struct qt_link *
+find_by_landing(const struct qt_chain *chain, const struct qt_site *pad)
+{
+	struct qt_link *const first = first_to_unwind(chain);
+	const struct qt_link *nearest = NULL;
+	uint64_t least = UINT64_MAX;
+
+	for (struct qt_link *link = first; link != NULL && link->kind < QT_LINK_EXCEPTION;
+		link = under(chain, link)) {
+		const uint64_t gap = min_u64(
+			remoteness(link->address, pad), remoteness(entry_of(chain, link), pad));
+
+		if (link->frame == pad->frame && gap < least) {
+			least = gap;
+			nearest = link;
+		}
+	}
+	for (const struct qt_link *link = first; nearest != NULL && link > nearest; link--)
+		if (entry_of(chain, link) == entry_of(chain, nearest))
+			return link;
+	return nearest;
+}
+
+/*
+ * For any other site without a symbol. A return may also go to the nearest of two likely links:
+ * one after it, as for longjmp, or the top one before it, as for a Thumb switch helper.
+ */
+static const struct qt_link *
+find_by_distance(const struct qt_chain *chain, const struct qt_site *site)
+{
+	const bool is_return = chain->site.flow == QT_FLOW_RETURN ||
+		(site->follows_call &&
+			distance(site->address, chain->site.address) > FUNCTION_DISTANCE);
+	uint64_t least = is_return ? FUNCTION_DISTANCE : 1;
+	const struct qt_link *nearest = NULL;
+	struct qt_link *link = top(chain);
+
+	for (int i = 0; i < BLIND_SEARCH_LINKS && link != NULL && link->kind < QT_LINK_EXCEPTION;
+		i++, link = under(chain, link)) {
+		const bool is_likely = link->address < site->address ?
+			i == 0 :
+			link->address == site->address || site->follows_call;
+
+		if (is_likely && distance(link->address, site->address) < least) {
+			least = distance(link->address, site->address);
+			nearest = link;
+		}
+	}
+	return nearest;
+}
+
+const struct qt_link *
+qt_chain_find_link(const struct qt_chain *chain, const struct qt_site *site)
+{
+	if (site->has_symbol)
+		return find_by_symbol(chain, site);
+
+	const struct qt_link *const link = find_by_landing(chain, site);
+
+	return link != NULL ? link : find_by_distance(chain, site);
+}
