@@ -10,11 +10,15 @@ relocations_of(const struct heap_files *files, struct heap_file *file)
 }
 
 static uint64_t
-exported(const struct heap_files *files, const struct heap_module *module, const char *symbol)
+exported(const struct heap_files *files, const struct heap_module *module, const char *symbol,
+	enum heap_trust trust)
 {
-	const uint64_t linked = relocations_export(relocations_of(files, module->file), symbol);
+	const struct exported entry = relocations_export(
+		relocations_of(files, module->file), symbol);
 
-	return linked < NUMBER_NONE ? linked + module->bias : linked;
+	if (entry.is_stub && trust == HEAP_CERTAIN)
+		return NUMBER_UNKNOWN;
+	return entry.address < NUMBER_NONE ? entry.address + module->bias : entry.address;
 }
 
 /*
@@ -31,7 +35,7 @@ resolve(struct heap_files *files, const char *symbol, enum heap_trust trust)
 		if (!heap_file_load(files, file) || file->module == NULL)
 			continue;
 
-		const uint64_t address = exported(files, file->module, symbol);
+		const uint64_t address = exported(files, file->module, symbol, trust);
 
 		has_program |= file->relocations->is_program;
 		if (address == NUMBER_NONE)
@@ -137,7 +141,9 @@ read_file(struct heap_files *files, uint64_t address, char *to, size_t size, enu
 	if (segment->p_flags & PF_W) {
 		if (linked - segment->p_vaddr >= segment->p_filesz ||
 			file->elf.section_count == 0 ||
-			(region->perms[0] == '\0' && trust == HEAP_CERTAIN))
+			(trust == HEAP_CERTAIN &&
+				(region->perms[0] == '\0' ||
+					relocations_of(files, file)->loads_itself)))
 			return 0;
 		size = (size_t)min_u64(size, segment->p_vaddr + segment->p_filesz - linked);
 	}

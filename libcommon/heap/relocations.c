@@ -47,7 +47,6 @@ get_symbol(const struct reader *reader, int index, GElf_Sym *symbol)
 	return elf_strptr(reader->file->elf, reader->strings, symbol->st_name);
 }
 
-/* A program's undefined function has a value if its PLT entry stands for it everywhere. */
 static void
 read_exports(const struct reader *reader)
 {
@@ -59,11 +58,12 @@ read_exports(const struct reader *reader)
 		if (symbol.st_value == 0)
 			continue;
 
-		uint64_t *const address = table_value(
+		struct exported *const entry = table_value(
 			exports, table_intern(exports, text_of(name)));
-		const bool has_versions = *address != 0 && *address != symbol.st_value;
+		const bool has_versions = entry->address != 0 && entry->address != symbol.st_value;
 
-		*address = has_versions || GELF_ST_TYPE(symbol.st_info) == STT_GNU_IFUNC ?
+		entry->is_stub = symbol.st_shndx == SHN_UNDEF;
+		entry->address = has_versions || GELF_ST_TYPE(symbol.st_info) == STT_GNU_IFUNC ?
 			NUMBER_UNKNOWN :
 			symbol.st_value;
 	}
@@ -132,6 +132,7 @@ read_dynamic(const struct reader *reader, Elf_Data *data, const GElf_Shdr *heade
 	add_unknown(reader, header->sh_addr, header->sh_size);
 	for (int i = 0; gelf_getdyn(data, i, &entry) != NULL; i++) {
 		reader->relocations->is_program |= entry.d_tag == DT_DEBUG;
+		reader->relocations->loads_itself &= entry.d_tag != DT_NEEDED;
 		if (entry.d_tag == DT_PLTGOT)
 			add_unknown(reader, entry.d_un.d_ptr + word, 2 * word);
 	}
@@ -170,7 +171,8 @@ relocations_read(const struct elf_file *file, const struct heap_space *space)
 		reader.machine++;
 	reader.symbols = elf_getdata(elf_file_section_of_type(file, SHT_DYNSYM, &header), NULL);
 	reader.strings = header.sh_link;
-	table_init(&relocations->exports, sizeof(uint64_t));
+	table_init(&relocations->exports, sizeof(struct exported));
+	relocations->loads_itself = file->header.e_entry != 0;
 	read_exports(&reader);
 	for (Elf_Scn *section = NULL; (section = elf_nextscn(file->elf, section)) != NULL;)
 		if (gelf_getshdr(section, &header) != NULL && (header.sh_flags & SHF_ALLOC))
@@ -198,11 +200,12 @@ relocations_above(const struct relocations *relocations, uint64_t address)
 	return above - (above > 0 && address - items[above - 1].address < items[above - 1].size);
 }
 
-uint64_t
+struct exported
 relocations_export(const struct relocations *relocations, const char *symbol)
 {
 	const struct text key = text_of(symbol);
 	const uint32_t id = table_find(&relocations->exports, key, table_hash(key));
 
-	return id != 0 ? *(uint64_t *)table_value(&relocations->exports, id) : NUMBER_NONE;
+	return id != 0 ? *(struct exported *)table_value(&relocations->exports, id) :
+			 (struct exported){ NUMBER_NONE, false };
 }

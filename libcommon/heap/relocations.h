@@ -25,6 +25,8 @@ struct relocations {
 	size_t count, capacity;
 	struct table exports;
 	bool is_program;
+	bool loads_itself; /* the dynamic linker or a static program, which sets variables in RELRO
+			    */
 };
 
 /* They point into the file. */
@@ -34,7 +36,12 @@ void relocations_free(struct relocations *);
 /* The index of the first that ends above an address. */
 size_t relocations_above(const struct relocations *, uint64_t address);
 
-/*
- * As linked; NUMBER_NONE if the file has no such symbol, NUMBER_UNKNOWN if it has no one address.
- */
-uint64_t relocations_export(const struct relocations *, const char *symbol);
+struct exported {
+	/* As linked; NUMBER_NONE if there is no such symbol, NUMBER_UNKNOWN if it has several. */
+	uint64_t address;
+	/* A program's PLT entry, which stands for the function in libraries that ask for its
+	 * version. */
+	bool is_stub;
+};
+
+struct exported relocations_export(const struct relocations *, const char *symbol);

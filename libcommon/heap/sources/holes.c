@@ -5,8 +5,7 @@
 
 #include "heap/sources/source.h"
 
-/* The next hole from an offset on. Where there is none, or no telling, it is empty and at the end.
- */
+/* The next hole from an offset on; or, if none is known, an empty one at the end. */
 static struct range
 hole_from(int fd, uint64_t offset, uint64_t size)
 {
