@@ -91,12 +91,13 @@ name_rows(struct tool *tool, const struct heap_space *space, struct heap_files *
 	};
 	struct filter *const filter = filter_open(tool, &plan);
 	struct heap_place places[FILTER_ROWS];
-	struct sym_spot spots[FILTER_ROWS];
+	struct sym_spot spots[FILTER_ROWS] = { 0 };
+	const bool has_spots = needs_symbols(&tool->layout);
 	struct sym_list list = { 0 };
 	struct filter_rows *rows;
 
 	while ((rows = filter_read(filter)) != NULL) {
-		heap_locate(files, rows->keys[0], rows->count, places, spots);
+		heap_locate(files, rows->keys[0], rows->count, places, has_spots ? spots : NULL);
 		ask(rows, space, places, spots);
 		if (layout_has(&tool->layout, COL_WORD))
 			read_words(rows, files);
@@ -104,7 +105,7 @@ name_rows(struct tool *tool, const struct heap_space *space, struct heap_files *
 			filter_answer(filter, place_field,
 				&(struct answer){ space, rows->keys[0][i], places[i], spots[i],
 					rows->questions[i].item & HAS_WORD, &list },
-				heap_place_blame(files, &places[i]));
+				heap_place_blame(files, &places[i], has_spots ? &spots[i] : NULL));
 	}
 	sym_list_free(&list);
 	return filter_close(filter);

@@ -72,6 +72,21 @@ range_field(const void *record, enum column column)
 	}
 }
 
+static bool
+is_of_range(enum column column)
+{
+	return column == COL_OBJECT || column == COL_FILE_OFFSET || column == COL_PERMS;
+}
+
+static bool
+needs_symbols(const struct layout *layout)
+{
+	for (size_t i = 0; i < layout->count; i++)
+		if (layout->columns[i] != COL_WORD && !is_of_range(layout->columns[i]))
+			return true;
+	return false;
+}
+
 static struct value
 place_field(const void *record, enum column column)
 {
@@ -79,7 +94,7 @@ place_field(const void *record, enum column column)
 
 	if (column == COL_WORD)
 		return answer->has_word ? value_address(0) : value_unknown();
-	if (column == COL_OBJECT || column == COL_FILE_OFFSET || column == COL_PERMS)
+	if (is_of_range(column))
 		return answer->place.region != NULL ? range_field(answer, column) : value_unknown();
 	return spot_field(&answer->spot, answer->list, column);
 }

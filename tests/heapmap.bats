@@ -129,6 +129,32 @@ loaded_at() {
 	done
 }
 
+@test "heapmap: no word of the dynamic linker's own protected variables comes from its file" {
+	start_subject pie 1 0
+	cat "/proc/$PID/maps" >maps
+	read -r start end < <(heapmap -f start,end,perms,object maps | grep 'r--p.*/ld-[^/]*$' | tail -n 1 | cut -f 1,2)
+	seq $((start)) 8 $((end - 1)) | xargs printf '%#x\n' | heapmap -k 1 -f word maps | heapmap -k 1 -f word "$PID" >words
+	[ -s words ]
+	tsv_awk '$2 != "?" && $2 "" != $3 ""' words | expect
+}
+
+@test "heapmap: a stripped file is mentioned only if that costs a name" {
+	gcc -shared -nostdlib -o library -xc - <<<'static int inner(void) { return 1; } int outer(void) { return inner(); }'
+	for name in inner outer; do
+		printf '%#x\n' $((0x100000 + $(linked_address library $name))) >$name
+	done
+	touch gone
+	objcopy --strip-all --add-gnu-debuglink=gone library
+	rm gone
+	loaded_at library 0x100000 >maps
+	exits 0 heapmap -k 1 maps <outer
+	said
+	exits 0 heapmap -k 1 -f object,word maps <inner
+	said
+	exits 0 heapmap -k 1 maps <inner
+	said 'library: is stripped'
+}
+
 @test "heapmap: a core's ranges and symbols, but not from another build" {
 	cp "$BATS_FILE_TMPDIR/pie" $'my\nprogram'
 	start_stopped $'./my\nprogram' 1 0

@@ -54,19 +54,27 @@ heap_files_open(struct heap_space *space, const struct sym_options *options)
 	return files;
 }
 
+/* Most libraries are stripped, which is worth a word only if it shows in the rows. */
+static bool
+has_mattered(const struct heap_files *files, const struct heap_file *file)
+{
+	return file->unnamed_rows > 0 || file->problem.status != STATUS_OK ||
+		(files->options.flags & (SYM_LINES | SYM_INLINES));
+}
+
 void
 heap_files_close(struct heap_files *files, uint64_t rows, enum heap_names names)
 {
 	for (size_t i = files->count; i-- > 0;) {
 		struct heap_file *const file = &files->files[i];
 
-		if (file->unnamed_rows > 0)
+		if (file->unnamed_rows > 0 && !file->has_symbols)
 			report_add(files->space->report, STATUS_OK,
 				"%s; no %s for %" PRIu64 " of %" PRIu64 " row%s",
 				file->problem.messages.bytes,
 				names == HEAP_SYMBOLS ? "symbol" : "class", file->unnamed_rows,
 				rows, plural(rows));
-		else if (names == HEAP_SYMBOLS && file->module != NULL && file->module->has_symbols)
+		else if (names == HEAP_SYMBOLS && file->has_symbols && has_mattered(files, file))
 			report_copy(files->space->report, &file->problem);
 		heap_file_unload(file);
 	}
@@ -85,12 +93,21 @@ heap_files_take_blame(struct heap_files *files)
 	return file != NULL ? &file->unnamed_rows : NULL;
 }
 
-/* The file for want of which a place can have no symbol, or NULL. */
+/* A section's name, such as .text, stands where no function's is known. */
+static bool
+is_named(const struct sym_spot *spot)
+{
+	return spot->table != NULL &&
+		!text_starts(sym_get(spot->table, spot->symbol).raw_name, ".");
+}
+
+/* The file that has left a place without a symbol, or NULL. */
 static struct heap_file *
-file_at_fault(const struct heap_files *files, const struct heap_place *place)
+file_at_fault(
+	const struct heap_files *files, const struct heap_place *place, const struct sym_spot *spot)
 {
 	if (place->module != NULL)
-		return place->module->has_symbols ? NULL : place->module->file;
+		return spot != NULL && !is_named(spot) ? place->module->file : NULL;
 	if (place->region == NULL || !region_is_file(place->region))
 		return NULL;
 
@@ -100,9 +117,10 @@ file_at_fault(const struct heap_files *files, const struct heap_place *place)
 }
 
 uint64_t *
-heap_place_blame(const struct heap_files *files, const struct heap_place *place)
+heap_place_blame(
+	const struct heap_files *files, const struct heap_place *place, const struct sym_spot *spot)
 {
-	struct heap_file *const file = file_at_fault(files, place);
+	struct heap_file *const file = file_at_fault(files, place, spot);
 
 	return file != NULL ? &file->unnamed_rows : NULL;
 }
@@ -118,15 +136,16 @@ heap_place_object(const struct heap_place *place)
 static bool
 has_symbols(const struct heap_files *files, struct heap_module *module)
 {
+	struct heap_file *const file = module->file;
+
 	if (module->atlas == NULL) {
-		struct heap_file *const file = module->file;
 		const uint64_t first_page = file->segments->p_vaddr & -(uint64_t)HEAP_PAGE;
 		const uint64_t load_address = module->bias + first_page;
 
 		module->atlas = sym_atlas_open(&files->options, 0, &file->problem);
-		module->has_symbols = sym_atlas_add(module->atlas, file->path, &load_address);
+		file->has_symbols = sym_atlas_add(module->atlas, file->path, &load_address);
 	}
-	return module->has_symbols;
+	return file->has_symbols;
 }
 
 /* Addresses that are sure to have the same place. */
@@ -153,7 +172,7 @@ heap_locate(struct heap_files *files, const uint64_t addresses[], size_t count,
 		}
 		places[i] = place;
 	}
-	for (size_t first = 0, end = 0; first < count; first = end) {
+	for (size_t first = 0, end = 0; spots != NULL && first < count; first = end) {
 		struct heap_module *const module = places[first].module;
 
 		while (end < count && places[end].module == module)
@@ -174,7 +193,10 @@ heap_raw_symbol(struct heap_files *files, uint64_t address, uint64_t *offset)
 
 	heap_locate(files, &address, 1, &place, &spot);
 	*offset = spot.offset;
-	if (file_at_fault(files, &place) != NULL)
-		files->blamed = file_at_fault(files, &place);
+
+	struct heap_file *const file = file_at_fault(files, &place, &spot);
+
+	if (file != NULL && !file->has_symbols)
+		files->blamed = file;
 	return spot.table != NULL ? sym_get(spot.table, spot.symbol).raw_name : text_of("");
 }

@@ -10,6 +10,7 @@ struct heap_file {
 	uint32_t first_region;
 	bool is_tried;
 	bool is_usable;
+	bool has_symbols;      /* once a module has asked for them */
 	struct report problem; /* why it is not, or what is wrong with its symbols */
 	uint64_t unnamed_rows;
 
@@ -29,7 +30,6 @@ struct heap_module {
 	uint64_t bias;
 	struct range range;      /* to the end of its .bss */
 	struct sym_atlas *atlas; /* once it is needed */
-	bool has_symbols;
 };
 
 /* What goes with each region of the space. */
