@@ -32,6 +32,12 @@ source "$BATS_TEST_DIRNAME/helpers/maps.bash"
 	mapsym -f symbol "$MAPS/text/nm-dynamic-libc.txt" 0x144640 | expect '0x0000000000144640 xprt_unregister@GLIBC_2.2.5'
 }
 
+@test "formats: a default version is no part of a name, and an old version yields to any other" {
+	printf '00001%s000 00000010 T %s\n' 0 cfree@V_1 0 free 1 open@@V_2 1 open@V_1 2 copy@V_1 3 _Z1fi@@V_2 >list
+	mapsym -f symbol,raw list 0x10000 0x11000 0x12000 0x13000 | cut -f 2,3 |
+		expect 'free free' 'open open@@V_2' 'copy@V_1 copy@V_1' 'f(int) _Z1fi@@V_2'
+}
+
 @test "formats: lines and inlined calls, from DWARF that is separate, compressed or clang's" {
 	for file in full.so split.so split.debug zstd-dwarf.so; do
 		wrong_frames "$MAPS/elf/$file" "$MAPS/elf/full.frames.tsv" | expect

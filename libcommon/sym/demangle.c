@@ -64,6 +64,18 @@ demangle_itanium_or_rust(struct text name, struct collector *collector)
 	return true;
 }
 
+/* "f@@GLIBC_2.34" is the f that programs get, and is just "f" in a stripped library. */
+static struct text
+without_default_version(struct text name)
+{
+	const char *const at = text_find(name, "@@");
+
+	if (at == NULL || at == name.bytes ||
+		text_has(text_after(name, (size_t)(at - name.bytes)), ' '))
+		return name;
+	return (struct text){ name.bytes, (size_t)(at - name.bytes) };
+}
+
 struct text
 sym_demangle(struct text name, enum sym_dialect dialect, struct arena *arena)
 {
@@ -75,6 +87,8 @@ sym_demangle(struct text name, enum sym_dialect dialect, struct arena *arena)
 	if ((dialect == SYM_DIALECT_MACH_O && name.length > 1 && name.bytes[0] == '_') ||
 		(is_x86 && (text_starts(name, "__ZN") || text_starts(name, "__RN"))))
 		name = text_after(name, 1);
+	if (!may_be_decorated)
+		name = without_default_version(name);
 
 	bool is_changed = demangle_itanium_or_rust(name, &collector);
 

@@ -15,7 +15,8 @@ enum sym_dialect {
 static inline bool
 sym_may_demangle(struct text name, enum sym_dialect dialect)
 {
-	return dialect >= SYM_DIALECT_WINDOWS || text_starts(name, "_") || text_starts(name, "?");
+	return dialect >= SYM_DIALECT_WINDOWS || text_starts(name, "_") || text_starts(name, "?") ||
+		text_has(name, '@');
 }
 
 /* The readable name, which is in the arena or is a part of the name itself. */

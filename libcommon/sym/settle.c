@@ -14,6 +14,14 @@ leading_underscores(struct text name)
 	return count;
 }
 
+/* Like "cfree@GLIBC_2.2.5" beside "free": only old programs can link to it. */
+static bool
+is_retired(const struct sym_table *table, struct text name)
+{
+	return table->dialect == SYM_DIALECT_PLAIN && text_has(name, '@') &&
+		text_find(name, "@@") == NULL;
+}
+
 /* What an entry says about its address, before its name is looked at. More is better. */
 static int
 standing(const struct sym_entry *entry)
@@ -45,6 +53,8 @@ by_merit(const void *left, const void *right, void *argument)
 
 	if (text_starts(a_name, ".L") != text_starts(b_name, ".L"))
 		return text_starts(a_name, ".L") ? 1 : -1;
+	if (is_retired(table, a_name) != is_retired(table, b_name))
+		return is_retired(table, a_name) ? 1 : -1;
 	if (leading_underscores(a_name) != leading_underscores(b_name))
 		return leading_underscores(a_name) < leading_underscores(b_name) ? -1 : 1;
 	return text_compare(a_name, b_name);
