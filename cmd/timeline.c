@@ -4,7 +4,7 @@
 #include "rows/arguments.h"
 
 static const struct tool_option option_depth = { 'L', "depth", "N",
-	"keep N levels of calls (default and at most 512)", OPTION_LONG_ONLY };
+	"keep N levels of calls (default 255, at most 512)", OPTION_LONG_ONLY };
 
 static const struct command command = {
 	.name = "timeline",
@@ -22,7 +22,7 @@ main(int argc, char **argv)
 {
 	struct tool *const tool = tool_start(&command, argc, argv);
 	const long long levels = argument_number(
-		tool, 'L', 1, TIMELINE_DEPTH_LIMIT, TIMELINE_DEPTH_LIMIT);
+		tool, 'L', 1, TIMELINE_DEPTH_LIMIT, TIMELINE_SAFE_DEPTH);
 
 	arguments_require_inputs(tool, false);
 
@@ -39,7 +39,7 @@ main(int argc, char **argv)
 	if (hidden > 0 && !tool_has(tool, 'L'))
 		report_add(&tool->report, STATUS_OK,
 			"left out %" PRIu64
-			" call%s below level %d, the deepest that Perfetto takes",
-			hidden, plural(hidden), TIMELINE_DEPTH_LIMIT);
+			" call%s below level %d, which some versions of Perfetto misread; see --depth",
+			hidden, plural(hidden), TIMELINE_SAFE_DEPTH);
 	return tool_finish(tool);
 }

@@ -10,7 +10,7 @@ slices() {
 
 @test "timeline: calls nest within their threads, which a list of threads names and groups" {
 	need_node
-	rows 'pid tgid name' '7 7 app' '8 7 worker' >threads
+	rows 'pid tgid name' '7 7 app' '8 7 worker' '9 9 -' >threads
 	rows 'time pid event symbol' '0 7 enter main' '2 8 enter run' '2 8 enter f' '2 8 exit f' '3 7 enter g' >first
 	rows 'symbol event pid time' 'g exit 7 5' 'run exit 8 6' 'old exit 9 7' >second
 	timeline threads first second | slices | expect_fields \
@@ -33,8 +33,9 @@ slices() {
 	need_node
 	{ rows 'time event name' && seq 1200 | tsv_awk '{ print $1, $1 <= 600 ? "enter" : "exit", "f" }'; } >in
 	exits 0 timeline in
-	said 'left out 88 calls below level 512'
-	slices <out | cut -f 4,5 | same_as <(seq 512 | tsv_awk '{ print $1, 1201 - $1 }')
+	said 'left out 345 calls below level 255'
+	slices <out | cut -f 4,5 | same_as <(seq 255 | tsv_awk '{ print $1, 1201 - $1 }')
+	timeline --depth 512 in | grep -c '"B"' | expect 512
 }
 
 @test "timeline: samples are tracks, and strings are instants when they change" {
@@ -69,6 +70,7 @@ slices() {
 	refuses 'and those of -k and -w' timeline -k nothing "$DRAW/events"
 	rows 'first pid event symbol count' '1 1 enter a 2' >summed
 	refuses 'must name the columns time' timeline summed
+	refuses 'is a trace archive' timeline "$TOP/tests/data/qtz-1/family.qtz"
 }
 
 @test "timeline: qt-stack's events start the calls that the emulated system logged" {

@@ -286,6 +286,7 @@ input_foreign_kind(struct text start)
 		{ "\x1f\x8b", "is compressed with gzip; unpack it with zcat" },
 		{ "\3757zXZ", "is compressed with xz; unpack it with xzcat" },
 		{ "PK\x03\x04", "is a zip archive or a workbook; save it as tab-separated text" },
+		{ "\211QTZ", "is a trace archive; qt-bb and the other qt- tools read it" },
 		{ "\177ELF", "is an ELF file; qt-sym -K reads its symbols" },
 	};
 

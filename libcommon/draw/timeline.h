@@ -8,8 +8,11 @@
 #include "base/number.h"
 #include "rows/sink.h"
 
-/* Perfetto drops calls that lie deeper, and would then give their exits to their callers. */
-enum { TIMELINE_DEPTH_LIMIT = 512 };
+/*
+ * Perfetto drops calls that lie too deep, and then gives their exits to their callers. Version 47
+ * takes the first number of levels, and later ones the second.
+ */
+enum { TIMELINE_SAFE_DEPTH = 255, TIMELINE_DEPTH_LIMIT = 512 };
 
 /* Only this many levels of calls are written. */
 struct timeline *timeline_open(struct sink *, size_t levels);

@@ -69,7 +69,7 @@ add_thread(struct feed *feed, const struct row *row)
 {
 	struct timeline_thread thread;
 
-	if (take_thread(feed, row, &thread))
+	if (take_thread(feed, row, &thread) && !is_mark(row_field(row, feed->name)))
 		timeline_name_thread(feed->timeline, thread, row_field(row, feed->name));
 }
 

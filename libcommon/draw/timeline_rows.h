@@ -1,5 +1,4 @@
-/* The rows that a timeline is made from. Their header tells whether they are calls, samples or
- * threads. */
+/* The rows that a timeline is made from: calls, samples or threads, as their header tells. */
 #pragma once
 
 #include "draw/timeline.h"
@@ -7,6 +6,5 @@
 
 extern const struct tool_option option_timeline_name, option_timeline_value;
 
-/* Add the rows of a file. One that cannot be read, or has other columns, is reported as a failure.
- */
+/* Add the rows of a file. One that cannot be read, or has other columns, is a failure. */
 void timeline_read(struct timeline *, struct tool *, const char *path);
