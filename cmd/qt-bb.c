@@ -10,7 +10,7 @@ static const struct column_offer columns[] = {
 	{ COL_INSNS, DEFAULT, QT_NEED_INSNS, "how many of its instructions ran" },
 	{ COL_CYCLES, DEFAULT, QT_NEED_CYCLES, "the time until the next block" },
 	{ COL_COUNT, EXTRA, 0, "how many blocks the row stands for; a default under -s" },
-	{ COL_ISA, EXTRA, QT_NEED_CODE, "arm or thumb" },
+	{ COL_ISA, EXTRA, QT_NEED_CODE, "arm, thumb, aarch64 or x86-64" },
 	{ COL_TGID, EXTRA, QT_NEED_THREADS, "the thread's process" },
 	{ COL_RECNUM, EXTRA, QT_NEED_RECNUM, "its place among the executed blocks, from 1" },
 	{ COL_METHOD, EXTRA, QT_NEED_METHODS, "the Dalvik method that the thread was in" },

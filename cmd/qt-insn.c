@@ -12,7 +12,7 @@ static const struct column_offer insn_columns[] = {
 	{ COL_COUNT, EXTRA, 0, "how many instructions the row stands for; a default under -s" },
 	{ COL_ASM, EXTRA, 0, "its disassembly" },
 	{ COL_BB, EXTRA, 0, "the number of its block" },
-	{ COL_ISA, EXTRA, 0, "arm or thumb" },
+	{ COL_ISA, EXTRA, 0, "arm, thumb, aarch64 or x86-64" },
 	{ COL_TGID, EXTRA, QT_NEED_THREADS, "the thread's process" },
 	{ COL_METHOD, EXTRA, QT_NEED_METHODS, "the Dalvik method that the thread was in" },
 	{ 0 },
@@ -23,7 +23,7 @@ static const struct column_offer code_columns[] = {
 	{ COL_ADDR, DEFAULT, 0, "the address of one of its instructions" },
 	{ COL_WORD, DEFAULT, 0, "its machine code; in Thumb code, one halfword" },
 	{ COL_ASM, DEFAULT, 0, "its disassembly" },
-	{ COL_ISA, EXTRA, 0, "arm or thumb" },
+	{ COL_ISA, EXTRA, 0, "arm, thumb, aarch64 or x86-64" },
 	{ 0 },
 };
 

@@ -43,6 +43,13 @@ await() {
 	qt-bb -t :8 -f isa run.qtz | expect arm arm thumb arm
 }
 
+@test "qt-record: x86 words are the assembler's bytes, and there are no exceptions" {
+	"$(cc_for x86_64)" -nostdlib -static -o loop "$PROGRAMS/loop-x86_64.s"
+	exits 7 qt-record -o run.qtz ./loop
+	qt-insn -f word run.qtz | tail -n 3 | expect 0xb8e7000000 0xbf07000000 0x0f05
+	refuses 'run.qtz: has no exceptions' qt-exc run.qtz
+}
+
 @test "qt-record: ARM and Thumb code at the end of a page is objdump's" {
 	"$(cc_for arm)" -nostdlib -static -o ends "$PROGRAMS/page-end-arm.s"
 	exits 18 qt-record -o run.qtz ./ends

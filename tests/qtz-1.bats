@@ -9,7 +9,13 @@ FROZEN=$TOP/tests/data/qtz-1
 
 recorded_rows() {
 	qt-bb -f time,pid,addr,bb,insns,cycles,isa,tgid,recnum "$1"
-	qt-insn -f time,pid,addr,word,cycles "$1"
+	# The stored rows spell an x86 instruction as a little-endian number of at least 8 digits.
+	qt-insn -f time,pid,addr,word,cycles,isa "$1" | tsv_awk '
+		$6 == "x86-64" {
+			for (digits = ""; $4 != "0x"; $4 = "0x" substr($4, 5)) digits = substr($4, 3, 2) digits
+			$4 = "0x" substr("000000", 1, 8 - length(digits)) digits
+		}
+		{ print $1, $2, $3, $4, $5 }'
 	qt-pid -f time,pid,event,arg,tgid,start,end,file_offset,text "$1"
 	[[ $1 != *-@(x86_64|arm).qtz ]] || qt-mem -f time,pid,addr,op,data "$1"
 }

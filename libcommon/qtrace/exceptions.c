@@ -27,6 +27,10 @@ struct qt_exceptions {
 struct qt_exceptions *
 qt_exceptions_open(struct qt_trace *trace, unsigned needs, const struct selection *selection)
 {
+	if (!qt_has_kernel(qt_target(trace)))
+		return qt_refuse(
+			trace, "has no exceptions: qt-record marks no system calls or signals");
+
 	struct qt_exceptions *const reader = allocate(1, sizeof(*reader));
 
 	if (selection->pids != NULL)

@@ -131,11 +131,14 @@ qt_listing_hex(struct qt_listing *listing, const struct qt_code *code, size_t in
 {
 	static const char digits[] = "0123456789abcdef";
 	const struct text bytes = qt_code_word(listing->trace, code, index).bytes;
+	const bool is_number = code->isa->word_size > 1;
+	const size_t length = is_number ? sizeof(uint32_t) : bytes.length;
 
 	listing->scratch.length = 0;
 	buffer_add(&listing->scratch, text_of("0x"));
-	for (size_t i = (size_t)max_u64(bytes.length, sizeof(uint32_t)); i-- > 0;) {
-		const uint8_t byte = i < bytes.length ? (uint8_t)bytes.bytes[i] : 0;
+	for (size_t i = 0; i < length; i++) {
+		const size_t at = is_number ? length - 1 - i : i;
+		const uint8_t byte = at < bytes.length ? (uint8_t)bytes.bytes[at] : 0;
 
 		buffer_add_byte(&listing->scratch, digits[byte >> 4]);
 		buffer_add_byte(&listing->scratch, digits[byte & 15]);

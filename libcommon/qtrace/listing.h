@@ -1,5 +1,4 @@
-/* The text of instructions, from Capstone. Each block is disassembled once, when first asked for.
- */
+/* The text of instructions, from Capstone. A block is disassembled once, when first asked for. */
 #pragma once
 
 #include "qtrace/trace.h"
@@ -13,5 +12,5 @@ void qt_listing_close(struct qt_listing *);
  */
 struct text qt_listing_text(struct qt_listing *, const struct qt_code *, size_t index);
 
-/* A word of any length as a little-endian number: 0x and at least 8 digits, until the next call. */
+/* 0x and 8 digits of a word, or the bytes of an x86 instruction in order, until the next call. */
 struct text qt_listing_hex(struct qt_listing *, const struct qt_code *, size_t index);

@@ -177,7 +177,7 @@ apply(struct qt_methods *methods, struct qt_method_event *event, struct frames *
 			event->call.address, ++methods->entries };
 	} else if (*count > 0) {
 		while (pop(methods, stack) != match)
-			event->dropped++;
+			continue;
 		event->depth = stack->depth;
 	}
 }
@@ -195,7 +195,7 @@ qt_methods_step(struct qt_methods *methods, uint64_t time)
 
 	if (methods->state != QT_RECORD || methods->next.time > time)
 		return NULL;
-	*event = (struct qt_method_event){ methods->next, &native, NUMBER_NONE, 0 };
+	*event = (struct qt_method_event){ methods->next, &native, NUMBER_NONE };
 	methods->state = qt_calls_next(methods->calls, &methods->next);
 	(void)qt_threads_advance(methods->threads, event->call.time);
 

@@ -30,7 +30,6 @@ struct qt_method_event {
 
 	/* Of the frame entered or left, from 0; NUMBER_NONE for an exit that matches no frame. */
 	uint64_t depth;
-	size_t dropped; /* frames above it that an exit also closed */
 };
 
 /* The threads must outlive it. Returns NULL after reporting why not. */

@@ -28,6 +28,9 @@ const struct qt_extent *qt_extent(const struct qt_trace *, enum qt_stream);
  */
 void qt_reject(struct qt_trace *, enum qt_stream, uint64_t time, const char *problem);
 
+/* Report that the trace is of no use for a job. Returns NULL. */
+void *qt_refuse(const struct qt_trace *, const char *reason);
+
 /* The report that was given to qt_open. */
 struct report *qt_report(const struct qt_trace *);
 

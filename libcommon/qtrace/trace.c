@@ -118,6 +118,13 @@ qt_report(const struct qt_trace *trace)
 	return trace->report;
 }
 
+void *
+qt_refuse(const struct qt_trace *trace, const char *reason)
+{
+	report_add(trace->report, STATUS_FAILED, "%s: %s", trace->path, reason);
+	return NULL;
+}
+
 void
 qt_reject(struct qt_trace *trace, enum qt_stream stream, uint64_t time, const char *problem)
 {
