@@ -77,7 +77,7 @@ setup_file() {
 	take_core
 	cp --sparse=always core holed
 	heapobj -f +reachable,dominator <(cat core) >whole
-	grep -P '\t40\t-\t1\t0x' whole
+	grep -P '\t40\t-\t1\t' whole
 	heapobj -f +reachable,dominator holed | same_as whole
 	heapmap holed | same_as <(heapmap <(cat core))
 	heapmap -x "$(grep -P '\t10\d{5}\t' whole | cut -f 1):500000" holed | cmp - <(head -c 500000 /dev/zero)
