@@ -121,7 +121,7 @@ demo: programs
 demo-record: export PATH := $(abspath $(BUILD)/bin):$(PATH)
 demo-record: programs
 	qt-record -o $(BUILD)/demo.qtz qt-bb tests/data/minios/trace >/dev/null
-	qt-bb -sH $(BUILD)/demo.qtz | qt-sym $(BUILD)/demo.qtz | tally -k object,symbol -w insns -n 5 -HP
+	qt-bb -sH $(BUILD)/demo.qtz | qt-sym $(BUILD)/demo.qtz | tally -k symbol,object -w insns -n 5 -HP
 
 check: all test-programs
 	@BUILD=$(abspath $(BUILD)) tests/helpers/run-tests.sh
@@ -198,8 +198,10 @@ PROGRAM_FILES := $(foreach tool,$(TOOLS),$(BUILD)/bin/$(tool):bin/$(tool)) $(PLU
 DATA_FILES := $(foreach page,$(PAGES),$(page):share/man/man$(subst .,,$(suffix $(page)))/$(notdir $(page))) \
 	$(foreach tool,$(TOOLS), \
 		$(BUILD)/completions/bash/$(tool):share/bash-completion/completions/$(tool) \
-		$(BUILD)/completions/zsh/$(tool):share/zsh/site-functions/_$(tool) \
-		$(BUILD)/completions/fish/$(tool):share/fish/vendor_completions.d/$(tool).fish)
+		$(BUILD)/completions/zsh/$(tool):share/zsh/site-functions/_$(tool))
+
+# Debian's fish does not look under /usr/local, and has this place for what an administrator adds.
+FISH_DIR ?= $(if $(filter /usr/local,$(PREFIX)),/etc/fish/completions,$(PREFIX)/share/fish/vendor_completions.d)
 
 install_files = for pair in $(2); do \
 	install -D -m $(1) "$${pair%:*}" "$(DESTDIR)$(PREFIX)/$${pair\#\#*:}" || exit; done
@@ -207,9 +209,12 @@ install_files = for pair in $(2); do \
 install: all
 	@$(call install_files,755,$(PROGRAM_FILES))
 	@$(call install_files,644,$(DATA_FILES))
+	@for tool in $(TOOLS); do \
+		install -D -m 644 $(BUILD)/completions/fish/$$tool "$(DESTDIR)$(FISH_DIR)/$$tool.fish" || exit; done
 
 uninstall:
 	@for pair in $(PROGRAM_FILES) $(DATA_FILES); do rm -f "$(DESTDIR)$(PREFIX)/$${pair##*:}"; done
+	@for tool in $(TOOLS); do rm -f "$(DESTDIR)$(FISH_DIR)/$$tool.fish"; done
 
 # Packaging
 

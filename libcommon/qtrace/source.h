@@ -144,7 +144,8 @@ void qt_traps_reject(struct qt_traps *);
 static inline bool
 qt_trap_fits(const struct qt_trap *trap, const struct qt_start_batch *batch, size_t index)
 {
-	return trap->block == batch->blocks[index] && trap->block_time == batch->times[index];
+	return index < batch->count && trap->block == batch->blocks[index] &&
+		trap->block_time == batch->times[index];
 }
 
 enum qt_call_kind { QT_CALL_ENTER, QT_CALL_EXIT, QT_CALL_UNWIND };
