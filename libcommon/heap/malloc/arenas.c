@@ -139,9 +139,11 @@ measure_ring(const struct malloc_state *state, uint64_t arena, const struct layo
 static uint64_t
 find_mmapped_bytes(const struct malloc_state *state, uint64_t arena, uint64_t heap_start)
 {
+	enum { REACH = 1 << 16 }; /* one source file defines both these and the arena */
 	const struct sym_region *const data = heap_region_at(state->space, arena);
 
-	for (uint64_t at = arena; data != NULL && at >= data->start + 2 * state->word;
+	for (uint64_t at = arena;
+		data != NULL && at >= data->start + 2 * state->word && arena - at < REACH;
 		at -= state->word) {
 		if (heap_word_or_zero(state->space, at) != heap_start)
 			continue;
