@@ -27,6 +27,7 @@ struct qt_isa {
 	struct text name;
 	unsigned word_size; /* in bytes; instructions are counted in these words */
 	qt_ending_finder *ending;
+	struct text landing; /* the code by which GCC's unwinder leaves for a landing pad */
 };
 
 /* Code that belongs to no file. */

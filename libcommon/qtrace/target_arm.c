@@ -2,8 +2,10 @@
 
 #include "qtrace/flow/flow.h"
 
-const struct qt_isa qt_isa_arm = { TEXT_LITERAL("arm"), 4, qt_arm_ending };
-const struct qt_isa qt_isa_thumb = { TEXT_LITERAL("thumb"), 2, qt_thumb_ending };
+const struct qt_isa qt_isa_arm = { TEXT_LITERAL("arm"), 4, qt_arm_ending,
+	TEXT_LITERAL("\x00\xe0\x9d\xe8") /* ldm sp, {sp, lr, pc} */ };
+const struct qt_isa qt_isa_thumb = { TEXT_LITERAL("thumb"), 2, qt_thumb_ending,
+	TEXT_LITERAL("\xe5\x46\x00\xbd") /* mov sp, ip; pop {pc} */ };
 
 #define FIXED(from, to, object, symbol) \
 	{ \

@@ -3,8 +3,10 @@
 
 #include "qtrace/flow/flow.h"
 
-const struct qt_isa qt_isa_aarch64 = { TEXT_LITERAL("aarch64"), 4, qt_aarch64_ending };
-const struct qt_isa qt_isa_x86_64 = { TEXT_LITERAL("x86-64"), 1, qt_x86_64_ending };
+const struct qt_isa qt_isa_aarch64 = { TEXT_LITERAL("aarch64"), 4, qt_aarch64_ending,
+	TEXT_LITERAL("\xff\x63\x24\x8b\xc0\x03\x5f\xd6") /* add sp, sp, x4; ret */ };
+const struct qt_isa qt_isa_x86_64 = { TEXT_LITERAL("x86-64"), 1, qt_x86_64_ending,
+	TEXT_LITERAL("\x48\x89\xcc\x59\xff\xe1") /* mov rsp, rcx; pop rcx; jmp rcx */ };
 
 const struct qt_target *
 qt_target_of_program(unsigned elf_machine)

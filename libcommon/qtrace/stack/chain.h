@@ -22,10 +22,9 @@ struct qt_link {
 	uint64_t callee;  /* where the thread went instead, which tells nameless functions apart */
 	uint32_t frame;
 	enum qt_link_kind kind : 8;
-	bool is_in_call : 1;   /* it has set the return address, and has yet to jump */
-	bool is_returning : 1; /* its last block ended in a return */
-	bool is_unwinder : 1;  /* these two are as in struct qt_site */
-	bool unwinds_caller : 1;
+	bool is_in_call : 1;     /* it has set the return address, and has yet to jump */
+	bool is_returning : 1;   /* its last block ended in a return */
+	bool unwinds_caller : 1; /* as in struct qt_site */
 };
 
 struct qt_chain {

@@ -6,9 +6,14 @@ enum {
 	FUNCTION_DISTANCE = 4096,
 	/* Then every jump also starts a search, which deep recursion must not make slow. */
 	BLIND_SEARCH_LINKS = 256,
-	/* How deep the unwinder's own calls go where it lands. */
-	UNWINDER_LINKS = 4,
 };
+
+/* Whether a link's function has run its cleanup, and passed a C++ exception on. */
+static bool
+is_unwound(const struct qt_chain *chain, const struct qt_link *link)
+{
+	return link == top(chain) ? chain->site.unwinds_caller : link[1].unwinds_caller;
+}
 
 /*
  * The topmost link that waits for exactly a site, or else for its function. The kernel does not
@@ -19,11 +24,10 @@ find_by_symbol(const struct qt_chain *chain, const struct qt_site *site)
 {
 	const struct qt_link *in_function = NULL;
 	bool is_under_mark = false;
-	bool is_unwound = chain->site.unwinds_caller;
 
 	for (struct qt_link *link = top(chain); link != NULL && link->kind < QT_LINK_EXCEPTION;
-		is_unwound = link->unwinds_caller, link = under(chain, link)) {
-		if (is_unwound)
+		link = under(chain, link)) {
+		if (is_unwound(chain, link))
 			continue;
 		if (link->address == site->address)
 			return link;
@@ -32,26 +36,6 @@ find_by_symbol(const struct qt_chain *chain, const struct qt_site *site)
 		is_under_mark |= link->kind == QT_LINK_NESTED;
 	}
 	return in_function;
-}
-
-/* The topmost link that a C++ exception can reach, if the unwinder has just jumped; else NULL. */
-static struct qt_link *
-first_to_unwind(const struct qt_chain *chain)
-{
-	bool is_unwinder = chain->site.is_unwinder;
-	bool unwinds_caller = chain->site.unwinds_caller;
-	struct qt_link *link = top(chain);
-
-	/* On ARM it leaves by a return from one of its helpers. */
-	for (int i = 0; !is_unwinder; i++, link = under(chain, link)) {
-		if (link == NULL || i == UNWINDER_LINKS || chain->site.flow != QT_FLOW_RETURN)
-			return NULL;
-		is_unwinder = link->is_unwinder;
-		unwinds_caller = link->unwinds_caller;
-	}
-	for (; link != NULL && unwinds_caller; link = under(chain, link))
-		unwinds_caller = link->unwinds_caller;
-	return link;
 }
 
 /* Where the function of a link was entered, as far as the trace shows. */
@@ -68,26 +52,25 @@ remoteness(uint64_t address, const struct qt_site *pad)
 	return distance(address, pad->address) + (address > pad->address ? UINT32_MAX : 0);
 }
 
-/* For a landing pad without a symbol: the latest call of the function that is nearest. */
+/* For a landing pad without a symbol: the latest call of the nearest function. */
 static const struct qt_link *
 find_by_landing(const struct qt_chain *chain, const struct qt_site *pad)
 {
-	struct qt_link *const first = first_to_unwind(chain);
 	const struct qt_link *nearest = NULL;
 	uint64_t least = UINT64_MAX;
 
-	for (struct qt_link *link = first; link != NULL && link->kind < QT_LINK_EXCEPTION;
+	for (struct qt_link *link = top(chain); link != NULL && link->kind < QT_LINK_EXCEPTION;
 		link = under(chain, link)) {
 		const uint64_t gap = min_u64(
 			remoteness(link->address, pad), remoteness(entry_of(chain, link), pad));
 
-		if (link->frame == pad->frame && gap < least) {
+		if (link->frame == pad->frame && gap < least && !is_unwound(chain, link)) {
 			least = gap;
 			nearest = link;
 		}
 	}
-	for (const struct qt_link *link = first; nearest != NULL && link > nearest; link--)
-		if (entry_of(chain, link) == entry_of(chain, nearest))
+	for (const struct qt_link *link = top(chain); nearest != NULL && link > nearest; link--)
+		if (entry_of(chain, link) == entry_of(chain, nearest) && !is_unwound(chain, link))
 			return link;
 	return nearest;
 }
@@ -126,7 +109,8 @@ qt_chain_find_link(const struct qt_chain *chain, const struct qt_site *site)
 	if (site->has_symbol)
 		return find_by_symbol(chain, site);
 
-	const struct qt_link *const link = find_by_landing(chain, site);
+	const struct qt_link *const link = chain->site.is_unwinder ? find_by_landing(chain, site) :
+								     NULL;
 
 	return link != NULL ? link : find_by_distance(chain, site);
 }

@@ -24,7 +24,6 @@ link_of(const struct qt_site *site, const struct qt_site *callee, enum qt_link_k
 		.frame = site->frame,
 		.kind = kind,
 		.is_returning = site->flow == QT_FLOW_RETURN,
-		.is_unwinder = site->is_unwinder,
 		.unwinds_caller = site->unwinds_caller,
 	};
 }

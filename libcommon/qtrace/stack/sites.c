@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "base/memory.h"
+#include "qtrace/flow/flow.h"
 #include "qtrace/source.h"
 
 #define NO_MEMORY_CONTEXT (QT_ANY_CONTEXT - 1)
@@ -183,6 +184,8 @@ qt_sites_learn(struct qt_sites *sites, uint32_t block)
 
 	*site = locate(sites, code->address, block);
 	site->end = end_of(sites, code);
+	site->is_unwinder |= qt_code_ends(
+		qt_code_bytes(sites->trace, code), &code->isa->landing, 1);
 	site->is_one_word = code->insns == 1;
 	site->branch_target = site->end + (uint64_t)ending.branch;
 	site->flow = ending.flow;

@@ -16,8 +16,8 @@ struct qt_site {
 	enum qt_flow flow : 8;
 	bool has_symbol : 1; /* that of a function, and not just .text or .plt */
 	bool starts_symbol : 1;
-	bool is_unwinder : 1;    /* its function raises a C++ exception, or: */
-	bool unwinds_caller : 1; /* passes one on, after a cleanup */
+	bool is_unwinder : 1;    /* it may jump to the landing pad of a C++ exception */
+	bool unwinds_caller : 1; /* its function passes such an exception on, after a cleanup */
 	bool follows_call : 1;   /* in some process, at some time */
 	bool is_kernel : 1;      /* it runs in kernel mode */
 	bool hides_signals : 1;  /* the trace has no kernel, so a handler may follow unannounced */
