@@ -134,7 +134,7 @@ basic() {
 		'bf000010 t one\t[m]' 'bf000020 t two\t[m]' 'bf001000 t three\t[n]' >list
 	printf '1\t0\t%s\n' c00000ff c00001ff c0000200 c000030f c0000310 c0000400 c0000401 bf00001f bf000021 |
 		qt-sym -K list -f symbol "$SCENARIOS/basic/trace" | cut -f 4 |
-		expect '?' a '?' 'n::f(int)@@V1' '?' last '?' one '?'
+		expect '?' a '?' 'n::f(int)' '?' last '?' one '?'
 }
 
 @test "qt-sym -K: what is no symbol table is refused, and a bad line is damage" {
