@@ -4,6 +4,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/mman.h>
 
 #include "base/report.h"
@@ -49,6 +50,18 @@ grow(void *array, size_t *capacity, size_t needed, size_t size)
 	array = realloc(array, size);
 	if (array == NULL)
 		out_of_memory();
+	return array;
+}
+
+void *
+grow_zeroed(void *array, size_t *capacity, size_t needed, size_t size)
+{
+	const size_t old_size = *capacity * size;
+
+	if (array != NULL && needed <= *capacity)
+		return array;
+	array = grow(array, capacity, needed, size);
+	memset((char *)array + old_size, 0, *capacity * size - old_size);
 	return array;
 }
 

@@ -17,6 +17,10 @@ void *allocate_huge(size_t count, size_t size) __attribute__((malloc, returns_no
 void *grow(void *array, size_t *capacity, size_t needed, size_t size) MUST_CHECK
 	__attribute__((returns_nonnull));
 
+/* The same for an array that is indexed at random: the new elements are zeros. */
+void *grow_zeroed(void *array, size_t *capacity, size_t needed, size_t size) MUST_CHECK
+	__attribute__((returns_nonnull));
+
 /* A formatted string, for free(). */
 char *format_string(const char *format, ...) PRINTF_LIKE(1) __attribute__((returns_nonnull));
 

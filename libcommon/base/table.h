@@ -78,6 +78,15 @@ table_find(const struct table *table, struct text key, uint32_t hash)
 	}
 }
 
+/* The key's value, or NULL if the table lacks the key. */
+static inline void *
+table_look_up(const struct table *table, struct text key)
+{
+	const uint32_t id = table_find(table, key, table_hash(key));
+
+	return id != 0 ? table_value(table, id) : NULL;
+}
+
 /* The id of a key, added with a value of zeros if need be. */
 uint32_t table_intern(struct table *, struct text key);
 

@@ -13,7 +13,7 @@ struct qt_census {
 	struct qt_threads *threads;
 
 	uint64_t *cycles; /* by thread */
-	size_t cycles_count, cycles_capacity;
+	size_t cycles_capacity;
 	uint64_t ownerless_cycles;
 
 	size_t next_index;
@@ -25,10 +25,8 @@ cycles_of(struct qt_census *census, const struct qt_thread *thread)
 {
 	if (thread == NULL)
 		return &census->ownerless_cycles;
-	census->cycles = grow(
+	census->cycles = grow_zeroed(
 		census->cycles, &census->cycles_capacity, thread->index + 1, sizeof(uint64_t));
-	while (census->cycles_count <= thread->index)
-		census->cycles[census->cycles_count++] = 0;
 	return &census->cycles[thread->index];
 }
 

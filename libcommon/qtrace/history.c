@@ -132,13 +132,11 @@ qt_history_close(struct qt_history *history)
 static const struct snapshot *
 find_snapshot(const struct table *table, uint64_t number, uint64_t time, struct range *span)
 {
-	const struct text key = table_number_key(&number);
-	const uint32_t id = table_find(table, key, table_hash(key));
+	const struct timeline *const timeline = table_look_up(table, table_number_key(&number));
 
-	if (id == 0)
+	if (timeline == NULL)
 		return NULL;
 
-	const struct timeline *const timeline = table_value(table, id);
 	size_t low = 0;
 
 	for (size_t high = timeline->count; low < high;) {

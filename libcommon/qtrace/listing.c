@@ -29,7 +29,7 @@ struct qt_listing {
 	const struct qt_trace *trace;
 	csh handles[COUNT_OF(dialects)];
 	struct text **blocks; /* by the number of a block's first word: the text of each word */
-	size_t count, capacity;
+	size_t capacity;
 	struct arena arena;
 	struct buffer scratch;
 };
@@ -117,10 +117,8 @@ disassemble(struct qt_listing *listing, const struct qt_code *code)
 struct text
 qt_listing_text(struct qt_listing *listing, const struct qt_code *code, size_t index)
 {
-	listing->blocks = grow(
+	listing->blocks = grow_zeroed(
 		listing->blocks, &listing->capacity, code->first + 1, sizeof(struct text *));
-	while (listing->count <= code->first)
-		listing->blocks[listing->count++] = NULL;
 	if (listing->blocks[code->first] == NULL)
 		listing->blocks[code->first] = disassemble(listing, code);
 	return listing->blocks[code->first][index];

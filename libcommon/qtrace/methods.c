@@ -222,9 +222,8 @@ qt_methods_are_lost(const struct qt_methods *methods)
 struct qt_method_stack
 qt_methods_stack(const struct qt_methods *methods, const struct qt_thread *thread)
 {
-	const struct text key = table_number_key(&thread->pid);
-	const uint32_t id = table_find(&methods->by_pid, key, table_hash(key));
-	const struct frames *const stack = id != 0 ? table_value(&methods->by_pid, id) : NULL;
+	const struct frames *const stack = table_look_up(
+		&methods->by_pid, table_number_key(&thread->pid));
 
 	if (stack == NULL || !belongs_to(stack, thread))
 		return (struct qt_method_stack){ 0 };

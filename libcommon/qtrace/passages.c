@@ -23,7 +23,7 @@ struct qt_passages {
 	size_t finished;                      /* standings, after the end */
 
 	struct standing *standings; /* the unknown thread's, then the others by index */
-	size_t standing_count, standing_capacity;
+	size_t standing_count;
 	size_t current;
 
 	struct qt_passage_batch batch;
@@ -130,10 +130,8 @@ turn_to_input(struct qt_passages *reader)
 	const struct qt_stretch_batch *const input = reader->input;
 
 	reader->current = input->thread != NULL ? input->thread->index + 1 : 0;
-	reader->standings = grow(reader->standings, &reader->standing_capacity, reader->current + 1,
-		sizeof(struct standing));
-	while (reader->standing_count <= reader->current)
-		reader->standings[reader->standing_count++] = (struct standing){ 0 };
+	reader->standings = grow_zeroed(reader->standings, &reader->standing_count,
+		reader->current + 1, sizeof(struct standing));
 
 	struct standing *const standing = &reader->standings[reader->current];
 

@@ -74,8 +74,7 @@ static uint64_t
 first_unused(const struct table *pids)
 {
 	for (uint64_t pid = 0;; pid++)
-		if (table_find(pids, table_number_key(&pid), table_hash(table_number_key(&pid))) ==
-			0)
+		if (table_look_up(pids, table_number_key(&pid)) == NULL)
 			return pid;
 }
 

@@ -279,10 +279,10 @@ qt_threads_running(const struct qt_threads *threads)
 const struct qt_thread *
 qt_threads_find(const struct qt_threads *threads, uint64_t pid)
 {
-	const struct text key = table_number_key(&pid);
-	const uint32_t id = table_find(&threads->by_pid, key, table_hash(key));
+	struct qt_thread *const *const thread = table_look_up(
+		&threads->by_pid, table_number_key(&pid));
 
-	return id != 0 ? *(struct qt_thread **)table_value(&threads->by_pid, id) : NULL;
+	return thread != NULL ? *thread : NULL;
 }
 
 const struct qt_thread *

@@ -134,7 +134,6 @@ locate(struct qt_sites *sites, uint64_t address, uint64_t block)
 	if (text_is(place.symbol, ".text"))
 		place.symbol = (struct text){ 0 };
 
-	const struct text key = table_number_key(&address);
 	const uint32_t frame = qt_sites_frame(sites, place.symbol, place.object);
 	const bool has_symbol = place.symbol.bytes != NULL && !text_starts(place.symbol, ".");
 	const bool unwinds_caller = text_is(place.symbol, "_Unwind_Resume") ||
@@ -151,7 +150,8 @@ locate(struct qt_sites *sites, uint64_t address, uint64_t block)
 		.starts_symbol = has_symbol && place.offset == 0,
 		.is_unwinder = unwinds_caller || is_raiser(place.symbol),
 		.unwinds_caller = unwinds_caller,
-		.follows_call = table_find(&sites->return_addresses, key, table_hash(key)) != 0,
+		.follows_call = table_look_up(&sites->return_addresses,
+					table_number_key(&address)) != NULL,
 		.is_kernel = is_kernel,
 		.hides_signals = !qt_has_kernel(target),
 		.is_selected = range_holds(sites->selected, address),

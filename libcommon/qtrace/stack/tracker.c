@@ -8,10 +8,8 @@
 static struct qt_tracked_thread *
 tracked(struct qt_tracker *tracker, const struct qt_thread *thread)
 {
-	tracker->threads = grow(
+	tracker->threads = grow_zeroed(
 		tracker->threads, &tracker->capacity, thread->index + 1, sizeof(*tracker->threads));
-	while (tracker->count <= thread->index)
-		tracker->threads[tracker->count++] = (struct qt_tracked_thread){ 0 };
 	return &tracker->threads[thread->index];
 }
 
@@ -73,7 +71,7 @@ qt_tracker_open(struct qt_tracker *tracker, struct qt_trace *trace, struct qt_lo
 void
 qt_tracker_close(struct qt_tracker *tracker)
 {
-	for (size_t i = 0; i < tracker->count; i++)
+	for (size_t i = 0; i < tracker->capacity; i++)
 		release(&tracker->threads[i]);
 	free(tracker->threads);
 	free(tracker->targets);
@@ -159,7 +157,7 @@ qt_tracker_forget_stacks(struct qt_tracker *tracker)
 
 	stack_tree_free(&tracker->tree);
 	stack_tree_init(&tracker->tree);
-	for (size_t i = 0; i < tracker->count; i++) {
+	for (size_t i = 0; i < tracker->capacity; i++) {
 		struct qt_tracked_thread *const thread = &tracker->threads[i];
 
 		qt_weave_restart(&thread->weave);

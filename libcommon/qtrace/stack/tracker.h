@@ -16,7 +16,7 @@ struct qt_tracker {
 	struct stack_tree tree;
 
 	struct qt_tracked_thread *threads; /* by index */
-	size_t count, capacity;
+	size_t capacity;
 	const struct qt_thread *running;
 	struct qt_tracked_thread *current; /* the last span's */
 	bool is_lost;                      /* damage hides all stacks from here on */

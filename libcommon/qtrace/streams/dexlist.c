@@ -175,21 +175,13 @@ listed_path(struct text mapped, struct buffer *scratch)
 	return buffer_text(scratch);
 }
 
-static const void *
-look_up(const struct table *table, struct text key)
-{
-	const uint32_t id = key.length > 0 ? table_find(table, key, table_hash(key)) : 0;
-
-	return id != 0 ? table_value(table, id) : NULL;
-}
-
 struct text
 qt_dexlist_find(struct qt_dexlist *list, struct text mapped_path, uint64_t file_offset)
 {
-	const uint64_t *const file = look_up(
-		&list->files, listed_path(mapped_path, &list->scratch));
+	const struct text path = listed_path(mapped_path, &list->scratch);
+	const uint64_t *const file = path.length > 0 ? table_look_up(&list->files, path) : NULL;
 	const struct place place = { file != NULL ? *file : 0, file_offset };
-	const struct text *const name = look_up(
+	const struct text *const name = table_look_up(
 		&list->names, (struct text){ (const char *)&place, sizeof(place) });
 
 	return name != NULL ? *name : (struct text){ 0 };
