@@ -198,6 +198,10 @@ await() {
 @test "qt-record: what cannot be recorded is refused, and nothing is lost" {
 	printf '#!/bin/sh\n' >script && chmod +x script
 	refuses 'script: is a script; record its interpreter' qt-record -o run.qtz ./script
+	printf 'text\n' >plain && chmod +x plain
+	refuses 'plain: is no program for x86-64' qt-record -o run.qtz ./plain
+	cc -o odd -Wl,--dynamic-linker=/no/loader "$PROGRAMS/work.c" -pthread -ldl
+	refuses '/no/loader' qt-record -o run.qtz ./odd
 	refuses 'nowhere: No such file' qt-record -o run.qtz nowhere
 	refuses 'give a file for the archive with -o' qt-record true
 	refuses 'script: exists and is no archive' qt-record -o script true

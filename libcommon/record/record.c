@@ -108,5 +108,6 @@ rec_record(struct rec_program *program, const char *archive_path, bool wants_acc
 	rec_archive_close(&file, report);
 	if (has_started)
 		(void)rec_program_check(program, true);
+	rec_signals_forget();
 	return has_started;
 }

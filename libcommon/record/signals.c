@@ -25,7 +25,7 @@ on_signal(int number, siginfo_t *info, void *context)
 	const int saved_errno = errno;
 
 	(void)context;
-	if (target->has_ended)
+	if (target == NULL || target->has_ended)
 		is_told_to_stop |= !sigismember(&ignored, number);
 	else if (!has_reached_program(number, info))
 		(void)kill(target->pid, number);
@@ -53,6 +53,12 @@ rec_signals_relay(const struct rec_program *program)
 	/* A failure to write must not leave the program on its own. */
 	(void)signal(SIGPIPE, SIG_IGN);
 	(void)signal(SIGXFSZ, SIG_IGN);
+}
+
+void
+rec_signals_forget(void)
+{
+	target = NULL;
 }
 
 bool
