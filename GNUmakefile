@@ -185,8 +185,10 @@ lint-text: $(COMPLETIONS)
 lint-gcc lint-clang: lint-%: | $(filter deps,$(MAKECMDGOALS))
 	@$(MAKE) -s programs test-programs fuzz-objects BUILD=$(BUILD)/$* CC=$* CFLAGS='-O2 -Werror'
 
+# The analyzer's default of 225,000 steps a function would take half of the time of CI.
 $(TIDY_CHECKS): tidy/%: | $(filter deps,$(MAKECMDGOALS))
-	@clang-tidy --quiet $* -- $(SOURCE_FLAGS) -fno-caret-diagnostics
+	@clang-tidy --quiet $* -- $(SOURCE_FLAGS) -fno-caret-diagnostics \
+		-Xclang -analyzer-config -Xclang max-nodes=30000
 
 format:
 	clang-format -i $(FORMATTED)
