@@ -41,6 +41,7 @@ bench_jvm() {
 	ROUNDS=$(((ROUNDS + 1) / 2)) compare jstat "$jstat 1ms 4000" \
 		'jstat, one sample' "$jstat" \
 		counters "counters -i 1ms -n 4000 $1" \
+		'counters, only one of them' "counters -e sun.os.hrt.ticks -i 1ms -n 4000 $1" \
 		'counters -c' "counters -c -i 1ms -n 4000 $1" \
 		'counters -z' "counters -z -i 1ms -n 4000 $1"
 }

@@ -69,7 +69,11 @@ bench_heap_lookups() {
 }
 
 bench_heap() {
-	bench_heap_dump
-	bench_heap_core
+	if [ -d "$CORPUS/heap" ]; then
+		bench_heap_dump
+		bench_heap_core
+	else
+		echo "No heaps in $CORPUS/heap; set CORPUS."
+	fi
 	bench_heap_lookups
 }
