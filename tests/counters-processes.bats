@@ -57,7 +57,8 @@ start_holder() {
 	eventually grep -q ready jvm.out
 	read -r inner <"/proc/$jvm/task/$jvm/children" || true
 	counters -e '*.javaCommand' -f value "$inner" | grep -q /tmp/Churn.java
-	counters -l -f source "$inner" | expect "/proc/$inner/root/tmp/hsperfdata_$(id -un)/1"
+	# Seen from a chroot, the map has paths outside it, and the file is reached another way.
+	[ "$(counters -l -f source "$inner")" -ef "/proc/$inner/root/tmp/hsperfdata_$(id -un)/1" ]
 
 	rm "/proc/$inner/root/tmp/hsperfdata_$(id -un)/1"
 	ls -L "/proc/$inner/map_files/" >/dev/null 2>&1 || skip 'map_files is not allowed'
