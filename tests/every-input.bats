@@ -128,6 +128,29 @@ check_strangers() {
 	each_input check_strangers
 }
 
+# Each of the tools after the first two words must refuse the file with that advice.
+sent_on() {
+	local tool
+	for tool in "${@:3}"; do
+		refuses "^$tool: $1: $2" "$tool" "$1" </dev/null
+	done
+}
+
+@test "every input: a file of another tool's kind gets that tool's name" {
+	printf '\177ELF\1\2\1\0\0\0\0\0\0\0\0\0\0\4\0\10' >core
+	sent_on core 'is a core file; heapmap' qt-bb mapsym v8cat counters tally
+	sent_on "$SCENARIOS/basic/trace" 'is a trace; qt-bb' mapsym v8log counters heapobj flame
+	sent_on "$V8/node/node12-mix.log" 'is a V8 log; v8cat' qt-bb mapsym counters heapmap flame
+	sent_on "$COUNTERS/hsperfdata/jdk17-g1.hsperf" 'is a counter file' qt-bb mapsym v8cat heapmap tally
+	sent_on "$MAPS/own/gnuld-x64.map" 'is a linker map; mapsym' qt-bb v8cat counters heapmap
+	sent_on "$MAPS/own/lldlink-x64.map" 'is a linker map; mapsym' qt-bb v8cat heapmap calltree
+	printf -- '---------- Begin address map ----------\nblocks 3\n' >dump
+	sent_on dump 'is a libgcj dump; heapmap' qt-bb mapsym v8cat counters calltree
+	sent_on "$TOP/man/flame.svg" 'is XML' flame
+	head -n 3 "$MAPS/own/gnuld-x64.map" >part
+	sent_on part 'is no linker map' mapsym
+}
+
 check_lies() {
 	local offset status
 	[ "$form" = binary ] || return 0

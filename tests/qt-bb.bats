@@ -95,7 +95,7 @@ expected_blocks() {
 	qt-bb "$SCENARIOS/basic/trace/" | same_as want
 	qt-bb "$SCENARIOS/basic/packed/qtrace.pid.zst" | same_as want
 	(cd "$SCENARIOS/basic/trace" && qt-bb qtrace.bb) | same_as want
-	refuses 'vmlinux: not a trace' qt-bb "$SCENARIOS/vmlinux"
+	refuses 'vmlinux: is an ELF file; mapsym reads' qt-bb "$SCENARIOS/vmlinux"
 	refuses 'standard input: not a trace' qt-bb - </dev/null
 	refuses 'absent: No such file' qt-bb absent
 }

@@ -96,7 +96,7 @@ source "$BATS_TEST_DIRNAME/helpers/archives.bash"
 	refuses 't.qtz: is an archive already' qt-pack t.qtz
 	refuses 'not a trace; it has no qtrace.bb' qt-pack .
 	refuses 'trace: not an archive' qt-pack -x new "$MINIOS/trace"
-	refuses 'vmlinux: not a trace' qt-pack -x new "$MINIOS/vmlinux"
+	refuses 'vmlinux: is an ELF file; mapsym reads' qt-pack -x new "$MINIOS/vmlinux"
 	refuses 'loop.qtz: was not packed from a directory' qt-pack -x new loop.qtz
 	TMPDIR=/no/such refuses 'cannot keep a copy in /no/such' qt-pack "$MINIOS/trace"
 	[ ! -e new ]

@@ -216,7 +216,7 @@ make_library() {
 	refuses 'empty: is empty' v8cat empty
 	refuses 'from --cpu-prof' v8cat a.cpuprofile
 	refuses 'compressed with gzip' v8cat log.gz
-	refuses 'is no V8 log or Pin report' v8cat "$V8/old/shell.map"
+	refuses 'is no V8 log or Pin report' v8cat "$TOP/LICENSE"
 	v8_log >log
 	exits 0 v8cat log
 	said 'holds no ticks; V8 writes them with --prof'

@@ -84,5 +84,5 @@ FUNCTION='code-creation,JS,10,1,0x1000,256,f a\x2Cb.js:3:4,0x9,~'
 	said 'holds no ic records; if there are any, V8 writes them with --log-ic'
 	refuses 'deopts: No such file, and no KIND' v8log deopts log
 	refuses 'no column "reason"' v8log code -f reason log
-	refuses 'is not a V8 log' v8log code "$V8/old/shell.map"
+	refuses 'is not a V8 log' v8log code "$TOP/LICENSE"
 }

@@ -9,6 +9,7 @@
 #include <unistd.h>
 #include <zstd.h>
 
+#include "base/kinds.h"
 #include "base/memory.h"
 #include "base/number.h"
 #include "base/relay.h"
@@ -55,8 +56,8 @@ input_open(const char *path, struct report *report)
 	struct stat info;
 
 	if (fd < 0 || fstat(fd, &info) != 0 || S_ISDIR(info.st_mode)) {
-		report_add(
-			report, STATUS_FAILED, "%s: %s", name, strerror(fd < 0 ? errno : EISDIR));
+		report_add(report, STATUS_FAILED, "%s: %s", name,
+			fd < 0 ? strerror(errno) : kind_of_directory(fd));
 		if (fd >= 0)
 			(void)close(fd);
 		return NULL;
@@ -271,30 +272,4 @@ input_companion(const char *path)
 	if (access(path, F_OK) == 0 || access(name, F_OK) != 0)
 		name[strlen(path)] = '\0';
 	return name;
-}
-
-const char *
-input_foreign_kind(struct text start)
-{
-	static const char utf16[] = "is UTF-16 text; convert it with iconv -f UTF-16 -t UTF-8";
-	static const struct {
-		const char *magic;
-		const char *advice;
-	} kinds[] = {
-		{ "\xff\xfe", utf16 },
-		{ "\xfe\xff", utf16 },
-		{ "\x1f\x8b", "is compressed with gzip; unpack it with zcat" },
-		{ "\3757zXZ", "is compressed with xz; unpack it with xzcat" },
-		{ "PK\x03\x04", "is a zip archive or a workbook; save it as tab-separated text" },
-		{ "\211QTZ", "is a trace archive; qt-bb and the other qt- tools read it" },
-		{ "\177ELF", "is an ELF file; qt-sym -K reads its symbols" },
-	};
-
-	for (size_t i = 0; i < COUNT_OF(kinds); i++)
-		if (text_starts(start, kinds[i].magic))
-			return kinds[i].advice;
-	start = text_trim(start);
-	if (text_has(start, '\r') && !text_has(start, '\n') && !text_has(start, '\0'))
-		return "has lines that end in CR alone; convert it with tr '\\r' '\\n'";
-	return NULL;
 }

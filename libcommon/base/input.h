@@ -33,6 +33,3 @@ int input_plain_file(struct input *);
 
 /* A path, with .zst added if only that exists; for free(). */
 char *input_companion(const char *path);
-
-/* What to tell the user if these first bytes are of no text that we read. Else NULL. */
-const char *input_foreign_kind(struct text start);

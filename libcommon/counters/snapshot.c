@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "base/input.h"
+#include "base/kinds.h"
 #include "counters/formats/family.h"
 
 /* Enough for any header, and to tell a file that is still blank from one of another kind. */
@@ -73,10 +74,9 @@ note_lack_of_header(struct snapshot *snapshot, struct text bytes)
 		snapshot_note(snapshot, SNAPSHOT_DAMAGED, "byte %zu: file ends inside its header",
 			bytes.length);
 	} else {
-		const char *const advice = input_foreign_kind(bytes);
-
 		snapshot_note(snapshot, SNAPSHOT_REFUSED, "%s",
-			advice != NULL ? advice : "is no counter file of V8, Chromium or HotSpot");
+			kind_of_refused(bytes, KIND_COUNTERS,
+				"is no counter file of V8, Chromium or HotSpot"));
 	}
 }
 

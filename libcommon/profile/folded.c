@@ -2,6 +2,7 @@
 
 #include <ctype.h>
 
+#include "base/kinds.h"
 #include "profile/folded_fields.h"
 #include "profile/tracer.h"
 #include "rows/arguments.h"
@@ -55,6 +56,18 @@ take_first_weight(const struct folded_row *taken, struct folded_row *rest, struc
 	return amount_parse(rest->weight, amount);
 }
 
+/* Some lines of other files end in a number too, and would pass for stacks. */
+static void
+refuse_other_kind(const struct folding *folding, const struct row *bad)
+{
+	const char *const advice = folding->good_rows > 0 ?
+		NULL :
+		kind_of_refused(row_text(bad), KIND_ROWS, NULL);
+
+	if (advice != NULL)
+		tool_fail(folding->tool, "%s: %s", reader_name(folding->reader), advice);
+}
+
 static void
 add_row(struct folding *folding, const struct row *row)
 {
@@ -68,6 +81,7 @@ add_row(struct folding *folding, const struct row *row)
 		return;
 	if (!amount_parse(taken.weight, &amount) &&
 		!(taken.has_escapes && text_is(taken.weight, "-"))) {
+		refuse_other_kind(folding, row);
 		reader_complain(folding->reader, row, taken.weight_index,
 			taken.has_escapes ? "a weight" : "a stack and a weight");
 		return;

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "base/cursor.h"
+#include "base/kinds.h"
 #include "base/memory.h"
 #include "base/number.h"
 #include "rows/separators.h"
@@ -106,10 +107,11 @@ is_foreign(struct cursor *cursor, size_t length)
 	const struct text start = { (const char *)cursor->at, length };
 	struct text rest = start;
 	struct text line;
-	const char *kind = input_foreign_kind(start);
+	const char *kind = kind_if_foreign(start);
 
 	if (kind == NULL && text_split(&rest, '\n', &line) && text_has(line, '\0'))
-		kind = "is binary data, not rows; qt-bb, qt-pid and qt-exc turn a trace into rows";
+		kind = kind_of_refused(start, KIND_ROWS,
+			"is binary data, not rows; qt-bb, qt-pid and qt-exc turn a trace into rows");
 	if (kind != NULL) {
 		cursor_fail(cursor, "%s", kind);
 		cursor->status = STATUS_FAILED;

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "base/input.h"
+#include "base/kinds.h"
 #include "base/memory.h"
 #include "sym/formats/format.h"
 #include "sym/formats/windows_program.h"
@@ -42,11 +43,12 @@ static const struct {
 static const char *
 what_else(struct text start)
 {
-
 	for (size_t i = 0; i < COUNT_OF(strangers); i++)
 		if (text_find(start, strangers[i].sign) != NULL)
 			return strangers[i].kind;
-	return start.length == 0 ? "is empty" : "is no linker map, symbol list or ELF file";
+	return start.length == 0 ?
+		"is empty" :
+		kind_of_refused(start, KIND_SYMBOLS, "is no linker map, symbol list or ELF file");
 }
 
 static bool
@@ -54,8 +56,9 @@ read_any_format(struct sym_table *table)
 {
 	const struct text content = image_text(&table->image);
 	const struct text start = { content.bytes, (size_t)min_u64(content.length, SIGN_WINDOW) };
-	const char *const foreign = sym_format_elf.recognises(content) ? NULL :
-									 input_foreign_kind(start);
+	const char *const foreign = sym_format_elf.recognises(content) && !kind_is_core(start) ?
+		NULL :
+		kind_if_foreign(start);
 
 	for (size_t i = 0; foreign == NULL && i < COUNT_OF(formats); i++) {
 		if (!formats[i]->recognises(content))

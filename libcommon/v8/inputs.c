@@ -1,5 +1,6 @@
 #include "v8/inputs.h"
 
+#include "base/kinds.h"
 #include "base/number.h"
 
 enum { SNIFF_LIMIT = 1 << 20 };
@@ -92,7 +93,7 @@ sniff(struct cursor *cursor)
 	struct text line;
 
 	while (peek_line(cursor, &offset, &line) &&
-		(line_count > 0 || input_foreign_kind(line) == NULL)) {
+		(line_count > 0 || kind_if_foreign(line) == NULL)) {
 		const enum v8_content content = content_of_line(line);
 
 		if (content != V8_CONTENT_ANY)
@@ -108,7 +109,7 @@ sniff(struct cursor *cursor)
 static const char *
 what_else(struct text start, enum v8_content content, enum v8_content wanted)
 {
-	const char *const foreign = input_foreign_kind(start);
+	const char *const foreign = kind_of_refused(start, KIND_V8, NULL);
 	struct text first_line;
 
 	if (start.length == 0 || foreign != NULL)

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "base/input.h"
+#include "base/kinds.h"
 #include "base/memory.h"
 #include "base/sort.h"
 #include "heap/gcj/summary.h"
@@ -77,7 +78,7 @@ heap_set_target(struct heap_space *space, struct text header)
 static const char *
 foreign_kind(struct text content)
 {
-	return input_foreign_kind(
+	return kind_if_foreign(
 		(struct text){ content.bytes, (size_t)min_u64(content.length, HEAP_PAGE) });
 }
 
@@ -95,7 +96,7 @@ what_else(const char *path, struct text content)
 		return "is an HPROF dump of a JVM, which cannot be read";
 	if (text_find(path_base(text_of(path)), ".bytes") != NULL)
 		return "is the memory of a libgcj dump; give its summary, the file without .bytes";
-	return "is no libgcj dump, core file or memory map";
+	return kind_of_refused(content, KIND_HEAP, "is no libgcj dump, core file or memory map");
 }
 
 static bool

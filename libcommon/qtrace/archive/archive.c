@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "base/kinds.h"
 #include "base/memory.h"
 #include "qtrace/archive/feed.h"
 #include "qtrace/archive/records.h"
@@ -39,6 +40,15 @@ read_image(struct qt_trace *trace, const struct image *image, bool is_finished)
 	return true;
 }
 
+static bool
+refuse(struct qt_trace *trace, struct text start)
+{
+	report_add(trace->report, STATUS_FAILED, "%s: %s", trace->path,
+		kind_of_refused(start, KIND_TRACE,
+			"not a trace; give a .qtz archive, or the directory that holds qtrace.bb and the other streams"));
+	return false;
+}
+
 /* Look at the first bytes first, as a pipe or a compressed file of another kind may be endless. */
 static bool
 open_image(struct qt_trace *trace, struct image *image)
@@ -50,18 +60,21 @@ open_image(struct qt_trace *trace, struct image *image)
 	free(trace->path);
 	trace->path = format_string("%s", input_name(input));
 
-	const bool may_be_archive = qtz_file_may_start(input_peek(input));
-	const bool is_read = may_be_archive && image_read(image, input, trace->report);
+	if (!qtz_file_may_start(input_peek(input))) {
+		char start[KIND_WINDOW];
+		/* The first read may give only the bytes that were peeked at. */
+		size_t length = input_read(input, start, sizeof(start) / 2);
+
+		length += input_read(input, start + length, sizeof(start) - length);
+		input_close(input);
+		return refuse(trace, (struct text){ start, length });
+	}
+
+	const bool is_read = image_read(image, input, trace->report);
 
 	input_close(input);
-	if (may_be_archive && !is_read)
-		return false;
-	if (qtz_file_may_start(image_text(image)))
-		return true;
-	report_add(trace->report, STATUS_FAILED,
-		"%s: not a trace; give a .qtz archive, or the directory that holds qtrace.bb and the other streams",
-		trace->path);
-	return false;
+	return is_read &&
+		(qtz_file_may_start(image_text(image)) || refuse(trace, image_text(image)));
 }
 
 bool

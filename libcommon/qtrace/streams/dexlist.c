@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "base/arena.h"
+#include "base/kinds.h"
 #include "base/memory.h"
 #include "base/table.h"
 #include "qtrace/streams/stream.h"
@@ -118,7 +119,7 @@ static bool
 check_kind(struct cursor *cursor, struct report *report)
 {
 	const size_t known = cursor_fill(cursor, SLACK);
-	const char *const advice = input_foreign_kind(
+	const char *const advice = kind_if_foreign(
 		(struct text){ (const char *)cursor->at, known });
 
 	if (advice != NULL)
