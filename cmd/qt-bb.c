@@ -19,7 +19,7 @@ static const struct column_offer columns[] = {
 
 static const struct command command = {
 	.name = "qt-bb",
-	.summary = "Print the blocks of code that ran in an emulator trace.",
+	.summary = "Print the blocks of code that ran in a trace.",
 	.operands = "TRACE",
 	.most_operands = 1,
 	.example = "qt-bb -sH trace | qt-sym -r root -K vmlinux trace | tally -k symbol -w cycles",

@@ -13,7 +13,7 @@ static const struct column_offer columns[] = {
 
 static const struct command command = {
 	.name = "qt-info",
-	.summary = "Check an emulator trace, and print its header, totals and extent.",
+	.summary = "Check a trace, and print its header, totals and extent.",
 	.operands = "TRACE",
 	.most_operands = 1,
 	.example = "qt-info trace",

@@ -32,7 +32,7 @@ static const struct tool_option option_list = { 'l', "list", NULL,
 
 static const struct command command = {
 	.name = "qt-insn",
-	.summary = "Print the instructions that ran in an emulator trace.",
+	.summary = "Print the instructions that ran in a trace.",
 	.operands = "TRACE",
 	.most_operands = 1,
 	.example = "qt-insn -sH -f addr,asm,cycles trace | tally -k addr,asm -w cycles -n 10 -P",

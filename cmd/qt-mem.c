@@ -15,7 +15,7 @@ static const struct column_offer columns[] = {
 
 static const struct command command = {
 	.name = "qt-mem",
-	.summary = "Print the loads and stores in an emulator trace.",
+	.summary = "Print the loads and stores in a trace.",
 	.operands = "TRACE",
 	.most_operands = 1,
 	.example = "qt-mem -H trace | qt-sym -r root -K vmlinux trace | tally -k symbol,op -n 10",

@@ -45,7 +45,7 @@ static const struct tool_option option_maps = { 'M', "maps", "TIME",
 
 static const struct command command = {
 	.name = "qt-pid",
-	.summary = "Print the process events, threads or mappings of an emulator trace.",
+	.summary = "Print the process events, threads or mappings of a trace.",
 	.operands = "TRACE",
 	.most_operands = 1,
 	.example = "qt-pid -lH trace | tally -k name -w cycles -P",

@@ -11,6 +11,8 @@ static const struct tool_option option_output = { 'o', "output", "FILE", "the ar
 	0 };
 static const struct tool_option option_qemu = { 'Q', "qemu", "FILE",
 	"the emulator to use (default qemu-ARCH in the PATH)", OPTION_LONG_ONLY };
+static const struct tool_option option_sysroot = { 'r', "root", "DIR",
+	"look here first for the program's loader, libraries and other files", 0 };
 
 static const struct command command = {
 	.name = "qt-record",
@@ -20,7 +22,7 @@ static const struct command command = {
 	.most_operands = SIZE_MAX,
 	.takes_command = true,
 	.example = "qt-record -o run.qtz sort /etc/passwd",
-	.options = { &option_memory, &option_output, &option_qemu, &option_root },
+	.options = { &option_memory, &option_output, &option_qemu, &option_sysroot },
 };
 
 int
