@@ -57,8 +57,12 @@ start_holder() {
 	eventually grep -q ready jvm.out
 	read -r inner <"/proc/$jvm/task/$jvm/children" || true
 	counters -e '*.javaCommand' -f value "$inner" | grep -q /tmp/Churn.java
-	# Seen from a chroot, the map has paths outside it, and the file is reached another way.
-	[ "$(counters -l -f source "$inner")" -ef "/proc/$inner/root/tmp/hsperfdata_$(id -un)/1" ]
+	if grep -q ' /tmp/hsperfdata_' "/proc/$inner/maps"; then
+		counters -l -f source "$inner" | expect "/proc/$inner/root/tmp/hsperfdata_$(id -un)/1"
+	else
+		# Seen from a chroot, the map has paths outside it, and the file is reached another way.
+		[ "$(counters -l -f source "$inner")" -ef "/proc/$inner/root/tmp/hsperfdata_$(id -un)/1" ]
+	fi
 
 	rm "/proc/$inner/root/tmp/hsperfdata_$(id -un)/1"
 	ls -L "/proc/$inner/map_files/" >/dev/null 2>&1 || skip 'map_files is not allowed'
