@@ -136,10 +136,10 @@ heap_name_once(
 	struct heap_objects *objects, struct table *namings, uint64_t pointer, heap_namer *namer)
 {
 	const struct text key = table_number_key(&pointer);
-	const uint32_t id = table_find(namings, key, table_hash(key));
+	const struct heap_naming *const known = table_look_up(namings, key);
 
-	if (likely(id != 0))
-		return *(struct heap_naming *)table_value(namings, id);
+	if (likely(known != NULL))
+		return *known;
 	(void)heap_files_take_blame(objects->files);
 
 	struct heap_naming naming = { namer(objects, pointer), NULL };

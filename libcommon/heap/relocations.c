@@ -203,9 +203,7 @@ relocations_above(const struct relocations *relocations, uint64_t address)
 struct exported
 relocations_export(const struct relocations *relocations, const char *symbol)
 {
-	const struct text key = text_of(symbol);
-	const uint32_t id = table_find(&relocations->exports, key, table_hash(key));
+	const struct exported *const entry = table_look_up(&relocations->exports, text_of(symbol));
 
-	return id != 0 ? *(struct exported *)table_value(&relocations->exports, id) :
-			 (struct exported){ NUMBER_NONE, false };
+	return entry != NULL ? *entry : (struct exported){ NUMBER_NONE, false };
 }

@@ -47,10 +47,10 @@ static uint32_t
 frame_spelled(struct tracer *tracer, struct text spelling)
 {
 	struct table *const spellings = &tracer->spellings;
-	const uint32_t known = table_find(spellings, spelling, table_hash(spelling));
+	const uint32_t *const known = table_look_up(spellings, spelling);
 
-	if (likely(known != 0))
-		return *(const uint32_t *)table_value(spellings, known);
+	if (likely(known != NULL))
+		return *known;
 
 	const uint32_t frame = decode_frame(tracer, spelling);
 

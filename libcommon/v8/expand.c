@@ -87,9 +87,9 @@ v8_expander_alias(struct v8_expander *expander, struct text fields)
 static struct text
 long_name(const struct table *table, struct text name)
 {
-	const uint32_t id = table_find(table, name, table_hash(name));
+	const struct text *const text = table_look_up(table, name);
 
-	return id != 0 ? *(const struct text *)table_value(table, id) : (struct text){ 0 };
+	return text != NULL ? *text : (struct text){ 0 };
 }
 
 static struct buffer *

@@ -86,7 +86,7 @@ find_parting_space(const struct table *scripts, struct text name)
 
 	for (int i = 0; i < SPACES_LIMIT && text_split(&rest, ' ', &word) && rest.bytes != NULL;
 		i++) {
-		if (rest.length > 0 && table_find(scripts, rest, table_hash(rest)) != 0)
+		if (rest.length > 0 && table_look_up(scripts, rest) != NULL)
 			return rest.bytes - 1;
 		if (likely_space == NULL && looks_like_script(rest))
 			likely_space = rest.bytes - 1;

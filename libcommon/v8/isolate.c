@@ -109,10 +109,10 @@ static const struct v8_place *
 find_function(const struct v8_isolate *isolate, uint64_t frame)
 {
 	const uint64_t object = frame & ~UINT64_C(1);
-	const struct text key = table_number_key(&object);
-	const uint32_t id = table_find(&isolate->functions, key, table_hash(key));
+	const struct v8_place *const *const place = table_look_up(
+		&isolate->functions, table_number_key(&object));
 
-	return id != 0 ? *(const struct v8_place **)table_value(&isolate->functions, id) : NULL;
+	return place != NULL ? *place : NULL;
 }
 
 static struct v8_code *

@@ -99,15 +99,14 @@ read_notes(struct reader *reader, struct text rest)
 static void
 add_file(struct heap_space *space, const struct table *starts, const struct sym_region *file)
 {
-	const struct text key = table_number_key(&file->start);
-	const uint32_t id = table_find(starts, key, table_hash(key));
+	const size_t *const index = table_look_up(starts, table_number_key(&file->start));
 
-	if (id == 0) {
+	if (index == NULL) {
 		heap_add_region(space, file);
 		return;
 	}
 
-	struct sym_region *const region = &space->regions[*(size_t *)table_value(starts, id)];
+	struct sym_region *const region = &space->regions[*index];
 
 	region->name = file->name;
 	region->file_offset = file->file_offset;

@@ -43,7 +43,7 @@ read_image(struct qt_trace *trace, const struct image *image, bool is_finished)
 static bool
 refuse(struct qt_trace *trace, struct text start)
 {
-	report_add(trace->report, STATUS_FAILED, "%s: %s", trace->path,
+	(void)qt_refuse(trace,
 		kind_of_refused(start, KIND_TRACE,
 			"not a trace; give a .qtz archive, or the directory that holds qtrace.bb and the other streams"));
 	return false;
@@ -138,9 +138,8 @@ require(const struct qt_trace *trace, enum qt_stream stream)
 		return true;
 	if (qtz_file_of(trace)->subject.system == QTZ_PROGRAM &&
 		(stream == QT_STREAM_LOAD || stream == QT_STREAM_STORE))
-		report_add(trace->report, STATUS_FAILED,
-			"%s: the recording has no loads and stores; qt-record adds them with -M",
-			trace->path);
+		(void)qt_refuse(trace,
+			"the recording has no loads and stores; qt-record adds them with -M");
 	else
 		report_add(trace->report, STATUS_FAILED, "%s: the archive has no qtrace.%s",
 			trace->path, qt_stream_name(stream));

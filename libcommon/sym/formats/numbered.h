@@ -19,8 +19,7 @@ numbered_define(struct table *table, uint64_t number, struct text name)
 static inline struct text
 numbered_find(const struct table *table, uint64_t number)
 {
-	const struct text key = table_number_key(&number);
-	const uint32_t id = table_find(table, key, table_hash(key));
+	const struct text *const text = table_look_up(table, table_number_key(&number));
 
-	return id != 0 ? *(const struct text *)table_value(table, id) : text_of("");
+	return text != NULL ? *text : text_of("");
 }

@@ -43,9 +43,7 @@ segmented_set_base(struct segmented *map, uint64_t place, uint64_t address_of_pl
 {
 	const size_t segment = (size_t)(place >> 32);
 
-	map->bases = grow(map->bases, &map->base_capacity, segment + 1, sizeof(*map->bases));
-	while (map->base_count <= segment)
-		map->bases[map->base_count++] = 0;
+	map->bases = grow_zeroed(map->bases, &map->base_count, segment + 1, sizeof(*map->bases));
 	map->bases[segment] = address_of_place - (uint32_t)place;
 }
 

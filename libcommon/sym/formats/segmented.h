@@ -20,7 +20,7 @@ struct segmented_row {
 struct segmented {
 	struct sym_table *table;
 	uint64_t *bases; /* by segment; 0 if unknown */
-	size_t base_count, base_capacity;
+	size_t base_count;
 
 	struct segmented_row *rows;
 	size_t row_count, row_capacity;
