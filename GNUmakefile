@@ -8,12 +8,14 @@ PREFIX ?= /usr/local
 CFLAGS ?= -O2 -g
 PKG_CONFIG ?= pkg-config
 BUILD ?= build
+# The version of clang and its tools, for lint, format and fuzz.
+LLVM := 22
 
 # What the code needs whatever CFLAGS says. pkg-config is asked late, after deps has run.
 WARNINGS := -Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-prototypes \
 	-Wformat=2 -Wwrite-strings -Wundef -Wvla
 LIBRARIES := libzstd libbsd libdw libelf zlib capstone
-SOURCE_FLAGS = -std=gnu11 -pthread -Ilibcommon -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 \
+SOURCE_FLAGS = -std=gnu23 -pthread -Ilibcommon -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 \
 	-DTRACETAB_VERSION='"$(VERSION)"' $(WARNINGS) $(shell $(PKG_CONFIG) --cflags $(LIBRARIES) libxxhash)
 # --as-needed links each tool with only the libraries that it uses.
 LINK_FLAGS = -pthread -Wl,--as-needed -liberty $(shell $(PKG_CONFIG) --libs $(LIBRARIES))
@@ -36,6 +38,7 @@ PAGES := $(wildcard man/*.[1-9])
 COMPLETIONS := $(foreach shell,bash zsh fish,$(TOOLS:%=$(BUILD)/completions/$(shell)/%))
 
 .PHONY: all programs test-programs deps demo demo-record check sanitize coverage lint format bench install uninstall dist deb clean
+.PHONY: require-compiler require-node
 .DELETE_ON_ERROR:
 .SECONDARY:
 
@@ -46,12 +49,15 @@ test-programs: $(TEST_BINARIES)
 # Building
 
 # With "make -j deps check", nothing may be compiled before the packages are there.
-$(BUILD)/obj/%.o: %.c GNUmakefile | $(filter deps,$(MAKECMDGOALS))
+require-compiler: | $(filter deps,$(MAKECMDGOALS))
+	@.ci/require.sh compiler $(CC) $(CFLAGS)
+
+require-node:
+	@.ci/require.sh node
+
+$(BUILD)/obj/%.o: %.c GNUmakefile | require-compiler
 	@mkdir -p $(@D)
 	$(CC) $(SOURCE_FLAGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -MT '$$(BUILD)/obj/$*.o' -c -o $@ $<
-
-# The assembler includes these.
-$(BUILD)/obj/libcommon/draw/flamegraph.o: libcommon/draw/flamegraph.css libcommon/draw/flamegraph.js
 
 $(LIBRARY): $(LIBRARY_SOURCES:%.c=$(BUILD)/obj/%.o)
 	@rm -f $@
@@ -88,20 +94,21 @@ clean:
 	rm -rf $(BUILD)
 
 # Debian packages: those that the build needs, and more for each goal that is given with deps.
+# GCC 16 and Node.js 26 are not among them, since those of a stable Debian are too old.
 
-PACKAGES := gcc libc6-dev binutils pkg-config libzstd-dev libbsd-dev libelf-dev libdw-dev zlib1g-dev libiberty-dev \
+PACKAGES := libc6-dev binutils pkg-config libzstd-dev libbsd-dev libelf-dev libdw-dev zlib1g-dev libiberty-dev \
 	libxxhash-dev libcapstone-dev
 PACKAGES_demo := qemu-user libc6-dbg
 PACKAGES_check := qemu-user zstd bats parallel time clang lld g++ gdb tmux valgrind g++-aarch64-linux-gnu g++-arm-linux-gnueabihf
 # Any JDK will do for the tests on a live JVM.
 PACKAGES_check += $(if $(shell command -v jstat),,default-jdk-headless)
-PACKAGES_check += $(if $(shell command -v node),,nodejs)
 PACKAGES_sanitize := $(PACKAGES_check)
 PACKAGES_coverage := $(PACKAGES_check)
-PACKAGES_fuzz := $(PACKAGES_check) libclang-rt-dev
+PACKAGES_fuzz := $(PACKAGES_check) clang-$(LLVM) libclang-rt-$(LLVM)-dev
 PACKAGES_deps := $(if $(filter-out deps,$(MAKECMDGOALS)),,$(PACKAGES_check))
-PACKAGES_lint := clang libclang-rt-dev clang-format clang-tidy shellcheck mandoc zsh fish chromium
-PACKAGES_format := clang-format
+PACKAGES_lint := clang-$(LLVM) libclang-rt-$(LLVM)-dev clang-format-$(LLVM) clang-tidy-$(LLVM) \
+	shellcheck mandoc zsh fish chromium
+PACKAGES_format := clang-format-$(LLVM)
 PACKAGES_bench := $(PACKAGES_check) mawk llvm libc6-dbg
 PACKAGES_dist := git zstd
 PACKAGES_deb := dpkg-dev
@@ -123,7 +130,7 @@ demo-record: programs
 	qt-record -o $(BUILD)/demo.qtz qt-bb tests/data/minios/trace >/dev/null
 	qt-bb -sH $(BUILD)/demo.qtz | qt-sym $(BUILD)/demo.qtz | tally -k symbol,object -w insns -n 5 -HP
 
-check: all test-programs
+check: require-node all test-programs
 	@BUILD=$(abspath $(BUILD)) tests/helpers/run-tests.sh
 
 sanitize:
@@ -138,7 +145,7 @@ coverage:
 	@gcov --stdout $(LIBRARY_SOURCES:%.c=$(BUILD)/coverage/obj/%.o) 2>/dev/null | \
 		awk -v missed=$(BUILD)/coverage/missed -f tests/helpers/coverage.awk
 
-bench: programs test-programs
+bench: require-node programs test-programs
 	@BUILD=$(abspath $(BUILD)) tests/bench/run.sh
 
 # Fuzzing: make -j2 fuzz FUZZ_TARGETS='qtz v8' FUZZ_SECONDS=600. FUZZ_FLAGS go to libFuzzer.
@@ -152,11 +159,11 @@ STAND_INS := _exit stdout_write stdout_close tool_start mmap64 munmap __ubsan_ha
 fuzz: $(FUZZ_TARGETS:%=fuzz/%)
 fuzz-objects: $(FUZZ_OBJECTS)
 
-$(FUZZ_TARGETS:%=fuzz/%): fuzz/%: fuzzer programs test-programs
+$(FUZZ_TARGETS:%=fuzz/%): fuzz/%: require-node fuzzer programs test-programs
 	@BUILD=$(abspath $(BUILD)) tests/fuzz/run.sh $* $(FUZZ_SECONDS) $(FUZZ_FLAGS)
 
 fuzzer: | $(filter deps,$(MAKECMDGOALS))
-	@$(MAKE) -s $(BUILD)/fuzz/fuzzer BUILD=$(BUILD)/fuzz CC=clang \
+	@$(MAKE) -s $(BUILD)/fuzz/fuzzer BUILD=$(BUILD)/fuzz CC=clang-$(LLVM) \
 		CFLAGS='-O1 -g -fsanitize=address,undefined,fuzzer-no-link -fno-sanitize-recover=all -fsanitize-recover=pointer-overflow'
 
 $(BUILD)/renamed/%.o: $(BUILD)/obj/%.o
@@ -175,23 +182,25 @@ TIDY_CHECKS := $(SOURCES:%=tidy/%)
 lint: lint-text lint-gcc lint-clang $(TIDY_CHECKS)
 
 lint-text: $(COMPLETIONS)
-	clang-format --dry-run -Werror $(FORMATTED)
+	clang-format-$(LLVM) --dry-run -Werror $(FORMATTED)
 	shellcheck -x $(SCRIPTS)
 	shellcheck -s bash $(filter $(BUILD)/completions/bash/%,$^)
 	for file in $(BUILD)/completions/zsh/*; do zsh -n $$file || exit; done
 	for file in $(BUILD)/completions/fish/*; do fish -n $$file || exit; done
 	mandoc -Tlint -Wwarning $(PAGES)
 
+lint-gcc: LINT_CC := gcc
+lint-clang: LINT_CC := clang-$(LLVM)
 lint-gcc lint-clang: lint-%: | $(filter deps,$(MAKECMDGOALS))
-	@$(MAKE) -s programs test-programs fuzz-objects BUILD=$(BUILD)/$* CC=$* CFLAGS='-O2 -Werror'
+	@$(MAKE) -s programs test-programs fuzz-objects BUILD=$(BUILD)/$* CC=$(LINT_CC) CFLAGS='-O2 -Werror'
 
 # The analyzer's default of 225,000 steps a function would take half of the time of CI.
 $(TIDY_CHECKS): tidy/%: | $(filter deps,$(MAKECMDGOALS))
-	@clang-tidy --quiet $* -- $(SOURCE_FLAGS) -fno-caret-diagnostics \
+	@clang-tidy-$(LLVM) --quiet $* -- $(SOURCE_FLAGS) -fno-caret-diagnostics \
 		-Xclang -analyzer-config -Xclang max-nodes=30000
 
 format:
-	clang-format -i $(FORMATTED)
+	clang-format-$(LLVM) -i $(FORMATTED)
 
 # Installing
 

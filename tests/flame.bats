@@ -25,7 +25,6 @@ legend() {
 }
 
 need_browser() {
-	need_node
 	CHROMIUM=${CHROMIUM:-$(command -v chromium || command -v chromium-browser)} || skip 'Chromium is not installed'
 }
 

@@ -72,7 +72,7 @@ setup_file() {
 }
 
 @test "heapobj: a core with holes reads as it does without them" {
-	start_snippet 'void **wide = calloc(1, 1 << 20); p[0] = wide; wide[70000] = malloc(40);
+	start_snippet 'void **wide = calloc(1, 1 << 20); p[0] = (char *)wide; wide[70000] = malloc(40);
 		for (int i = 1; i < 20; i++) p[i] = malloc(20000)'
 	take_core
 	cp --sparse=always core holed
@@ -170,7 +170,7 @@ start_snippet() {
 }
 
 @test "heapobj: pointers in pages that the program has protected" {
-	start_snippet 'void **held = memalign(4096, 8192); p[0] = held; *held = malloc(56);
+	start_snippet 'void **held = memalign(4096, 8192); p[0] = (char *)held; *held = malloc(56);
 		mprotect(held, 4096, PROT_READ)'
 	exits 0 heapobj --refs -f offset "$PID"
 	said

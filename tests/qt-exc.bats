@@ -15,7 +15,7 @@ expected_exceptions() {
 		expected_exceptions "$sample" >want
 		for trace in $(forms "$sample"); do
 			echo "$trace"
-			qt-exc -f +recnum,bb_time,stored_pc "$trace" | same_as want
+			qt-exc -f +recnum,bb_time,stored_pc "$trace" | same_or_empty want
 		done
 	done
 	[ "$(wc -l <want)" = 794 ]

@@ -9,7 +9,7 @@ source "$BATS_TEST_DIRNAME/helpers/events.bash"
 		expected "$sample" pid | sed 's/\\xc3\\xa9/é/' | events_as_rows >want
 		for trace in $(forms "$sample"); do
 			echo "$trace"
-			qt-pid "$trace" | same_as want
+			qt-pid "$trace" | same_or_empty want
 		done
 	done
 }

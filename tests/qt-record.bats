@@ -165,6 +165,7 @@ await() {
 	qt-record -o run.qtz sh -c 'exec >&- 5>&-; until [ -e go ]; do :; done' 5>&1 |
 		{ timeout 20 cat || touch late; touch go; }
 	[ ! -e late ]
+	qt-pid -f event,arg run.qtz | grep ^exit | expect 'exit 0'
 }
 
 @test "qt-record: it waits for a child that outlives the program, also under nohup" {

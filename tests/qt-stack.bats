@@ -54,7 +54,7 @@ replay() {
 	for sample in $(dirname "$SCENARIOS"/*/trace); do
 		echo "$sample"
 		scenario "${sample##*/}" -f pid,cycles | tally -o -k 1 -w 2 |
-			same_as <(expected "$sample" blocks | tally -o -k 2 -w 7)
+			same_or_empty <(expected "$sample" blocks | cut -f 2,7 | awk_sum 1)
 	done
 }
 

@@ -15,7 +15,7 @@ basic() {
 	for sample in $(samples); do
 		echo "$sample"
 		expected_places "$sample" >want
-		cut -f 1-3 want | name_rows "$sample" -m -f +offset | same_as want
+		cut -f 1-3 want | name_rows "$sample" -m -f +offset | same_or_empty want
 	done
 }
 
@@ -78,7 +78,7 @@ basic() {
 	for sample in $(samples); do
 		echo "$sample"
 		qt-bb -H "$sample/trace" | name_rows "$sample" -m 2>err | tail -n +2 | cut -f 7,8 |
-			same_as <(expected "$sample" blocks | cut -f 8,9)
+			same_or_empty <(expected "$sample" blocks | cut -f 8,9)
 		[ "$(grep -c 'not the code' err)" = 0 ]
 	done
 	cp -R "$MINIOS/root" root

@@ -41,7 +41,7 @@ profile() {
 	for window in 0:50 $((edge - 2)):$((edge + 40)) $((edge - 1)):$((edge + 900)) "$edge":$((edge + 9000)) \
 		$((edge - 9000)):"$edge" 1500000: 9999999:; do
 		for reader in "${DECODERS[@]}" 'qt-pid -l'; do
-			reads_alike "$reader" "$MINIOS/trace" t.qtz -t "$window"
+			reads_alike_or_empty "$reader" "$MINIOS/trace" t.qtz -t "$window"
 		done
 	done
 }
@@ -70,7 +70,7 @@ profile() {
 		trace=t.qtz
 		[ "$reader" != qt-method ] || trace=dalvik.qtz
 		for shard in 1 2 3; do "$reader" --shard "$shard/3" "$trace"; done | cmp - <("$reader" "$trace")
-		reads_alike "$reader" "$MINIOS/trace" t.qtz --shard 2/3
+		[ "$reader" = qt-method ] || reads_alike "$reader" "$MINIOS/trace" t.qtz --shard 2/3
 	done
 	for shard in 1 2 3; do qt-stack -sf stack,cycles --shard "$shard/3" t.qtz; done 2>/dev/null |
 		tally -k 1 -w 2 | same_as <(qt-stack -sf stack,cycles t.qtz 2>/dev/null | tally -k 1 -w 2)

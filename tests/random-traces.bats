@@ -43,6 +43,6 @@ sums_its_rows() {
 		said
 		all_read_alike t t.qtz
 		pack-finely t >fine.qtz
-		for reader in "${DECODERS[@]}"; do reads_alike "$reader" t fine.qtz -t "$((${run#*:} * 30)):"; done
+		for reader in "${DECODERS[@]}"; do reads_alike_or_empty "$reader" t fine.qtz -t "$((${run#*:} * 30)):"; done
 	done
 }

@@ -9,7 +9,6 @@ slices() {
 }
 
 @test "timeline: calls nest within their threads, which a list of threads names and groups" {
-	need_node
 	rows 'pid tgid name' '7 7 app' '8 7 worker' '9 9 -' >threads
 	rows 'time pid event symbol' '0 7 enter main' '2 8 enter run' '2 8 enter f' '2 8 exit f' '3 7 enter g' >first
 	rows 'symbol event pid time' 'g exit 7 5' 'run exit 8 6' 'old exit 9 7' >second
@@ -21,7 +20,6 @@ slices() {
 }
 
 @test "timeline: depth ends the calls whose exits are missing" {
-	need_node
 	rows 'time pid addr event depth method' '1 1 0x1 enter 4 a' '2 1 0x2 native-enter 5 -' '3 1 0x3 enter 6 ?' \
 		'4 1 0x9 exit - z' '5 1 0x2 native-unwind 5 -' '6 1 0x4 enter 5 b' '7 1 0x5 enter 4 c' '8 1 0x6 exit 3 d' >in
 	timeline in | slices | cut -f 1,4- | expect_fields 'call|1|7|0|a' 'call|2|5|1|native 0x2' 'call|3|5|2|? 0x3' \
@@ -30,7 +28,6 @@ slices() {
 }
 
 @test "timeline: calls that are too deep for Perfetto are left out, with a warning" {
-	need_node
 	{ rows 'time event name' && seq 1200 | tsv_awk '{ print $1, $1 <= 600 ? "enter" : "exit", "f" }'; } >in
 	exits 0 timeline in
 	said 'left out 345 calls below level 255'
@@ -39,7 +36,6 @@ slices() {
 }
 
 @test "timeline: samples are tracks, and strings are instants when they change" {
-	need_node
 	rows 'time name value unit delta source' '0 used 5 bytes - a' '0 cause 1 string - a' '0 used -2 bytes - b' \
 		'10 used 9 bytes 4 a' '10 cause 1 string - a' '20 used ? bytes ? a' '20 cause full string - a' >in
 	timeline in | slices | sed 's/500000//g' | expect_fields 'process_name|0|0|a' 'counter|0|0|used bytes|5' \
@@ -51,13 +47,11 @@ slices() {
 }
 
 @test "timeline: names stay text" {
-	need_node
 	printf 'time\tevent\tname\n1\tenter\t%s\n' '\x22},{"a\\b\n\x00\xff é'$'\x01\xc0' | timeline | slices |
 		cut -f 7 | expect_fields '"},{"a\b\n\x00\xff é\x01\xc0'
 }
 
 @test "timeline: bad rows are skipped and counted, and other columns are refused" {
-	need_node
 	rows 'time pid event symbol' '5 1 enter a' '4 1 enter b' '6 1 jump c' 'x 1 enter d' '6 ? enter e' '6 1' '7 1 exit a' >in
 	exits 1 timeline in
 	said 'in: line 3: field 1, "4", is not in order.*; 5 rows skipped'
@@ -74,7 +68,6 @@ slices() {
 }
 
 @test "timeline: qt-stack's events start the calls that the emulated system logged" {
-	need_node
 	qt-stack -H --events -t :300000 -r "$MINIOS/root" -K "$MINIOS/vmlinux" "$MINIOS/trace" |
 		timeline <(qt-pid -lH "$MINIOS/trace") - | slices >all
 	tsv_awk '$1 == "call" { print $4, $3, $6, $7 }' all | sort | same_as <(expected "$MINIOS" stacks | tsv_awk '
@@ -88,14 +81,12 @@ slices() {
 }
 
 @test "timeline: qt-method's rows, with exits that are missing or have no entry" {
-	need_node
 	qt-method -H "$SCENARIOS/dalvik-unbalanced/trace" | timeline | slices | cut -f 1,4- | sed 's/(.*//' | expect \
 		'instant 49 java.lang.String.length' 'call 56 91 0 java.lang.Thread.run' 'call 63 77 1 com.example.Demo.onCreate' \
 		'call 70 77 2 java.lang.String.length' 'instant 84 java.lang.String.<init>'
 }
 
 @test "timeline: every sample of counters is there" {
-	need_node
 	counters -H -i 0.01 -n 2 "$COUNTERS/hsperfdata/jdk17-g1.hsperf" >samples
 	timeline samples | slices | grep ^counter | cut -f 3- >got
 	[ -s got ]

@@ -4,14 +4,12 @@
 #include "draw/flamegraph_scene.h"
 #include "draw/xml.h"
 
-/* Define a string as the text of a file. The GNUmakefile knows that this object depends on it. */
-#define EMBED(name, path) \
-	__asm__(".pushsection .rodata\n.globl " #name "\n" #name ": .incbin \"" path \
-		"\"\n.byte 0\n.popsection")
-
-extern const char flamegraph_style[], flamegraph_script[];
-EMBED(flamegraph_style, "libcommon/draw/flamegraph.css");
-EMBED(flamegraph_script, "libcommon/draw/flamegraph.js");
+static const unsigned char flamegraph_style[] = {
+#embed "flamegraph.css" suffix(, 0)
+};
+static const unsigned char flamegraph_script[] = {
+#embed "flamegraph.js" suffix(, 0)
+};
 
 /* In pixels. */
 enum { TITLE_BASE = 30, LEGEND_TOP = 44, SWATCH = 10, LEGEND_GAP = 18 };

@@ -6,6 +6,10 @@
 #include "base/arena.h"
 #include "base/memory.h"
 
+#if CS_API_MAJOR < 6
+#define CS_ARCH_AARCH64 CS_ARCH_ARM64
+#endif
+
 /* A halfword that starts with 11101, 11110 or 11111 opens a 32-bit instruction. */
 static bool
 opens_thumb_pair(struct text word)
@@ -21,7 +25,7 @@ static const struct dialect {
 } dialects[] = {
 	{ &qt_isa_arm, CS_ARCH_ARM, CS_MODE_ARM, NULL },
 	{ &qt_isa_thumb, CS_ARCH_ARM, CS_MODE_THUMB, opens_thumb_pair },
-	{ &qt_isa_aarch64, CS_ARCH_ARM64, CS_MODE_ARM, NULL },
+	{ &qt_isa_aarch64, CS_ARCH_AARCH64, CS_MODE_ARM, NULL },
 	{ &qt_isa_x86_64, CS_ARCH_X86, CS_MODE_64, NULL },
 };
 

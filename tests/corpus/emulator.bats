@@ -80,7 +80,7 @@ name() {
 			read -ra options <<<"$selection"
 			profile "$trace" "${options[@]}" >want 2>/dev/null
 			[ -s want ] || [ "$trace $selection" = 'killed-early -p1,26,27' ]
-			profile "$trace" -s "${options[@]}" 2>/dev/null | same_as want
+			profile "$trace" -s "${options[@]}" 2>/dev/null | same_or_empty want
 		done
 	done
 	profile large -t 400000000:420000000 >want

@@ -17,13 +17,19 @@ outcome() {
 
 # The two traces, with any options that follow, must be the same to a reader.
 reads_alike() {
+	[ "$(outcome "$1" "$2" "${@:4}")" != "$(outcome true)" ] || { echo "$*: no rows" && return 1; }
+	reads_alike_or_empty "$@"
+}
+
+reads_alike_or_empty() {
 	[ "$(outcome "$1" "$2" "${@:4}")" = "$(outcome "$1" "$3" "${@:4}")" ] ||
 		{ echo "$1 ${*:4}: $3 differs from $2" && return 1; }
 }
 
 all_read_alike() {
 	local reader
-	for reader in "${DECODERS[@]}" "${LISTERS[@]}"; do reads_alike "$reader" "$@"; done
+	reads_alike qt-info "$@"
+	for reader in "${DECODERS[@]}" "${LISTERS[@]}"; do reads_alike_or_empty "$reader" "$@"; done
 }
 
 # Pack a trace as t.qtz, with its messages in err, and restore it. That must give the plain trace $2.

@@ -35,8 +35,18 @@ expect() {
 	if [ $# = 0 ]; then diff /dev/null -; else diff <(rows "$@") -; fi
 }
 
-# Standard input must equal a file. Only the start of a long difference is shown.
+# Standard input must equal a file, which must not be empty: two commands that print nothing would
+# agree. Only the start of a long difference is shown.
 same_as() {
+	local reference
+	reference=$(mktemp -p "$BATS_TEST_TMPDIR/..")
+	cat "$1" >"$reference"
+	[ -s "$reference" ] || { echo 'same_as: the reference is empty' && return 1; }
+	same_or_empty "$reference" && rm "$reference"
+}
+
+# For a loop over samples, of which some rightly give no rows.
+same_or_empty() {
 	diff "$1" - | head -n 20
 }
 

@@ -15,6 +15,4 @@ random_stacks() {
 	awk -v stacks=2000 -v names=40 -v depth=12 -v tail= -f "$TOP/tests/bench/stacks.awk"
 }
 
-need_node() {
-	command -v node >/dev/null || skip 'node is not installed'
-}
+

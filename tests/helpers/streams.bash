@@ -6,7 +6,7 @@ is_table() {
 	if [ "$1" = "$MINIOS" ]; then
 		sha256sum | cut -c 1-64 | expect "$(expected "$1" digests | tsv_awk -v table="$2" '$1 == table { print $2 }')"
 	else
-		same_as <(expected "$1" "$2")
+		same_or_empty <(expected "$1" "$2")
 	fi
 }
 
