@@ -11,7 +11,7 @@
 
 static const struct tool_option option_depth = { 'L', "depth", "N", "print N levels of a tree",
 	OPTION_LONG_ONLY };
-static const struct tool_option option_down = { 'D', "down", NULL,
+static const struct tool_option option_down = { 'D', "down", nullptr,
 	"print the tree of callees, from the outermost frames", OPTION_LONG_ONLY };
 static const struct tool_option option_frame = { 'F', "frame", "NAME",
 	"print a frame's callers and callees, or start a tree there", OPTION_LONG_ONLY };
@@ -21,16 +21,16 @@ static const struct tool_option option_min_parent = { 'R', "min-parent", "PERCEN
 	"leave out rows with less of their parent", OPTION_LONG_ONLY };
 static const struct tool_option option_top = { 'n', "top", "N",
 	"print only the N largest under each parent", 0 };
-static const struct tool_option option_pretty = { 'P', "pretty", NULL,
+static const struct tool_option option_pretty = { 'P', "pretty", nullptr,
 	"print for people: aligned, with percentages and bars", 0 };
-static const struct tool_option option_up = { 'U', "up", NULL,
+static const struct tool_option option_up = { 'U', "up", nullptr,
 	"print the tree of callers, from the last frames", OPTION_LONG_ONLY };
 
 static const struct column_offer flat_columns[] = {
 	{ COL_SELF, DEFAULT, 0, "the weight of the stacks that end in the frame" },
 	{ COL_TOTAL, DEFAULT, 0, "that of the stacks that hold it, each counted once" },
 	{ COL_FRAME, DEFAULT, 0, "its name" },
-	{ 0 },
+	{},
 };
 
 static const struct column_offer neighbour_columns[] = {
@@ -38,7 +38,7 @@ static const struct column_offer neighbour_columns[] = {
 	{ COL_TOTAL, DEFAULT, 0, "that of the stacks that hold it, each counted once" },
 	{ COL_KIND, DEFAULT, 0, "caller, frame or callee" },
 	{ COL_FRAME, DEFAULT, 0, "its name" },
-	{ 0 },
+	{},
 };
 
 static const struct column_offer down_columns[] = {
@@ -47,7 +47,7 @@ static const struct column_offer down_columns[] = {
 	{ COL_DEPTH, DEFAULT, 0, "the level in the tree, from 1" },
 	{ COL_FRAME, DEFAULT, 0, "the frame's name" },
 	{ COL_STACK, EXTRA, 0, "the frames from level 1 to here" },
-	{ 0 },
+	{},
 };
 
 static const struct column_offer up_columns[] = {
@@ -55,7 +55,7 @@ static const struct column_offer up_columns[] = {
 	{ COL_DEPTH, DEFAULT, 0, "the level in the tree, from 1" },
 	{ COL_FRAME, DEFAULT, 0, "the frame's name" },
 	{ COL_STACK, EXTRA, 0, "the frames from here to level 1" },
-	{ 0 },
+	{},
 };
 
 static const struct command command = {
@@ -185,11 +185,11 @@ main(int argc, char **argv)
 
 	profile_init(&profile, 1);
 	folded_read(tool, &profile);
-	if (name != NULL && !lookup_frame(&profile, name, &listing.frame, &tool->report))
+	if (name != nullptr && !lookup_frame(&profile, name, &listing.frame, &tool->report))
 		tool_stop(tool);
 	if (tool_has(tool, 'U'))
 		reshape_upwards(&profile, listing.frame, listing.cutoffs.depth);
-	else if (tool_has(tool, 'D') && name != NULL)
+	else if (tool_has(tool, 'D') && name != nullptr)
 		reshape_below(&profile, listing.frame);
 
 	listing_make(&listing);

@@ -5,25 +5,25 @@
 #include "rows/samples.h"
 
 /* In microseconds. */
-#define SHORTEST_INTERVAL 100
-#define LONGEST_INTERVAL (UINT64_C(1000000) * 1000000)
-#define LIVE_INTERVAL 1000000
+constexpr uint64_t SHORTEST_INTERVAL = 100;
+constexpr uint64_t LONGEST_INTERVAL = UINT64_C(1000000) * 1000000;
+constexpr uint64_t LIVE_INTERVAL = 1000000;
 
-static const struct column_offer no_columns[] = { { 0 } };
+static const struct column_offer no_columns[] = { {} };
 
-static const struct tool_option option_buckets = { 'B', "buckets", NULL,
+static const struct tool_option option_buckets = { 'B', "buckets", nullptr,
 	"print a row for each bucket of a .pma file", OPTION_LONG_ONLY };
-static const struct tool_option option_changes = { 'c', "changes", NULL,
+static const struct tool_option option_changes = { 'c', "changes", nullptr,
 	"after the first sample, print only what has changed", 0 };
 static const struct tool_option option_count = { 'n', "count", "COUNT",
 	"stop after so many samples", 0 };
-static const struct tool_option option_list = { 'l', "list", NULL,
+static const struct tool_option option_list = { 'l', "list", nullptr,
 	"list the sources on this machine, or of the given pids", 0 };
 static const struct tool_option option_match = { 'e', "match", "GLOBS",
 	"keep the names that match one of these, joined by commas", OPTION_LIST };
-static const struct tool_option option_threads = { 'T', "threads", NULL,
+static const struct tool_option option_threads = { 'T', "threads", nullptr,
 	"print a row for each thread of a StatsTable", OPTION_LONG_ONLY };
-static const struct tool_option option_watch = { 'w', "watch", NULL,
+static const struct tool_option option_watch = { 'w', "watch", nullptr,
 	"show a live table with rates and sparklines", 0 };
 
 static const struct command command = {
@@ -62,7 +62,7 @@ print_samples(struct tool *tool, struct sampler *sampler, uint64_t interval)
 	struct samples *const samples = samples_open(tool, interval);
 
 	while (sampler_take(sampler)) {
-		for (const struct reading *reading; (reading = sampler_next(sampler)) != NULL;)
+		for (const struct reading *reading; (reading = sampler_next(sampler)) != nullptr;)
 			samples_row(samples, reading->stamp, reading_field, reading);
 		samples_end(samples);
 	}
@@ -79,18 +79,18 @@ sampling_of(struct tool *tool)
 
 	if (tool_has(tool, 'w'))
 		sampling = (struct sampling){ .globs = sampling.globs, .interval = LIVE_INTERVAL };
-	if (interval != NULL &&
+	if (interval != nullptr &&
 		(!parse_duration(text_of(interval), "s", &sampling.interval) ||
 			sampling.interval < SHORTEST_INTERVAL ||
 			sampling.interval > LONGEST_INTERVAL))
 		tool_fail(tool, "-i %s: give seconds from 0.0001 to 1000000, or as in 250ms",
 			interval);
-	if (count != NULL &&
+	if (count != nullptr &&
 		(!parse_decimal(text_of(count), &sampling.count) || sampling.count == 0))
 		tool_fail(tool, "-n %s: give a number of samples, from 1", count);
-	if (sampling.interval == 0 && (count != NULL || sampling.changes_only))
-		tool_fail(
-			tool, "-%c needs an interval; give -i SECONDS", count != NULL ? 'n' : 'c');
+	if (sampling.interval == 0 && (count != nullptr || sampling.changes_only))
+		tool_fail(tool, "-%c needs an interval; give -i SECONDS",
+			count != nullptr ? 'n' : 'c');
 	if (tool_has(tool, 'T') || tool_has(tool, 'B'))
 		sampling.parts = tool_has(tool, 'T') ? PARTS_THREADS : PARTS_BUCKETS;
 	return sampling;

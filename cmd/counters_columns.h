@@ -24,7 +24,7 @@ static const struct column_offer counter_columns[] = {
 	{ COL_COUNT, EXTRA, 0, "how many samples a histogram has" },
 	{ COL_SECONDS, EXTRA, 0, "a value in ticks or ms, as seconds" },
 	{ COL_MAX, EXTRA, 0, "the largest value that one thread has" },
-	{ 0 },
+	{},
 };
 
 static const struct column_offer thread_columns[] = {
@@ -38,7 +38,7 @@ static const struct column_offer thread_columns[] = {
 	{ COL_UNIT, DEFAULT, 0, "count or ms" },
 	CLOSING_COLUMNS,
 	{ COL_SECONDS, EXTRA, 0, "a value in ms, as seconds" },
-	{ 0 },
+	{},
 };
 
 static const struct column_offer bucket_columns[] = {
@@ -48,7 +48,7 @@ static const struct column_offer bucket_columns[] = {
 	{ COL_HIGH, DEFAULT, 0, "the least value above it" },
 	{ COL_COUNT, DEFAULT, 0, "its samples" },
 	CLOSING_COLUMNS,
-	{ 0 },
+	{},
 };
 
 static const struct column_offer source_columns[] = {
@@ -58,7 +58,7 @@ static const struct column_offer source_columns[] = {
 	{ COL_SOURCE, DEFAULT, 0, "a path to read it by" },
 	{ COL_FILE, EXTRA, 0, "its name as the process knows it" },
 	{ COL_TEXT, EXTRA, 0, "the process's command line" },
-	{ 0 },
+	{},
 };
 
 static struct value

@@ -29,7 +29,7 @@ measure(const struct reading *reading)
 		.group = reading->is_one_of_several ? path_base(text_of(reading->source->name)) :
 						      text_of(""),
 		.name = counter->name,
-		.string = counter->unit == UNIT_STRING ? counter->stored : (struct text){ 0 },
+		.string = counter->unit == UNIT_STRING ? counter->stored : (struct text){},
 		.value = counter->is_maximum ? counter_largest_cell(counter) : counter->value,
 		.scale = counter->unit == UNIT_BYTES ? SCALE_BYTES : SCALE_PLAIN,
 		.unit = counter_unit_name(counter->unit),
@@ -58,7 +58,7 @@ watch(struct tool *tool, struct sampler *sampler)
 
 	for (bool is_first = true; sampler_take(sampler); is_first = false) {
 		dashboard_begin(dashboard);
-		for (const struct reading *reading; (reading = sampler_next(sampler)) != NULL;) {
+		for (const struct reading *reading; (reading = sampler_next(sampler)) != nullptr;) {
 			const struct measurement measurement = measure(reading);
 
 			dashboard_set(dashboard, (uintptr_t)reading->source,

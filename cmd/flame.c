@@ -3,15 +3,17 @@
 #include "profile/reshape.h"
 #include "rows/arguments.h"
 
-enum { USUAL_WIDTH = 1200, LEAST_WIDTH = 200, MOST_WIDTH = 100000 };
+constexpr size_t USUAL_WIDTH = 1200;
+constexpr size_t LEAST_WIDTH = 200;
+constexpr size_t MOST_WIDTH = 100000;
 
-static const struct tool_option option_diff = { 'd', "diff", NULL,
+static const struct tool_option option_diff = { 'd', "diff", nullptr,
 	"compare two files, or two weights: red grew, blue shrank", 0 };
 static const struct tool_option option_min = { 'M', "min", "PERCENT",
 	"merge frames with less of the whole, for a smaller file", OPTION_LONG_ONLY };
 static const struct tool_option option_title = { 'T', "title", "TEXT", "put this above the graph",
 	OPTION_LONG_ONLY };
-static const struct tool_option option_up = { 'U', "up", NULL,
+static const struct tool_option option_up = { 'U', "up", nullptr,
 	"merge stacks from their last frame, with callers above it", OPTION_LONG_ONLY };
 static const struct tool_option option_width = { 'W', "width", "PIXELS",
 	"width of the still picture (default 1200)", OPTION_LONG_ONLY };

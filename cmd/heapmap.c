@@ -3,7 +3,7 @@
 #include "heapmap_columns.h"
 #include "rows/filter.h"
 
-static const struct column_offer no_columns[] = { { 0 } };
+static const struct column_offer no_columns[] = { {} };
 
 static const struct tool_option option_key = { 'k', "key", "FIELD",
 	"read rows instead, and append what is at the address in this field", 0 };
@@ -45,8 +45,8 @@ print_ranges(struct tool *tool, struct heap_space *space)
 }
 
 /* In the bits that sym_spot_symbol_id leaves free. */
-#define HAS_WORD (UINT64_C(1) << 38)
-enum { PLACE_SHIFT = 39 };
+constexpr uint64_t HAS_WORD = UINT64_C(1) << 38;
+constexpr int PLACE_SHIFT = 39;
 
 /*
  * Rows with the same region and symbol differ only in the series, and in whether they have a word.
@@ -59,9 +59,9 @@ ask(struct filter_rows *rows, const struct heap_space *space, const struct heap_
 		const struct sym_region *const region = places[i].region;
 		uint64_t place = 0;
 
-		if (region != NULL) {
+		if (region != nullptr) {
 			place = 2 * (uint64_t)(region + 1 - space->regions) +
-				(places[i].module != NULL);
+				(places[i].module != nullptr);
 			rows->series[0][i] = region_file_offset(region, rows->keys[0][i]);
 		}
 		rows->series[1][i] = spots[i].offset;
@@ -91,13 +91,13 @@ name_rows(struct tool *tool, const struct heap_space *space, struct heap_files *
 	};
 	struct filter *const filter = filter_open(tool, &plan);
 	struct heap_place places[FILTER_ROWS];
-	struct sym_spot spots[FILTER_ROWS] = { 0 };
+	struct sym_spot spots[FILTER_ROWS] = {};
 	const bool has_spots = needs_symbols(&tool->layout);
-	struct sym_list list = { 0 };
+	struct sym_list list = {};
 	struct filter_rows *rows;
 
-	while ((rows = filter_read(filter)) != NULL) {
-		heap_locate(files, rows->keys[0], rows->count, places, has_spots ? spots : NULL);
+	while ((rows = filter_read(filter)) != nullptr) {
+		heap_locate(files, rows->keys[0], rows->count, places, has_spots ? spots : nullptr);
 		ask(rows, space, places, spots);
 		if (layout_has(&tool->layout, COL_WORD))
 			read_words(rows, files);
@@ -105,7 +105,8 @@ name_rows(struct tool *tool, const struct heap_space *space, struct heap_files *
 			filter_answer(filter, place_field,
 				&(struct answer){ space, rows->keys[0][i], places[i], spots[i],
 					rows->questions[i].item & HAS_WORD, &list },
-				heap_place_blame(files, &places[i], has_spots ? &spots[i] : NULL));
+				heap_place_blame(
+					files, &places[i], has_spots ? &spots[i] : nullptr));
 	}
 	sym_list_free(&list);
 	return filter_close(filter);

@@ -17,7 +17,7 @@ static const struct column_offer range_columns[] = {
 	{ COL_PSS, EXTRA, HEAP_NEED_USAGE, "this process's share of those" },
 	{ COL_DIRTY, EXTRA, HEAP_NEED_USAGE, "those that have been written to" },
 	{ COL_SWAP, EXTRA, HEAP_NEED_USAGE, "its bytes in swap" },
-	{ 0 },
+	{},
 };
 
 static const struct column_offer place_columns[] = {
@@ -28,7 +28,7 @@ static const struct column_offer place_columns[] = {
 	{ COL_PERMS, EXTRA, 0, "the permissions of its range" },
 	{ COL_OFFSET, EXTRA, 0, "bytes from the start of the symbol" },
 	SPOT_EXTRA_COLUMNS,
-	{ 0 },
+	{},
 };
 
 struct answer {
@@ -54,7 +54,7 @@ range_field(const void *record, enum column column)
 	case COL_SIZE:
 		return value_number(region->end - region->start);
 	case COL_PERMS:
-		return value_string(region->perms[0] != '\0' ? region->perms : NULL);
+		return value_string(region->perms[0] != '\0' ? region->perms : nullptr);
 	case COL_FILE_OFFSET:
 		return value_number(region_file_offset(region, answer->address));
 	case COL_SAVED:
@@ -95,6 +95,7 @@ place_field(const void *record, enum column column)
 	if (column == COL_WORD)
 		return answer->has_word ? value_address(0) : value_unknown();
 	if (is_of_range(column))
-		return answer->place.region != NULL ? range_field(answer, column) : value_unknown();
+		return answer->place.region != nullptr ? range_field(answer, column) :
+							 value_unknown();
 	return spot_field(&answer->spot, answer->list, column);
 }

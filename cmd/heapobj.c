@@ -3,11 +3,11 @@
 #include "heap/index.h"
 #include "heapobj_columns.h"
 
-static const struct tool_option option_blocks = { 'B', "blocks", NULL,
+static const struct tool_option option_blocks = { 'B', "blocks", nullptr,
 	"print the blocks of libgcj's collector instead", OPTION_LONG_ONLY };
 static const struct tool_option option_path = { 'P', "path", "ADDR",
 	"print the shortest path from a root to this object instead", OPTION_LONG_ONLY };
-static const struct tool_option option_references = { 'R', "refs", NULL,
+static const struct tool_option option_references = { 'R', "refs", nullptr,
 	"print the references between objects instead", OPTION_LONG_ONLY };
 
 static const struct command command = {
@@ -79,9 +79,9 @@ print_objects(struct tool *tool, struct heap_objects *objects)
 {
 	const unsigned needs = tool->layout.needs;
 	const uint32_t count = (uint32_t)objects->count;
-	struct buffer text = { 0 };
+	struct buffer text = {};
 	struct row_source row = { .tool = tool, .objects = objects, .text = &text };
-	struct heap_reference *path = NULL;
+	struct heap_reference *path = nullptr;
 	size_t path_length = 0;
 
 	if ((needs & (NEED_GRAPH | NEED_DOMINATORS)) || tool_has(tool, 'P'))
@@ -90,7 +90,7 @@ print_objects(struct tool *tool, struct heap_objects *objects)
 		path = find_path(&row, &path_length);
 	if (needs & NEED_DOMINATORS)
 		row.dominators = heap_dominators_open(row.graph, needs & NEED_OWNERS);
-	if (row.dominators != NULL)
+	if (row.dominators != nullptr)
 		row.owners = stack_speller_open(&row.dominators->stacks, heap_owner_name, objects);
 
 	row.output = output_open(tool, objects->space->address_digits);

@@ -28,13 +28,13 @@ enum {
 		"the classes of its dominators and its own, as a stack" }
 /* clang-format on */
 
-static const struct column_offer object_columns[] = { OBJECT_COLUMNS, { 0 } };
+static const struct column_offer object_columns[] = { OBJECT_COLUMNS, {} };
 
 static const struct column_offer path_columns[] = {
 	OBJECT_COLUMNS,
 	{ COL_FROM, EXTRA, 0, "the object before it, or the address of the root" },
 	{ COL_OFFSET, EXTRA, 0, "where in that object the pointer is" },
-	{ 0 },
+	{},
 };
 
 static const struct column_offer reference_columns[] = {
@@ -44,7 +44,7 @@ static const struct column_offer reference_columns[] = {
 	{ COL_WORD, EXTRA, 0, "the pointer itself" },
 	{ COL_FROM_CLASS, EXTRA, NEED_CLASSES, "the class of from" },
 	{ COL_TO_CLASS, EXTRA, NEED_CLASSES, "the class of to" },
-	{ 0 },
+	{},
 };
 
 static const struct column_offer block_columns[] = {
@@ -56,7 +56,7 @@ static const struct column_offer block_columns[] = {
 	{ COL_WASTED, DEFAULT, 0, "its bytes that are too few for one more" },
 	{ COL_COUNT, EXTRA, 0, "its live objects" },
 	{ COL_TOTAL, EXTRA, 0, "all its bytes" },
-	{ 0 },
+	{},
 };
 
 /* A row is an object, the target of the reference, with whatever its columns need. */
@@ -98,7 +98,7 @@ dominator_field(const struct row_source *row, enum column column)
 {
 	const uint32_t id = row->reference.to;
 
-	if (row->dominators == NULL)
+	if (row->dominators == nullptr)
 		return value_unknown();
 	if (column == COL_RETAINED)
 		return value_number(row->dominators->retained[id]);
@@ -129,14 +129,14 @@ object_field(const void *record, enum column column)
 	case COL_TO_CLASS:
 		return value_text(heap_class_name(objects, object->class));
 	case COL_KIND:
-		return runtime->kind_names != NULL ?
+		return runtime->kind_names != nullptr ?
 			value_string(runtime->kind_names[object->kind]) :
 			value_number(object->kind);
 	case COL_LENGTH:
 		return value_number(runtime->length(objects, object));
 	case COL_TEXT:
 		row->text->length = 0;
-		if (runtime->text != NULL && !runtime->text(objects, object, row->text))
+		if (runtime->text != nullptr && !runtime->text(objects, object, row->text))
 			return value_unknown();
 		return row->text->length > 0 ? value_text(buffer_text(row->text)) : value_none();
 	case COL_REACHABLE:

@@ -8,7 +8,7 @@ static const struct column_offer spot_columns[] = {
 	{ COL_OFFSET, DEFAULT, 0, "bytes from its start" },
 	{ COL_OBJECT, EXTRA, 0, "its object file, or else its module" },
 	SPOT_EXTRA_COLUMNS,
-	{ 0 },
+	{},
 };
 
 static const struct column_offer list_columns[] = {
@@ -17,17 +17,18 @@ static const struct column_offer list_columns[] = {
 	{ COL_SYMBOL, DEFAULT, 0, "its name" },
 	{ COL_OBJECT, EXTRA, 0, "its object file, or else its module" },
 	{ COL_RAW, EXTRA, 0, "its name as the map spells it" },
-	{ 0 },
+	{},
 };
 
 static const struct tool_option option_base = { 'b', "base", "BASE",
 	"the load address of the next MAP; 0 for module offsets", OPTION_FOR_OPERAND };
 static const struct tool_option option_key = { 'k', "key", "FIELD",
 	"the field with the address (default addr, or the first with 0x)", 0 };
-static const struct tool_option option_list = { 'l', "list", NULL, "list the symbols instead", 0 };
-static const struct tool_option option_return = { 'R', "return", NULL,
+static const struct tool_option option_list = { 'l', "list", nullptr, "list the symbols instead",
+	0 };
+static const struct tool_option option_return = { 'R', "return", nullptr,
 	"the addresses are return addresses", OPTION_LONG_ONLY };
-static const struct tool_option option_text = { 'T', "text", NULL,
+static const struct tool_option option_text = { 'T', "text", nullptr,
 	"annotate the addresses in free text instead", OPTION_LONG_ONLY };
 
 static const struct command command = {
@@ -87,12 +88,12 @@ name_rows(struct filter *filter, struct answer *answer)
 	struct sym_spot spots[FILTER_ROWS];
 	struct filter_rows *rows;
 
-	while ((rows = filter_read(filter)) != NULL) {
+	while ((rows = filter_read(filter)) != nullptr) {
 		sym_atlas_find(answer->atlas, rows->keys[0], rows->count, spots);
 		pose_questions(rows, spots);
 		for (size_t i; filter_next_question(filter, &i);) {
 			answer->spot = spots[i];
-			filter_answer(filter, answer_field, answer, NULL);
+			filter_answer(filter, answer_field, answer, nullptr);
 		}
 	}
 	(void)filter_close(filter);
@@ -104,8 +105,8 @@ annotate_text(struct prose *prose, struct answer *answer)
 	struct sym_spot spots[FILTER_ROWS];
 	struct filter_rows *rows;
 
-	for (struct text base; (rows = prose_read(prose, &base)) != NULL;) {
-		if (base.bytes != NULL)
+	for (struct text base; (rows = prose_read(prose, &base)) != nullptr;) {
+		if (base.bytes != nullptr)
 			sym_atlas_find_offset(answer->atlas, base, rows->keys[0][0], spots);
 		else
 			sym_atlas_find(answer->atlas, rows->keys[0], rows->count, spots);
@@ -143,14 +144,16 @@ load_maps(struct tool *tool, struct sym_atlas *atlas)
 	for (size_t i = 0; i < tool->operand_count; i++) {
 		const char *const operand = tool->operands[i];
 		const char *const base = tool->operand_options[i];
-		const uint64_t load_address = base != NULL ? parse_operand(tool, "-b ", base) : 0;
+		const uint64_t load_address = base != nullptr ? parse_operand(tool, "-b ", base) :
+								0;
 
 		if (is_address(operand)) {
-			if (base != NULL)
+			if (base != nullptr)
 				tool_fail(tool, "-b %s must come before its map", base);
 			(void)parse_operand(tool, "", operand);
 			addresses++;
-		} else if (!sym_atlas_add(atlas, operand, base != NULL ? &load_address : NULL)) {
+		} else if (!sym_atlas_add(
+				   atlas, operand, base != nullptr ? &load_address : nullptr)) {
 			tool_stop(tool);
 		}
 	}
@@ -184,7 +187,7 @@ main(int argc, char **argv)
 	};
 	const unsigned flags = (tool_has(tool, 'R') ? SYM_ATLAS_RETURNS : 0) |
 		(tool_has(tool, 'T') ? SYM_ATLAS_OFFSETS : 0);
-	struct sym_list list = { 0 };
+	struct sym_list list = {};
 	struct answer answer = { .list = &list,
 		.atlas = sym_atlas_open(&options, flags, &tool->report) };
 	const bool has_addresses = load_maps(tool, answer.atlas) > 0;

@@ -14,7 +14,7 @@ static const struct column_offer columns[] = {
 	{ COL_TGID, EXTRA, QT_NEED_THREADS, "the thread's process" },
 	{ COL_RECNUM, EXTRA, QT_NEED_RECNUM, "its place among the executed blocks, from 1" },
 	{ COL_METHOD, EXTRA, QT_NEED_METHODS, "the Dalvik method that the thread was in" },
-	{ 0 },
+	{},
 };
 
 static const struct command command = {
@@ -73,7 +73,7 @@ print_span(struct output *output, const struct qt_span *span)
 		.shared = { COL_PID, COL_TGID, COL_METHOD },
 		.scope = span->state,
 		.phase = qt_method_id(span->method),
-		.items = span->lacks_cycles || span->insns < NUMBER_NONE ? NULL : span->blocks,
+		.items = span->lacks_cycles || span->insns < NUMBER_NONE ? nullptr : span->blocks,
 		.variant = span->insns == NUMBER_UNKNOWN,
 		.field = block_field,
 		.source = span,
@@ -100,7 +100,7 @@ main(int argc, char **argv)
 
 	if (layout_has_place(layout))
 		output_keep_scopes_apart(output, qt_blocks_state_is_over, blocks);
-	while ((span = qt_blocks_next(blocks)) != NULL)
+	while ((span = qt_blocks_next(blocks)) != nullptr)
 		print_span(output, span);
 
 	output_close(output);

@@ -13,7 +13,7 @@ static const struct column_offer columns[] = {
 	{ COL_RECNUM, EXTRA, 0, "that block's place among the executed blocks" },
 	{ COL_BB_TIME, EXTRA, 0, "when that block started" },
 	{ COL_STORED_PC, EXTRA, 0, "addr as the emulator stored it, which is wrong in Thumb code" },
-	{ 0 },
+	{},
 };
 
 static const struct command command = {
@@ -69,7 +69,7 @@ main(int argc, char **argv)
 	struct output *const output = output_open(tool, qt_target(trace)->address_digits);
 	const struct qt_exception *exception;
 
-	while ((exception = qt_exceptions_next(exceptions)) != NULL)
+	while ((exception = qt_exceptions_next(exceptions)) != nullptr)
 		output_row(output, exception_field, exception);
 
 	output_close(output);

@@ -8,7 +8,7 @@
 static const struct column_offer columns[] = {
 	{ COL_KEY, DEFAULT, 0, "the name of a fact" },
 	{ COL_VALUE, DEFAULT, 0, "its value" },
-	{ 0 },
+	{},
 };
 
 static const struct command command = {
@@ -47,7 +47,7 @@ print_header(struct output *output, const struct qt_header *header)
 	char date[32];
 	struct tm parts;
 	const bool has_date = header->start_microseconds != NUMBER_NONE &&
-		gmtime_r(&seconds, &parts) != NULL &&
+		gmtime_r(&seconds, &parts) != nullptr &&
 		strftime(date, sizeof(date), "%Y-%m-%dT%H:%M:%SZ", &parts) > 0;
 
 	print(output, "version", value_number(header->version));

@@ -15,7 +15,7 @@ static const struct column_offer insn_columns[] = {
 	{ COL_ISA, EXTRA, 0, "arm, thumb, aarch64 or x86-64" },
 	{ COL_TGID, EXTRA, QT_NEED_THREADS, "the thread's process" },
 	{ COL_METHOD, EXTRA, QT_NEED_METHODS, "the Dalvik method that the thread was in" },
-	{ 0 },
+	{},
 };
 
 static const struct column_offer code_columns[] = {
@@ -24,10 +24,10 @@ static const struct column_offer code_columns[] = {
 	{ COL_WORD, DEFAULT, 0, "its machine code; in Thumb code, one halfword" },
 	{ COL_ASM, DEFAULT, 0, "its disassembly" },
 	{ COL_ISA, EXTRA, 0, "arm, thumb, aarch64 or x86-64" },
-	{ 0 },
+	{},
 };
 
-static const struct tool_option option_list = { 'l', "list", NULL,
+static const struct tool_option option_list = { 'l', "list", nullptr,
 	"list the code of the translated blocks instead", 0 };
 
 static const struct command command = {
@@ -115,7 +115,7 @@ print_stretch(struct output *output, const struct source *source)
 		.shared = { COL_PID, COL_TGID, COL_METHOD },
 		.scope = source->span->state,
 		.phase = qt_method_id(source->span->method),
-		.items = stretch->lacks_cycles ? NULL : stretch->words,
+		.items = stretch->lacks_cycles ? nullptr : stretch->words,
 		.field = insn_field,
 		.source = source,
 	};
@@ -134,9 +134,9 @@ print_insns(struct tool *tool, struct source *source)
 
 	if (layout_has_place(&tool->layout))
 		output_keep_scopes_apart(output, qt_blocks_state_is_over, blocks);
-	while ((source->span = qt_blocks_next(blocks)) != NULL) {
+	while ((source->span = qt_blocks_next(blocks)) != nullptr) {
 		qt_insns_enter(insns, source->span);
-		while ((source->stretch = qt_insns_next(insns)) != NULL)
+		while ((source->stretch = qt_insns_next(insns)) != nullptr)
 			print_stretch(output, source);
 	}
 	qt_insns_finish(insns, blocks);

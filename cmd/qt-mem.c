@@ -10,7 +10,7 @@ static const struct column_offer columns[] = {
 	{ COL_DATA, DEFAULT, 0, "the address that was accessed" },
 	{ COL_TGID, EXTRA, QT_NEED_THREADS, "the thread's process" },
 	{ COL_METHOD, EXTRA, QT_NEED_METHODS, "the Dalvik method that the thread was in" },
-	{ 0 },
+	{},
 };
 
 static const struct command command = {
@@ -80,7 +80,7 @@ main(int argc, char **argv)
 	struct output *const output = output_open(tool, qt_target(trace)->address_digits);
 	const struct qt_access_span *span;
 
-	while ((span = qt_accesses_next(accesses)) != NULL)
+	while ((span = qt_accesses_next(accesses)) != nullptr)
 		print_span(output, span);
 
 	output_close(output);

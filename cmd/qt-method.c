@@ -10,7 +10,7 @@ static const struct column_offer columns[] = {
 	{ COL_DEPTH, DEFAULT, 0, "how many methods of the thread are open below it" },
 	{ COL_METHOD, DEFAULT, 0, "its class, name and signature, from qtrace.dexlist" },
 	{ COL_OBJECT, EXTRA, 0, "the mapped file that holds the bytecode" },
-	{ 0 },
+	{},
 };
 
 static const struct command command = {
@@ -71,7 +71,7 @@ main(int argc, char **argv)
 	struct output *const output = output_open(tool, qt_target(trace)->address_digits);
 	const struct qt_method_event *event;
 
-	while ((event = qt_methods_step(methods, tool->selection.time.to)) != NULL)
+	while ((event = qt_methods_step(methods, tool->selection.time.to)) != nullptr)
 		if (is_selected(&tool->selection, &event->call))
 			output_row(output, event_field, event);
 

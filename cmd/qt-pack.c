@@ -19,7 +19,7 @@ static const struct command command = {
 	.options = { &option_extract },
 };
 
-enum { PROGRESS_MICROSECONDS = 100000 };
+constexpr int PROGRESS_MICROSECONDS = 100000;
 
 #define CLEAR_LINE "\r\033[K"
 
@@ -35,7 +35,7 @@ show_progress(const char *stream_name, uint64_t done)
 	if (!shows_progress || clock_microseconds(CLOCK_MONOTONIC) < next_time)
 		return;
 	next_time = clock_microseconds(CLOCK_MONOTONIC) + PROGRESS_MICROSECONDS;
-	if (stream_name == NULL)
+	if (stream_name == nullptr)
 		(void)fprintf(stderr, CLEAR_LINE "packing: %" PRIu64 " M blocks", done / 1000000);
 	else
 		(void)fprintf(stderr, CLEAR_LINE "%s qtrace.%s: %" PRIu64 " MB", work_on_streams,
@@ -57,14 +57,14 @@ main(int argc, char **argv)
 	const char *const path = argument_input(tool);
 	const char *const directory = tool_option(tool, 'x');
 
-	if (directory == NULL && isatty(STDOUT_FILENO))
+	if (directory == nullptr && isatty(STDOUT_FILENO))
 		tool_fail(tool, "will not write an archive to a terminal; add >NAME.qtz");
 	shows_progress = isatty(STDERR_FILENO);
-	work_on_streams = directory != NULL ? "restoring" : "verifying";
-	if (directory != NULL)
+	work_on_streams = directory != nullptr ? "restoring" : "verifying";
+	if (directory != nullptr)
 		qt_unpack(path, directory, show_progress, &tool->report);
 	else
-		qt_pack(path, print_bytes, NULL, show_progress, &tool->report);
+		qt_pack(path, print_bytes, nullptr, show_progress, &tool->report);
 	if (shows_progress)
 		(void)fputs(CLEAR_LINE, stderr);
 	return tool_finish(tool);

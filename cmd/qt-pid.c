@@ -12,7 +12,7 @@ static const struct column_offer event_columns[] = {
 	{ COL_END, DEFAULT, 0, "the end of a mapping" },
 	{ COL_FILE_OFFSET, DEFAULT, 0, "where in its file a mapping starts" },
 	{ COL_TEXT, DEFAULT, 0, "a path, a name or the arguments of exec" },
-	{ 0 },
+	{},
 };
 
 static const struct column_offer thread_columns[] = {
@@ -24,7 +24,7 @@ static const struct column_offer thread_columns[] = {
 	{ COL_STATUS, DEFAULT, 0, "its wait status" },
 	{ COL_CYCLES, DEFAULT, QT_NEED_CYCLES, "the cycles of its blocks" },
 	{ COL_NAME, DEFAULT, 0, "its last name" },
-	{ 0 },
+	{},
 };
 
 static const struct column_offer mapping_columns[] = {
@@ -35,10 +35,11 @@ static const struct column_offer mapping_columns[] = {
 	{ COL_OBJECT, DEFAULT, 0, "the file's path" },
 	{ COL_TGID, EXTRA, 0, "the thread's process" },
 	{ COL_SIZE, EXTRA, 0, "its size in bytes" },
-	{ 0 },
+	{},
 };
 
-static const struct tool_option option_list = { 'l', "list", NULL, "list the threads instead", 0 };
+static const struct tool_option option_list = { 'l', "list", nullptr, "list the threads instead",
+	0 };
 static const struct tool_option option_maps = { 'M', "maps", "TIME",
 	"list the mappings instead, at TIME or as last seen",
 	OPTION_LONG_ONLY | OPTION_ARGUMENT_OPTIONAL };
@@ -134,7 +135,7 @@ print_events(struct tool *tool, struct qt_trace *trace)
 	const struct range time = tool->selection.time;
 	const struct qt_event *event;
 
-	while ((event = qt_threads_step(threads, time.to, NULL)) != NULL)
+	while ((event = qt_threads_step(threads, time.to, nullptr)) != nullptr)
 		if (range_holds(time, event->time) && selects_pid(&tool->selection, event->pid))
 			output_row(output, event_field, event);
 	output_close(output);
@@ -147,7 +148,7 @@ open_census(struct tool *tool, struct qt_trace *trace)
 	const char *const maps = tool_option(tool, 'M');
 	uint64_t time = UINT64_MAX;
 
-	if (maps == NULL)
+	if (maps == nullptr)
 		return qt_census_of_threads(trace, tool->layout.needs, &tool->selection);
 	if (*maps != '\0' && !parse_decimal(text_of(maps), &time))
 		tool_fail(tool, "--maps=%s: give the time in cycles", maps);
@@ -161,7 +162,7 @@ print_census(struct tool *tool, struct qt_trace *trace)
 	struct output *const output = output_open(tool, qt_target(trace)->address_digits);
 	const struct qt_census_entry *entry;
 
-	while ((entry = qt_census_next(census)) != NULL)
+	while ((entry = qt_census_next(census)) != nullptr)
 		output_row(output, thread_field, entry);
 	output_close(output);
 	qt_census_close(census);

@@ -5,7 +5,7 @@
 #include "rows/stdout.h"
 #include "rows/tool.h"
 
-static const struct tool_option option_memory = { 'M', "memory", NULL,
+static const struct tool_option option_memory = { 'M', "memory", nullptr,
 	"record loads and stores too, for qt-mem", 0 };
 static const struct tool_option option_output = { 'o', "output", "FILE", "the archive to write",
 	0 };
@@ -37,7 +37,7 @@ main(int argc, char **argv)
 
 	if (!rec_program_find(&program, &tool->report))
 		tool_stop(tool);
-	if (archive == NULL || strcmp(archive, "-") == 0)
+	if (archive == nullptr || strcmp(archive, "-") == 0)
 		tool_fail(tool, "give a file for the archive with -o, before the program's name");
 	if (!rec_record(&program, archive, tool_has(tool, 'M'), &tool->report))
 		tool_stop(tool);
@@ -48,7 +48,7 @@ main(int argc, char **argv)
 	if (own_status != STATUS_OK || WIFEXITED(program.status))
 		return own_status != STATUS_OK ? own_status : WEXITSTATUS(program.status);
 	/* End as the program did, but leave its core file as the only one. */
-	(void)setrlimit(RLIMIT_CORE, &(struct rlimit){ 0 });
+	(void)setrlimit(RLIMIT_CORE, &(struct rlimit){});
 	die_of(WTERMSIG(program.status));
 	return 128 + WTERMSIG(program.status);
 }

@@ -11,7 +11,7 @@ static const struct column_offer stretch_columns[] = {
 	{ COL_STACK, DEFAULT, 0, "the functions and Java methods, from the outermost" },
 	{ COL_COUNT, EXTRA, 0, "how many stretches the row stands for; a default under -s" },
 	{ COL_TGID, EXTRA, 0, "the thread's process" },
-	{ 0 },
+	{},
 };
 
 static const struct column_offer event_columns[] = {
@@ -23,12 +23,12 @@ static const struct column_offer event_columns[] = {
 	{ COL_SYMBOL, DEFAULT, 0, "the function or Java method" },
 	{ COL_COUNT, EXTRA, 0, "how many events the row stands for; a default under -s" },
 	{ COL_TGID, EXTRA, 0, "the thread's process" },
-	{ 0 },
+	{},
 };
 
-static const struct tool_option option_events = { 'e', "events", NULL,
+static const struct tool_option option_events = { 'e', "events", nullptr,
 	"print the entries into functions and the exits instead", OPTION_LONG_ONLY };
-static const struct tool_option option_mark = { 'M', "mark", NULL,
+static const struct tool_option option_mark = { 'M', "mark", nullptr,
 	"end the kernel's frames in _[k], which flame graphs colour", OPTION_LONG_ONLY };
 
 static const struct command command = {
@@ -59,7 +59,7 @@ common_field(const struct qt_thread *thread, enum column column)
 {
 	if (column == COL_COUNT)
 		return value_number(1);
-	if (thread == NULL)
+	if (thread == nullptr)
 		return value_unknown();
 	return value_number(column == COL_PID ? thread->pid : thread->tgid);
 }
@@ -114,7 +114,7 @@ print_stretches(struct output *output, struct qt_stretches *reader, struct stack
 {
 	const struct qt_stretch_batch *stretches;
 
-	for (uint32_t era = 0; (stretches = qt_stretches_next(reader)) != NULL;
+	for (uint32_t era = 0; (stretches = qt_stretches_next(reader)) != nullptr;
 		era = stretches->era) {
 		const struct batch batch = {
 			.count = stretches->count,
@@ -122,7 +122,7 @@ print_stretches(struct output *output, struct qt_stretches *reader, struct stack
 				{ COL_CYCLES, stretches->cycles } },
 			.shared = { COL_PID, COL_TGID },
 			.scope = stretches->state,
-			.items = stretches->lacks_cycles ? NULL : stretches->items,
+			.items = stretches->lacks_cycles ? nullptr : stretches->items,
 			.variant = stretches->era,
 			.field = stretch_field,
 			.source = &(struct stretch_rows){ speller, stretches },
@@ -140,7 +140,7 @@ print_events(struct output *output, struct qt_stretches *stretches, struct range
 	struct qt_passages *const reader = qt_passages_open(stretches, addresses);
 	const struct qt_passage_batch *passages;
 
-	while ((passages = qt_passages_next(reader)) != NULL) {
+	while ((passages = qt_passages_next(reader)) != nullptr) {
 		const struct batch batch = {
 			.count = passages->count,
 			.series = { { COL_TIME, passages->times } },

@@ -13,7 +13,7 @@ static const struct column_offer place_columns[] = {
 	{ COL_MODE, EXTRA, 0, "kernel, program or library" },
 	{ COL_FILE, EXTRA, NEED_SYMBOL | NEED_LINE, "the source file of the innermost frame" },
 	{ COL_LINE, EXTRA, NEED_SYMBOL | NEED_LINE, "the line in it" },
-	{ 0 },
+	{},
 };
 
 static const struct column_offer list_columns[] = {
@@ -21,12 +21,12 @@ static const struct column_offer list_columns[] = {
 	{ COL_SYMBOL, DEFAULT, 0, "the function" },
 	{ COL_START, DEFAULT, 0, "its link-time address" },
 	{ COL_SIZE, DEFAULT, 0, "the bytes that it covers" },
-	{ 0 },
+	{},
 };
 
 static const struct tool_option option_key = { 'k', "key", "FIELD",
 	"the field with the address (default addr, or 3)", 0 };
-static const struct tool_option option_list = { 'l', "list", NULL,
+static const struct tool_option option_list = { 'l', "list", nullptr,
 	"list the symbols of every mapped file instead", 0 };
 
 static const struct command command = {
@@ -66,9 +66,9 @@ place_field(const void *record, enum column column)
 	case COL_MODE:
 		return value_string(row->place.mode);
 	case COL_TGID:
-		return row->thread != NULL ? value_number(row->thread->tgid) : value_unknown();
+		return row->thread != nullptr ? value_number(row->thread->tgid) : value_unknown();
 	case COL_PROCESS:
-		return row->thread != NULL ? value_text(row->thread->name) : value_unknown();
+		return row->thread != nullptr ? value_text(row->thread->name) : value_unknown();
 	default:
 		return value_none();
 	}
@@ -103,10 +103,10 @@ static void
 name_rows(struct filter *filter, const struct qt_history *history, struct qt_locator *locator,
 	bool needs_thread)
 {
-	struct qt_view view = { 0 };
+	struct qt_view view = {};
 	struct filter_rows *rows;
 
-	while ((rows = filter_read(filter)) != NULL) {
+	while ((rows = filter_read(filter)) != nullptr) {
 		const uint64_t *const times = rows->keys[0];
 		const uint64_t *const pids = rows->keys[1];
 		const uint64_t *const addresses = rows->keys[2];
@@ -142,7 +142,7 @@ main(int argc, char **argv)
 		.skip_symbols = !(needs & NEED_SYMBOL),
 	};
 
-	if (options.kernel != NULL && strcmp(options.kernel, "-") == 0 && !tool_has(tool, 'l'))
+	if (options.kernel != nullptr && strcmp(options.kernel, "-") == 0 && !tool_has(tool, 'l'))
 		tool_fail(tool, "-K -: standard input is for the rows");
 
 	if (strcmp(tool->operands[0], "-") == 0 && !tool_has(tool, 'l'))

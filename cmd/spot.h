@@ -45,7 +45,7 @@ spot_symbol_field(const struct sym_spot *spot, enum column column)
 static inline struct value
 spot_field(const struct sym_spot *spot, struct sym_list *list, enum column column)
 {
-	if (spot->table == NULL)
+	if (spot->table == nullptr)
 		return value_unknown();
 	/* Where there is no line, the debug information does not tell that nothing was inlined. */
 	if ((column == COL_INLINED || column == COL_INLINED_AT) && spot->inlined == SYM_NONE &&

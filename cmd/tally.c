@@ -5,14 +5,14 @@
 #include "rows/escape.h"
 #include "rows/standings.h"
 
-static const struct tool_option option_diff = { 'd', "diff", NULL,
+static const struct tool_option option_diff = { 'd', "diff", nullptr,
 	"compare two files: key, before, after, delta", 0 };
 static const struct tool_option option_key = { 'k', "key", "FIELDS",
 	"fields to group by; FIELD/N rounds down to a multiple of N", OPTION_LIST };
 static const struct tool_option option_top = { 'n', "top", "N", "print only the N largest", 0 };
-static const struct tool_option option_ordered = { 'o', "ordered", NULL,
+static const struct tool_option option_ordered = { 'o', "ordered", nullptr,
 	"print in key order, for join", 0 };
-static const struct tool_option option_pretty = { 'P', "pretty", NULL,
+static const struct tool_option option_pretty = { 'P', "pretty", nullptr,
 	"print for people: aligned, with percentages and bars", 0 };
 static const struct tool_option option_weight = { 'w', "weight", "FIELDS",
 	"fields to add up (default count)", OPTION_LIST };
@@ -76,7 +76,7 @@ print_chart(struct sink *sink, struct standings *standings)
 {
 	struct barchart chart = { .whole = standings_whole(standings),
 		.is_signed = standings->is_diff };
-	struct buffer scratch = { 0 };
+	struct buffer scratch = {};
 
 	for (size_t i = 0; i < standings->count; i++)
 		barchart_measure(&chart, chart_row(standings, i, &scratch));

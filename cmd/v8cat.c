@@ -1,15 +1,16 @@
 #include "v8cat_overhead.h"
 #include "v8cat_ticks.h"
 
-static const struct tool_option option_compiler = { 'c', "compiler", NULL, "--state COMPILER", 0 };
-static const struct tool_option option_gc = { 'g', "gc", NULL, "--state GC", 0 };
-static const struct tool_option option_js = { 'j', "js", NULL, "--state JS", 0 };
+static const struct tool_option option_compiler = { 'c', "compiler", nullptr, "--state COMPILER",
+	0 };
+static const struct tool_option option_gc = { 'g', "gc", nullptr, "--state GC", 0 };
+static const struct tool_option option_js = { 'j', "js", nullptr, "--state JS", 0 };
 static const struct tool_option option_key = { 'k', "key", "FIELD",
 	"the input is rows, with an overhead code in this field", 0 };
-static const struct tool_option option_list = { 'l', "list", NULL,
+static const struct tool_option option_list = { 'l', "list", nullptr,
 	"list the overhead codes instead", 0 };
-static const struct tool_option option_other = { 'o', "other", NULL, "--state OTHER", 0 };
-static const struct tool_option option_short = { 'B', "short", NULL,
+static const struct tool_option option_other = { 'o', "other", nullptr, "--state OTHER", 0 };
+static const struct tool_option option_short = { 'B', "short", nullptr,
 	"leave the locations out of symbols and stacks", OPTION_LONG_ONLY };
 static const struct tool_option option_state = { 'E', "state", "STATES",
 	"keep ticks in these states, joined by commas", OPTION_LONG_ONLY | OPTION_LIST };
@@ -17,7 +18,7 @@ static const struct tool_option option_symbols = { 'S', "symbols", "[PATH=]MAP",
 	"take a library's symbols from this file", OPTION_LINES };
 
 /* Without -s, the stacks are forgotten when there are this many. */
-enum { KEPT_STACKS = 1 << 17 };
+constexpr int KEPT_STACKS = 1 << 17;
 
 enum shape_index { TICKS, PIN_REPORT, APPENDED, LIST };
 
@@ -47,8 +48,7 @@ static const struct command command = {
 static unsigned
 chosen_states(struct tool *tool)
 {
-	struct text rest = tool_has(tool, 'E') ? text_of(tool_option(tool, 'E')) :
-						 (struct text){ 0 };
+	struct text rest = tool_has(tool, 'E') ? text_of(tool_option(tool, 'E')) : (struct text){};
 	struct text name;
 	unsigned states = (unsigned)tool_has(tool, 'j') << V8_STATE_JS |
 		(unsigned)tool_has(tool, 'g') << V8_STATE_GC |

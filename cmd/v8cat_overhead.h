@@ -22,14 +22,14 @@ static const struct column_offer report_columns[] = {
 	{ COL_INSNS, DEFAULT, 0, "the instructions that ran under it" },
 	{ COL_EVENTS, DEFAULT, 0, "how often it was entered" },
 	OVERHEAD_EXTRAS,
-	{ 0 },
+	{},
 };
 
 static const struct column_offer appended_columns[] = {
 	{ COL_CATEGORY, DEFAULT, 0, "the category of the row's overhead code" },
 	{ COL_NAME, DEFAULT, 0, "its name" },
 	OVERHEAD_EXTRAS,
-	{ 0 },
+	{},
 };
 
 static const struct column_offer list_columns[] = {
@@ -37,7 +37,7 @@ static const struct column_offer list_columns[] = {
 	{ COL_CATEGORY, DEFAULT, 0, "its category" },
 	{ COL_NAME, DEFAULT, 0, "its name" },
 	OVERHEAD_EXTRAS,
-	{ 0 },
+	{},
 };
 
 static struct value
@@ -104,7 +104,7 @@ name_codes(struct tool *tool, struct v8_inputs *inputs)
 
 	struct filter *const filter = filter_open(tool, &plan);
 
-	while ((rows = filter_read(filter)) != NULL) {
+	while ((rows = filter_read(filter)) != nullptr) {
 		for (size_t i = 0; i < rows->count; i++)
 			rows->questions[i] = (struct memo_key){ .item = rows->keys[0][i] };
 		for (size_t i; filter_next_question(filter, &i);) {
@@ -113,7 +113,7 @@ name_codes(struct tool *tool, struct v8_inputs *inputs)
 			filter_answer(filter,
 				code != NUMBER_UNKNOWN ? overhead_field : unknown_field,
 				&(struct v8_overhead_count){ .overhead = v8_overhead_of(code) },
-				NULL);
+				nullptr);
 		}
 	}
 	(void)filter_close(filter);

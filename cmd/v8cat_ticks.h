@@ -5,7 +5,7 @@
 #include "rows/stack_speller.h"
 #include "v8/ticks.h"
 
-enum { NAMED = V8_NEED_PLACE | V8_NEED_SYMBOLS };
+constexpr int NAMED = V8_NEED_PLACE | V8_NEED_SYMBOLS;
 
 static const struct column_offer tick_columns[] = {
 	{ COL_TIME, DEFAULT, 0, "microseconds since the log began; called first under -s" },
@@ -26,7 +26,7 @@ static const struct column_offer tick_columns[] = {
 	{ COL_STACK, EXTRA, NAMED | V8_NEED_STACK,
 		"the symbols of all frames, from the outermost" },
 	{ COL_LOG, EXTRA, 0, "the log that it is from" },
-	{ 0 },
+	{},
 };
 
 struct tick_row {
@@ -69,7 +69,7 @@ tick_field(const void *record, enum column column)
 	case COL_RAW:
 		return value_text(tick->place->raw);
 	case COL_ENTRY:
-		return tick->entry != NULL ? value_text(tick->entry->symbol) : value_none();
+		return tick->entry != nullptr ? value_text(tick->entry->symbol) : value_none();
 	case COL_STACK:
 		return value_stack(row->speller, tick->stack);
 	case COL_LOG:
@@ -96,7 +96,7 @@ print_tick(struct output *output, const struct tick_row *row, bool is_summing)
 		.address_series = address_series,
 		.items = tick->stack == STACK_EMPTY && tick->time != NUMBER_UNKNOWN ?
 			&tick->likeness :
-			NULL,
+			nullptr,
 		.variant = row->log_number,
 		.field = tick_field,
 		.source = row,

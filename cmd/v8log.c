@@ -4,7 +4,7 @@
 #include "v8/inputs.h"
 #include "v8log_columns.h"
 
-enum { CENSUS = V8_EVENT_KINDS };
+constexpr int CENSUS = V8_EVENT_KINDS;
 
 static const struct command command = {
 	.name = "v8log",
@@ -51,7 +51,7 @@ static void
 print_census(struct tool *tool, struct v8_inputs *inputs, struct v8_log *log)
 {
 	struct output *const output = output_open(tool, V8_ADDRESS_DIGITS);
-	struct census_row row = { 0 };
+	struct census_row row = {};
 	struct v8_record record;
 
 	table_init(&row.counts, sizeof(uint64_t));
@@ -80,7 +80,7 @@ main(int argc, char **argv)
 		.report = &tool->report,
 		.content = V8_CONTENT_LOG };
 
-	if (!has_kind && strpbrk(first, "-./") == NULL && access(first, F_OK) != 0)
+	if (!has_kind && strpbrk(first, "-./") == nullptr && access(first, F_OK) != 0)
 		tool_fail(tool,
 			"%s: No such file, and no KIND; the kinds are code, deopt, ic, map, "
 			"function, timer, script and library",

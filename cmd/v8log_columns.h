@@ -4,7 +4,7 @@
 #include "rows/value.h"
 #include "v8/events.h"
 
-enum { NEEDS_SOURCES = 1 };
+constexpr int NEEDS_SOURCES = 1;
 
 /* clang-format off */
 #define TIME { COL_TIME, DEFAULT, 0, "microseconds since the log began" }
@@ -28,7 +28,7 @@ static const struct column_offer code_columns[] = {
 	FUNCTION_PARTS,
 	{ COL_RAW, EXTRA, 0, "V8's own label for the code" },
 	LOG,
-	{ 0 },
+	{},
 };
 
 static const struct column_offer deopt_columns[] = {
@@ -41,7 +41,7 @@ static const struct column_offer deopt_columns[] = {
 	{ COL_INLINED_AT, EXTRA, 0, "the inlined calls that lead there, from the outermost" },
 	{ COL_SIZE, EXTRA, 0, "the bytes of the code" },
 	LOG,
-	{ 0 },
+	{},
 };
 
 static const struct column_offer ic_columns[] = {
@@ -57,7 +57,7 @@ static const struct column_offer ic_columns[] = {
 	{ COL_MODIFIER, EXTRA, 0, "how elements are handled, such as .OOB" },
 	{ COL_REASON, EXTRA, 0, "why the slow way was taken" },
 	LOG,
-	{ 0 },
+	{},
 };
 
 static const struct column_offer map_columns[] = {
@@ -71,7 +71,7 @@ static const struct column_offer map_columns[] = {
 	{ COL_LOCATION, DEFAULT, 0, "FILE:LINE:COLUMN of the change" },
 	SYMBOL_AT_ADDR,
 	LOG,
-	{ 0 },
+	{},
 };
 
 static const struct column_offer function_columns[] = {
@@ -84,7 +84,7 @@ static const struct column_offer function_columns[] = {
 	{ COL_LENGTH, EXTRA, 0, "how many of those it has" },
 	{ COL_SCRIPT, EXTRA, 0, "the script's number" },
 	LOG,
-	{ 0 },
+	{},
 };
 
 static const struct column_offer timer_columns[] = {
@@ -94,7 +94,7 @@ static const struct column_offer timer_columns[] = {
 	{ COL_NAME, DEFAULT, 0, "the timer" },
 	{ COL_DURATION, DEFAULT, 0, "on exit, the microseconds since it was entered" },
 	LOG,
-	{ 0 },
+	{},
 };
 
 static const struct column_offer script_columns[] = {
@@ -104,7 +104,7 @@ static const struct column_offer script_columns[] = {
 	{ COL_FILE, DEFAULT, 0, "its name" },
 	{ COL_TEXT, EXTRA, NEEDS_SOURCES, "its source" },
 	LOG,
-	{ 0 },
+	{},
 };
 
 static const struct column_offer library_columns[] = {
@@ -113,13 +113,13 @@ static const struct column_offer library_columns[] = {
 	{ COL_SIZE, DEFAULT, 0, "its bytes" },
 	{ COL_OBJECT, DEFAULT, 0, "its file" },
 	LOG,
-	{ 0 },
+	{},
 };
 
 static const struct column_offer census_columns[] = {
 	{ COL_KIND, DEFAULT, 0, "a kind of record, as the log spells it" },
 	{ COL_COUNT, DEFAULT, 0, "how many there are" },
-	{ 0 },
+	{},
 };
 
 struct event_row {
@@ -169,7 +169,7 @@ event_field(const void *record, enum column column)
 	case COL_NAME: case COL_OBJECT: return value_text(event->name);
 	case COL_REASON: return value_text(event->reason);
 	case COL_LOCATION: return value_text(event->location);
-	case COL_FILE: return value_text(event->place != NULL ? event->place->file : event->file);
+	case COL_FILE: return value_text(event->place != nullptr ? event->place->file : event->file);
 	case COL_TEXT: return value_text(event->source);
 	case COL_BEFORE: return value_text(event->before);
 	case COL_AFTER: return value_text(event->after);
@@ -177,7 +177,7 @@ event_field(const void *record, enum column column)
 	case COL_MODIFIER: return value_text(event->modifier);
 	case COL_LOG: return value_string(row->log_name);
 	case COL_INLINED_AT:
-		return event->location.bytes == NULL ? value_unknown() :
+		return event->location.bytes == nullptr ? value_unknown() :
 			value_list(event->inlined_at, event->inlined_count);
 	default: return place_field(event->place, column);
 	}

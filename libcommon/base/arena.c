@@ -5,7 +5,7 @@
 
 #include "base/memory.h"
 
-enum { CHUNK_WORDS = 2048 };
+constexpr size_t CHUNK_WORDS = 2048;
 
 struct arena_chunk {
 	struct arena_chunk *older;
@@ -17,7 +17,7 @@ arena_allocate(struct arena *arena, size_t size)
 {
 	const size_t words = (size + sizeof(uint64_t) - 1) / sizeof(uint64_t);
 
-	if (arena->chunk == NULL || words > arena->capacity - arena->used) {
+	if (arena->chunk == nullptr || words > arena->capacity - arena->used) {
 		const size_t capacity = words > CHUNK_WORDS ? words : CHUNK_WORDS;
 		struct arena_chunk *const chunk = allocate(
 			1, sizeof(*chunk) + capacity * sizeof(uint64_t));
@@ -42,9 +42,9 @@ arena_copy(struct arena *arena, struct text text)
 void
 arena_free(struct arena *arena)
 {
-	for (struct arena_chunk *chunk = arena->chunk, *older; chunk != NULL; chunk = older) {
+	for (struct arena_chunk *chunk = arena->chunk, *older; chunk != nullptr; chunk = older) {
 		older = chunk->older;
 		free(chunk);
 	}
-	*arena = (struct arena){ 0 };
+	*arena = (struct arena){};
 }

@@ -10,7 +10,7 @@ struct arena {
 };
 
 /* Zeroed, and aligned for pointers and 64-bit numbers. */
-void *arena_allocate(struct arena *, size_t size) __attribute__((returns_nonnull));
+[[gnu::returns_nonnull]] void *arena_allocate(struct arena *, size_t size);
 
 /* A copy with a NUL after it. */
 struct text arena_copy(struct arena *, struct text);

@@ -8,14 +8,18 @@
 void
 buffer_grow(struct buffer *buffer, size_t more)
 {
-	buffer->bytes = grow(buffer->bytes, &buffer->capacity, buffer->length + more + SLACK, 1);
+	size_t needed;
+
+	if (ckd_add(&needed, buffer->length + SLACK, more))
+		out_of_memory();
+	buffer->bytes = grow(buffer->bytes, &buffer->capacity, needed, 1);
 }
 
 void
 buffer_free(struct buffer *buffer)
 {
 	free(buffer->bytes);
-	*buffer = (struct buffer){ 0 };
+	*buffer = (struct buffer){};
 }
 
 void

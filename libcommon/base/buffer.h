@@ -17,14 +17,15 @@ void buffer_grow(struct buffer *, size_t more);
 void buffer_free(struct buffer *);
 void buffer_fill(struct buffer *, char byte, size_t count);
 void buffer_printf(struct buffer *, const char *format, ...) PRINTF_LIKE(2);
-void buffer_vprintf(struct buffer *, const char *format, va_list)
-	__attribute__((format(printf, 2, 0)));
+[[gnu::format(printf, 2, 0)]] void buffer_vprintf(struct buffer *, const char *format, va_list);
 
 /* Where to write up to more bytes. buffer_commit then takes the end of what was written. */
 static inline char *
 buffer_reserve(struct buffer *buffer, size_t more)
 {
-	if (unlikely(buffer->capacity - buffer->length < more + SLACK))
+	size_t needed;
+
+	if (unlikely(ckd_add(&needed, more, SLACK) || buffer->capacity - buffer->length < needed))
 		buffer_grow(buffer, more);
 	return buffer->bytes + buffer->length;
 }

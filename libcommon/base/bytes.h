@@ -10,7 +10,7 @@
  * Buffers and cursors keep this many spare bytes after their data, so that hot loops can load and
  * store whole words and vectors without testing for the end.
  */
-enum { SLACK = 64 };
+constexpr size_t SLACK = 64;
 
 #define EACH_BYTE(byte) (UINT64_C(0x0101010101010101) * (byte))
 

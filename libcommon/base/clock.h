@@ -1,11 +1,12 @@
 /* The system's clocks, in microseconds. */
 #pragma once
 
-#include <stdbool.h>
 #include <stdint.h>
 #include <time.h>
 
-enum { MICROSECONDS = 1000000 }; /* in a second */
+#include "base/compiler.h"
+
+constexpr int MICROSECONDS = 1000000; /* in a second */
 
 static inline uint64_t
 microseconds_of(struct timespec time)
@@ -28,15 +29,15 @@ to_nanoseconds(int64_t ticks, int64_t per_second, int64_t *nanoseconds)
 	int64_t whole;
 	int64_t rest;
 
-	return !__builtin_mul_overflow(ticks / per_second, billion, &whole) &&
-		!__builtin_mul_overflow(ticks % per_second, billion, &rest) &&
-		!__builtin_add_overflow(whole, rest / per_second, nanoseconds);
+	return !ckd_mul(&whole, ticks / per_second, billion) &&
+		!ckd_mul(&rest, ticks % per_second, billion) &&
+		!ckd_add(nanoseconds, whole, rest / per_second);
 }
 
 static inline uint64_t
 clock_microseconds(clockid_t clock)
 {
-	struct timespec now = { 0 };
+	struct timespec now = {};
 
 	(void)clock_gettime(clock, &now);
 	return microseconds_of(now);

@@ -24,7 +24,7 @@ cpu_level(void)
 	const char *const limit = getenv("TRACETAB_CPU");
 	const enum cpu_level best = hardware_level();
 
-	for (enum cpu_level level = CPU_PORTABLE; limit != NULL && level < best; level++)
+	for (enum cpu_level level = CPU_PORTABLE; limit != nullptr && level < best; level++)
 		if (strcmp(limit, names[level]) == 0)
 			return level;
 	return best;

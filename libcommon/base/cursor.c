@@ -7,13 +7,13 @@
 #include "base/memory.h"
 
 /* Small enough to stay in the second-level cache between the read and the decoding. */
-enum { WINDOW_SIZE = 128 << 10 };
+constexpr size_t WINDOW_SIZE = 128 << 10;
 
 void
 cursor_start(struct cursor *cursor, struct input *input)
 {
 	*cursor = (struct cursor){ .input = input, .capacity = WINDOW_SIZE };
-	cursor->window = pages_resize(NULL, 0, cursor->capacity + SLACK);
+	cursor->window = pages_resize(nullptr, 0, cursor->capacity + SLACK);
 	cursor->at = cursor->end = cursor->window;
 }
 
@@ -22,10 +22,10 @@ cursor_open(struct cursor *cursor, const char *path, struct report *report)
 {
 	struct input *const input = input_open(path, report);
 
-	*cursor = (struct cursor){ 0 };
-	if (input != NULL)
+	*cursor = (struct cursor){};
+	if (input != nullptr)
 		cursor_start(cursor, input);
-	return input != NULL;
+	return input != nullptr;
 }
 
 void
@@ -33,7 +33,7 @@ cursor_close(struct cursor *cursor)
 {
 	input_close(cursor->input);
 	pages_free(cursor->window, cursor->capacity + SLACK);
-	*cursor = (struct cursor){ 0 };
+	*cursor = (struct cursor){};
 }
 
 size_t
@@ -87,7 +87,7 @@ cursor_check_end(struct cursor *cursor)
 
 	const char *const problem = input_problem(cursor->input, &status);
 
-	if (problem != NULL) {
+	if (problem != nullptr) {
 		cursor_fail(cursor, "%s", problem);
 		cursor->status = status;
 	}
@@ -96,7 +96,7 @@ cursor_check_end(struct cursor *cursor)
 void
 cursor_report(const struct cursor *cursor, struct report *report, const char *consequence, ...)
 {
-	struct buffer meaning = { 0 };
+	struct buffer meaning = {};
 	va_list arguments;
 
 	va_start(arguments, consequence);
@@ -112,11 +112,11 @@ const uint8_t *
 cursor_take(struct cursor *cursor, size_t size)
 {
 	if (cursor_failed(cursor))
-		return NULL;
+		return nullptr;
 	if (cursor_fill(cursor, size) < size) {
 		cursor_check_end(cursor);
 		cursor_fail(cursor, "file ends inside a record");
-		return NULL;
+		return nullptr;
 	}
 	cursor->at += size;
 	return cursor->at - size;
@@ -127,7 +127,7 @@ cursor_le32(struct cursor *cursor)
 {
 	const uint8_t *const bytes = cursor_take(cursor, sizeof(uint32_t));
 
-	return bytes != NULL ? load_le32(bytes) : 0;
+	return bytes != nullptr ? load_le32(bytes) : 0;
 }
 
 uint64_t
@@ -135,5 +135,5 @@ cursor_le64(struct cursor *cursor)
 {
 	const uint8_t *const bytes = cursor_take(cursor, sizeof(uint64_t));
 
-	return bytes != NULL ? load_le64(bytes) : 0;
+	return bytes != nullptr ? load_le64(bytes) : 0;
 }

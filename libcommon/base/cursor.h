@@ -21,7 +21,7 @@ struct cursor {
 };
 
 /* Returns false after reporting why not. Closing a cursor of all zeros does nothing. */
-bool cursor_open(struct cursor *, const char *path, struct report *) MUST_CHECK;
+[[nodiscard]] bool cursor_open(struct cursor *, const char *path, struct report *);
 void cursor_close(struct cursor *);
 
 /* The same for an open input, which the cursor takes over. */

@@ -20,7 +20,7 @@ map_file(struct image *image, int fd)
 	if (info.st_size == 0)
 		return true;
 
-	void *const bytes = mmap(NULL, (size_t)info.st_size, PROT_READ | PROT_WRITE,
+	void *const bytes = mmap(nullptr, (size_t)info.st_size, PROT_READ | PROT_WRITE,
 		MAP_PRIVATE | MAP_NORESERVE, fd, 0);
 
 	if (bytes == MAP_FAILED)
@@ -35,7 +35,7 @@ spool_directory(void)
 {
 	const char *const variable = getenv("TMPDIR");
 
-	return variable != NULL && *variable != '\0' ? variable : "/tmp";
+	return variable != nullptr && *variable != '\0' ? variable : "/tmp";
 }
 
 static bool
@@ -53,8 +53,8 @@ spool_open(struct spool *spool, const char *name, struct report *report)
 	char *const path = format_string("%s/tracetab.XXXXXX", spool_directory());
 	const int fd = mkostemp(path, O_CLOEXEC);
 
-	*spool = (struct spool){ .file = fd >= 0 ? fdopen(fd, "w") : NULL };
-	if (spool->file == NULL)
+	*spool = (struct spool){ .file = fd >= 0 ? fdopen(fd, "w") : nullptr };
+	if (spool->file == nullptr)
 		spool->error = errno;
 	if (fd >= 0)
 		(void)unlink(path);
@@ -81,9 +81,9 @@ spool_map(struct spool *spool, struct image *image, const char *name, struct rep
 void
 spool_close(struct spool *spool)
 {
-	if (spool->file != NULL)
+	if (spool->file != nullptr)
 		(void)fclose(spool->file);
-	*spool = (struct spool){ 0 };
+	*spool = (struct spool){};
 }
 
 static bool
@@ -107,16 +107,16 @@ map_copy(struct image *image, struct input *input, struct report *report)
 bool
 image_read(struct image *image, struct input *input, struct report *report)
 {
-	*image = (struct image){ 0 };
+	*image = (struct image){};
 
 	/* Files in /proc claim to be empty, and some file systems cannot map. */
 	const int fd = input_plain_file(input);
 	bool good = (fd >= 0 && map_file(image, fd) && image->size > 0) ||
 		map_copy(image, input, report);
 	enum status status;
-	const char *const problem = good ? input_problem(input, &status) : NULL;
+	const char *const problem = good ? input_problem(input, &status) : nullptr;
 
-	if (problem != NULL) {
+	if (problem != nullptr) {
 		report_add(report, status, "%s: byte %zu: %s", input_name(input), image->size,
 			problem);
 		image->is_cut = true;
@@ -130,10 +130,10 @@ image_read(struct image *image, struct input *input, struct report *report)
 bool
 image_open(struct image *image, const char *path, struct report *report)
 {
-	*image = (struct image){ 0 };
+	*image = (struct image){};
 
 	struct input *const input = input_open(path, report);
-	const bool good = input != NULL && image_read(image, input, report);
+	const bool good = input != nullptr && image_read(image, input, report);
 
 	input_close(input);
 	return good;
@@ -143,7 +143,7 @@ void
 image_close(struct image *image)
 {
 	pages_free(image->bytes, image->size);
-	*image = (struct image){ 0 };
+	*image = (struct image){};
 }
 
 void

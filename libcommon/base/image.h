@@ -15,11 +15,11 @@ struct image {
  * Map a plain file; spool anything else to an unlinked file in TMPDIR and map that. Returns false
  * after reporting why not.
  */
-bool image_open(struct image *, const char *path, struct report *) MUST_CHECK;
+[[nodiscard]] bool image_open(struct image *, const char *path, struct report *);
 void image_close(struct image *);
 
 /* The same for an input of which nothing has been read. */
-bool image_read(struct image *, struct input *, struct report *) MUST_CHECK;
+[[nodiscard]] bool image_read(struct image *, struct input *, struct report *);
 
 /* An unlinked file in TMPDIR, to be written and then mapped. All zeros is a closed one. */
 struct spool {
@@ -28,8 +28,8 @@ struct spool {
 };
 
 /* These return false after reporting why not, under the name of what the spool is for. */
-bool spool_open(struct spool *, const char *name, struct report *) MUST_CHECK;
-bool spool_map(struct spool *, struct image *, const char *name, struct report *) MUST_CHECK;
+[[nodiscard]] bool spool_open(struct spool *, const char *name, struct report *);
+[[nodiscard]] bool spool_map(struct spool *, struct image *, const char *name, struct report *);
 
 void spool_write(struct spool *, struct text);
 void spool_close(struct spool *);
@@ -41,5 +41,5 @@ void image_release(const struct image *, size_t offset);
 static inline struct text
 image_text(const struct image *image)
 {
-	return (struct text){ image->bytes != NULL ? image->bytes : "", image->size };
+	return (struct text){ image->bytes != nullptr ? image->bytes : "", image->size };
 }

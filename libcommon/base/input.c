@@ -14,12 +14,10 @@
 #include "base/number.h"
 #include "base/relay.h"
 
-enum {
-	MAGIC_SIZE = 4,
-	RAW_SIZE = 128 << 10,
-	PARCEL_SIZE = 128 << 10,
-	PIPE_SIZE = 1 << 20,
-};
+constexpr int MAGIC_SIZE = 4;
+constexpr size_t RAW_SIZE = 128 << 10;
+constexpr size_t PARCEL_SIZE = 128 << 10;
+constexpr size_t PIPE_SIZE = 1 << 20;
 
 /* What the zstd thread hands over. */
 struct unpacked {
@@ -60,7 +58,7 @@ input_open(const char *path, struct report *report)
 			fd < 0 ? strerror(errno) : kind_of_directory(fd));
 		if (fd >= 0)
 			(void)close(fd);
-		return NULL;
+		return nullptr;
 	}
 	if (S_ISFIFO(info.st_mode))
 		(void)fcntl(fd, F_SETPIPE_SZ, PIPE_SIZE);
@@ -70,7 +68,7 @@ input_open(const char *path, struct report *report)
 	input->name = format_string("%s", name);
 	input->fd = fd;
 	input->is_regular = S_ISREG(info.st_mode);
-	input->raw = pages_resize(NULL, 0, RAW_SIZE);
+	input->raw = pages_resize(nullptr, 0, RAW_SIZE);
 	return input;
 }
 
@@ -93,7 +91,7 @@ input_of_text(const char *name, struct text bytes)
 void
 input_close(struct input *input)
 {
-	if (input == NULL)
+	if (input == nullptr)
 		return;
 	relay_close(input->relay);
 	ZSTD_freeDCtx(input->zstd);
@@ -127,7 +125,7 @@ const char *
 input_problem(const struct input *input, enum status *status)
 {
 	*status = input->status;
-	return input->status == STATUS_OK ? NULL : input->problem;
+	return input->status == STATUS_OK ? nullptr : input->problem;
 }
 
 static void
@@ -144,7 +142,7 @@ read_raw(struct input *input, void *to, size_t room)
 {
 	struct pollfd readable = { .fd = input->fd, .events = POLLIN };
 
-	if (!input->is_regular && input->before_waiting != NULL && poll(&readable, 1, 0) == 0)
+	if (!input->is_regular && input->before_waiting != nullptr && poll(&readable, 1, 0) == 0)
 		input->before_waiting(input->waiting_argument);
 	while (!input->at_eof) {
 		const ssize_t got = read(input->fd, to, room);
@@ -224,7 +222,7 @@ sniff(struct input *input)
 	}
 	input->packed = (ZSTD_inBuffer){ input->raw, length, 0 };
 	input->zstd = ZSTD_createDCtx();
-	if (input->zstd == NULL)
+	if (input->zstd == nullptr)
 		out_of_memory();
 	/* The default limit would refuse the output of zstd --long=31. */
 	(void)ZSTD_DCtx_setParameter(input->zstd, ZSTD_d_windowLogMax,
@@ -238,8 +236,8 @@ input_peek(struct input *input)
 	const struct unpacked *unpacked;
 
 	sniff(input);
-	while (input->ready.length == 0 && input->relay != NULL &&
-		(unpacked = relay_next(input->relay)) != NULL)
+	while (input->ready.length == 0 && input->relay != nullptr &&
+		(unpacked = relay_next(input->relay)) != nullptr)
 		input->ready = (struct text){ unpacked->bytes, unpacked->length };
 	return input->ready;
 }
@@ -248,7 +246,7 @@ size_t
 input_read(struct input *input, void *to, size_t room)
 {
 	if (input_peek(input).length == 0)
-		return input->relay == NULL ? read_raw(input, to, room) : 0;
+		return input->relay == nullptr ? read_raw(input, to, room) : 0;
 
 	const size_t length = (size_t)min_u64(room, input->ready.length);
 
@@ -261,7 +259,7 @@ int
 input_plain_file(struct input *input)
 {
 	sniff(input);
-	return input->is_regular && input->zstd == NULL ? input->fd : -1;
+	return input->is_regular && input->zstd == nullptr ? input->fd : -1;
 }
 
 char *

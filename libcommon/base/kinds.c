@@ -36,13 +36,13 @@ kind_if_foreign(struct text start)
 
 	if (kind_is_core(start))
 		return "is a core file; heapmap and heapobj read it";
-	for (size_t i = 0; i < COUNT_OF(kinds); i++)
+	for (size_t i = 0; i < countof(kinds); i++)
 		if (text_starts(start, kinds[i].magic))
 			return kinds[i].advice;
 	start = text_trim(start);
 	if (text_has(start, '\r') && !text_has(start, '\n') && !text_has(start, '\0'))
 		return "has lines that end in CR alone; convert it with tr '\\r' '\\n'";
-	return NULL;
+	return nullptr;
 }
 
 const char *
@@ -72,7 +72,7 @@ kind_of_refused(struct text start, enum kind own, const char *otherwise)
 		{ "\xdc\x05\x83\x40", KIND_COUNTERS },
 		{ "---------- Begin ", KIND_HEAP },
 	};
-	enum { SIGN_LINES = 3 }; /* an MSVC map has its module's name and a blank line first */
+	constexpr int SIGN_LINES = 3; /* an MSVC map has its module's name and a blank line first */
 	struct text line;
 
 	start.length = (size_t)min_u64(start.length, KIND_WINDOW);
@@ -81,13 +81,13 @@ kind_of_refused(struct text start, enum kind own, const char *otherwise)
 
 	const char *const foreign = kind_if_foreign(start);
 
-	if (foreign != NULL)
+	if (foreign != nullptr)
 		return foreign;
 	if (text_starts(start, "<?xml"))
 		return "is XML, such as an SVG picture, which no tool here reads";
 	for (int count = 0; count < SIGN_LINES && start.length > 0; count++) {
 		(void)text_split(&start, '\n', &line);
-		for (size_t i = 0; i < COUNT_OF(signs); i++)
+		for (size_t i = 0; i < countof(signs); i++)
 			if (text_starts(text_trim(line), signs[i].sign))
 				return signs[i].kind == own ? otherwise : advice[signs[i].kind];
 	}

@@ -7,7 +7,7 @@
 enum kind { KIND_ROWS, KIND_TRACE, KIND_SYMBOLS, KIND_V8, KIND_COUNTERS, KIND_HEAP };
 
 /* So many of a file's first bytes are enough for these functions. */
-enum { KIND_WINDOW = 512 };
+constexpr size_t KIND_WINDOW = 512;
 
 /* If these first bytes are of no text that we read, the advice. Else NULL. */
 const char *kind_if_foreign(struct text start);

@@ -20,7 +20,7 @@ allocate(size_t count, size_t size)
 {
 	void *const array = calloc(count > 0 ? count : 1, size);
 
-	if (array == NULL)
+	if (array == nullptr)
 		out_of_memory();
 	return array;
 }
@@ -28,7 +28,7 @@ allocate(size_t count, size_t size)
 void *
 allocate_huge(size_t count, size_t size)
 {
-	enum { HUGE_PAGE = 2 << 20 };
+	constexpr int HUGE_PAGE = 2 << 20;
 	char *const array = allocate(count, size);
 	const size_t lead = -(uintptr_t)array % HUGE_PAGE;
 
@@ -40,15 +40,15 @@ allocate_huge(size_t count, size_t size)
 void *
 grow(void *array, size_t *capacity, size_t needed, size_t size)
 {
-	if (array != NULL && needed <= *capacity)
+	if (array != nullptr && needed <= *capacity)
 		return array;
 	*capacity = needed > 2 * *capacity ? needed : 2 * *capacity;
 	/* reallocarray would be taken from libbsd, which every tool would then load at its start.
 	 */
-	if (__builtin_mul_overflow(*capacity > 0 ? *capacity : 1, size, &size))
+	if (ckd_mul(&size, *capacity > 0 ? *capacity : 1, size))
 		out_of_memory();
 	array = realloc(array, size);
-	if (array == NULL)
+	if (array == nullptr)
 		out_of_memory();
 	return array;
 }
@@ -58,7 +58,7 @@ grow_zeroed(void *array, size_t *capacity, size_t needed, size_t size)
 {
 	const size_t old_size = *capacity * size;
 
-	if (array != NULL && needed <= *capacity)
+	if (array != nullptr && needed <= *capacity)
 		return array;
 	array = grow(array, capacity, needed, size);
 	memset((char *)array + old_size, 0, *capacity * size - old_size);
@@ -82,9 +82,9 @@ format_string(const char *format, ...)
 void *
 pages_resize(void *pages, size_t old_size, size_t new_size)
 {
-	if (pages == NULL)
-		pages = mmap(
-			NULL, new_size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+	if (pages == nullptr)
+		pages = mmap(nullptr, new_size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS,
+			-1, 0);
 	else
 		pages = mremap(pages, old_size, new_size, MREMAP_MAYMOVE);
 	if (pages == MAP_FAILED)
@@ -97,6 +97,6 @@ pages_resize(void *pages, size_t old_size, size_t new_size)
 void
 pages_free(void *pages, size_t size)
 {
-	if (pages != NULL)
+	if (pages != nullptr)
 		(void)munmap(pages, size);
 }

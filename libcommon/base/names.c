@@ -3,7 +3,7 @@
 void
 names_init(struct names *names)
 {
-	*names = (struct names){ 0 };
+	*names = (struct names){};
 	table_init(&names->copies, sizeof(struct text));
 }
 
@@ -19,7 +19,7 @@ names_intern(struct names *names, struct text name)
 {
 	struct text *const copy = table_value(&names->copies, table_intern(&names->copies, name));
 
-	if (copy->bytes == NULL)
+	if (copy->bytes == nullptr)
 		*copy = arena_copy(&names->arena, name);
 	return *copy;
 }

@@ -1,5 +1,7 @@
 #include "base/number.h"
 
+#include "base/compiler.h"
+
 /* clang-format off */
 const uint8_t hex_digits[256] = {
 	['0'] = HEX_BASE, 17, 18, 19, 20, 21, 22, 23, 24, 25,
@@ -16,8 +18,7 @@ parse_decimal(struct text text, uint64_t *value)
 	for (size_t i = 0; i < text.length; i++) {
 		const unsigned digit = (uint8_t)text.bytes[i] - (unsigned)'0';
 
-		if (digit > 9 || __builtin_mul_overflow(total, 10, &total) ||
-			__builtin_add_overflow(total, digit, &total))
+		if (digit > 9 || ckd_mul(&total, total, 10) || ckd_add(&total, total, digit))
 			return false;
 	}
 	*value = total;
@@ -68,21 +69,21 @@ parse_address(struct text text, uint64_t *value)
 static bool
 parse_scaled(struct text text, unsigned digits, uint64_t *value)
 {
-	struct text whole = { 0 };
+	struct text whole = {};
 	uint64_t fraction = 0;
 
 	*value = 0;
 	(void)text_split(&text, '.', &whole);
-	if ((whole.length > 0 || text.bytes == NULL) && !parse_decimal(whole, value))
+	if ((whole.length > 0 || text.bytes == nullptr) && !parse_decimal(whole, value))
 		return false;
-	if (text.bytes != NULL && (text.length > digits || !parse_decimal(text, &fraction)))
+	if (text.bytes != nullptr && (text.length > digits || !parse_decimal(text, &fraction)))
 		return false;
 	for (size_t digit = 0; digit < digits; digit++) {
-		if (__builtin_mul_overflow(*value, 10, value))
+		if (ckd_mul(value, *value, 10))
 			return false;
 		fraction *= digit < text.length ? 1 : 10;
 	}
-	return !__builtin_add_overflow(*value, fraction, value);
+	return !ckd_add(value, *value, fraction);
 }
 
 bool

@@ -6,8 +6,8 @@
 #include "base/compiler.h"
 #include "base/text.h"
 
-#define NUMBER_UNKNOWN UINT64_MAX    /* printed as ? */
-#define NUMBER_NONE (UINT64_MAX - 1) /* printed as - */
+constexpr uint64_t NUMBER_UNKNOWN = UINT64_MAX;  /* printed as ? */
+constexpr uint64_t NUMBER_NONE = UINT64_MAX - 1; /* printed as - */
 
 static inline uint64_t
 min_u64(uint64_t a, uint64_t b)
@@ -21,7 +21,7 @@ max_u64(uint64_t a, uint64_t b)
 	return a > b ? a : b;
 }
 
-enum { HEX_BASE = 16 };
+constexpr int HEX_BASE = 16;
 
 /* The value of each digit, plus HEX_BASE. */
 extern const uint8_t hex_digits[256];
@@ -34,14 +34,14 @@ hex_digit_value(char byte)
 }
 
 /* Digits and nothing else. These fail on empty text and past 64 bits. */
-bool parse_decimal(struct text, uint64_t *value) MUST_CHECK;
-bool parse_hex(struct text, uint64_t *value) MUST_CHECK;
+[[nodiscard]] bool parse_decimal(struct text, uint64_t *value);
+[[nodiscard]] bool parse_hex(struct text, uint64_t *value);
 
 /* Hex as people write it: 0x or not, either case, spaces around it, WinDbg's backtick inside. */
-bool parse_address(struct text, uint64_t *value) MUST_CHECK;
+[[nodiscard]] bool parse_address(struct text, uint64_t *value);
 
 /* A number that may have a fraction and a unit: "us", "ms" or "s", or else the usual one. */
-bool parse_duration(struct text, const char *usual_unit, uint64_t *microseconds) MUST_CHECK;
+[[nodiscard]] bool parse_duration(struct text, const char *usual_unit, uint64_t *microseconds);
 
 static inline bool
 has_hex_prefix(struct text text)

@@ -99,7 +99,7 @@ range_map_finish(struct range_map *map)
 {
 	close_through(map, UINT64_MAX);
 	free(map->open);
-	map->open = NULL;
+	map->open = nullptr;
 	if (map->count == 0)
 		return;
 
@@ -137,7 +137,7 @@ range_map_build(struct range_map *map, struct range_list *list)
 	range_map_finish(map);
 	free(order);
 	free(list->ranges);
-	*list = (struct range_list){ 0 };
+	*list = (struct range_list){};
 }
 
 void
@@ -148,5 +148,5 @@ range_map_free(struct range_map *map)
 	free(map->is_resumed);
 	free(map->guide);
 	free(map->open);
-	*map = (struct range_map){ 0 };
+	*map = (struct range_map){};
 }

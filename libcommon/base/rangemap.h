@@ -4,15 +4,14 @@
  */
 #pragma once
 
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
 #include "base/compiler.h"
 
-#define RANGE_MAP_NONE UINT32_MAX
+constexpr uint32_t RANGE_MAP_NONE = UINT32_MAX;
 
-#define RANGE_MAP_RESUMED UINT64_MAX
+constexpr uint64_t RANGE_MAP_RESUMED = UINT64_MAX;
 
 struct ranked_range {
 	uint64_t start;
@@ -58,7 +57,7 @@ void range_map_finish(struct range_map *);
 void range_map_free(struct range_map *);
 
 /* The last steps of a search go through this many starts, so as many UINT64_MAX follow the last. */
-enum { RANGE_MAP_STEPS = 8 };
+constexpr int RANGE_MAP_STEPS = 8;
 
 static ALWAYS_INLINE void
 range_map_prefetch(const struct range_map *map, uint64_t address)

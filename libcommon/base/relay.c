@@ -7,12 +7,10 @@
 #include "base/cpu.h"
 #include "base/memory.h"
 
-enum {
-	RING_PARCELS = 32,
-	/* Waking a thread is costly, so a sleeper is left until it has this much to do. */
-	WAKE_PARCELS = RING_PARCELS / 8,
-	PARCELS_BEFORE_THREAD = 8,
-};
+constexpr int RING_PARCELS = 32;
+/* Waking a thread is costly, so a sleeper is left until it has this much to do. */
+constexpr int WAKE_PARCELS = RING_PARCELS / 8;
+constexpr int PARCELS_BEFORE_THREAD = 8;
 
 struct relay {
 	relay_producer *produce;
@@ -39,8 +37,8 @@ thread_start(pthread_t *thread, void *(*run)(void *), void *argument)
 
 	sigfillset(&all);
 	pthread_sigmask(SIG_SETMASK, &all, &before);
-	const int error = pthread_create(thread, NULL, run, argument);
-	pthread_sigmask(SIG_SETMASK, &before, NULL);
+	const int error = pthread_create(thread, nullptr, run, argument);
+	pthread_sigmask(SIG_SETMASK, &before, nullptr);
 	return error == 0;
 }
 
@@ -53,7 +51,7 @@ relay_open(relay_producer *produce, void *source, size_t parcel_size, bool may_r
 		.produce = produce,
 		.source = source,
 		.parcel_size = parcel_size,
-		.ring = pages_resize(NULL, 0, RING_PARCELS * parcel_size),
+		.ring = pages_resize(nullptr, 0, RING_PARCELS * parcel_size),
 		.may_run_ahead = may_run_ahead,
 		.lock = PTHREAD_MUTEX_INITIALIZER,
 		.changed = PTHREAD_COND_INITIALIZER,
@@ -90,13 +88,13 @@ run_ahead(void *argument)
 			pthread_cond_signal(&relay->changed);
 	}
 	pthread_mutex_unlock(&relay->lock);
-	return NULL;
+	return nullptr;
 }
 
 static void *
 take_from_thread(struct relay *relay)
 {
-	void *parcel = NULL;
+	void *parcel = nullptr;
 
 	pthread_mutex_lock(&relay->lock);
 	while (relay->taken == relay->filled && !relay->finished)
@@ -117,7 +115,7 @@ relay_next(struct relay *relay)
 	if (relay->threaded)
 		return take_from_thread(relay);
 	if (relay->finished)
-		return NULL;
+		return nullptr;
 	relay->finished = !relay->produce(relay->source, relay->ring);
 	relay->taken = ++relay->filled;
 	return relay->ring;
@@ -126,14 +124,14 @@ relay_next(struct relay *relay)
 void
 relay_close(struct relay *relay)
 {
-	if (relay == NULL)
+	if (relay == nullptr)
 		return;
 	if (relay->threaded) {
 		pthread_mutex_lock(&relay->lock);
 		relay->closing = true;
 		pthread_cond_signal(&relay->changed);
 		pthread_mutex_unlock(&relay->lock);
-		pthread_join(relay->thread, NULL);
+		pthread_join(relay->thread, nullptr);
 	}
 	pages_free(relay->ring, RING_PARCELS * relay->parcel_size);
 	free(relay);

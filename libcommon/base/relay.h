@@ -5,7 +5,6 @@
 #pragma once
 
 #include <pthread.h>
-#include <stdbool.h>
 #include <stddef.h>
 
 /* Fill a parcel. Returns false if it is the last one. */

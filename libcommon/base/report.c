@@ -39,5 +39,5 @@ report_last(const struct report *report)
 {
 	const char *const end = memrchr(report->messages.bytes, '\0', report->messages.length - 1);
 
-	return text_of(end != NULL ? end + 1 : report->messages.bytes);
+	return text_of(end != nullptr ? end + 1 : report->messages.bytes);
 }

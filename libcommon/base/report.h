@@ -20,8 +20,8 @@ struct report {
 
 /* Add a one-line message, which should start with the file and place that it is about. */
 void report_add(struct report *, enum status, const char *format, ...) PRINTF_LIKE(3);
-void report_vadd(struct report *, enum status, const char *format, va_list)
-	__attribute__((format(printf, 3, 0)));
+[[gnu::format(printf, 3, 0)]] void report_vadd(
+	struct report *, enum status, const char *format, va_list);
 void report_copy(struct report *to, const struct report *from);
 void report_free(struct report *);
 

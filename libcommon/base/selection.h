@@ -9,7 +9,7 @@ struct range {
 	uint64_t to;
 };
 
-#define RANGE_ALL ((struct range){ 0, UINT64_MAX })
+constexpr struct range RANGE_ALL = { 0, UINT64_MAX };
 
 struct selection {
 	struct range time;
@@ -44,5 +44,5 @@ selects_pid(const struct selection *selection, uint64_t pid)
 	for (size_t i = 0; i < selection->pid_count; i++)
 		if (selection->pids[i] == pid)
 			return true;
-	return selection->pids == NULL;
+	return selection->pids == nullptr;
 }

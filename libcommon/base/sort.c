@@ -1,13 +1,13 @@
 /* A radix sort from the lowest digit up, on words that hold half a key and an index. */
 #include "base/sort.h"
 
-#include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/memory.h"
 
-enum { DIGIT_BITS = 11, DIGITS = 1 << DIGIT_BITS };
+constexpr int DIGIT_BITS = 11;
+constexpr int DIGITS = 1 << DIGIT_BITS;
 
 static uint64_t
 key_at(const void *items, size_t index, size_t item_size)
@@ -21,7 +21,7 @@ key_at(const void *items, size_t index, size_t item_size)
 static void
 sort_by_digit(const uint64_t *from, uint64_t *to, size_t count, unsigned shift)
 {
-	uint32_t places[DIGITS] = { 0 };
+	uint32_t places[DIGITS] = {};
 
 	for (size_t i = 0; i < count; i++)
 		places[(from[i] >> shift) % DIGITS]++;
@@ -41,7 +41,7 @@ static uint64_t *
 sort_words(uint64_t *words, uint64_t *spare, size_t count, uint32_t differing)
 {
 	for (uint64_t left = differing; left != 0;) {
-		const unsigned shift = (unsigned)__builtin_ctzll(left);
+		const unsigned shift = (unsigned)__builtin_ctzg(left);
 		uint64_t *const sorted = spare;
 
 		sort_by_digit(words, sorted, count, 32 + shift);
@@ -70,7 +70,7 @@ sort_order(const void *items, size_t count, size_t item_size)
 		return order;
 
 	const size_t size = 2 * count * sizeof(uint64_t);
-	uint64_t *const words = pages_resize(NULL, 0, size);
+	uint64_t *const words = pages_resize(nullptr, 0, size);
 
 	for (unsigned shift = 0; shift < 64 && differing >> shift != 0; shift += 32) {
 		for (size_t i = 0; i < count; i++)

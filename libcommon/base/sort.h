@@ -8,8 +8,7 @@
  * The indexes of some items, each of which starts with its uint64_t key, in order of those keys;
  * for free(). Equal keys keep their order.
  */
-uint32_t *sort_order(const void *items, size_t count, size_t item_size)
-	__attribute__((returns_nonnull));
+[[gnu::returns_nonnull]] uint32_t *sort_order(const void *items, size_t count, size_t item_size);
 
 /* Put such items in that order. */
 void sort_items(void *items, size_t count, size_t item_size);

@@ -2,7 +2,7 @@
 
 #include "base/memory.h"
 
-enum { FIRST_CAPACITY = 1024 };
+constexpr int FIRST_CAPACITY = 1024;
 
 static size_t
 slots_size(const struct stack_tree *tree)
@@ -24,7 +24,7 @@ void
 stack_tree_init(struct stack_tree *tree)
 {
 	*tree = (struct stack_tree){ .count = 1, .slot_mask = FIRST_CAPACITY - 1 };
-	tree->slots = pages_resize(NULL, 0, slots_size(tree));
+	tree->slots = pages_resize(nullptr, 0, slots_size(tree));
 	resize_nodes(tree, FIRST_CAPACITY);
 }
 
@@ -33,7 +33,7 @@ stack_tree_free(struct stack_tree *tree)
 {
 	pages_free(tree->nodes, tree->capacity * sizeof(struct stack_node));
 	pages_free(tree->slots, slots_size(tree));
-	*tree = (struct stack_tree){ 0 };
+	*tree = (struct stack_tree){};
 }
 
 static void
@@ -42,7 +42,7 @@ double_slots(struct stack_tree *tree)
 	const struct stack_tree old = *tree;
 
 	tree->slot_mask = 2 * old.slot_mask + 1;
-	tree->slots = pages_resize(NULL, 0, slots_size(tree));
+	tree->slots = pages_resize(nullptr, 0, slots_size(tree));
 	for (const struct stack_slot *slot = old.slots; slot <= &old.slots[old.slot_mask]; slot++)
 		if (slot->child != STACK_EMPTY)
 			*stack_slot(tree, slot->parent, slot->frame) = *slot;

@@ -11,7 +11,7 @@
 #include "base/compiler.h"
 
 /* It is nobody's child, so it also stands for "none". */
-enum { STACK_EMPTY = 0 };
+constexpr int STACK_EMPTY = 0;
 
 /* Most stacks have one child at most. It is noted here, and only later ones are hashed. */
 struct stack_node {

@@ -3,15 +3,13 @@
 #include "base/bytes.h"
 #include "base/memory.h"
 
-enum {
-	FIRST_SLOTS = 512,
-	FIRST_WORDS = 8192,
-	FIRST_ID = 1,
-	/* With more slots than this, most lookups miss the processor's nearer caches. */
-	CACHED_SLOTS = 1 << 16,
-	/* Below this, a table is kept an eighth full: collisions cost more than the memory. */
-	SPARSE_SLOTS = 1 << 16,
-};
+constexpr int FIRST_SLOTS = 512;
+constexpr size_t FIRST_WORDS = 8192;
+constexpr int FIRST_ID = 1;
+/* With more slots than this, most lookups miss the processor's nearer caches. */
+constexpr int CACHED_SLOTS = 1 << 16;
+/* Below this, a table is kept an eighth full: collisions cost more than the memory. */
+constexpr int SPARSE_SLOTS = 1 << 16;
 
 static size_t
 words_for(size_t bytes)
@@ -30,12 +28,12 @@ table_init(struct table *table, size_t value_size)
 {
 	*table = (struct table){
 		.slot_mask = FIRST_SLOTS - 1,
-		.words = pages_resize(NULL, 0, FIRST_WORDS * sizeof(uint64_t)),
+		.words = pages_resize(nullptr, 0, FIRST_WORDS * sizeof(uint64_t)),
 		.words_used = FIRST_ID,
 		.words_capacity = FIRST_WORDS,
 		.value_words = words_for(value_size),
 	};
-	table->slots = pages_resize(NULL, 0, slots_size(table));
+	table->slots = pages_resize(nullptr, 0, slots_size(table));
 }
 
 void
@@ -43,7 +41,7 @@ table_free(struct table *table)
 {
 	pages_free(table->slots, slots_size(table));
 	pages_free(table->words, table->words_capacity * sizeof(uint64_t));
-	*table = (struct table){ 0 };
+	*table = (struct table){};
 }
 
 static void
@@ -62,7 +60,7 @@ double_slots(struct table *table)
 	const struct table old = *table;
 
 	table->slot_mask = 2 * old.slot_mask + 1;
-	table->slots = pages_resize(NULL, 0, slots_size(table));
+	table->slots = pages_resize(nullptr, 0, slots_size(table));
 	for (size_t i = 0; i <= old.slot_mask; i++)
 		if (old.slots[i].id != 0)
 			place(table, old.slots[i]);

@@ -84,7 +84,7 @@ table_look_up(const struct table *table, struct text key)
 {
 	const uint32_t id = table_find(table, key, table_hash(key));
 
-	return id != 0 ? table_value(table, id) : NULL;
+	return id != 0 ? table_value(table, id) : nullptr;
 }
 
 /* The id of a key, added with a value of zeros if need be. */

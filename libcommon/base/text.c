@@ -36,14 +36,14 @@ text_skip_bom(struct text text)
 bool
 text_split(struct text *rest, char separator, struct text *item)
 {
-	if (rest->bytes == NULL)
+	if (rest->bytes == nullptr)
 		return false;
 
 	const char *const found = memchr(rest->bytes, separator, rest->length);
 
 	*item = *rest;
-	if (found == NULL) {
-		*rest = (struct text){ NULL, 0 };
+	if (found == nullptr) {
+		*rest = (struct text){ nullptr, 0 };
 	} else {
 		item->length = (size_t)(found - rest->bytes);
 		*rest = text_after(*rest, item->length + 1);
@@ -56,5 +56,5 @@ path_base(struct text path)
 {
 	const char *const slash = memrchr(path.bytes, '/', path.length);
 
-	return text_after(path, slash != NULL ? (size_t)(slash + 1 - path.bytes) : 0);
+	return text_after(path, slash != nullptr ? (size_t)(slash + 1 - path.bytes) : 0);
 }

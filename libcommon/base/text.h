@@ -1,7 +1,6 @@
 /* A run of bytes that someone else owns. It may hold NULs and need not end in one. */
 #pragma once
 
-#include <stdbool.h>
 #include <stddef.h>
 #include <string.h>
 
@@ -60,7 +59,7 @@ text_ends(struct text text, const char *suffix)
 static inline bool
 text_has(struct text text, char byte)
 {
-	return text.length > 0 && memchr(text.bytes, byte, text.length) != NULL;
+	return text.length > 0 && memchr(text.bytes, byte, text.length) != nullptr;
 }
 
 /* Where a string first occurs in the text, or NULL. */

@@ -1,6 +1,8 @@
 #include "base/unicode.h"
 
-enum { HIGH_SURROGATES = 0xd800, LOW_SURROGATES = 0xdc00, SURROGATE_BITS = 10 };
+constexpr int HIGH_SURROGATES = 0xd800;
+constexpr int LOW_SURROGATES = 0xdc00;
+constexpr int SURROGATE_BITS = 10;
 
 char *
 put_utf8(char *to, uint32_t code)

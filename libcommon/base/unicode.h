@@ -5,7 +5,7 @@
 
 #include "base/text.h"
 
-enum { UTF8_LIMIT = 4 }; /* bytes of one character */
+constexpr size_t UTF8_LIMIT = 4; /* bytes of one character */
 
 /*
  * These return the end of what they wrote. A lone surrogate gets its three bytes, which a row shows

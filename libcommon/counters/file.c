@@ -5,17 +5,15 @@
 
 #include "base/input.h"
 
-enum {
-	EXTENT_LIMIT = 64 << 20,
-	/* A copy is not of one instant, so a live file can look damaged when it is not. */
-	ATTEMPTS = 3,
-};
+constexpr size_t EXTENT_LIMIT = 64 << 20;
+/* A copy is not of one instant, so a live file can look damaged when it is not. */
+constexpr int ATTEMPTS = 3;
 
 bool
 counter_file_open(struct counter_file *file, const char *path, struct report *report)
 {
 	*file = (struct counter_file){ .input = input_open(path, report) };
-	if (file->input == NULL)
+	if (file->input == nullptr)
 		return false;
 	file->fd = input_plain_file(file->input);
 	if (file->fd >= 0)
@@ -33,7 +31,7 @@ counter_file_close(struct counter_file *file)
 bool
 counter_file_follow(struct counter_file *file, const char *path)
 {
-	struct report unheeded = { 0 };
+	struct report unheeded = {};
 	struct counter_file next;
 	struct stat info;
 
@@ -87,13 +85,13 @@ check_rest_of_stream(struct input *input, struct snapshot *snapshot)
 	uint64_t length = snapshot->bytes.length;
 	enum status status;
 
-	for (size_t got; snapshot->family != NULL && length <= EXTENT_LIMIT &&
+	for (size_t got; snapshot->family != nullptr && length <= EXTENT_LIMIT &&
 		(got = input_read(input, rest, sizeof(rest))) > 0;)
 		length += got;
 
 	const char *const problem = input_problem(input, &status);
 
-	if (problem == NULL)
+	if (problem == nullptr)
 		return;
 	snapshot->state = SNAPSHOT_WHOLE;
 	snapshot_note(snapshot, status == STATUS_DAMAGED ? SNAPSHOT_DAMAGED : SNAPSHOT_REFUSED,
@@ -104,7 +102,7 @@ static void
 note_error(struct snapshot *snapshot, int error)
 {
 	if (error == EFBIG)
-		snapshot_note(snapshot, SNAPSHOT_REFUSED, "has more than %d MiB of counters",
+		snapshot_note(snapshot, SNAPSHOT_REFUSED, "has more than %zu MiB of counters",
 			EXTENT_LIMIT >> 20);
 	else
 		snapshot_note(snapshot, SNAPSHOT_REFUSED, "cannot read: %s", strerror(error));
@@ -121,10 +119,10 @@ counter_file_read(struct counter_file *file, struct snapshot *snapshot, enum cou
 		error = copy_used_part(file, &snapshot->bytes);
 		if (error != 0)
 			snapshot->bytes.length = 0;
-		else if (known != NULL &&
+		else if (known != nullptr &&
 			text_equal(buffer_text(&snapshot->bytes), buffer_text(known)))
 			return false;
-		known = NULL;
+		known = nullptr;
 		snapshot_parse(snapshot, parts);
 	} while (--attempts > 0 && snapshot->state == SNAPSHOT_DAMAGED);
 

@@ -16,7 +16,7 @@ struct counter_file {
 };
 
 /* Returns false after reporting why not. */
-bool counter_file_open(struct counter_file *, const char *path, struct report *) MUST_CHECK;
+[[nodiscard]] bool counter_file_open(struct counter_file *, const char *path, struct report *);
 void counter_file_close(struct counter_file *);
 
 /*

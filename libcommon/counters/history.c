@@ -14,7 +14,7 @@ history_spare(struct history *history)
 void
 history_free(struct history *history)
 {
-	for (size_t i = 0; i < COUNT_OF(history->generations); i++) {
+	for (size_t i = 0; i < countof(history->generations); i++) {
 		snapshot_free(&history->generations[i].snapshot);
 		free(history->generations[i].trends);
 	}
@@ -45,7 +45,7 @@ start_trend(struct history *history, const char *globs, const struct counter *co
 	return (struct trend){
 		.stamp = ++history->last_stamp,
 		.is_changed = true,
-		.is_selected = globs == NULL ||
+		.is_selected = globs == nullptr ||
 			matches_any(&history->scratch, globs, counter->name),
 	};
 }
@@ -130,7 +130,7 @@ may_be_same_run(const struct snapshot *now, const struct snapshot *before, bool 
 static bool
 is_at_rest(const struct generation *now, const struct snapshot *before)
 {
-	if (before->bytes.bytes == NULL ||
+	if (before->bytes.bytes == nullptr ||
 		!text_equal(buffer_text(&now->snapshot.bytes), buffer_text(&before->bytes)))
 		return false;
 	for (size_t i = 0; i < now->snapshot.count; i++)
@@ -146,7 +146,7 @@ history_advance(struct history *history, const struct history_step *step)
 
 	struct generation *const now = &history->generations[history->newest];
 	const struct snapshot *const before = &history_before(history)->snapshot;
-	const bool is_first = before->bytes.bytes == NULL;
+	const bool is_first = before->bytes.bytes == nullptr;
 
 	now->trends = grow(
 		now->trends, &now->trend_capacity, now->snapshot.count, sizeof(*now->trends));

@@ -40,19 +40,19 @@ peek(struct holdings *holdings, const char *path, const struct stat *info)
 	char magic[MAGIC_SIZE];
 
 	if (!S_ISREG(info->st_mode) || info->st_size < MAGIC_SIZE || holdings_have(holdings, info))
-		return NULL;
+		return nullptr;
 
 	const int fd = open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY | O_NONBLOCK);
 
 	if (fd < 0) {
 		note_failure(holdings);
-		return NULL;
+		return nullptr;
 	}
 
 	const bool has_magic = read(fd, magic, sizeof(magic)) == MAGIC_SIZE;
 
 	(void)close(fd);
-	return has_magic ? counter_family_of((struct text){ magic, sizeof(magic) }) : NULL;
+	return has_magic ? counter_family_of((struct text){ magic, sizeof(magic) }) : nullptr;
 }
 
 /* Add a file if it has counters. Returns false if the path does not lead to it. */
@@ -70,9 +70,9 @@ consider(struct holdings *holdings, const char *path, struct text name, bool is_
 
 	const struct counter_family *const family = peek(holdings, path, &holding.info);
 
-	if (family == NULL)
+	if (family == nullptr)
 		return true;
-	if (is_written && family == &family_pma && text_find(name, ".pma") == NULL)
+	if (is_written && family == &family_pma && text_find(name, ".pma") == nullptr)
 		holding.grip = GRIP_SEGMENT;
 	holding.family = family->name;
 	holding.path = format_string("%s", path);
@@ -109,11 +109,11 @@ consider_mapping(void *argument, const struct sym_region *region)
 static void
 scan_mappings(struct holdings *holdings, pid_t pid, struct text maps, const char *perms)
 {
-	struct report unheeded = { 0 };
+	struct report unheeded = {};
 	struct text line;
 
-	while (text_split(&maps, '\n', &line) && maps.bytes != NULL)
-		if (text_find(line, perms) != NULL)
+	while (text_split(&maps, '\n', &line) && maps.bytes != nullptr)
+		if (text_find(line, perms) != nullptr)
 			(void)sym_proc_maps_read((struct text){ line.bytes, line.length + 1 },
 				(struct sym_origin){ "maps", 1, &unheeded }, consider_mapping,
 				&(struct mapping_scan){ holdings, pid });
@@ -124,14 +124,14 @@ scan_mappings(struct holdings *holdings, pid_t pid, struct text maps, const char
 static size_t
 expand(glob_t *paths, const char *pattern)
 {
-	return glob(pattern, 0, NULL, paths) == 0 ? paths->gl_pathc : 0;
+	return glob(pattern, 0, nullptr, paths) == 0 ? paths->gl_pathc : 0;
 }
 
 static void
 scan_descriptors(struct holdings *holdings, pid_t pid)
 {
 	char *const pattern = format_string("/proc/%d/fd/*", pid);
-	glob_t links = { 0 };
+	glob_t links = {};
 
 	for (size_t i = 0, count = expand(&links, pattern); i < count; i++) {
 		char name[PATH_MAX];
@@ -150,7 +150,7 @@ scan_descriptors(struct holdings *holdings, pid_t pid)
 void
 holdings_of_glob(struct holdings *holdings, const char *pattern, uint64_t since)
 {
-	glob_t paths = { 0 };
+	glob_t paths = {};
 
 	for (size_t i = 0, count = expand(&paths, pattern); i < count; i++) {
 		const char *const path = paths.gl_pathv[i];
@@ -219,7 +219,7 @@ keep_strongest(struct holdings *holdings)
 void
 holdings_of_process(struct holdings *holdings, pid_t pid, enum holdings_scope scope)
 {
-	struct buffer maps = { 0 };
+	struct buffer maps = {};
 	const bool has_maps = process_read(pid, "maps", &maps);
 
 	if (has_maps)
@@ -258,5 +258,5 @@ holdings_free(struct holdings *holdings)
 	for (size_t i = 0; i < holdings->count; i++)
 		drop(&holdings->items[i]);
 	free(holdings->items);
-	*holdings = (struct holdings){ 0 };
+	*holdings = (struct holdings){};
 }

@@ -10,7 +10,8 @@
 #include "counters/source.h"
 
 /* In microseconds: how long a process that was just started is given to make its file. */
-enum { YOUTH = 3000000, YOUTH_PAUSE = 10000 };
+constexpr int YOUTH = 3000000;
+constexpr int YOUTH_PAUSE = 10000;
 
 /* Returns NULL after reporting why not. */
 static struct counter_source *
@@ -19,7 +20,7 @@ add_file(struct counter_sources *sources, const char *path, const char *name, st
 	struct counter_source source = { .writer = -1 };
 
 	if (!counter_file_open(&source.file, path, report))
-		return NULL;
+		return nullptr;
 	source.name = format_string("%s", name);
 	/* Stamps must differ between sources too. */
 	source.history.last_stamp = (uint64_t)sources->count << 48;
@@ -43,7 +44,7 @@ watch_writer(struct counter_source *source, pid_t pid, struct report *report)
 static bool
 is_writer(pid_t pid, const struct counter_file *file)
 {
-	struct holdings holdings = { 0 };
+	struct holdings holdings = {};
 	bool is_found = false;
 
 	holdings_of_process(&holdings, pid, HOLDINGS_ALL);
@@ -57,7 +58,7 @@ is_writer(pid_t pid, const struct counter_file *file)
 static const char *
 telling_path(const char *path, char resolved[PATH_MAX])
 {
-	return !text_starts(text_of(path), "/proc/") && realpath(path, resolved) != NULL ?
+	return !text_starts(text_of(path), "/proc/") && realpath(path, resolved) != nullptr ?
 		resolved :
 		path;
 }
@@ -70,7 +71,7 @@ add_path(struct counter_sources *sources, const char *path, const struct samplin
 	struct counter_source *const source = add_file(
 		sources, path, is_stdin ? "standard input" : path, report);
 
-	if (source == NULL || is_stdin || source->file.fd < 0)
+	if (source == nullptr || is_stdin || source->file.fd < 0)
 		return;
 
 	char resolved[PATH_MAX];
@@ -93,7 +94,7 @@ static bool
 add_process(struct counter_sources *sources, pid_t pid, const char *operand,
 	const struct sampling *sampling, struct report *report)
 {
-	struct holdings holdings = { 0 };
+	struct holdings holdings = {};
 
 	holdings_of_process(&holdings, pid, HOLDINGS_OWN);
 	while (holdings.count == 0 && sampling->interval > 0 && process_age(pid) < YOUTH) {
@@ -105,7 +106,7 @@ add_process(struct counter_sources *sources, pid_t pid, const char *operand,
 		struct counter_source *const source = add_file(
 			sources, path, holdings.count == 1 ? operand : path, report);
 
-		if (source != NULL && sampling->interval > 0)
+		if (source != nullptr && sampling->interval > 0)
 			watch_writer(source, pid, report);
 	}
 
@@ -141,5 +142,5 @@ counter_sources_free(struct counter_sources *sources)
 		free(source->name);
 	}
 	free(sources->items);
-	*sources = (struct counter_sources){ 0 };
+	*sources = (struct counter_sources){};
 }

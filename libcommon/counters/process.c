@@ -12,10 +12,11 @@
 #include "base/memory.h"
 #include "base/number.h"
 
-enum { READ_SIZE = 64 << 10 };
+constexpr size_t READ_SIZE = 64 << 10;
 
 /* Of those that follow the name in /proc/PID/stat. */
-enum { STATE_FIELD = 0, START_TIME_FIELD = 19 };
+constexpr int STATE_FIELD = 0;
+constexpr int START_TIME_FIELD = 19;
 
 pid_t
 pid_of_text(struct text text)
@@ -30,7 +31,7 @@ after_last(struct text text, char byte)
 {
 	const char *const at = memrchr(text.bytes, byte, text.length);
 
-	return at != NULL ? text_after(text, (size_t)(at + 1 - text.bytes)) : text;
+	return at != nullptr ? text_after(text, (size_t)(at + 1 - text.bytes)) : text;
 }
 
 pid_t
@@ -99,7 +100,7 @@ stat_field(pid_t pid, int index, struct buffer *stat)
 bool
 process_is_alive(pid_t pid)
 {
-	struct buffer stat = { 0 };
+	struct buffer stat = {};
 	const bool is_alive = (kill(pid, 0) == 0 || errno != ESRCH) &&
 		!text_is(stat_field(pid, STATE_FIELD, &stat), "Z");
 
@@ -110,7 +111,7 @@ process_is_alive(pid_t pid)
 uint64_t
 process_age(pid_t pid)
 {
-	struct buffer stat = { 0 };
+	struct buffer stat = {};
 	uint64_t age = NUMBER_UNKNOWN;
 	uint64_t ticks;
 
@@ -125,7 +126,7 @@ process_age(pid_t pid)
 pid_t
 process_own_pid(pid_t pid)
 {
-	struct buffer status = { 0 };
+	struct buffer status = {};
 	struct text rest = process_read(pid, "status", &status) ? buffer_text(&status) :
 								  text_of("");
 	struct text line;

@@ -32,7 +32,7 @@ next_counter(struct readings *readings, bool changes_only)
 		readings->has_selected = true;
 		reading->counter = &reading->snapshot->counters[i];
 		reading->trend = trend;
-		reading->has_delta = trend->before != NULL;
+		reading->has_delta = trend->before != nullptr;
 		return true;
 	}
 	readings->at = readings->count;
@@ -42,8 +42,8 @@ next_counter(struct readings *readings, bool changes_only)
 static struct part_run
 parts_of(const struct snapshot *snapshot, const struct counter *counter)
 {
-	if (counter == NULL || counter->part_count == 0)
-		return (struct part_run){ 0 };
+	if (counter == nullptr || counter->part_count == 0)
+		return (struct part_run){};
 
 	const struct counter_part *const first = &snapshot->parts[counter->first_part];
 
@@ -81,7 +81,7 @@ next_part(struct readings *readings)
 	do {
 		while (now->at == now->end && before->at == before->end) {
 			if (!next_counter(readings, false))
-				return NULL;
+				return nullptr;
 			*now = parts_of(reading->snapshot, reading->counter);
 			*before = parts_of(&history_before(&reading->source->history)->snapshot,
 				reading->trend->before);
@@ -99,7 +99,7 @@ readings_next(struct readings *readings)
 	if (readings->wants_parts)
 		return next_part(readings);
 	if (!next_counter(readings, readings->changes_only))
-		return NULL;
+		return nullptr;
 	reading->value = reading->counter->value;
 	reading->samples = reading->counter->samples;
 	reading->delta = reading->trend->delta;

@@ -8,7 +8,7 @@
 #include "base/memory.h"
 
 /* Samples that are late by up to so many microseconds are made up for. */
-enum { CATCH_UP_LIMIT = 100000 };
+constexpr size_t CATCH_UP_LIMIT = 100000;
 
 struct sampler {
 	const struct sampling *sampling;
@@ -65,7 +65,7 @@ sampler_open(const char *const operands[], size_t count, const struct sampling *
 	};
 	if (!open_sources(sampler)) {
 		sampler_close(sampler);
-		return NULL;
+		return nullptr;
 	}
 	/* By default the kernel may wake us 50 microseconds late, half of the shortest interval. */
 	if (sampling->interval > 0)
@@ -80,7 +80,7 @@ sampler_close(struct sampler *sampler)
 
 	for (size_t i = 0; i < sampler->sources.count; i++)
 		counter_source_finish(&sampler->sources.items[i], sampler->report);
-	if (sampler->has_counters && !sampler->readings.has_selected && globs != NULL)
+	if (sampler->has_counters && !sampler->readings.has_selected && globs != nullptr)
 		report_add(sampler->report, STATUS_OK, "no counter matches %s", globs);
 	else if (!sampler->has_counters && sampler->sources.has_process &&
 		sampler->report->status == STATUS_OK)
@@ -108,7 +108,7 @@ wait_until_due(struct sampler *sampler)
 	do {
 		const struct timespec left = timespec_of(sampler_time_left(sampler));
 
-		exits = ppoll(sampler->writers, sampler->sources.count, &left, NULL);
+		exits = ppoll(sampler->writers, sampler->sources.count, &left, nullptr);
 	} while (exits < 0 && sampler_time_left(sampler) > 0);
 	for (size_t i = 0; exits > 0 && i < sampler->sources.count; i++)
 		sampler->sources.items[i].is_finishing |= sampler->writers[i].revents != 0;
@@ -166,7 +166,7 @@ sampler_next(struct sampler *sampler)
 {
 	const struct reading *reading;
 
-	while ((reading = readings_next(&sampler->readings)) == NULL &&
+	while ((reading = readings_next(&sampler->readings)) == nullptr &&
 		sampler->next_source < sampler->sources.count) {
 		const struct counter_source *const source =
 			&sampler->sources.items[sampler->next_source++];

@@ -12,7 +12,7 @@ void sampler_close(struct sampler *);
  * Wait for the next sample, and take it. A writer's exit brings the last sample of its file at
  * once. Returns false if there is none left to take.
  */
-bool sampler_take(struct sampler *) MUST_CHECK;
+[[nodiscard]] bool sampler_take(struct sampler *);
 
 /* The next reading of that sample, or NULL. */
 const struct reading *sampler_next(struct sampler *);

@@ -8,7 +8,7 @@
 #include "counters/formats/family.h"
 
 /* Enough for any header, and to tell a file that is still blank from one of another kind. */
-enum { FIRST_EXTENT = 4096 };
+constexpr int FIRST_EXTENT = 4096;
 
 static const struct counter_family *const families[] = { &family_hsperf, &family_pma,
 	&family_statstable, &family_v8 };
@@ -16,10 +16,10 @@ static const struct counter_family *const families[] = { &family_hsperf, &family
 const struct counter_family *
 counter_family_of(struct text start)
 {
-	for (size_t i = 0; i < COUNT_OF(families); i++)
+	for (size_t i = 0; i < countof(families); i++)
 		if (text_starts(start, families[i]->magic))
 			return families[i];
-	return NULL;
+	return nullptr;
 }
 
 uint64_t
@@ -27,7 +27,7 @@ snapshot_extent(struct text start)
 {
 	const struct counter_family *const family = counter_family_of(start);
 
-	if (family == NULL || start.length < family->header_size)
+	if (family == nullptr || start.length < family->header_size)
 		return FIRST_EXTENT;
 	return max_u64(family->extent(start.bytes), FIRST_EXTENT);
 }
@@ -48,7 +48,7 @@ snapshot_note(struct snapshot *snapshot, enum snapshot_state state, const char *
 static bool
 is_cut_magic(struct text bytes)
 {
-	for (size_t i = 0; i < COUNT_OF(families); i++)
+	for (size_t i = 0; i < countof(families); i++)
 		if (bytes.length < MAGIC_SIZE &&
 			memcmp(bytes.bytes, families[i]->magic, bytes.length) == 0)
 			return true;
@@ -70,7 +70,7 @@ note_lack_of_header(struct snapshot *snapshot, struct text bytes)
 	if (bytes.length == 0 || is_blank_header(bytes)) {
 		snapshot_note(snapshot, SNAPSHOT_STARTING, "is %s: no writer has started yet",
 			bytes.length == 0 ? "empty" : "blank");
-	} else if (snapshot->family != NULL || is_cut_magic(bytes)) {
+	} else if (snapshot->family != nullptr || is_cut_magic(bytes)) {
 		snapshot_note(snapshot, SNAPSHOT_DAMAGED, "byte %zu: file ends inside its header",
 			bytes.length);
 	} else {
@@ -94,7 +94,7 @@ snapshot_parse(struct snapshot *snapshot, enum counter_parts wanted)
 	snapshot->has_exited = false;
 	snapshot->state = SNAPSHOT_WHOLE;
 
-	if (family == NULL || bytes.length < family->header_size)
+	if (family == nullptr || bytes.length < family->header_size)
 		note_lack_of_header(snapshot, bytes);
 	else if (wanted != PARTS_NONE && wanted != family->parts)
 		snapshot_note(snapshot, SNAPSHOT_REFUSED, "%s",

@@ -18,7 +18,7 @@ enum counter_unit {
 };
 
 /* The signed 32-bit cells of V8 and the StatsTable. Each wraps by itself. */
-enum { CELL_SIZE = 4 };
+constexpr size_t CELL_SIZE = 4;
 
 /* Pointers belong to the snapshot. */
 struct counter {

@@ -1,7 +1,7 @@
 #include "counters/source.h"
 
 /* Writers start and restart within this many microseconds, so shorter trouble is no news. */
-enum { PATIENCE = 1000000 };
+constexpr int PATIENCE = 1000000;
 
 static enum status
 status_of(enum snapshot_state state)
@@ -60,13 +60,13 @@ counter_source_sample(struct counter_source *source, const struct sampling *samp
 	struct history *const history = &source->history;
 	const struct history_step step = {
 		.globs = sampling->globs,
-		.is_other_file = time > 0 && source->path != NULL &&
+		.is_other_file = time > 0 && source->path != nullptr &&
 			counter_file_follow(&source->file, source->path),
 	};
 	const bool may_rest = history->is_at_rest && !step.is_other_file && !source->is_finishing;
 
 	if (counter_file_read(&source->file, history_spare(history), sampling->parts,
-		    may_rest ? &history_now(history)->snapshot.bytes : NULL))
+		    may_rest ? &history_now(history)->snapshot.bytes : nullptr))
 		advance(source, step, time, report);
 	tell_problem(source, time, report);
 }

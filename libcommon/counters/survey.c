@@ -31,7 +31,7 @@ plainest_path(const struct holding *holding, char resolved[PATH_MAX])
 {
 	struct stat info;
 
-	return realpath(holding->path, resolved) != NULL && stat(resolved, &info) == 0 &&
+	return realpath(holding->path, resolved) != nullptr && stat(resolved, &info) == 0 &&
 			is_same_file(&info, &holding->info) ?
 		resolved :
 		holding->path;
@@ -42,7 +42,7 @@ static struct text
 read_words(pid_t pid, const char *file, struct buffer *words)
 {
 	if (!process_read(pid, file, words))
-		return (struct text){ 0 };
+		return (struct text){};
 	for (size_t i = 0; i < words->length; i++)
 		if (words->bytes[i] == '\0' || words->bytes[i] == '\n')
 			words->bytes[i] = ' ';
@@ -53,19 +53,19 @@ read_words(pid_t pid, const char *file, struct buffer *words)
 static void
 survey_process(struct surveyor *surveyor, pid_t pid, struct report *report)
 {
-	struct holdings holdings = { 0 };
-	struct buffer name = { 0 };
-	struct buffer command = { 0 };
+	struct holdings holdings = {};
+	struct buffer name = {};
+	struct buffer command = {};
 	char resolved[PATH_MAX];
 
 	holdings_of_process(&holdings, pid, HOLDINGS_ALL);
-	if (holdings.count == 0 && report != NULL)
+	if (holdings.count == 0 && report != nullptr)
 		holdings_report_none(&holdings, pid, report);
 	for (size_t i = 0; i < holdings.count; i++) {
 		const struct holding *const holding = &holdings.items[i];
 
 		/* A monitor such as jstat is no source, unless nothing else leads to its file. */
-		if (holding->grip == GRIP_READER && holding->info.st_nlink > 0 && report == NULL)
+		if (holding->grip == GRIP_READER && holding->info.st_nlink > 0 && report == nullptr)
 			continue;
 		(void)see(surveyor, &holding->info);
 		surveyor->visit(surveyor->argument,
@@ -83,16 +83,16 @@ static void
 survey_machine(struct surveyor *surveyor)
 {
 	DIR *const processes = opendir("/proc");
-	struct holdings left = { 0 };
+	struct holdings left = {};
 
 	for (const struct dirent *entry;
-		processes != NULL && (entry = readdir(processes)) != NULL;) {
+		processes != nullptr && (entry = readdir(processes)) != nullptr;) {
 		const pid_t pid = pid_of_text(text_of(entry->d_name));
 
 		if (pid != 0)
-			survey_process(surveyor, pid, NULL);
+			survey_process(surveyor, pid, nullptr);
 	}
-	if (processes != NULL)
+	if (processes != nullptr)
 		(void)closedir(processes);
 
 	holdings_of_glob(&left, "/tmp/hsperfdata_*/*", 0);

@@ -5,12 +5,10 @@
 #include "base/number.h"
 #include "base/unicode.h"
 
-enum {
-	BAR_WIDTH = 12,
-	GAP = 2,
-	/* One long name must not push the later cells of every row off the screen. */
-	KEY_WIDTH_LIMIT = 40,
-};
+constexpr size_t BAR_WIDTH = 12;
+constexpr int GAP = 2;
+/* One long name must not push the later cells of every row off the screen. */
+constexpr size_t KEY_WIDTH_LIMIT = 40;
 
 static void
 widen(size_t widths[], struct text cells)
@@ -82,7 +80,7 @@ barchart_draw(const struct barchart *chart, struct barchart_row row, struct buff
 	for (size_t i = 0; text_split(&rest, '\t', &cell); i++) {
 		buffer_fill(line, ' ', GAP);
 		buffer_add(line, cell);
-		if (rest.bytes != NULL)
+		if (rest.bytes != nullptr)
 			pad(line, chart->key_widths, i, cell);
 	}
 	buffer_add_byte(line, '\n');

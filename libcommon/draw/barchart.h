@@ -11,7 +11,7 @@ struct barchart_row {
 	bool is_header;
 };
 
-enum { BARCHART_COLUMNS = 64 };
+constexpr int BARCHART_COLUMNS = 64;
 
 /* Set the first two, measure every row, and then draw them. */
 struct barchart {

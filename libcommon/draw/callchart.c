@@ -4,7 +4,7 @@
 #include "rows/escape.h"
 
 /* After this many levels the indentation starts again, so lines stay short at any depth. */
-enum { INDENTATION_LIMIT = 32 };
+constexpr size_t INDENTATION_LIMIT = 32;
 
 struct drawing {
 	const struct callchart *chart;
@@ -16,7 +16,7 @@ struct drawing {
 static void
 take_row(struct drawing *drawing, struct barchart_row row)
 {
-	if (drawing->sink == NULL) {
+	if (drawing->sink == nullptr) {
 		barchart_measure(&drawing->bars, row);
 		return;
 	}
@@ -76,8 +76,8 @@ take_listed(void *argument, const struct listed *row)
 	const uint64_t shown = add_numbers(drawing->chart, row, &drawing->numbers);
 
 	/* The key is the last cell, so its width does not matter. */
-	if (drawing->sink != NULL) {
-		if (row->at != NULL)
+	if (drawing->sink != nullptr) {
+		if (row->at != nullptr)
 			indent(&drawing->key, row->at->depth - 1);
 		buffer_add(&drawing->key, text_of(arrows[row->relation]));
 		escape_for_terminal(

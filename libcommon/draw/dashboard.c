@@ -10,11 +10,9 @@
 #include "draw/terminal.h"
 #include "rows/escape.h"
 
-enum {
-	FRAME_PERIOD = MICROSECONDS / 25,
-	FILTER_SIZE = 64,
-	OTHER_LINES = 2, /* the heading and the status */
-};
+constexpr int FRAME_PERIOD = MICROSECONDS / 25;
+constexpr size_t FILTER_SIZE = 64;
+constexpr int OTHER_LINES = 2; /* the heading and the status */
 
 struct slot {
 	struct meter meter;
@@ -44,7 +42,7 @@ struct dashboard *
 dashboard_open(bool is_moving_only, struct report *report)
 {
 	if (!terminal_take(report))
-		return NULL;
+		return nullptr;
 
 	struct dashboard *const dashboard = allocate(1, sizeof(*dashboard));
 
@@ -85,7 +83,7 @@ choose_meters(struct dashboard *dashboard)
 
 		if ((slot->sample != dashboard->sample && !meter->last.is_final) ||
 			(dashboard->is_moving_only && !meter->has_moved) ||
-			strcasestr(meter->name.bytes, dashboard->filter) == NULL)
+			strcasestr(meter->name.bytes, dashboard->filter) == nullptr)
 			continue;
 		dashboard->shown = grow(dashboard->shown, &dashboard->shown_capacity,
 			dashboard->shown_count + 1, sizeof(const struct meter *));
@@ -126,7 +124,7 @@ describe_state(const struct dashboard *dashboard, size_t count, struct buffer *s
 {
 	struct text unseen = text_after(
 		buffer_text(&dashboard->report->messages), dashboard->dismissed);
-	struct text message = { 0 };
+	struct text message = {};
 
 	if (count > 0)
 		buffer_printf(status, "%zu-%zu of ", dashboard->top + 1, dashboard->top + count);
@@ -151,8 +149,8 @@ draw(struct dashboard *dashboard)
 {
 	const struct terminal_size size = terminal_size();
 	struct buffer *const frame = &dashboard->frame;
-	struct buffer status = { 0 };
-	struct buffer safe = { 0 };
+	struct buffer status = {};
+	struct buffer safe = {};
 
 	frame->length = 0;
 	buffer_add(frame, text_of(MOVE_HOME));

@@ -20,4 +20,4 @@ void dashboard_begin(struct dashboard *);
 void dashboard_set(struct dashboard *, uint64_t group, uint64_t item, const struct measurement *);
 
 /* For so many microseconds, or with NUMBER_NONE for good. Returns false if the user quits. */
-bool dashboard_show(struct dashboard *, uint64_t duration) MUST_CHECK;
+[[nodiscard]] bool dashboard_show(struct dashboard *, uint64_t duration);

@@ -12,7 +12,10 @@ static const unsigned char flamegraph_script[] = {
 };
 
 /* In pixels. */
-enum { TITLE_BASE = 30, LEGEND_TOP = 44, SWATCH = 10, LEGEND_GAP = 18 };
+constexpr int TITLE_BASE = 30;
+constexpr int LEGEND_TOP = 44;
+constexpr int SWATCH = 10;
+constexpr int LEGEND_GAP = 18;
 
 /* A kind keeps its share when all of its frames were merged. */
 static bool
@@ -26,7 +29,7 @@ is_in_legend(const struct flamegraph *graph, const struct scene *scene, size_t c
 static unsigned
 add_legend(const struct flamegraph *graph, const struct scene *scene, struct buffer *svg)
 {
-	struct buffer label = { 0 };
+	struct buffer label = {};
 	unsigned x = MARGIN;
 	unsigned y = LEGEND_TOP;
 
@@ -132,7 +135,7 @@ void
 flamegraph_print(const struct flamegraph *graph, struct sink *sink)
 {
 	struct buffer *const svg = &sink->buffer;
-	struct buffer legend = { 0 };
+	struct buffer legend = {};
 	struct scene scene;
 
 	scene_make(&scene, graph);

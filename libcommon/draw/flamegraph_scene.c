@@ -8,17 +8,15 @@
 #include "profile/outline.h"
 #include "rows/digits.h"
 
-enum {
-	/* Of a frame in the still picture, in tenths of a pixel. */
-	LEAST_WIDTH = 10,
-	LEAST_WIDTH_WITH_TITLE = 40,
-	GAP = 5,
-	LEAST_LABEL_CELLS = 3,
-	/* Above this row, frames too narrow for a title do not make the picture any higher. */
-	SPIRE_DEPTH = 40,
-	/* libxml2 refuses 10 MB of text in one piece, so empty comments break it up. */
-	PIECE_SIZE = 1 << 20,
-};
+/* Of a frame in the still picture, in tenths of a pixel. */
+constexpr size_t LEAST_WIDTH = 10;
+constexpr int LEAST_WIDTH_WITH_TITLE = 40;
+constexpr int GAP = 5;
+constexpr int LEAST_LABEL_CELLS = 3;
+/* Above this row, frames too narrow for a title do not make the picture any higher. */
+constexpr int SPIRE_DEPTH = 40;
+/* libxml2 refuses 10 MB of text in one piece, so empty comments break it up. */
+constexpr size_t PIECE_SIZE = 1 << 20;
 
 /* How a frame looks wherever it is. The texts are XML. */
 struct look {

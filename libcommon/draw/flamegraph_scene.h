@@ -5,8 +5,10 @@
 #include "draw/palette.h"
 
 /* In pixels. The script gets these from the document. */
-enum { MARGIN = 16, ROW_HEIGHT = 18, LABEL_INSET = 4 };
-#define CELL_WIDTH 6.65
+constexpr int MARGIN = 16;
+constexpr int ROW_HEIGHT = 18;
+constexpr int LABEL_INSET = 4;
+constexpr double CELL_WIDTH = 6.65;
 
 struct scene {
 	const struct palette *palette;

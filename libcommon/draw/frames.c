@@ -25,33 +25,33 @@ static const char *const kernel_entries[] = { "[vmlinux]", "[kernel.kallsyms]", 
 	"worker_thread", "sys_", "(vector_start)", "asm_do_IRQ", "do_DataAbort", "do_PrefetchAbort",
 	"do_undefinstr", "work_resched", "work_pending", "no_work_pending", "cpu_idle", "el0t_64_",
 	"el0_sync", "el1h_64_", "entry_SYSCALL_", "asm_exc_", "asm_sysvec_", "asm_common_interrupt",
-	NULL };
+	nullptr };
 
 static const char *const script_extensions[] = { ".py:", ".py)", ".rb:", ".php",
-	".lua:", "<frozen ", NULL };
+	".lua:", "<frozen ", nullptr };
 
-static const char *const node_scripts[] = { " node:", " internal/", " native ", NULL };
+static const char *const node_scripts[] = { " node:", " internal/", " native ", nullptr };
 
 static bool
 starts_with_any(struct text name, const char *const prefixes[])
 {
-	while (*prefixes != NULL && !text_starts(name, *prefixes))
+	while (*prefixes != nullptr && !text_starts(name, *prefixes))
 		prefixes++;
-	return *prefixes != NULL;
+	return *prefixes != nullptr;
 }
 
 static bool
 holds_any(struct text name, const char *const parts[])
 {
-	while (*parts != NULL && text_find(name, *parts) == NULL)
+	while (*parts != nullptr && text_find(name, *parts) == nullptr)
 		parts++;
-	return *parts != NULL;
+	return *parts != nullptr;
 }
 
 static bool
 is_one_of(char byte, const char *set)
 {
-	return byte != '\0' && strchr(set, byte) != NULL;
+	return byte != '\0' && strchr(set, byte) != nullptr;
 }
 
 /* The length of the start that has none of some bytes. */
@@ -70,7 +70,7 @@ mark_of(struct text name)
 {
 	size_t i = 0;
 
-	while (i < COUNT_OF(marks) && !text_ends(name, marks[i].text))
+	while (i < countof(marks) && !text_ends(name, marks[i].text))
 		i++;
 	return i;
 }
@@ -78,7 +78,7 @@ mark_of(struct text name)
 struct text
 frame_unmarked(struct text name)
 {
-	if (name.length > MARK_LENGTH && mark_of(name) < COUNT_OF(marks))
+	if (name.length > MARK_LENGTH && mark_of(name) < countof(marks))
 		name.length -= MARK_LENGTH;
 	return name;
 }
@@ -98,7 +98,7 @@ is_javascript(struct text name)
 static bool
 is_java(struct text name, struct company company)
 {
-	if (text_find(name, "..") != NULL) /* Rust's old mangling */
+	if (text_find(name, "..") != nullptr) /* Rust's old mangling */
 		return false;
 	name.length = length_before(name, "( <");
 	for (size_t i = 1; i + 1 < name.length; i++)
@@ -150,7 +150,7 @@ unmarked_kind(struct text name, struct company company)
 		return KIND_ARRAY;
 	if (is_java(name, company))
 		return KIND_JAVA;
-	if (text_find(name, "::") != NULL || text_starts(name, "_Z") ||
+	if (text_find(name, "::") != nullptr || text_starts(name, "_Z") ||
 		text_starts(name, "operator"))
 		return KIND_CPP;
 	if (company.has_javascript && (length_before(name, "\\^|+?[") < name.length))
@@ -168,7 +168,7 @@ frame_kind(struct text name, struct company company)
 	const enum frame_kind kind = unmarked_kind(frame_unmarked(name), company);
 	const bool names_its_language = kind <= KIND_JAVA;
 
-	if (mark == COUNT_OF(marks) || (marks[mark].kind == KIND_JIT && names_its_language))
+	if (mark == countof(marks) || (marks[mark].kind == KIND_JIT && names_its_language))
 		return kind;
 	return marks[mark].kind;
 }
@@ -245,7 +245,7 @@ frame_abridge(struct buffer *buffer, struct text name, enum frame_kind kind)
 	name = frame_unmarked(name);
 	if (kind == KIND_JAVASCRIPT || kind == KIND_NODE || kind == KIND_SCRIPT)
 		abridge_script(buffer, name);
-	else if (is_qualified && text_find(name, "operator") == NULL)
+	else if (is_qualified && text_find(name, "operator") == nullptr)
 		abridge_qualified(buffer, name);
 	else
 		buffer_add(buffer, name);

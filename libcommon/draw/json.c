@@ -7,8 +7,8 @@
 void
 json_add_field(struct buffer *json, struct text field)
 {
-	struct buffer plain = { 0 };
-	struct buffer printable = { 0 };
+	struct buffer plain = {};
+	struct buffer printable = {};
 
 	unescape_field(&plain, field);
 	escape_for_terminal(&printable, buffer_text(&plain));

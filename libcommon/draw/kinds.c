@@ -9,7 +9,7 @@
 static uint32_t
 add_kernel_twin(struct kinds *kinds, struct profile *profile, uint32_t frame)
 {
-	struct buffer name = { 0 };
+	struct buffer name = {};
 
 	buffer_add(&name, profile_name(profile, frame));
 	buffer_add(&name, text_of(KERNEL_MARK));
@@ -50,7 +50,7 @@ void
 kinds_find(struct kinds *kinds, struct profile *profile)
 {
 	const struct call_tree *const tree = &profile->tree;
-	struct company company = { 0 };
+	struct company company = {};
 
 	/* With room for a twin of each frame. */
 	*kinds = (struct kinds){ .by_frame = allocate(2, profile->frame_count) };

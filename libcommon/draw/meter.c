@@ -9,14 +9,12 @@
 #include "rows/escape.h"
 
 /* A value and a rate are each a number, set to the right, and then a unit. */
-enum {
-	VALUE_DIGITS = 13,
-	VALUE_WIDTH = VALUE_DIGITS + 9,
-	RATE_DIGITS = 6,
-	RATE_WIDTH = RATE_DIGITS + 8,
-	LEAST_NAME = 20,
-	LEAST_SPARKLINE = 8,
-};
+constexpr int VALUE_DIGITS = 13;
+constexpr int VALUE_WIDTH = VALUE_DIGITS + 9;
+constexpr int RATE_DIGITS = 6;
+constexpr int RATE_WIDTH = RATE_DIGITS + 8;
+constexpr int LEAST_NAME = 20;
+constexpr int LEAST_SPARKLINE = 8;
 
 static void
 add_point(struct meter *meter, double point)
@@ -55,7 +53,7 @@ meter_set(struct meter *meter, const struct measurement *measurement)
 		add_point(meter, meter->rate);
 	meter->last = *measurement;
 	meter->string.length = 0;
-	if (measurement->string.bytes != NULL)
+	if (measurement->string.bytes != nullptr)
 		escape_for_terminal(&meter->string, measurement->string);
 }
 
@@ -133,7 +131,7 @@ draw_scaled(struct buffer *line, int width, double number, enum meter_scale scal
 	double size = (number < 0 ? -number : number) / scales[scale].first;
 	size_t step = 0;
 
-	for (; size >= 999.5 && step + 1 < COUNT_OF(scales->units) && units[step + 1] != NULL;
+	for (; size >= 999.5 && step + 1 < countof(scales->units) && units[step + 1] != nullptr;
 		step++)
 		size /= scales[scale].step;
 
@@ -165,7 +163,7 @@ draw_value(struct buffer *line, const struct measurement *last)
 		buffer_add_byte(line, ' ');
 	if (last->has_samples)
 		buffer_printf(line, "n=%" PRId64, last->samples);
-	else if (last->unit != NULL)
+	else if (last->unit != nullptr)
 		buffer_add(line, text_of(last->unit));
 }
 
@@ -203,7 +201,7 @@ meter_draw(const struct meter *meter, const struct meter_columns *columns, struc
 	if (columns->value_at + VALUE_DIGITS > columns->width)
 		return;
 	move_to(line, columns->value_at);
-	if (last->string.bytes != NULL) {
+	if (last->string.bytes != nullptr) {
 		buffer_fill(line, ' ',
 			VALUE_DIGITS -
 				min_u64(utf8_length(buffer_text(&meter->string)), VALUE_DIGITS));

@@ -26,7 +26,7 @@ struct measurement {
 	bool is_final;
 };
 
-enum { METER_POINTS = 60 };
+constexpr int METER_POINTS = 60;
 
 /* All zeros is a meter that has not been set. */
 struct meter {

@@ -30,14 +30,14 @@ static const struct colour changes[] = {
 	{ "new", 4, 90, 63 },
 };
 
-const struct palette palette_of_kinds = { kinds, COUNT_OF(kinds), 3 };
-const struct palette palette_of_changes = { changes, COUNT_OF(changes), 0 };
+const struct palette palette_of_kinds = { kinds, countof(kinds), 3 };
+const struct palette palette_of_changes = { changes, countof(changes), 0 };
 
 size_t
 palette_change(uint64_t before, uint64_t after)
 {
 	if (after == 0 || before == 0)
-		return after == 0 ? 0 : COUNT_OF(changes) - 1;
+		return after == 0 ? 0 : countof(changes) - 1;
 
 	const double ratio = (double)after / (double)before;
 

@@ -4,7 +4,8 @@
 #include "draw/frames.h"
 
 /* Neighbours of one colour get different shades of it. */
-enum { PALETTE_LIMIT = 26, SHADES = 5 };
+constexpr size_t PALETTE_LIMIT = 26;
+constexpr int SHADES = 5;
 
 struct colour {
 	const char *meaning;

@@ -81,13 +81,13 @@ catch_signals(void)
 	struct sigaction old;
 	sigset_t awaited;
 
-	for (size_t i = 0; i < COUNT_OF(fatal); i++)
-		if (sigaction(fatal[i], NULL, &old) == 0 && old.sa_handler != SIG_IGN)
-			(void)sigaction(fatal[i], &action, NULL);
+	for (size_t i = 0; i < countof(fatal); i++)
+		if (sigaction(fatal[i], nullptr, &old) == 0 && old.sa_handler != SIG_IGN)
+			(void)sigaction(fatal[i], &action, nullptr);
 	sigemptyset(&awaited);
 	sigaddset(&awaited, SIGWINCH);
 	sigaddset(&awaited, SIGTSTP);
-	(void)sigprocmask(SIG_BLOCK, &awaited, NULL);
+	(void)sigprocmask(SIG_BLOCK, &awaited, nullptr);
 	terminal.signals = signalfd(-1, &awaited, SFD_CLOEXEC);
 }
 
@@ -130,8 +130,8 @@ suspend(void)
 	sigaddset(&stop, SIGTSTP);
 	terminal_give_back();
 	(void)raise(SIGTSTP);
-	(void)sigprocmask(SIG_UNBLOCK, &stop, NULL);
-	(void)sigprocmask(SIG_BLOCK, &stop, NULL);
+	(void)sigprocmask(SIG_UNBLOCK, &stop, nullptr);
+	(void)sigprocmask(SIG_BLOCK, &stop, nullptr);
 	enter();
 }
 
@@ -146,7 +146,7 @@ key_of_sequence(struct text sequence)
 		{ "6~", KEY_PAGE_DOWN }, { "H", KEY_HOME }, { "1~", KEY_HOME }, { "7~", KEY_HOME },
 		{ "F", KEY_END }, { "4~", KEY_END }, { "8~", KEY_END } };
 
-	for (size_t i = 0; i < COUNT_OF(keys); i++)
+	for (size_t i = 0; i < countof(keys); i++)
 		if (text_is(sequence, keys[i].sequence))
 			return keys[i].key;
 	return KEY_OTHER;
@@ -179,7 +179,8 @@ terminal_wait(uint64_t timeout)
 
 	if (terminal.unread.length > 0)
 		return take_key(&terminal.unread);
-	if (ppoll(awaited, COUNT_OF(awaited), timeout != NUMBER_NONE ? &time : NULL, NULL) <= 0)
+	if (ppoll(awaited, countof(awaited), timeout != NUMBER_NONE ? &time : nullptr, nullptr) <=
+		0)
 		return EVENT_TIMEOUT;
 	if (awaited[1].revents != 0) {
 		if (read(terminal.signals, &caught, sizeof(caught)) > 0 &&

@@ -21,8 +21,9 @@ enum terminal_event {
 	KEY_OTHER,
 };
 
-#define CONTROL(letter) ((letter)&0x1f)
-enum { KEY_ESCAPE = 0x1b, KEY_DELETE = 0x7f };
+#define CONTROL(letter) ((letter) & 0x1f)
+constexpr int KEY_ESCAPE = 0x1b;
+constexpr int KEY_DELETE = 0x7f;
 
 #define MOVE_HOME "\033[H"
 #define MOVE_TO_ROW "\033[%zuH"    /* from 1 */
@@ -38,7 +39,7 @@ struct terminal_size {
 };
 
 /* Returns false after reporting why not. */
-bool terminal_take(struct report *) MUST_CHECK;
+[[nodiscard]] bool terminal_take(struct report *);
 void terminal_give_back(void);
 
 struct terminal_size terminal_size(void);

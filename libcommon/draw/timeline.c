@@ -9,7 +9,7 @@
 #include "rows/digits.h"
 
 /* Sources of counters are shown as processes, with numbers that Linux gives to none. */
-enum { FIRST_SOURCE_PID = 5000000 };
+constexpr int FIRST_SOURCE_PID = 5000000;
 
 /* Where events go: a thread, or a source of counters. */
 struct track {
@@ -55,7 +55,7 @@ add_string(struct timeline *timeline, const char *before, struct text field)
 	struct text *const string = table_value(
 		&timeline->strings, table_intern(&timeline->strings, field));
 
-	if (unlikely(string->bytes == NULL)) {
+	if (unlikely(string->bytes == nullptr)) {
 		timeline->scratch.length = 0;
 		json_add_field(&timeline->scratch, field);
 		*string = arena_copy(&timeline->arena, buffer_text(&timeline->scratch));

@@ -12,7 +12,8 @@
  * Perfetto drops calls that lie too deep, and then gives their exits to their callers. Version 47
  * takes the first number of levels, and later ones the second.
  */
-enum { TIMELINE_SAFE_DEPTH = 255, TIMELINE_DEPTH_LIMIT = 512 };
+constexpr int TIMELINE_SAFE_DEPTH = 255;
+constexpr size_t TIMELINE_DEPTH_LIMIT = 512;
 
 /* Only this many levels of calls are written. */
 struct timeline *timeline_open(struct sink *, size_t levels);
@@ -38,7 +39,7 @@ struct timeline_call {
 };
 
 /* Returns false, and writes nothing, if the time is before that of the thread's last event. */
-bool timeline_add_call(struct timeline *, const struct timeline_call *) MUST_CHECK;
+[[nodiscard]] bool timeline_add_call(struct timeline *, const struct timeline_call *);
 
 struct timeline_sample {
 	uint64_t time;

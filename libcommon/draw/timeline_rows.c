@@ -3,9 +3,9 @@
 #include "draw/json.h"
 #include "rows/header.h"
 
-enum { ROWS_AT_ONCE = 128 };
+constexpr int ROWS_AT_ONCE = 128;
 
-#define ABSENT SIZE_MAX
+constexpr size_t ABSENT = SIZE_MAX;
 
 const struct tool_option option_timeline_name = { 'k', "key", "FIELD",
 	"field that names a call or a counter", 0 };
@@ -155,7 +155,7 @@ find_chosen(
 {
 	const char *const argument = tool_option(tool, option->letter);
 
-	if (argument == NULL)
+	if (argument == nullptr)
 		return usual;
 
 	struct field_choice choice = field_choose(tool, text_of(argument));
@@ -182,7 +182,7 @@ find_fields(struct feed *feed, struct tool *tool)
 		return feed->pid != ABSENT && feed->name != ABSENT &&
 				FIND(header, COL_EVENT, COL_VALUE) == ABSENT ?
 			add_thread :
-			NULL;
+			nullptr;
 
 	feed->name = find_chosen(feed, tool, &option_timeline_name, feed->name);
 	feed->event = FIND(header, COL_EVENT);
@@ -193,10 +193,10 @@ find_fields(struct feed *feed, struct tool *tool)
 	feed->source = FIND(header, COL_SOURCE);
 	feed->part = FIND(header, COL_SLOT, COL_LOW, COL_PID);
 	if (feed->name == ABSENT)
-		return NULL;
+		return nullptr;
 	if (feed->event != ABSENT)
 		return add_call;
-	return feed->value != ABSENT ? add_sample : NULL;
+	return feed->value != ABSENT ? add_sample : nullptr;
 }
 
 static void
@@ -210,7 +210,7 @@ add_rows(struct feed *feed, row_adder *add)
 			if (likely(row->field_count >= feed->header.count))
 				add(feed, row);
 			else
-				reader_complain(feed->reader, row, row->field_count, NULL);
+				reader_complain(feed->reader, row, row->field_count, nullptr);
 }
 
 void
@@ -220,14 +220,14 @@ timeline_read(struct timeline *timeline, struct tool *tool, const char *path)
 		.reader = reader_open(path, &tool->sink, &tool->report) };
 	struct row first;
 
-	if (feed.reader == NULL)
+	if (feed.reader == nullptr)
 		return;
 	if (reader_peek(feed.reader, &first)) {
 		header_take(&feed.header, feed.reader, &first);
 
 		row_adder *const add = find_fields(&feed, tool);
 
-		if (add != NULL)
+		if (add != nullptr)
 			add_rows(&feed, add);
 		else
 			report_add(&tool->report, STATUS_FAILED,

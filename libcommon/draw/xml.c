@@ -15,18 +15,18 @@ xml_add_text(struct buffer *xml, struct text text)
 		{ "\xef\xbf\xbe", "\\xef\\xbf\\xbe" },
 		{ "\xef\xbf\xbf", "\\xef\\xbf\\xbf" },
 	};
-	struct buffer printable = { 0 };
+	struct buffer printable = {};
 
 	escape_for_terminal(&printable, text);
 	buffer_add_byte(&printable, '\0');
 	for (const char *rest = printable.bytes; *rest != '\0';) {
 		size_t i = 0;
 
-		while (i < COUNT_OF(specials) &&
+		while (i < countof(specials) &&
 			strncmp(rest, specials[i].plain, strlen(specials[i].plain)) != 0)
 			i++;
 
-		const bool is_special = i < COUNT_OF(specials);
+		const bool is_special = i < countof(specials);
 		const size_t length = is_special ? strlen(specials[i].plain) :
 						   1 + strcspn(rest + 1, "<>&\xef");
 

@@ -193,7 +193,7 @@ struct heap_dominators *
 heap_dominators_open(struct heap_graph *graph, bool with_owners)
 {
 	if (graph->is_partial)
-		return NULL;
+		return nullptr;
 	if (!graph->objects->runtime->is_collected)
 		heap_graph_derive_roots(graph);
 
@@ -225,7 +225,7 @@ heap_dominators_open(struct heap_graph *graph, bool with_owners)
 void
 heap_dominators_close(struct heap_dominators *dominators)
 {
-	if (dominators == NULL)
+	if (dominators == nullptr)
 		return;
 	stack_tree_free(&dominators->stacks);
 	free(dominators->nearest);
@@ -242,5 +242,5 @@ heap_owner_name(const void *objects, uint32_t frame)
 
 	const struct text name = heap_class_name(objects, frame);
 
-	return name.bytes != NULL && name.length == 0 ? text_of("(raw)") : name;
+	return name.bytes != nullptr && name.length == 0 ? text_of("(raw)") : name;
 }

@@ -5,9 +5,9 @@
 #include "heap/graph.h"
 
 /* A stack of owners has at most this many frames. A deeper one has HEAP_MORE_OWNERS in it. */
-enum { HEAP_OWNERS_LIMIT = 64 };
+constexpr size_t HEAP_OWNERS_LIMIT = 64;
 
-#define HEAP_MORE_OWNERS UINT32_MAX
+constexpr uint32_t HEAP_MORE_OWNERS = UINT32_MAX;
 
 /* The arrays are by object. */
 struct heap_dominators {

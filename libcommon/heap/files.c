@@ -12,7 +12,7 @@ link_regions(struct heap_files *files)
 {
 	const struct heap_space *const space = files->space;
 	struct table by_name;
-	struct buffer key = { 0 };
+	struct buffer key = {};
 
 	table_init(&by_name, sizeof(struct heap_file *));
 	for (uint32_t i = (uint32_t)space->region_count; i-- > 0;) {
@@ -27,15 +27,15 @@ link_regions(struct heap_files *files)
 		struct heap_file **const file = table_value(
 			&by_name, table_intern(&by_name, buffer_text(&key)));
 
-		if (*file == NULL) {
+		if (*file == nullptr) {
 			*file = &files->files[files->count++];
 			**file = (struct heap_file){ region->name, .first_region = RANGE_MAP_NONE };
 		}
-		files->links[i] = (struct region_link){ *file, NULL, (*file)->first_region };
+		files->links[i] = (struct region_link){ *file, nullptr, (*file)->first_region };
 		(*file)->first_region = i;
 	}
 	for (size_t i = 1; i < space->region_count; i++)
-		if (files->links[i].file == NULL)
+		if (files->links[i].file == nullptr)
 			files->links[i].file = files->links[i - 1].file;
 	buffer_free(&key);
 	table_free(&by_name);
@@ -89,15 +89,15 @@ heap_files_take_blame(struct heap_files *files)
 {
 	struct heap_file *const file = files->blamed;
 
-	files->blamed = NULL;
-	return file != NULL ? &file->unnamed_rows : NULL;
+	files->blamed = nullptr;
+	return file != nullptr ? &file->unnamed_rows : nullptr;
 }
 
 /* A section's name, such as .text, stands where no function's is known. */
 static bool
 is_named(const struct sym_spot *spot)
 {
-	return spot->table != NULL &&
+	return spot->table != nullptr &&
 		!text_starts(sym_get(spot->table, spot->symbol).raw_name, ".");
 }
 
@@ -106,14 +106,14 @@ static struct heap_file *
 file_at_fault(
 	const struct heap_files *files, const struct heap_place *place, const struct sym_spot *spot)
 {
-	if (place->module != NULL)
-		return spot != NULL && !is_named(spot) ? place->module->file : NULL;
-	if (place->region == NULL || !region_is_file(place->region))
-		return NULL;
+	if (place->module != nullptr)
+		return spot != nullptr && !is_named(spot) ? place->module->file : nullptr;
+	if (place->region == nullptr || !region_is_file(place->region))
+		return nullptr;
 
 	struct heap_file *const file = heap_link_of(files, place->region)->file;
 
-	return file->is_usable ? NULL : file;
+	return file->is_usable ? nullptr : file;
 }
 
 uint64_t *
@@ -122,15 +122,15 @@ heap_place_blame(
 {
 	struct heap_file *const file = file_at_fault(files, place, spot);
 
-	return file != NULL ? &file->unnamed_rows : NULL;
+	return file != nullptr ? &file->unnamed_rows : nullptr;
 }
 
 struct text
 heap_place_object(const struct heap_place *place)
 {
-	if (place->module != NULL)
+	if (place->module != nullptr)
 		return place->module->file->name;
-	return place->region != NULL ? place->region->name : (struct text){ 0 };
+	return place->region != nullptr ? place->region->name : (struct text){};
 }
 
 static bool
@@ -138,7 +138,7 @@ has_symbols(const struct heap_files *files, struct heap_module *module)
 {
 	struct heap_file *const file = module->file;
 
-	if (module->atlas == NULL) {
+	if (module->atlas == nullptr) {
 		const uint64_t first_page = file->segments->p_vaddr & -(uint64_t)HEAP_PAGE;
 		const uint64_t load_address = module->bias + first_page;
 
@@ -152,8 +152,8 @@ has_symbols(const struct heap_files *files, struct heap_module *module)
 static ALWAYS_INLINE struct range
 range_of_place(const struct heap_space *space, const struct heap_place *place)
 {
-	if (place->module == NULL || space->has_overlaps)
-		return (struct range){ 0 };
+	if (place->module == nullptr || space->has_overlaps)
+		return (struct range){};
 	return (struct range){ max_u64(place->region->start, place->module->range.from),
 		min_u64(place->region->end, place->module->range.to) };
 }
@@ -162,8 +162,8 @@ void
 heap_locate(struct heap_files *files, const uint64_t addresses[], size_t count,
 	struct heap_place places[], struct sym_spot spots[])
 {
-	struct heap_place place = { 0 };
-	struct range same = { 0 };
+	struct heap_place place = {};
+	struct range same = {};
 
 	for (size_t i = 0; i < count; i++) {
 		if (!range_holds(same, addresses[i])) {
@@ -172,12 +172,12 @@ heap_locate(struct heap_files *files, const uint64_t addresses[], size_t count,
 		}
 		places[i] = place;
 	}
-	for (size_t first = 0, end = 0; spots != NULL && first < count; first = end) {
+	for (size_t first = 0, end = 0; spots != nullptr && first < count; first = end) {
 		struct heap_module *const module = places[first].module;
 
 		while (end < count && places[end].module == module)
 			end++;
-		if (module != NULL && has_symbols(files, module))
+		if (module != nullptr && has_symbols(files, module))
 			sym_atlas_find(
 				module->atlas, addresses + first, end - first, spots + first);
 		else
@@ -196,7 +196,7 @@ heap_raw_symbol(struct heap_files *files, uint64_t address, uint64_t *offset)
 
 	struct heap_file *const file = file_at_fault(files, &place, &spot);
 
-	if (file != NULL && !file->has_symbols)
+	if (file != nullptr && !file->has_symbols)
 		files->blamed = file;
-	return spot.table != NULL ? sym_get(spot.table, spot.symbol).raw_name : text_of("");
+	return spot.table != nullptr ? sym_get(spot.table, spot.symbol).raw_name : text_of("");
 }

@@ -48,5 +48,5 @@ size_t heap_read(struct heap_files *, uint64_t address, void *to, size_t size, e
 /* For a message, after heap_read has stopped at an address. */
 const char *heap_why_missing(const struct heap_files *, uint64_t address);
 
-bool heap_read_word(struct heap_files *, uint64_t address, uint64_t *word, enum heap_trust)
-	MUST_CHECK;
+[[nodiscard]] bool heap_read_word(
+	struct heap_files *, uint64_t address, uint64_t *word, enum heap_trust);

@@ -95,7 +95,7 @@ heap_graph_open(struct heap_objects *objects)
 void
 heap_graph_close(struct heap_graph *graph)
 {
-	if (graph == NULL)
+	if (graph == nullptr)
 		return;
 	pages_free(graph->targets, graph->edge_capacity * sizeof(*graph->targets));
 	free(graph->first);

@@ -6,7 +6,7 @@
 #include "base/sort.h"
 
 /* Starts further apart than this are in different clusters, which bounds an object's slots. */
-enum { CLUSTER_GAP = 64 << 10 };
+constexpr int CLUSTER_GAP = 64 << 10;
 
 static void
 find_clusters(struct heap_index *index, size_t count)
@@ -55,7 +55,7 @@ fill_slots(struct heap_index *index)
 struct heap_index *
 heap_index_of(struct heap_objects *objects)
 {
-	if (objects->index != NULL)
+	if (objects->index != nullptr)
 		return objects->index;
 
 	struct heap_index *const index = allocate(1, sizeof(*index));
@@ -71,7 +71,7 @@ heap_index_of(struct heap_objects *objects)
 void
 heap_index_free(struct heap_index *index)
 {
-	if (index == NULL)
+	if (index == nullptr)
 		return;
 	free(index->slots);
 	free(index->clusters);

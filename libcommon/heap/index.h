@@ -3,7 +3,7 @@
 
 #include "heap/objects.h"
 
-enum { HEAP_SLOT_SHIFT = 7 };
+constexpr int HEAP_SLOT_SHIFT = 7;
 
 /* Objects that start close to each other, cut into slots of equal size. */
 struct heap_cluster {
@@ -38,7 +38,7 @@ heap_index_slot(struct heap_index *index, uint64_t address)
 
 	if (address - cluster->start >= cluster->size &&
 		(!range_holds(index->span, address) || !heap_index_enter(index, address)))
-		return NULL;
+		return nullptr;
 	return &index->slots[cluster->first_slot +
 		min_u64((address - cluster->start) >> HEAP_SLOT_SHIFT, cluster->slot_count - 1)];
 }
@@ -57,5 +57,5 @@ heap_index_find(struct heap_index *index, uint64_t address)
 {
 	const uint32_t *const slot = heap_index_slot(index, address);
 
-	return slot != NULL ? heap_index_scan(index, *slot, address) : HEAP_NO_OBJECT;
+	return slot != nullptr ? heap_index_scan(index, *slot, address) : HEAP_NO_OBJECT;
 }

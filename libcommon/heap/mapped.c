@@ -22,7 +22,7 @@ try_path(struct heap_files *files, struct heap_file *file, char *plain_path)
 	struct stat info;
 	const bool exists = stat(path, &info) == 0 && S_ISREG(info.st_mode);
 
-	if (exists || file->path == NULL)
+	if (exists || file->path == nullptr)
 		file->path = arena_copy(&files->arena, text_of(path)).bytes;
 	free(path);
 	free(plain_path);
@@ -34,18 +34,18 @@ static bool
 try_name(struct heap_files *files, struct heap_file *file, struct text name)
 {
 	const struct heap_process *const process = files->space->process;
-	struct buffer path = { 0 };
+	struct buffer path = {};
 
-	if (files->options.root != NULL)
+	if (files->options.root != nullptr)
 		buffer_add(&path, text_of(files->options.root));
-	else if (process != NULL)
+	else if (process != nullptr)
 		buffer_printf(&path, "%s/root", process->directory);
 	path.length -= text_ends(buffer_text(&path), "/");
 
 	bool exists = try_path(
 		files, file, format_string("%.*s%.*s", TEXT_FORMAT(path), TEXT_FORMAT(name)));
 
-	if (!exists && text_find(name, "\\012") != NULL) {
+	if (!exists && text_find(name, "\\012") != nullptr) {
 		while (name.length > 0) {
 			const bool is_newline = text_starts(name, "\\012");
 
@@ -84,7 +84,7 @@ find(struct heap_files *files, struct heap_file *file, bool *is_stand_in)
 
 	if (try_name(files, file, name))
 		return true;
-	if (process != NULL && try_process(files, file, region))
+	if (process != nullptr && try_process(files, file, region))
 		return true;
 	*is_stand_in = text_ends(name, DELETED);
 	return *is_stand_in &&
@@ -105,7 +105,7 @@ open_elf(struct heap_space *space, struct heap_file *file)
 	for (size_t i = 0; i < count; i++) {
 		GElf_Phdr *const segment = &file->segments[file->segment_count];
 
-		if (gelf_getphdr(file->elf.elf, (int)i, segment) == NULL)
+		if (gelf_getphdr(file->elf.elf, (int)i, segment) == nullptr)
 			return "the ELF file is cut or damaged";
 		file->segment_count += segment->p_type == PT_LOAD;
 	}
@@ -121,7 +121,7 @@ open_elf(struct heap_space *space, struct heap_file *file)
 	if (word_size != space->word_size || is_big_endian != space->is_big_endian ||
 		(space->machine != 0 && header->e_machine != space->machine))
 		return "not a binary for the recorded processor";
-	return NULL;
+	return nullptr;
 }
 
 /* The build id tells best, as it survives strip. Without one, the program headers must do. */
@@ -130,19 +130,19 @@ compare(const struct heap_space *space, const struct heap_file *file, uint64_t s
 {
 	const struct text content = image_text(&file->image);
 	const GElf_Ehdr *const header = &file->elf.header;
-	const struct text id = file->elf.elf != NULL ? elf_file_build_id(&file->elf) :
-						       (struct text){ 0 };
+	const struct text id = file->elf.elf != nullptr ? elf_file_build_id(&file->elf) :
+							  (struct text){};
 	const char *const id_at = id.length == 0 ?
-		NULL :
+		nullptr :
 		memmem(content.bytes, content.length, id.bytes, id.length);
 	uint64_t offset = header->e_phoff;
 	size_t size = (size_t)header->e_phnum * header->e_phentsize;
 	char saved[HEAP_PAGE];
 
-	if (id_at != NULL) {
+	if (id_at != nullptr) {
 		offset = (uint64_t)(id_at - content.bytes);
 		size = id.length;
-	} else if (file->elf.elf == NULL) {
+	} else if (file->elf.elf == nullptr) {
 		size = SELFMAG;
 	}
 	if (offset > sizeof(saved) || size > sizeof(saved) - offset ||
@@ -152,7 +152,7 @@ compare(const struct heap_space *space, const struct heap_file *file, uint64_t s
 	if (offset + size > content.length ||
 		memcmp(saved + offset, content.bytes + offset, size) != 0)
 		return DIFFERENT;
-	return id_at != NULL ? SAME : UNPROVEN;
+	return id_at != nullptr ? SAME : UNPROVEN;
 }
 
 /* Whether each segment is mapped where a bias would put it. */
@@ -165,7 +165,7 @@ fits(const struct heap_files *files, const struct heap_file *file, uint64_t bias
 		const struct sym_region *const region = heap_region_at(files->space, address);
 
 		if (segment->p_filesz > 0 &&
-			(region == NULL || !region_is_file(region) ||
+			(region == nullptr || !region_is_file(region) ||
 				heap_link_of(files, region)->file != file ||
 				region_file_offset(region, address) != segment->p_offset))
 			return false;
@@ -182,7 +182,7 @@ place(struct heap_files *files, struct heap_file *file, uint32_t region_id)
 	const GElf_Phdr *const last = &file->segments[file->segment_count - 1];
 	const uint64_t bias = start - (file->segments->p_vaddr - file->segments->p_offset);
 
-	if (files->links[region_id].module != NULL || !fits(files, file, bias))
+	if (files->links[region_id].module != nullptr || !fits(files, file, bias))
 		return;
 
 	struct heap_module *const module = arena_allocate(&files->arena, sizeof(*module));
@@ -214,20 +214,20 @@ check_and_place(struct heap_files *files, struct heap_file *file, bool is_stand_
 	if (verdict == DIFFERENT)
 		return "is from another build than the file that was mapped";
 	/* Only a root that the user gave vouches for what now has a deleted file's name. */
-	if (is_stand_in && verdict != SAME && files->options.root == NULL)
+	if (is_stand_in && verdict != SAME && files->options.root == nullptr)
 		return "has replaced the file that was mapped; if they are the same, give -r /";
 	for (uint32_t i = file->first_region; i != RANGE_MAP_NONE; i = files->links[i].next_of_file)
 		if (regions[i].file_offset == 0 && file->segment_count > 0)
 			place(files, file, i);
-	if (file->module == NULL && (is_stand_in || (has_code && file->elf.elf != NULL)))
+	if (file->module == nullptr && (is_stand_in || (has_code && file->elf.elf != nullptr)))
 		return "does not fit the way in which it was mapped";
-	return NULL;
+	return nullptr;
 }
 
 bool
 heap_file_load(struct heap_files *files, struct heap_file *file)
 {
-	const char *problem = NULL;
+	const char *problem = nullptr;
 	bool is_stand_in = false;
 
 	if (file->is_tried)
@@ -239,19 +239,20 @@ heap_file_load(struct heap_files *files, struct heap_file *file)
 		return false;
 	else if (text_starts(image_text(&file->image), ELFMAG))
 		problem = open_elf(files->space, file);
-	if (problem == NULL)
+	if (problem == nullptr)
 		problem = check_and_place(files, file, is_stand_in);
-	if (problem != NULL)
+	if (problem != nullptr)
 		report_add(&file->problem, STATUS_OK, "%s: %s", file->path, problem);
-	file->is_usable = problem == NULL;
+	file->is_usable = problem == nullptr;
 	return file->is_usable;
 }
 
 void
 heap_file_unload(struct heap_file *file)
 {
-	for (struct heap_module *module = file->module; module != NULL; module = module->previous)
-		if (module->atlas != NULL)
+	for (struct heap_module *module = file->module; module != nullptr;
+		module = module->previous)
+		if (module->atlas != nullptr)
 			sym_atlas_close(module->atlas);
 	relocations_free(file->relocations);
 	free(file->segments);

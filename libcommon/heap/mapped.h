@@ -64,14 +64,14 @@ heap_place_at(struct heap_files *files, uint64_t address)
 {
 	const struct sym_region *const region = heap_region_at(files->space, address);
 
-	if (region == NULL)
-		return (struct heap_place){ 0 };
+	if (region == nullptr)
+		return (struct heap_place){};
 
 	const struct region_link *const link = heap_link_of(files, region);
 
-	if (unlikely(link->file != NULL && !link->file->is_tried))
+	if (unlikely(link->file != nullptr && !link->file->is_tried))
 		(void)heap_file_load(files, link->file);
-	if (link->module == NULL || !range_holds(link->module->range, address))
-		return (struct heap_place){ region, NULL };
+	if (link->module == nullptr || !range_holds(link->module->range, address))
+		return (struct heap_place){ region, nullptr };
 	return (struct heap_place){ region, link->module };
 }

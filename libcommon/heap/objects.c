@@ -20,13 +20,13 @@ heap_objects_open(struct heap_space *space, const char *root, bool with_classes)
 	if (objects->runtime->read(objects, with_classes))
 		return objects;
 	heap_objects_close(objects);
-	return NULL;
+	return nullptr;
 }
 
 void
 heap_objects_close(struct heap_objects *objects)
 {
-	if (objects == NULL)
+	if (objects == nullptr)
 		return;
 	heap_files_close(objects->files, objects->count, HEAP_CLASSES);
 	heap_index_free(objects->index);
@@ -64,7 +64,7 @@ static bool
 sort_runs(struct heap_objects *objects, uint64_t page_size)
 {
 	struct heap_object *const items = objects->items;
-	struct run *runs = NULL;
+	struct run *runs = nullptr;
 	size_t count = 0;
 	size_t capacity = 0;
 	bool is_sorted = true;
@@ -78,7 +78,7 @@ sort_runs(struct heap_objects *objects, uint64_t page_size)
 	}
 
 	uint32_t *const order = sort_order(runs, count, sizeof(*runs));
-	struct heap_object *to = pages_resize(NULL, 0, objects->capacity * sizeof(*items));
+	struct heap_object *to = pages_resize(nullptr, 0, objects->capacity * sizeof(*items));
 
 	objects->items = to;
 	for (size_t i = 0; i < count; i++) {
@@ -128,7 +128,7 @@ heap_objects_sweep(struct heap_objects *objects)
 			objects->items[kept++] = objects->items[i];
 	objects->count = kept;
 	heap_index_free(objects->index);
-	objects->index = NULL;
+	objects->index = nullptr;
 }
 
 struct heap_naming
@@ -138,11 +138,11 @@ heap_name_once(
 	const struct text key = table_number_key(&pointer);
 	const struct heap_naming *const known = table_look_up(namings, key);
 
-	if (likely(known != NULL))
+	if (likely(known != nullptr))
 		return *known;
 	(void)heap_files_take_blame(objects->files);
 
-	struct heap_naming naming = { namer(objects, pointer), NULL };
+	struct heap_naming naming = { namer(objects, pointer), nullptr };
 
 	if (naming.class == HEAP_CLASS_UNKNOWN)
 		naming.blame = heap_files_take_blame(objects->files);

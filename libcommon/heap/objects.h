@@ -4,9 +4,10 @@
 #include "base/table.h"
 #include "heap/files.h"
 
-#define HEAP_NO_OBJECT UINT32_MAX
+constexpr uint32_t HEAP_NO_OBJECT = UINT32_MAX;
 
-enum { HEAP_OBJECTS_LIMIT = 2000000000, HEAP_CLASS_UNKNOWN = 0 };
+constexpr size_t HEAP_OBJECTS_LIMIT = 2000000000;
+constexpr int HEAP_CLASS_UNKNOWN = 0;
 
 struct heap_object {
 	uint64_t address;
@@ -58,8 +59,7 @@ void heap_objects_close(struct heap_objects *);
 static inline struct text
 heap_class_name(const struct heap_objects *objects, uint32_t class)
 {
-	return class != HEAP_CLASS_UNKNOWN ? table_key(&objects->classes, class) :
-					     (struct text){ 0 };
+	return class != HEAP_CLASS_UNKNOWN ? table_key(&objects->classes, class) : (struct text){};
 }
 
 /* What follows is for the runtimes. */
@@ -79,7 +79,7 @@ heap_objects_add(struct heap_objects *objects, struct heap_object object)
 /* Put them in order. Any that overlaps an earlier one is dropped, as damage. */
 void heap_objects_sort(struct heap_objects *);
 
-#define HEAP_DROPPED (UINT32_MAX - 1)
+constexpr uint32_t HEAP_DROPPED = UINT32_MAX - 1;
 
 /* Remove those that have been given that class. */
 void heap_objects_sweep(struct heap_objects *);
@@ -100,6 +100,6 @@ static inline void
 heap_set_class(struct heap_object *object, struct heap_naming naming)
 {
 	object->class = naming.class;
-	if (naming.blame != NULL)
+	if (naming.blame != nullptr)
 		++*naming.blame;
 }

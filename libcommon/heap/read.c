@@ -4,7 +4,7 @@
 static const struct relocations *
 relocations_of(const struct heap_files *files, struct heap_file *file)
 {
-	if (file->relocations == NULL)
+	if (file->relocations == nullptr)
 		file->relocations = relocations_read(&file->elf, files->space);
 	return file->relocations;
 }
@@ -32,7 +32,7 @@ resolve(struct heap_files *files, const char *symbol, enum heap_trust trust)
 	bool has_program = false;
 
 	for (struct heap_file *file = files->files; file < files->files + files->count; file++) {
-		if (!heap_file_load(files, file) || file->module == NULL)
+		if (!heap_file_load(files, file) || file->module == nullptr)
 			continue;
 
 		const uint64_t address = exported(files, file->module, symbol, trust);
@@ -78,11 +78,11 @@ read_relocated(struct heap_files *files, const struct heap_module *module, uint6
 	const size_t next = relocations_above(relocations, linked);
 	const struct relocation *const relocation = next < relocations->count ?
 		&relocations->items[next] :
-		NULL;
+		nullptr;
 	char word[sizeof(uint64_t)];
 
-	if (relocation == NULL || relocation->address > linked) {
-		if (relocation != NULL)
+	if (relocation == nullptr || relocation->address > linked) {
+		if (relocation != nullptr)
 			size = (size_t)min_u64(size, relocation->address - linked);
 		memcpy(to, content.bytes + file_offset, size);
 		return size;
@@ -117,7 +117,7 @@ read_file(struct heap_files *files, uint64_t address, char *to, size_t size, enu
 	const struct heap_place place = heap_place_at(files, address);
 	const struct sym_region *const region = place.region;
 
-	if (region == NULL || !region_is_file(region) ||
+	if (region == nullptr || !region_is_file(region) ||
 		(region_is_writable(region) && trust == HEAP_CERTAIN))
 		return 0;
 
@@ -129,7 +129,7 @@ read_file(struct heap_files *files, uint64_t address, char *to, size_t size, enu
 	if (!file->is_usable || offset >= file->image.size)
 		return 0;
 	size = (size_t)min_u64(size, min_u64(region->end - address, file->image.size - offset));
-	if (place.module == NULL) {
+	if (place.module == nullptr) {
 		memcpy(to, file->image.bytes + offset, size);
 		return size;
 	}
@@ -164,7 +164,8 @@ heap_read(struct heap_files *files, uint64_t address, void *to, size_t size, enu
 			continue;
 
 		const struct heap_extent *const next = heap_extent_above(files->space, at);
-		const uint64_t unsaved = next != NULL && next->start > at ? next->start - at : size;
+		const uint64_t unsaved = next != nullptr && next->start > at ? next->start - at :
+									       size;
 
 		got = read_file(
 			files, at, (char *)to + done, (size_t)min_u64(size - done, unsaved), trust);
@@ -195,9 +196,9 @@ heap_why_missing(const struct heap_files *files, uint64_t address)
 {
 	const struct sym_region *const region = heap_region_at(files->space, address);
 
-	if (region == NULL)
+	if (region == nullptr)
 		return "nothing is known to be mapped there";
-	if (files->blamed != NULL)
+	if (files->blamed != nullptr)
 		return files->blamed->problem.messages.bytes;
 	return files->space->source == HEAP_PROCESS ? "it cannot be read" : "it was not saved";
 }

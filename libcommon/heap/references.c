@@ -3,7 +3,7 @@
 #include "heap/index.h"
 
 /* Words are looked up in batches, so that their cache misses overlap. */
-enum { BATCH = 256 };
+constexpr int BATCH = 256;
 
 struct scanner {
 	const struct heap_space *space;
@@ -47,7 +47,7 @@ consider(struct scanner *scanner, uint32_t from, uint64_t address, uint64_t word
 {
 	const uint32_t *const slot = heap_index_slot(scanner->index, word);
 
-	if (slot == NULL)
+	if (slot == nullptr)
 		return;
 	__builtin_prefetch(slot);
 	scanner->slots[scanner->count] = slot;
@@ -68,10 +68,10 @@ scan(struct scanner *scanner, uint32_t from, struct range range)
 		if (unlikely(range.from - scanner->extent.start >= scanner->extent.size)) {
 			const struct heap_extent *const next = heap_extent_above(space, range.from);
 
-			if (next == NULL || next->start >= range.to)
+			if (next == nullptr || next->start >= range.to)
 				return false;
 			is_whole &= next->start <= range.from &&
-				(next->bytes != NULL || next->is_zeros);
+				(next->bytes != nullptr || next->is_zeros);
 			range.from = max_u64(range.from, next->start);
 			scanner->extent = *next;
 		}
@@ -80,7 +80,7 @@ scan(struct scanner *scanner, uint32_t from, struct range range)
 		const uint64_t end = min_u64(range.to - extent.start, extent.size);
 
 		for (uint64_t at = range.from - extent.start + (-range.from & (word - 1));
-			at + word <= end && extent.bytes != NULL; at += word)
+			at + word <= end && extent.bytes != nullptr; at += word)
 			consider(scanner, from, extent.start + at,
 				heap_decode_word(space, extent.bytes + at));
 		range.from = extent.start + end;
@@ -97,7 +97,7 @@ start(struct scanner *scanner, struct heap_objects *objects, reference_visitor *
 	scanner->needs_starts = objects->runtime->is_collected;
 	scanner->visit = visit;
 	scanner->argument = argument;
-	scanner->extent = (struct heap_extent){ 0 };
+	scanner->extent = (struct heap_extent){};
 	scanner->count = 0;
 }
 

@@ -5,7 +5,7 @@
 #include "base/memory.h"
 #include "base/sort.h"
 
-enum { SECTION_RELR = 19 }; /* SHT_RELR, which older headers lack */
+constexpr int SECTION_RELR = 19; /* SHT_RELR, which older headers lack */
 
 static const struct machine {
 	unsigned number;
@@ -42,8 +42,8 @@ add(struct relocations *relocations, struct relocation relocation)
 static const char *
 get_symbol(const struct reader *reader, int index, GElf_Sym *symbol)
 {
-	if (gelf_getsym(reader->symbols, index, symbol) == NULL)
-		return NULL;
+	if (gelf_getsym(reader->symbols, index, symbol) == nullptr)
+		return nullptr;
 	return elf_strptr(reader->file->elf, reader->strings, symbol->st_name);
 }
 
@@ -54,7 +54,7 @@ read_exports(const struct reader *reader)
 	const char *name;
 	GElf_Sym symbol;
 
-	for (int i = 1; (name = get_symbol(reader, i, &symbol)) != NULL; i++) {
+	for (int i = 1; (name = get_symbol(reader, i, &symbol)) != nullptr; i++) {
 		if (symbol.st_value == 0)
 			continue;
 
@@ -88,9 +88,9 @@ read_entry(const struct reader *reader, GElf_Rela entry, bool has_addend)
 		return;
 	if (type == machine->relative)
 		relocation.kind = RELOCATION_RELATIVE;
-	else if (relocation.symbol != NULL && type == machine->copy)
+	else if (relocation.symbol != nullptr && type == machine->copy)
 		relocation.size = symbol.st_size;
-	else if (relocation.symbol != NULL &&
+	else if (relocation.symbol != nullptr &&
 		(type == machine->absolute || type == machine->got_entry))
 		relocation.kind = RELOCATION_SYMBOL;
 	add(reader->relocations, relocation);
@@ -103,14 +103,14 @@ read_packed(const struct reader *reader, const Elf_Data *data)
 	const size_t word = reader->space->word_size;
 	uint64_t next = 0;
 
-	for (size_t at = 0; data != NULL && at + word <= data->d_size; at += word) {
+	for (size_t at = 0; data != nullptr && at + word <= data->d_size; at += word) {
 		const uint64_t entry = heap_decode_word(reader->space, (char *)data->d_buf + at);
 		const bool is_bitmap = entry & 1;
 		const uint64_t first = is_bitmap ? next : entry;
 
 		for (uint64_t bits = is_bitmap ? entry >> 1 : 1; bits != 0; bits &= bits - 1)
 			add(reader->relocations,
-				(struct relocation){ first + (size_t)__builtin_ctzll(bits) * word,
+				(struct relocation){ first + (size_t)__builtin_ctzg(bits) * word,
 					word, .kind = RELOCATION_RELATIVE, .adds_content = true });
 		next = first + (is_bitmap ? 8 * word - 1 : 1) * word;
 	}
@@ -130,7 +130,7 @@ read_dynamic(const struct reader *reader, Elf_Data *data, const GElf_Shdr *heade
 	GElf_Dyn entry;
 
 	add_unknown(reader, header->sh_addr, header->sh_size);
-	for (int i = 0; gelf_getdyn(data, i, &entry) != NULL; i++) {
+	for (int i = 0; gelf_getdyn(data, i, &entry) != nullptr; i++) {
 		reader->relocations->is_program |= entry.d_tag == DT_DEBUG;
 		reader->relocations->loads_itself &= entry.d_tag != DT_NEEDED;
 		if (entry.d_tag == DT_PLTGOT)
@@ -145,17 +145,17 @@ read_section(const struct reader *reader, Elf_Scn *section, const GElf_Shdr *hea
 	GElf_Rel plain;
 
 	if (header->sh_type == SHT_DYNAMIC)
-		read_dynamic(reader, elf_getdata(section, NULL), header);
+		read_dynamic(reader, elf_getdata(section, nullptr), header);
 	if (header->sh_type == SECTION_RELR)
-		read_packed(reader, elf_rawdata(section, NULL));
+		read_packed(reader, elf_rawdata(section, nullptr));
 	if (header->sh_type != SHT_RELA && header->sh_type != SHT_REL)
 		return;
 
-	Elf_Data *const data = elf_getdata(section, NULL);
+	Elf_Data *const data = elf_getdata(section, nullptr);
 
-	for (int i = 0; gelf_getrela(data, i, &with_addend) != NULL; i++)
+	for (int i = 0; gelf_getrela(data, i, &with_addend) != nullptr; i++)
 		read_entry(reader, with_addend, true);
-	for (int i = 0; gelf_getrel(data, i, &plain) != NULL; i++)
+	for (int i = 0; gelf_getrel(data, i, &plain) != nullptr; i++)
 		read_entry(reader, (GElf_Rela){ plain.r_offset, plain.r_info, 0 }, false);
 }
 
@@ -163,19 +163,19 @@ struct relocations *
 relocations_read(const struct elf_file *file, const struct heap_space *space)
 {
 	struct relocations *const relocations = allocate(1, sizeof(*relocations));
-	struct reader reader = { relocations, file, space, machines, NULL, 0 };
-	GElf_Shdr header = { 0 };
+	struct reader reader = { relocations, file, space, machines, nullptr, 0 };
+	GElf_Shdr header = {};
 
 	while (reader.machine->number != EM_NONE &&
 		reader.machine->number != file->header.e_machine)
 		reader.machine++;
-	reader.symbols = elf_getdata(elf_file_section_of_type(file, SHT_DYNSYM, &header), NULL);
+	reader.symbols = elf_getdata(elf_file_section_of_type(file, SHT_DYNSYM, &header), nullptr);
 	reader.strings = header.sh_link;
 	table_init(&relocations->exports, sizeof(struct exported));
 	relocations->loads_itself = file->header.e_entry != 0;
 	read_exports(&reader);
-	for (Elf_Scn *section = NULL; (section = elf_nextscn(file->elf, section)) != NULL;)
-		if (gelf_getshdr(section, &header) != NULL && (header.sh_flags & SHF_ALLOC))
+	for (Elf_Scn *section = nullptr; (section = elf_nextscn(file->elf, section)) != nullptr;)
+		if (gelf_getshdr(section, &header) != nullptr && (header.sh_flags & SHF_ALLOC))
 			read_section(&reader, section, &header);
 	sort_items(relocations->items, relocations->count, sizeof(*relocations->items));
 	return relocations;
@@ -184,7 +184,7 @@ relocations_read(const struct elf_file *file, const struct heap_space *space)
 void
 relocations_free(struct relocations *relocations)
 {
-	if (relocations == NULL)
+	if (relocations == nullptr)
 		return;
 	table_free(&relocations->exports);
 	free(relocations->items);
@@ -205,5 +205,5 @@ relocations_export(const struct relocations *relocations, const char *symbol)
 {
 	const struct exported *const entry = table_look_up(&relocations->exports, text_of(symbol));
 
-	return entry != NULL ? *entry : (struct exported){ NUMBER_NONE, false };
+	return entry != nullptr ? *entry : (struct exported){ NUMBER_NONE, false };
 }

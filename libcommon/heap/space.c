@@ -3,8 +3,8 @@
 #include "base/sort.h"
 #include "heap/sources/memory.h"
 
-static void complain(struct heap_space *space, enum status status, const char *format,
-	va_list arguments) __attribute__((format(printf, 3, 0)));
+[[gnu::format(printf, 3, 0)]] static void complain(
+	struct heap_space *space, enum status status, const char *format, va_list arguments);
 
 static void
 complain(struct heap_space *space, enum status status, const char *format, va_list arguments)
@@ -40,14 +40,14 @@ heap_extent_above(const struct heap_space *space, uint64_t address)
 {
 	const struct heap_extent *const extents = space->extents;
 
-	if (extents == NULL)
-		return NULL;
+	if (extents == nullptr)
+		return nullptr;
 
 	const size_t above = sorted_above(extents, space->extent_count, sizeof(*extents), address);
 
 	if (above > 0 && address - extents[above - 1].start < extents[above - 1].size)
 		return &extents[above - 1];
-	return above < space->extent_count ? &extents[above] : NULL;
+	return above < space->extent_count ? &extents[above] : nullptr;
 }
 
 uint64_t
@@ -56,7 +56,8 @@ heap_count_saved(const struct heap_space *space, struct range range)
 	const struct heap_extent *extent;
 	uint64_t count = 0;
 
-	while (range.from < range.to && (extent = heap_extent_above(space, range.from)) != NULL &&
+	while (range.from < range.to &&
+		(extent = heap_extent_above(space, range.from)) != nullptr &&
 		extent->start < range.to) {
 		const uint64_t end = min_u64(extent->start + extent->size, range.to);
 
@@ -72,12 +73,12 @@ heap_copy_saved(const struct heap_space *space, uint64_t address, void *to, size
 	const struct heap_extent *extent;
 	size_t done = 0;
 
-	while (done < size && (extent = heap_extent_above(space, address + done)) != NULL &&
+	while (done < size && (extent = heap_extent_above(space, address + done)) != nullptr &&
 		extent->start <= address + done) {
 		const uint64_t offset = address + done - extent->start;
 		size_t length = (size_t)min_u64(size - done, extent->size - offset);
 
-		if (extent->bytes != NULL)
+		if (extent->bytes != nullptr)
 			memcpy((char *)to + done, extent->bytes + offset, length);
 		else if (extent->is_zeros)
 			memset((char *)to + done, 0, length);
@@ -97,7 +98,7 @@ heap_fetch_word(struct heap_space *space, uint64_t address, uint64_t *word)
 	const struct heap_extent *const extent = heap_extent_above(space, address);
 	char bytes[sizeof(*word)];
 
-	if (extent != NULL && extent->bytes != NULL)
+	if (extent != nullptr && extent->bytes != nullptr)
 		space->recent = *extent;
 	if (heap_copy_saved(space, address, bytes, space->word_size) < space->word_size)
 		return false;

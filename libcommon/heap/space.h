@@ -17,7 +17,9 @@ enum heap_space_need {
 	HEAP_NEED_REGISTERS = 1 << 2, /* of that process */
 };
 
-enum { HEAP_PAGE = 4096, HEAP_REGIONS_LIMIT = 4000000, HEAP_REGISTERS_LIMIT = 80 };
+constexpr int HEAP_PAGE = 4096;
+constexpr size_t HEAP_REGIONS_LIMIT = 4000000;
+constexpr size_t HEAP_REGISTERS_LIMIT = 80;
 
 /* Saved bytes. */
 struct heap_extent {
@@ -81,7 +83,7 @@ const struct heap_extent *heap_extent_above(const struct heap_space *, uint64_t 
 size_t heap_copy_saved(const struct heap_space *, uint64_t address, void *to, size_t size);
 
 /* The slow half of heap_saved_word. */
-bool heap_fetch_word(struct heap_space *, uint64_t address, uint64_t *word) MUST_CHECK;
+[[nodiscard]] bool heap_fetch_word(struct heap_space *, uint64_t address, uint64_t *word);
 
 /* An unsigned number of up to 8 bytes, in the target's byte order. */
 static ALWAYS_INLINE uint64_t
@@ -134,7 +136,7 @@ heap_region_at(const struct heap_space *space, uint64_t address)
 {
 	const uint32_t id = range_map_find(&space->region_ids, address);
 
-	return id != RANGE_MAP_NONE ? &space->regions[id] : NULL;
+	return id != RANGE_MAP_NONE ? &space->regions[id] : nullptr;
 }
 
 /*

@@ -7,7 +7,8 @@
 #include "profile/tracer.h"
 #include "rows/arguments.h"
 
-enum { ROWS_AT_ONCE = 64, BOTH_SIDES = 2 };
+constexpr int ROWS_AT_ONCE = 64;
+constexpr int BOTH_SIDES = 2;
 
 const struct tool_option option_stack_fields = { 'k', "key", "FIELDS",
 	"fields that make up the stack, the outermost first", OPTION_LIST };
@@ -61,10 +62,10 @@ static void
 refuse_other_kind(const struct folding *folding, const struct row *bad)
 {
 	const char *const advice = folding->good_rows > 0 ?
-		NULL :
-		kind_of_refused(row_text(bad), KIND_ROWS, NULL);
+		nullptr :
+		kind_of_refused(row_text(bad), KIND_ROWS, nullptr);
 
-	if (advice != NULL)
+	if (advice != nullptr)
 		tool_fail(folding->tool, "%s: %s", reader_name(folding->reader), advice);
 }
 
@@ -73,7 +74,7 @@ add_row(struct folding *folding, const struct row *row)
 {
 	struct folded_row taken;
 	struct folded_row rest;
-	struct amount amount = { 0 };
+	struct amount amount = {};
 	struct amount before;
 
 	folding->rows++;
@@ -162,7 +163,7 @@ close_input(const struct folding *folding)
 static void
 read_input(struct tool *tool, struct profile *profile, const char *path, size_t side)
 {
-	struct reader *const reader = tool_require(tool, reader_open(path, NULL, &tool->report));
+	struct reader *const reader = tool_require(tool, reader_open(path, nullptr, &tool->report));
 	struct folding folding = {
 		.tool = tool, .profile = profile, .side = side, .reader = reader
 	};

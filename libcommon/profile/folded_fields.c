@@ -16,7 +16,7 @@ first_column_that(const struct header *header, bool (*fits)(enum column))
 	for (size_t i = 0; i < header->count; i++)
 		if (fits(column_named(header->names[i])))
 			return (struct field_choice){ .number = (int64_t)i + 1 };
-	return (struct field_choice){ 0 };
+	return (struct field_choice){};
 }
 
 static void
@@ -24,15 +24,15 @@ parse_options(struct folded_fields *fields, struct tool *tool)
 {
 	const char *const keys = tool_option(tool, option_stack_fields.letter);
 	const char *const weight = tool_option(tool, option_stack_weight.letter);
-	struct text rest = keys != NULL ? text_of(keys) : (struct text){ 0 };
+	struct text rest = keys != nullptr ? text_of(keys) : (struct text){};
 	struct text item;
 
 	while (text_split(&rest, ',', &item)) {
 		if (fields->key_count == STACK_FIELDS_LIMIT)
-			tool_fail(tool, "-k: more than %d fields", STACK_FIELDS_LIMIT);
+			tool_fail(tool, "-k: more than %zu fields", STACK_FIELDS_LIMIT);
 		fields->keys[fields->key_count++] = field_choose(tool, item);
 	}
-	if (weight != NULL)
+	if (weight != nullptr)
 		fields->weight = field_choose(tool, text_of(weight));
 }
 
@@ -130,7 +130,7 @@ void
 folded_fields_choose(struct folded_fields *fields, struct tool *tool, struct reader *reader,
 	const struct row *first)
 {
-	*fields = (struct folded_fields){ 0 };
+	*fields = (struct folded_fields){};
 	parse_options(fields, tool);
 	if (is_header(fields, first))
 		header_take(&fields->header, reader, first);
@@ -165,7 +165,7 @@ folded_split_words(struct text line)
 	const size_t length = (size_t)(words.bytes - line.bytes) + words.length;
 	const char *const space = memrchr(line.bytes, ' ', length);
 
-	if (space == NULL)
+	if (space == nullptr)
 		return (struct folded_row){ .weight = text_of("") };
 
 	const size_t stack_length = (size_t)(space - line.bytes);
@@ -204,7 +204,7 @@ static bool
 has_field(struct reader *reader, const struct row *row, size_t index)
 {
 	if (index >= row->field_count)
-		reader_complain(reader, row, index, NULL);
+		reader_complain(reader, row, index, nullptr);
 	return index < row->field_count;
 }
 

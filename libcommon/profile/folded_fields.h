@@ -3,7 +3,7 @@
 
 #include "rows/header.h"
 
-enum { STACK_FIELDS_LIMIT = 8 };
+constexpr size_t STACK_FIELDS_LIMIT = 8;
 
 struct folded_fields {
 	struct field_choice keys[STACK_FIELDS_LIMIT];
@@ -33,5 +33,5 @@ struct text folded_fields_unit(const struct folded_fields *);
 struct folded_row folded_split_words(struct text line);
 
 /* The texts last until the next call. Returns false, and complains, if a field is missing. */
-bool folded_fields_take(struct folded_fields *, struct reader *, const struct row *,
-	struct folded_row *) MUST_CHECK;
+[[nodiscard]] bool folded_fields_take(
+	struct folded_fields *, struct reader *, const struct row *, struct folded_row *);

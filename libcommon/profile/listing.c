@@ -74,7 +74,7 @@ add_rows(struct listing *listing, struct account (*accounts)[RELATIONS], enum re
 		if (account->total > 0 &&
 			!cutoffs_drop(&listing->cutoffs, account->total, parent, profile->whole))
 			rows[count++] = (struct listed){ account->self, account->total, frame,
-				relation, NULL };
+				relation, nullptr };
 	}
 	qsort_r(rows, count, sizeof(*rows), compare_rows, listing);
 	if (listing->cutoffs.siblings > 0 && count > listing->cutoffs.siblings)

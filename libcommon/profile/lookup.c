@@ -2,7 +2,7 @@
 
 #include "rows/escape.h"
 
-enum { SUGGESTIONS_LIMIT = 4 };
+constexpr size_t SUGGESTIONS_LIMIT = 4;
 
 struct matches {
 	size_t count;
@@ -22,7 +22,7 @@ extends(struct text name, struct text wanted)
 static bool
 holds(struct text name, struct text wanted)
 {
-	return memmem(name.bytes, name.length, wanted.bytes, wanted.length) != NULL;
+	return memmem(name.bytes, name.length, wanted.bytes, wanted.length) != nullptr;
 }
 
 static bool
@@ -50,8 +50,8 @@ lookup_frame(
 	const struct profile *profile, const char *name, uint32_t *frame, struct report *report)
 {
 	const struct text typed = text_of(name);
-	struct buffer unescaped = { 0 };
-	struct matches matches = { 0 };
+	struct buffer unescaped = {};
+	struct matches matches = {};
 
 	unescape_field(&unescaped, typed);
 

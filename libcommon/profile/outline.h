@@ -39,7 +39,7 @@ struct outline {
 };
 
 /* Go to the next call. The root is not one. After the last, frees the outline and gives false. */
-bool outline_next(struct outline *) MUST_CHECK;
+[[nodiscard]] bool outline_next(struct outline *);
 
 /* The frame of the current call, or of one on the way to it. */
 static inline uint32_t

@@ -7,7 +7,7 @@
 #include "base/number.h"
 #include "rows/digits.h"
 
-enum { NUMBER_LENGTH_LIMIT = 63 };
+constexpr size_t NUMBER_LENGTH_LIMIT = 63;
 
 static const uint64_t powers_of_ten[PROFILE_PLACES_LIMIT + 1] = { 1, 10, 100, 1000, 10000, 100000,
 	1000000, 10000000, 100000000, 1000000000 };
@@ -24,10 +24,10 @@ add_frame(struct profile *profile, struct text name)
 void
 profile_init(struct profile *profile, size_t sides)
 {
-	*profile = (struct profile){ 0 };
+	*profile = (struct profile){};
 	call_tree_init(&profile->tree, sides);
 	table_init(&profile->frames_by_name, sizeof(uint32_t));
-	add_frame(profile, (struct text){ 0 });
+	add_frame(profile, (struct text){});
 }
 
 void
@@ -61,7 +61,7 @@ profile_name(const struct profile *profile, uint32_t frame)
 static bool
 parse_real(struct text text, long double *real)
 {
-	char string[NUMBER_LENGTH_LIMIT + 1] = { 0 };
+	char string[NUMBER_LENGTH_LIMIT + 1] = {};
 	char *end;
 
 	if (text.length == 0 || text.length > NUMBER_LENGTH_LIMIT)
@@ -96,7 +96,7 @@ add_places(struct profile *profile, unsigned more)
 {
 	const struct call_tree *const tree = &profile->tree;
 
-	if (__builtin_mul_overflow(profile->whole, powers_of_ten[more], &profile->whole))
+	if (ckd_mul(&profile->whole, profile->whole, powers_of_ten[more]))
 		return false;
 	for (size_t i = 0; i < tree->self_capacity * tree->sides; i++)
 		tree->self[i] *= powers_of_ten[more];
@@ -112,9 +112,8 @@ profile_add(struct profile *profile, uint32_t call, size_t side, struct amount a
 	if (amount.places > profile->places &&
 		!add_places(profile, amount.places - profile->places))
 		return false;
-	if (__builtin_mul_overflow(
-		    amount.digits, powers_of_ten[profile->places - amount.places], &weight) ||
-		__builtin_add_overflow(profile->whole, weight, &profile->whole))
+	if (ckd_mul(&weight, amount.digits, powers_of_ten[profile->places - amount.places]) ||
+		ckd_add(&profile->whole, profile->whole, weight))
 		return false;
 	call_tree_weights(&profile->tree, call)[side] += weight;
 	return true;

@@ -7,9 +7,9 @@
 #include "profile/tree.h"
 
 /* The frame that rows call "?". Its name has NULL bytes. */
-enum { FRAME_UNKNOWN = 0 };
+constexpr int FRAME_UNKNOWN = 0;
 
-enum { PROFILE_PLACES_LIMIT = 9 };
+constexpr size_t PROFILE_PLACES_LIMIT = 9;
 
 struct profile {
 	struct call_tree tree;
@@ -41,10 +41,10 @@ struct amount {
 };
 
 /* 12, 0.25 or 1.5e+09, rounded to PROFILE_PLACES_LIMIT. Nothing negative. */
-bool amount_parse(struct text, struct amount *) MUST_CHECK;
+[[nodiscard]] bool amount_parse(struct text, struct amount *);
 
 /* Add to a call's own weight. Returns false if the whole no longer fits in 64 bits. */
-bool profile_add(struct profile *, uint32_t call, size_t side, struct amount) MUST_CHECK;
+[[nodiscard]] bool profile_add(struct profile *, uint32_t call, size_t side, struct amount);
 
 /* In decimal, with the profile's number of places. */
 void profile_print_weight(const struct profile *, uint64_t weight, struct buffer *);

@@ -6,7 +6,7 @@
 
 #include "profile/profile.h"
 
-#define FRAME_ANY UINT32_MAX
+constexpr uint32_t FRAME_ANY = UINT32_MAX;
 
 /* Give each call the frame that an array has for it. */
 void reshape_with_frames(struct profile *, const uint32_t frames[]);

@@ -6,7 +6,7 @@
 #include "base/number.h"
 #include "rows/escape.h"
 
-enum { LONG_STRIDE = 256 };
+constexpr int LONG_STRIDE = 256;
 
 struct step {
 	uint32_t end; /* of the frame's text in the stack */
@@ -49,7 +49,7 @@ frame_spelled(struct tracer *tracer, struct text spelling)
 	struct table *const spellings = &tracer->spellings;
 	const uint32_t *const known = table_look_up(spellings, spelling);
 
-	if (likely(known != NULL))
+	if (likely(known != nullptr))
 		return *known;
 
 	const uint32_t frame = decode_frame(tracer, spelling);
@@ -98,8 +98,8 @@ tracer_follow(struct tracer *tracer, struct text stack)
 	while (start <= stack.length) {
 		const char *const semicolon = memchr(
 			stack.bytes + start, ';', stack.length - start);
-		const size_t end = semicolon != NULL ? (size_t)(semicolon - stack.bytes) :
-						       stack.length;
+		const size_t end = semicolon != nullptr ? (size_t)(semicolon - stack.bytes) :
+							  stack.length;
 		const struct text spelling = { stack.bytes + start, end - start };
 
 		call = stack_push(

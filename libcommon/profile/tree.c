@@ -41,8 +41,8 @@ call_tree_finish(struct call_tree *tree)
 	const size_t sides = tree->sides;
 	const struct stack_node *const nodes = tree->stacks.nodes;
 	const uint64_t *const self = call_tree_weights(tree, CALL_ROOT);
-	uint64_t *const total = pages_resize(NULL, 0, weights_size(tree, tree->stacks.count));
-	uint32_t *const next = pages_resize(NULL, 0, tree->stacks.count * sizeof(uint32_t));
+	uint64_t *const total = pages_resize(nullptr, 0, weights_size(tree, tree->stacks.count));
+	uint32_t *const next = pages_resize(nullptr, 0, tree->stacks.count * sizeof(uint32_t));
 
 	for (uint32_t call = (uint32_t)tree->stacks.count - 1; call != CALL_ROOT; call--) {
 		const uint32_t caller = nodes[call].parent;

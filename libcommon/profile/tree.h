@@ -6,7 +6,7 @@
 
 #include "base/stacks.h"
 
-enum { CALL_ROOT = STACK_EMPTY };
+constexpr int CALL_ROOT = STACK_EMPTY;
 
 struct call_tree {
 	struct stack_tree stacks;

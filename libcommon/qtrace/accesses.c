@@ -7,7 +7,7 @@
 #include "base/memory.h"
 #include "base/series.h"
 
-enum { MERGED_LIMIT = 4096 };
+constexpr size_t MERGED_LIMIT = 4096;
 enum { LOADS, STORES, SIDES };
 
 static const enum qt_stream streams[SIDES] = { QT_STREAM_LOAD, QT_STREAM_STORE };
@@ -47,7 +47,7 @@ static void
 next_span(struct qt_accesses *accesses)
 {
 	accesses->span = qt_blocks_next(accesses->blocks);
-	if (accesses->span != NULL && accesses->insns != NULL) {
+	if (accesses->span != nullptr && accesses->insns != nullptr) {
 		qt_insns_enter(accesses->insns, accesses->span);
 		next_stretch(accesses);
 	}
@@ -61,12 +61,12 @@ open_makers(struct qt_accesses *accesses, unsigned needs)
 
 	if (!range_is_all(selection->address))
 		needs |= QT_NEED_WORDS;
-	if (needs == 0 && selection->pids == NULL)
+	if (needs == 0 && selection->pids == nullptr)
 		return true;
 	accesses->blocks = qt_blocks_open(accesses->trace, needs | QT_NEED_INSIDES, selection);
-	if (accesses->blocks == NULL ||
+	if (accesses->blocks == nullptr ||
 		((needs & QT_NEED_INSNS) &&
-			(accesses->insns = qt_insns_open(accesses->trace, &any_time)) == NULL))
+			(accesses->insns = qt_insns_open(accesses->trace, &any_time)) == nullptr))
 		return false;
 	next_span(accesses);
 	return true;
@@ -75,22 +75,23 @@ open_makers(struct qt_accesses *accesses, unsigned needs)
 struct qt_accesses *
 qt_accesses_open(struct qt_trace *trace, unsigned needs, const struct selection *selection)
 {
-	struct qt_accesses *const accesses = pages_resize(NULL, 0, sizeof(*accesses));
+	struct qt_accesses *const accesses = pages_resize(nullptr, 0, sizeof(*accesses));
 
 	accesses->trace = trace;
 	accesses->selection = *selection;
-	if ((accesses->sides[LOADS].stamps = qt_stamps_open(trace, streams[LOADS])) != NULL &&
-		(accesses->sides[STORES].stamps = qt_stamps_open(trace, streams[STORES])) != NULL &&
+	if ((accesses->sides[LOADS].stamps = qt_stamps_open(trace, streams[LOADS])) != nullptr &&
+		(accesses->sides[STORES].stamps = qt_stamps_open(trace, streams[STORES])) !=
+			nullptr &&
 		open_makers(accesses, needs))
 		return accesses;
 	qt_accesses_close(accesses);
-	return NULL;
+	return nullptr;
 }
 
 void
 qt_accesses_close(struct qt_accesses *accesses)
 {
-	if (accesses == NULL)
+	if (accesses == nullptr)
 		return;
 	qt_insns_close(accesses->insns);
 	qt_blocks_close(accesses->blocks);
@@ -211,17 +212,17 @@ take_accesses(struct qt_accesses *accesses)
 	const bool selects_any_address = range_is_all(accesses->selection.address);
 	const uint64_t time = accesses->times[accesses->at];
 
-	while (accesses->span != NULL && end_of_span(accesses->span) < time)
+	while (accesses->span != nullptr && end_of_span(accesses->span) < time)
 		next_span(accesses);
-	if (accesses->span == NULL || time <= accesses->span->times[0]) {
+	if (accesses->span == nullptr || time <= accesses->span->times[0]) {
 		take_through(accesses,
-			accesses->span != NULL ? accesses->span->times[0] : NUMBER_NONE,
+			accesses->span != nullptr ? accesses->span->times[0] : NUMBER_NONE,
 			&no_blocks);
-		return selects_any_address && accesses->selection.pids == NULL;
+		return selects_any_address && accesses->selection.pids == nullptr;
 	}
-	while (accesses->stretch != NULL && end_of_stretch(accesses->stretch) < time)
+	while (accesses->stretch != nullptr && end_of_stretch(accesses->stretch) < time)
 		next_stretch(accesses);
-	if (accesses->stretch == NULL) {
+	if (accesses->stretch == nullptr) {
 		take_through(accesses, end_of_span(accesses->span), accesses->span);
 		return selects_any_address;
 	}
@@ -234,9 +235,9 @@ take_accesses(struct qt_accesses *accesses)
 static void
 finish(struct qt_accesses *accesses)
 {
-	if (accesses->blocks == NULL)
+	if (accesses->blocks == nullptr)
 		return;
-	while (accesses->span != NULL)
+	while (accesses->span != nullptr)
 		next_span(accesses);
 	for (size_t i = 0; i < SIDES; i++)
 		qt_blocks_check_end(accesses->blocks, streams[i]);
@@ -249,11 +250,11 @@ qt_accesses_next(struct qt_accesses *accesses)
 		if (take_accesses(accesses))
 			return &accesses->result;
 	finish(accesses);
-	return NULL;
+	return nullptr;
 }
 
 const struct qt_methods *
 qt_accesses_methods(const struct qt_accesses *accesses)
 {
-	return accesses->blocks != NULL ? qt_blocks_methods(accesses->blocks) : NULL;
+	return accesses->blocks != nullptr ? qt_blocks_methods(accesses->blocks) : nullptr;
 }

@@ -36,12 +36,12 @@ struct qt_blocks {
 struct qt_blocks *
 qt_blocks_open(struct qt_trace *trace, unsigned needs, const struct selection *selection)
 {
-	struct qt_blocks *const blocks = pages_resize(NULL, 0, sizeof(*blocks));
+	struct qt_blocks *const blocks = pages_resize(nullptr, 0, sizeof(*blocks));
 
 	blocks->selection = *selection;
 	if (needs & QT_NEED_INSIDES)
 		blocks->selection.address = RANGE_ALL;
-	if (selection->pids != NULL || (needs & QT_NEED_METHODS))
+	if (selection->pids != nullptr || (needs & QT_NEED_METHODS))
 		needs |= QT_NEED_THREADS;
 	if (!range_is_all(blocks->selection.address) || (needs & QT_NEED_INSNS))
 		needs |= QT_NEED_CODE;
@@ -53,19 +53,20 @@ qt_blocks_open(struct qt_trace *trace, unsigned needs, const struct selection *s
 	blocks->next_event_time = needs & QT_NEED_THREADS ? 0 : UINT64_MAX;
 	blocks->trap_state = QT_END;
 
-	if ((blocks->starts = qt_starts_open(trace)) == NULL ||
+	if ((blocks->starts = qt_starts_open(trace)) == nullptr ||
 		((needs & QT_NEED_THREADS) &&
-			(blocks->threads = qt_threads_open(trace, QT_FORGET_THE_DEAD)) == NULL) ||
+			(blocks->threads = qt_threads_open(trace, QT_FORGET_THE_DEAD)) ==
+				nullptr) ||
 		((needs & QT_NEED_METHODS) &&
-			(blocks->methods = qt_methods_open(trace, blocks->threads)) == NULL) ||
-		((needs & QT_NEED_INSNS) && (blocks->traps = qt_traps_open(trace)) == NULL) ||
+			(blocks->methods = qt_methods_open(trace, blocks->threads)) == nullptr) ||
+		((needs & QT_NEED_INSNS) && (blocks->traps = qt_traps_open(trace)) == nullptr) ||
 		((needs & QT_NEED_CODE) && !qt_code_load(trace))) {
 		qt_blocks_close(blocks);
-		return NULL;
+		return nullptr;
 	}
 
 	/* An exception that came before the first block cut none short. */
-	if (blocks->traps != NULL) {
+	if (blocks->traps != nullptr) {
 		do
 			blocks->trap_state = qt_traps_next(blocks->traps, &blocks->trap);
 		while (blocks->trap_state == QT_RECORD && blocks->trap.recnum == 0);
@@ -76,7 +77,7 @@ qt_blocks_open(struct qt_trace *trace, unsigned needs, const struct selection *s
 void
 qt_blocks_close(struct qt_blocks *blocks)
 {
-	if (blocks == NULL)
+	if (blocks == nullptr)
 		return;
 	qt_starts_close(blocks->starts);
 	qt_methods_close(blocks->methods);
@@ -132,12 +133,12 @@ apply_events(struct qt_blocks *blocks, uint64_t time)
 {
 	struct qt_span *const span = &blocks->span;
 
-	while (blocks->methods != NULL && qt_methods_step(blocks->methods, time) != NULL)
+	while (blocks->methods != nullptr && qt_methods_step(blocks->methods, time) != nullptr)
 		continue;
 	blocks->next_event_time = qt_threads_advance(blocks->threads, time);
 	span->thread = qt_threads_running(blocks->threads);
-	span->state = span->thread != NULL ? qt_thread_state(span->thread) : 0;
-	if (blocks->methods != NULL) {
+	span->state = span->thread != nullptr ? qt_thread_state(span->thread) : 0;
+	if (blocks->methods != nullptr) {
 		span->method = qt_methods_current(blocks->methods, span->thread);
 		blocks->next_event_time = min_u64(
 			blocks->next_event_time, qt_methods_next_time(blocks->methods));
@@ -219,7 +220,7 @@ fill_span(struct qt_blocks *blocks, size_t start, size_t end)
 static void
 finish(struct qt_blocks *blocks, enum qt_read got)
 {
-	if (blocks->threads != NULL)
+	if (blocks->threads != nullptr)
 		apply_events(blocks, UINT64_MAX);
 	if (got == QT_END && blocks->trap_state == QT_RECORD)
 		qt_traps_reject(blocks->traps);
@@ -257,13 +258,13 @@ qt_blocks_next(struct qt_blocks *blocks)
 
 	for (;;) {
 		if (blocks->index == blocks->batch.count && !next_batch(blocks))
-			return NULL;
+			return nullptr;
 
 		const size_t start = blocks->index;
 		const uint64_t time = blocks->batch.times[start];
 
 		if (time >= selection->time.to)
-			return NULL;
+			return nullptr;
 		blocks->index = begin_span(blocks);
 		if (time < selection->time.from || !selects_pid(selection, qt_span_pid(span)))
 			continue;
@@ -312,7 +313,7 @@ qt_span_address(const struct qt_span *span, size_t index)
 {
 	const struct qt_code *const code = qt_code(span->trace, span->blocks[index]);
 
-	return code != NULL ? code->address : NUMBER_UNKNOWN;
+	return code != nullptr ? code->address : NUMBER_UNKNOWN;
 }
 
 uint64_t
@@ -323,7 +324,7 @@ qt_span_insns(const struct qt_span *span, size_t index)
 
 	const struct qt_code *const code = qt_code(span->trace, span->blocks[index]);
 
-	return code != NULL ? code->insns : NUMBER_UNKNOWN;
+	return code != nullptr ? code->insns : NUMBER_UNKNOWN;
 }
 
 struct text
@@ -331,5 +332,5 @@ qt_span_isa(const struct qt_span *span, size_t index)
 {
 	const struct qt_code *const code = qt_code(span->trace, span->blocks[index]);
 
-	return code != NULL ? code->isa->name : (struct text){ 0 };
+	return code != nullptr ? code->isa->name : (struct text){};
 }

@@ -66,11 +66,11 @@ struct text qt_span_isa(const struct qt_span *, size_t index);
 static inline uint64_t
 qt_span_pid(const struct qt_span *span)
 {
-	return span->thread != NULL ? span->thread->pid : NUMBER_UNKNOWN;
+	return span->thread != nullptr ? span->thread->pid : NUMBER_UNKNOWN;
 }
 
 static inline uint64_t
 qt_span_tgid(const struct qt_span *span)
 {
-	return span->thread != NULL ? span->thread->tgid : NUMBER_UNKNOWN;
+	return span->thread != nullptr ? span->thread->tgid : NUMBER_UNKNOWN;
 }

@@ -23,7 +23,7 @@ struct qt_census {
 static uint64_t *
 cycles_of(struct qt_census *census, const struct qt_thread *thread)
 {
-	if (thread == NULL)
+	if (thread == nullptr)
 		return &census->ownerless_cycles;
 	census->cycles = grow_zeroed(
 		census->cycles, &census->cycles_capacity, thread->index + 1, sizeof(uint64_t));
@@ -35,7 +35,7 @@ count_cycles(struct qt_census *census)
 {
 	const struct qt_span *span;
 
-	while ((span = qt_blocks_next(census->blocks)) != NULL) {
+	while ((span = qt_blocks_next(census->blocks)) != nullptr) {
 		const size_t last = span->count - 1;
 
 		if (!span->lacks_cycles)
@@ -56,13 +56,13 @@ open_census(
 	if (!(needs & QT_NEED_CYCLES)) {
 		census->threads = qt_threads_open(trace, QT_KEEP_THE_DEAD);
 	} else if ((census->blocks = qt_blocks_open(
-			    trace, QT_NEED_THREADS | QT_NEED_CYCLES, selection)) != NULL) {
+			    trace, QT_NEED_THREADS | QT_NEED_CYCLES, selection)) != nullptr) {
 		census->threads = qt_blocks_threads(census->blocks);
 		count_cycles(census);
 	}
-	if (census->threads == NULL) {
+	if (census->threads == nullptr) {
 		qt_census_close(census);
-		return NULL;
+		return nullptr;
 	}
 	(void)qt_threads_advance(census->threads, time);
 	return census;
@@ -79,23 +79,23 @@ qt_census_of_mappings(struct qt_trace *trace, uint64_t time, const struct select
 {
 	struct qt_census *const census = open_census(trace, 0, selection, time);
 
-	if (census == NULL)
-		return NULL;
+	if (census == nullptr)
+		return nullptr;
 	census->lists_mappings = true;
 	if (time == UINT64_MAX)
 		return census;
 	census->selection.time = (struct range){ time, time + 1 };
 	/* How things stood at a time after the damage is anybody's guess. */
-	census->is_unknown = qt_threads_running(census->threads) == NULL;
+	census->is_unknown = qt_threads_running(census->threads) == nullptr;
 	return census;
 }
 
 void
 qt_census_close(struct qt_census *census)
 {
-	if (census == NULL)
+	if (census == nullptr)
 		return;
-	if (census->blocks != NULL)
+	if (census->blocks != nullptr)
 		qt_blocks_close(census->blocks);
 	else
 		qt_threads_close(census->threads);
@@ -116,8 +116,8 @@ next_thread(struct qt_census *census)
 	struct qt_census_entry *const entry = &census->entry;
 	const struct qt_thread *thread;
 
-	while ((thread = qt_thread_at(census->threads, census->next_index++)) != NULL) {
-		*entry = (struct qt_census_entry){ *thread, *cycles_of(census, thread), NULL };
+	while ((thread = qt_thread_at(census->threads, census->next_index++)) != nullptr) {
+		*entry = (struct qt_census_entry){ *thread, *cycles_of(census, thread), nullptr };
 		if (thread->died == NUMBER_NONE &&
 			qt_threads_lost_from(census->threads) != UINT64_MAX)
 			entry->thread.died = entry->thread.status = NUMBER_UNKNOWN;
@@ -140,7 +140,7 @@ next_ownerless(struct qt_census *census)
 		.status = NUMBER_UNKNOWN,
 	};
 
-	census->entry = (struct qt_census_entry){ unknown, census->ownerless_cycles, NULL };
+	census->entry = (struct qt_census_entry){ unknown, census->ownerless_cycles, nullptr };
 	census->ownerless_cycles = 0;
 	return census->entry.cycles > 0;
 }
@@ -151,13 +151,13 @@ qt_census_next(struct qt_census *census)
 	struct qt_census_entry *const entry = &census->entry;
 
 	if (census->is_unknown)
-		return NULL;
+		return nullptr;
 	if (!census->lists_mappings)
-		return next_thread(census) || next_ownerless(census) ? entry : NULL;
-	if (entry->mapping != NULL)
+		return next_thread(census) || next_ownerless(census) ? entry : nullptr;
+	if (entry->mapping != nullptr)
 		entry->mapping = sym_space_above(
 			entry->thread.memory->mappings, entry->mapping->end);
-	while (entry->mapping == NULL && next_thread(census))
+	while (entry->mapping == nullptr && next_thread(census))
 		entry->mapping = sym_space_above(entry->thread.memory->mappings, 0);
-	return entry->mapping != NULL ? entry : NULL;
+	return entry->mapping != nullptr ? entry : nullptr;
 }

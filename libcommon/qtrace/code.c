@@ -22,7 +22,8 @@ qt_code_add(
 
 	offsets[0] = (uint32_t)table->bytes.length;
 	for (size_t i = 0; i < code.insns; i++)
-		offsets[i + 1] = offsets[i] + (lengths != NULL ? lengths[i] : code.isa->word_size);
+		offsets[i + 1] = offsets[i] +
+			(lengths != nullptr ? lengths[i] : code.isa->word_size);
 	(void)buffer_reserve(&table->bytes, 0);
 	buffer_add(&table->bytes, bytes);
 	return true;
@@ -40,7 +41,7 @@ qt_code_free(struct qt_code_table *table)
 bool
 qt_code_load(struct qt_trace *trace)
 {
-	return trace->code.name != NULL || trace->storage->load_code(trace);
+	return trace->code.name != nullptr || trace->storage->load_code(trace);
 }
 
 size_t
@@ -62,7 +63,7 @@ qt_code(struct qt_trace *trace, uint64_t block)
 			"the code is unknown from block %zu on",
 			table->name, trace->header.static_size, table->count);
 	trace->extents[QT_STREAM_STATIC].is_damaged = true;
-	return NULL;
+	return nullptr;
 }
 
 struct text

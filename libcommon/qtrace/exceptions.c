@@ -33,21 +33,22 @@ qt_exceptions_open(struct qt_trace *trace, unsigned needs, const struct selectio
 
 	struct qt_exceptions *const reader = allocate(1, sizeof(*reader));
 
-	if (selection->pids != NULL)
+	if (selection->pids != nullptr)
 		needs |= QT_NEED_THREADS;
 	if (!range_is_all(selection->address) || (needs & QT_NEED_KIND))
 		needs |= QT_NEED_CODE;
 	*reader = (struct qt_exceptions){ .trace = trace, .selection = selection, .needs = needs };
-	if ((reader->traps = qt_traps_open(trace)) == NULL ||
+	if ((reader->traps = qt_traps_open(trace)) == nullptr ||
 		((needs & QT_NEED_THREADS) &&
-			(reader->threads = qt_threads_open(trace, QT_FORGET_THE_DEAD)) == NULL) ||
-		((needs & QT_NEED_KIND) && (reader->starts = qt_starts_open(trace)) == NULL) ||
+			(reader->threads = qt_threads_open(trace, QT_FORGET_THE_DEAD)) ==
+				nullptr) ||
+		((needs & QT_NEED_KIND) && (reader->starts = qt_starts_open(trace)) == nullptr) ||
 		((needs & QT_NEED_CODE) && !qt_code_load(trace))) {
 		qt_exceptions_close(reader);
-		return NULL;
+		return nullptr;
 	}
 	reader->upcoming_state = qt_traps_next(reader->traps, &reader->upcoming);
-	if (reader->starts != NULL)
+	if (reader->starts != nullptr)
 		reader->starts_state = qt_starts_next(reader->starts, &reader->batch);
 	return reader;
 }
@@ -55,7 +56,7 @@ qt_exceptions_open(struct qt_trace *trace, unsigned needs, const struct selectio
 void
 qt_exceptions_close(struct qt_exceptions *reader)
 {
-	if (reader == NULL)
+	if (reader == nullptr)
 		return;
 	qt_traps_close(reader->traps);
 	qt_threads_close(reader->threads);
@@ -82,30 +83,30 @@ static const char *
 find_kind(const struct qt_exceptions *reader, const struct qt_trap *trap)
 {
 	if (reader->starts_state != QT_RECORD)
-		return NULL;
+		return nullptr;
 
 	const size_t next = (size_t)(trap->recnum + 1 - reader->batch.recnum);
-	const char *const if_no_vector = trap->target == 0 ? "stop" : NULL;
+	const char *const if_no_vector = trap->target == 0 ? "stop" : nullptr;
 
 	if (reader->batch.times[next] == NUMBER_UNKNOWN)
-		return NULL;
+		return nullptr;
 	if (reader->batch.times[next] != trap->time || reader->batch.blocks[next] == 0)
 		return if_no_vector;
 
 	/* Of several exceptions in a row, only the last one's vector runs. */
 	if (reader->upcoming_state == QT_DAMAGE ||
 		(reader->upcoming_state == QT_RECORD && reader->upcoming.recnum == trap->recnum))
-		return NULL;
+		return nullptr;
 
 	const struct qt_code *const code = qt_code(reader->trace, reader->batch.blocks[next]);
 
-	if (code == NULL)
-		return NULL;
+	if (code == nullptr)
+		return nullptr;
 
 	const struct qt_vector *const vector = qt_vector_at(
 		qt_target(reader->trace), code->address);
 
-	return vector != NULL ? vector->kind : if_no_vector;
+	return vector != nullptr ? vector->kind : if_no_vector;
 }
 
 /* The stored pc counts four bytes a word even in Thumb code, so it is of no use here. */
@@ -117,7 +118,7 @@ find_address(const struct qt_exceptions *reader, const struct qt_trap *trap)
 
 	const struct qt_code *const code = qt_code(reader->trace, trap->block);
 
-	if (code == NULL || trap->insns > code->insns)
+	if (code == nullptr || trap->insns > code->insns)
 		return NUMBER_UNKNOWN;
 	return qt_code_word(reader->trace, code, (size_t)trap->insns - 1).address;
 }
@@ -125,20 +126,20 @@ find_address(const struct qt_exceptions *reader, const struct qt_trap *trap)
 static uint64_t
 find_pid(const struct qt_exceptions *reader, const struct qt_trap *trap)
 {
-	if (reader->threads == NULL)
+	if (reader->threads == nullptr)
 		return NUMBER_UNKNOWN;
 	(void)qt_threads_advance(reader->threads, trap->recnum > 0 ? trap->block_time : trap->time);
 
 	const struct qt_thread *const thread = qt_threads_running(reader->threads);
 
-	return thread != NULL ? thread->pid : NUMBER_UNKNOWN;
+	return thread != nullptr ? thread->pid : NUMBER_UNKNOWN;
 }
 
 /* After the last exception, read the other streams to their ends, where they may be damaged. */
 static void
 finish(struct qt_exceptions *reader)
 {
-	if (reader->threads != NULL)
+	if (reader->threads != nullptr)
 		(void)qt_threads_advance(reader->threads, UINT64_MAX);
 	while (reader->starts_state == QT_RECORD)
 		reader->starts_state = qt_starts_next(reader->starts, &reader->batch);
@@ -153,7 +154,7 @@ qt_exceptions_next(struct qt_exceptions *reader)
 	while (reader->upcoming_state == QT_RECORD && reader->upcoming.time < selection->time.to) {
 		const struct qt_trap trap = reader->upcoming;
 
-		if (reader->starts != NULL && !seek_block(reader, &trap)) {
+		if (reader->starts != nullptr && !seek_block(reader, &trap)) {
 			qt_traps_reject(reader->traps);
 			reader->upcoming_state = QT_DAMAGE;
 			break;
@@ -163,7 +164,7 @@ qt_exceptions_next(struct qt_exceptions *reader)
 			.time = trap.time,
 			.pid = find_pid(reader, &trap),
 			.address = find_address(reader, &trap),
-			.kind = reader->starts != NULL ? find_kind(reader, &trap) : NULL,
+			.kind = reader->starts != nullptr ? find_kind(reader, &trap) : nullptr,
 			.target = trap.target,
 			.block = trap.block,
 			.block_time = trap.block_time,
@@ -177,5 +178,5 @@ qt_exceptions_next(struct qt_exceptions *reader)
 	}
 	if (selection->time.to == UINT64_MAX)
 		finish(reader);
-	return NULL;
+	return nullptr;
 }

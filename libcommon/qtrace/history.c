@@ -82,8 +82,8 @@ qt_history_open(struct qt_trace *trace)
 {
 	struct qt_threads *const threads = qt_threads_open(trace, QT_KEEP_THE_DEAD);
 
-	if (threads == NULL)
-		return NULL;
+	if (threads == nullptr)
+		return nullptr;
 
 	struct qt_history *const history = allocate(1, sizeof(*history));
 	const struct qt_thread *subject;
@@ -95,7 +95,7 @@ qt_history_open(struct qt_trace *trace)
 	table_init(&history->memories, sizeof(struct timeline));
 	table_init(&history->paths, 0);
 	record(history, qt_thread_at(threads, 0), 0);
-	while ((event = qt_threads_step(threads, UINT64_MAX, &subject)) != NULL) {
+	while ((event = qt_threads_step(threads, UINT64_MAX, &subject)) != nullptr) {
 		record(history, subject, event->time);
 		if (event->kind == QT_MMAP)
 			(void)table_intern(&history->paths, event->texts[0]);
@@ -119,7 +119,7 @@ free_timelines(struct table *table, bool of_memories)
 void
 qt_history_close(struct qt_history *history)
 {
-	if (history == NULL)
+	if (history == nullptr)
 		return;
 	free_timelines(&history->pids, false);
 	free_timelines(&history->memories, true);
@@ -134,8 +134,8 @@ find_snapshot(const struct table *table, uint64_t number, uint64_t time, struct 
 {
 	const struct timeline *const timeline = table_look_up(table, table_number_key(&number));
 
-	if (timeline == NULL)
-		return NULL;
+	if (timeline == nullptr)
+		return nullptr;
 
 	size_t low = 0;
 
@@ -150,7 +150,7 @@ find_snapshot(const struct table *table, uint64_t number, uint64_t time, struct 
 	if (low < timeline->count)
 		span->to = min_u64(span->to, timeline->snapshots[low].time);
 	if (low == 0)
-		return NULL;
+		return nullptr;
 	span->from = max_u64(span->from, timeline->snapshots[low - 1].time);
 	return &timeline->snapshots[low - 1];
 }
@@ -170,14 +170,14 @@ qt_history_find(const struct qt_history *history, uint64_t pid, uint64_t time, s
 
 	const struct snapshot *const of_pid = find_snapshot(&history->pids, pid, time, &view->time);
 
-	if (of_pid == NULL)
+	if (of_pid == nullptr)
 		return;
 
 	const size_t index = of_pid->thread.memory->index;
 	const struct snapshot *const of_memory = find_snapshot(
 		&history->memories, index, time, &view->time);
 
-	if (of_memory == NULL)
+	if (of_memory == nullptr)
 		return;
 	view->thread = &of_pid->thread;
 	view->memory = &of_memory->memory;
@@ -186,7 +186,7 @@ qt_history_find(const struct qt_history *history, uint64_t pid, uint64_t time, s
 	const struct sym_mapping *const highest = sym_space_below(
 		view->memory->mappings, UINT64_MAX);
 
-	if (highest != NULL)
+	if (highest != nullptr)
 		view->common_from = max_u64(view->common_from, highest->end);
 }
 

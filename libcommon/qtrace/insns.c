@@ -10,7 +10,7 @@
 #include "base/series.h"
 
 /* A block of up to this many words is numbered without a loop. */
-enum { SHORT_BLOCK = 8 };
+constexpr int SHORT_BLOCK = 8;
 
 enum verdict { UNTRIED, DROPPED, KEPT };
 
@@ -39,8 +39,8 @@ qt_insns_open(struct qt_trace *trace, const struct selection *selection)
 {
 	struct qt_stamps *const stamps = qt_stamps_open(trace, QT_STREAM_INSN);
 
-	if (stamps == NULL)
-		return NULL;
+	if (stamps == nullptr)
+		return nullptr;
 
 	struct qt_insns *const insns = allocate(1, sizeof(*insns));
 
@@ -51,7 +51,7 @@ qt_insns_open(struct qt_trace *trace, const struct selection *selection)
 void
 qt_insns_close(struct qt_insns *insns)
 {
-	if (insns == NULL)
+	if (insns == nullptr)
 		return;
 	qt_stamps_close(insns->stamps);
 	buffer_free(&insns->verdicts);
@@ -182,7 +182,7 @@ take_carefully(struct qt_insns *insns)
 
 	/* Of the last block before damage, only the first instruction is certain. */
 	const uint64_t expected = span->lacks_cycles ? 1 : qt_span_insns(span, index);
-	const uint64_t most = min_u64(expected, code != NULL ? code->insns : QT_BLOCK_LIMIT);
+	const uint64_t most = min_u64(expected, code != nullptr ? code->insns : QT_BLOCK_LIMIT);
 	const size_t count = count_times(insns, most, end);
 	const bool is_short = expected != NUMBER_UNKNOWN && count < expected;
 	const bool is_last = !has_times(insns, count + 1);
@@ -194,7 +194,7 @@ take_carefully(struct qt_insns *insns)
 	if (is_short)
 		(void)lose(insns, times[count - 1], true);
 	for (size_t i = 0; i < count; i++) {
-		insns->words[i] = code != NULL ? code->first + (uint32_t)i : QT_WORD_UNKNOWN;
+		insns->words[i] = code != nullptr ? code->first + (uint32_t)i : QT_WORD_UNKNOWN;
 		insns->cycles[i] = (i + 1 < count ? times[i + 1] : end) - times[i];
 	}
 	if (span->lacks_cycles || (is_last && count < most))
@@ -266,7 +266,7 @@ select_stretch(struct qt_insns *insns, size_t count)
 void
 qt_insns_enter(struct qt_insns *insns, const struct qt_span *span)
 {
-	if (insns->span == NULL)
+	if (insns->span == nullptr)
 		qt_stamps_begin_at(insns->stamps, span->times[0]);
 	insns->span = span;
 	insns->index = 0;
@@ -280,7 +280,7 @@ qt_insns_next(struct qt_insns *insns)
 
 	while (!insns->has_straggler) {
 		if (insns->is_lost || insns->index == insns->span->count)
-			return NULL;
+			return nullptr;
 
 		const size_t count = take_blocks(insns);
 

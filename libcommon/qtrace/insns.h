@@ -4,10 +4,10 @@
 #include "qtrace/blocks.h"
 
 /* What the blocks must have been opened with. */
-enum { QT_NEED_WORDS = QT_NEED_INSNS | QT_NEED_INSIDES };
+constexpr size_t QT_NEED_WORDS = QT_NEED_INSNS | QT_NEED_INSIDES;
 
 /* In a block whose code is lost. Twice this still fits in 32 bits. */
-#define QT_WORD_UNKNOWN QT_CODE_LIMIT
+constexpr uint32_t QT_WORD_UNKNOWN = QT_CODE_LIMIT;
 
 /* Instructions of one span, never none. A word is a number among those of all blocks. */
 struct qt_insn_span {

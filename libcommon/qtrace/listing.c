@@ -23,15 +23,15 @@ static const struct dialect {
 	cs_mode mode;
 	bool (*opens_pair)(struct text word); /* if an instruction can be two words */
 } dialects[] = {
-	{ &qt_isa_arm, CS_ARCH_ARM, CS_MODE_ARM, NULL },
+	{ &qt_isa_arm, CS_ARCH_ARM, CS_MODE_ARM, nullptr },
 	{ &qt_isa_thumb, CS_ARCH_ARM, CS_MODE_THUMB, opens_thumb_pair },
-	{ &qt_isa_aarch64, CS_ARCH_AARCH64, CS_MODE_ARM, NULL },
-	{ &qt_isa_x86_64, CS_ARCH_X86, CS_MODE_64, NULL },
+	{ &qt_isa_aarch64, CS_ARCH_AARCH64, CS_MODE_ARM, nullptr },
+	{ &qt_isa_x86_64, CS_ARCH_X86, CS_MODE_64, nullptr },
 };
 
 struct qt_listing {
 	const struct qt_trace *trace;
-	csh handles[COUNT_OF(dialects)];
+	csh handles[countof(dialects)];
 	struct text **blocks; /* by the number of a block's first word: the text of each word */
 	size_t capacity;
 	struct arena arena;
@@ -50,7 +50,7 @@ qt_listing_open(const struct qt_trace *trace)
 void
 qt_listing_close(struct qt_listing *listing)
 {
-	for (size_t i = 0; i < COUNT_OF(dialects); i++)
+	for (size_t i = 0; i < countof(dialects); i++)
 		if (listing->handles[i] != 0)
 			(void)cs_close(&listing->handles[i]);
 	free(listing->blocks);
@@ -80,7 +80,7 @@ spell_from(struct qt_listing *listing, csh handle, const struct qt_code *code, s
 	const uint64_t address = qt_code_word(listing->trace, code, index).address;
 	const struct text bytes = text_after(
 		qt_code_bytes(listing->trace, code), (size_t)(address - code->address));
-	cs_insn *insns = NULL;
+	cs_insn *insns = nullptr;
 	const size_t count = cs_disasm(
 		handle, (const uint8_t *)bytes.bytes, bytes.length, address, 0, &insns);
 
@@ -102,16 +102,16 @@ disassemble(struct qt_listing *listing, const struct qt_code *code)
 	struct text *const texts = arena_allocate(&listing->arena, code->insns * sizeof(*texts));
 	size_t i = 0;
 
-	while (i < COUNT_OF(dialects) && dialects[i].isa != code->isa)
+	while (i < countof(dialects) && dialects[i].isa != code->isa)
 		i++;
-	if (i == COUNT_OF(dialects) ||
+	if (i == countof(dialects) ||
 		(listing->handles[i] == 0 &&
 			cs_open(dialects[i].architecture, dialects[i].mode, &listing->handles[i]) !=
 				CS_ERR_OK))
 		return texts;
 	for (size_t index = 0; index < code->insns; index++) {
 		index = spell_from(listing, listing->handles[i], code, index, texts);
-		if (index + 1 < code->insns && dialects[i].opens_pair != NULL &&
+		if (index + 1 < code->insns && dialects[i].opens_pair != nullptr &&
 			dialects[i].opens_pair(qt_code_word(listing->trace, code, index).bytes))
 			texts[++index] = text_of("");
 	}
@@ -123,7 +123,7 @@ qt_listing_text(struct qt_listing *listing, const struct qt_code *code, size_t i
 {
 	listing->blocks = grow_zeroed(
 		listing->blocks, &listing->capacity, code->first + 1, sizeof(struct text *));
-	if (listing->blocks[code->first] == NULL)
+	if (listing->blocks[code->first] == nullptr)
 		listing->blocks[code->first] = disassemble(listing, code);
 	return listing->blocks[code->first][index];
 }

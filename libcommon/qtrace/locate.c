@@ -33,7 +33,7 @@ qt_locator_open(const struct qt_trace *trace, const struct qt_symbol_options *op
 	struct report *report)
 {
 	struct qt_locator *const locator = allocate(1, sizeof(*locator));
-	const char *const root = options->root != NULL ? options->root : "/";
+	const char *const root = options->root != nullptr ? options->root : "/";
 	const unsigned flags = options->flags | SYM_CODE_ONLY;
 	const struct sym_options for_kernel = { flags | SYM_KERNEL, options->root };
 
@@ -42,11 +42,11 @@ qt_locator_open(const struct qt_trace *trace, const struct qt_symbol_options *op
 	};
 	locator->witness = qt_witness_open(trace);
 	locator->sysroot = sym_sysroot_open(root, locator->target->elf_machine, flags);
-	if (options->kernel != NULL)
+	if (options->kernel != nullptr)
 		locator->kernel = sym_open(options->kernel, &for_kernel, report);
-	if (options->kernel != NULL && locator->kernel == NULL) {
+	if (options->kernel != nullptr && locator->kernel == nullptr) {
 		qt_locator_close(locator);
-		return NULL;
+		return nullptr;
 	}
 	return locator;
 }
@@ -54,7 +54,7 @@ qt_locator_open(const struct qt_trace *trace, const struct qt_symbol_options *op
 void
 qt_locator_close(struct qt_locator *locator)
 {
-	if (locator == NULL)
+	if (locator == nullptr)
 		return;
 	sym_sysroot_close(locator->sysroot);
 	qt_witness_close(locator->witness);
@@ -71,7 +71,7 @@ name_from_table(const struct qt_locator *locator, struct sym_table *table, uint6
 	if (symbol == SYM_NONE)
 		return;
 	place->symbol = sym_name(table, symbol);
-	if (place->symbol.bytes != NULL)
+	if (place->symbol.bytes != nullptr)
 		place->offset = address - sym_start(table, symbol);
 	if (locator->options.flags & SYM_LINES) {
 		const struct sym_line line = sym_find_line(table, address);
@@ -107,7 +107,7 @@ locate_in_mapping(struct qt_locator *locator, const struct qt_memory *memory,
 	uint64_t link_address;
 
 	if (mapping->name.length == 0) {
-		place->mode = mapping->start == memory->program_start ? "program" : NULL;
+		place->mode = mapping->start == memory->program_start ? "program" : nullptr;
 		place->unnamed_rows = &locator->rows_without_path;
 		return;
 	}
@@ -123,13 +123,13 @@ locate_in_mapping(struct qt_locator *locator, const struct qt_memory *memory,
 
 	struct sym_table *const table = locator->last_binary->table;
 
-	if (table == NULL)
+	if (table == nullptr)
 		place->unnamed_rows = &locator->last_binary->unnamed_rows;
 	else if (differs(locator, block, address, mapping))
 		place->unnamed_rows = &locator->last_binary->differing_rows;
 	else if (sym_address_of_offset(table, file_offset, &link_address))
 		name_from_table(locator, table, link_address, place);
-	if (place->symbol.bytes == NULL && place->unnamed_rows == NULL &&
+	if (place->symbol.bytes == nullptr && place->unnamed_rows == nullptr &&
 		sym_facts(table)->lacks_debug_file)
 		place->unnamed_rows = &locator->last_binary->stripped_rows;
 }
@@ -150,15 +150,15 @@ locate_in_kernel(struct qt_locator *locator, uint64_t address, struct qt_place *
 			return true;
 		}
 	}
-	if (locator->kernel != NULL) {
+	if (locator->kernel != nullptr) {
 		name_from_table(locator, locator->kernel, address, place);
-		if (place->symbol.bytes != NULL || sym_holds_code(locator->kernel, address))
+		if (place->symbol.bytes != nullptr || sym_holds_code(locator->kernel, address))
 			place->object = kernel_object;
-		locator->kernel_fits |= place->object.bytes != NULL;
+		locator->kernel_fits |= place->object.bytes != nullptr;
 	}
-	if (place->object.bytes == NULL && address < target->kernel_start)
+	if (place->object.bytes == nullptr && address < target->kernel_start)
 		return false;
-	if (place->object.bytes == NULL)
+	if (place->object.bytes == nullptr)
 		place->unnamed_rows = &locator->rows_without_kernel;
 	place->mode = "kernel";
 	return true;
@@ -171,14 +171,14 @@ locate_in_generated_code(struct qt_locator *locator, const struct qt_memory *mem
 {
 	const struct sym_mapping *const symbol = sym_space_below(memory->symbols, address);
 
-	if (symbol == NULL || (mapping_below != NULL && mapping_below->end > symbol->start))
+	if (symbol == nullptr || (mapping_below != nullptr && mapping_below->end > symbol->start))
 		return;
 	place->object = dynamic_object;
 	place->symbol = symbol->name;
 	place->offset = address - symbol->start;
 	place->mode = "program";
 	if (symbol->name.length == 0) {
-		place->symbol.bytes = NULL;
+		place->symbol.bytes = nullptr;
 		place->unnamed_rows = &locator->rows_without_path;
 	}
 }
@@ -191,7 +191,7 @@ qt_locate(struct qt_locator *locator, const struct qt_memory *memory, uint64_t a
 
 	if (address == NUMBER_UNKNOWN)
 		return place;
-	if (memory == NULL) {
+	if (memory == nullptr) {
 		if (address >= locator->target->kernel_start)
 			(void)locate_in_kernel(locator, address, &place);
 		return place;
@@ -199,7 +199,7 @@ qt_locate(struct qt_locator *locator, const struct qt_memory *memory, uint64_t a
 
 	const struct sym_mapping *const below = sym_space_below(memory->mappings, address);
 
-	if (below != NULL && address < below->end)
+	if (below != nullptr && address < below->end)
 		locate_in_mapping(locator, memory, below, address, block, &place);
 	else if (!locate_in_kernel(locator, address, &place))
 		locate_in_generated_code(locator, memory, below, address, &place);
@@ -209,7 +209,7 @@ qt_locate(struct qt_locator *locator, const struct qt_memory *memory, uint64_t a
 void
 qt_locator_warn(const struct qt_locator *locator, struct sym_total total)
 {
-	if (locator->options.kernel == NULL)
+	if (locator->options.kernel == nullptr)
 		sym_warn_unnamed(locator->report, "the kernel's symbols were not given with -K",
 			locator->rows_without_kernel, total);
 	else if (!locator->kernel_fits)
@@ -238,7 +238,7 @@ qt_locator_list(struct qt_locator *locator, const struct qt_history *history,
 {
 	struct text path;
 
-	if (locator->kernel != NULL)
+	if (locator->kernel != nullptr)
 		list_table(locator->kernel, kernel_object, visit, argument);
 	for (uint32_t position = 0; qt_history_path(history, &position, &path);) {
 		if (path.length == 0) {
@@ -248,7 +248,7 @@ qt_locator_list(struct qt_locator *locator, const struct qt_history *history,
 
 		const struct sym_binary *const binary = sym_sysroot_binary(locator->sysroot, path);
 
-		if (binary->table != NULL)
+		if (binary->table != nullptr)
 			list_table(binary->table, path, visit, argument);
 		else
 			report_add(locator->report, STATUS_OK, "%s; no symbols to list",

@@ -43,11 +43,11 @@ qt_methods_open(struct qt_trace *trace, struct qt_threads *threads)
 	table_init(&methods->by_place, sizeof(struct qt_method *));
 	table_init(&methods->by_pid, sizeof(struct frames));
 	table_init(&methods->open, sizeof(size_t));
-	if ((methods->calls = qt_calls_open(trace)) == NULL ||
+	if ((methods->calls = qt_calls_open(trace)) == nullptr ||
 		(qt_has_stream(trace, QT_STREAM_DEXLIST) &&
-			(methods->dexlist = qt_dexlist_open(trace)) == NULL)) {
+			(methods->dexlist = qt_dexlist_open(trace)) == nullptr)) {
 		qt_methods_close(methods);
-		return NULL;
+		return nullptr;
 	}
 	methods->state = qt_calls_next(methods->calls, &methods->next);
 	return methods;
@@ -56,7 +56,7 @@ qt_methods_open(struct qt_trace *trace, struct qt_threads *threads)
 void
 qt_methods_close(struct qt_methods *methods)
 {
-	if (methods == NULL)
+	if (methods == nullptr)
 		return;
 	for (uint32_t id = 0; (id = table_next(&methods->by_pid, id)) != 0;)
 		free(((struct frames *)table_value(&methods->by_pid, id))->frames);
@@ -72,12 +72,13 @@ qt_methods_close(struct qt_methods *methods)
 void
 qt_methods_warn(const struct qt_methods *methods)
 {
-	if (methods == NULL || methods->unnamed == 0 ||
+	if (methods == nullptr || methods->unnamed == 0 ||
 		qt_extent(methods->trace, QT_STREAM_DEXLIST)->is_damaged)
 		return;
 	report_add(qt_report(methods->trace), STATUS_OK, "%s; %zu of %zu method%s unnamed",
-		methods->dexlist != NULL ? "qtrace.dexlist is incomplete, or is of another build" :
-					   "the trace has no qtrace.dexlist",
+		methods->dexlist != nullptr ?
+			"qtrace.dexlist is incomplete, or is of another build" :
+			"the trace has no qtrace.dexlist",
 		methods->unnamed, methods->by_place.count, plural(methods->by_place.count));
 }
 
@@ -93,11 +94,11 @@ value_of_pair(struct table *table, uint64_t first, uint64_t second)
 static const struct qt_method *
 method_at(struct qt_methods *methods, const struct qt_thread *thread, uint64_t address)
 {
-	const struct sym_mapping *const mapping = thread != NULL ?
+	const struct sym_mapping *const mapping = thread != nullptr ?
 		sym_space_below(thread->memory->mappings, address) :
-		NULL;
+		nullptr;
 
-	if (mapping == NULL || address >= mapping->end)
+	if (mapping == nullptr || address >= mapping->end)
 		return &unmapped;
 
 	/* Paths are interned, so the pointer stands for the file. */
@@ -105,13 +106,13 @@ method_at(struct qt_methods *methods, const struct qt_thread *thread, uint64_t a
 	struct qt_method **const known = value_of_pair(
 		&methods->by_place, (uintptr_t)mapping->name.bytes, offset);
 
-	if (*known == NULL) {
+	if (*known == nullptr) {
 		*known = arena_allocate(&methods->arena, sizeof(**known));
 		(*known)->id = unmapped.id + (uint32_t)methods->by_place.count;
 		(*known)->object = mapping->name;
-		if (methods->dexlist != NULL)
+		if (methods->dexlist != nullptr)
 			(*known)->name = qt_dexlist_find(methods->dexlist, mapping->name, offset);
-		methods->unnamed += (*known)->name.bytes == NULL;
+		methods->unnamed += (*known)->name.bytes == nullptr;
 	}
 	return *known;
 }
@@ -153,7 +154,7 @@ stack_of_event(struct qt_methods *methods, const struct qt_thread *thread)
 	struct frames *const stack = table_value(&methods->by_pid,
 		table_intern(&methods->by_pid, table_number_key(&methods->event.call.pid)));
 
-	if (thread == NULL || belongs_to(stack, thread))
+	if (thread == nullptr || belongs_to(stack, thread))
 		return stack;
 	while (stack->depth > 0)
 		(void)pop(methods, stack);
@@ -194,17 +195,17 @@ qt_methods_step(struct qt_methods *methods, uint64_t time)
 	struct qt_method_event *const event = &methods->event;
 
 	if (methods->state != QT_RECORD || methods->next.time > time)
-		return NULL;
+		return nullptr;
 	*event = (struct qt_method_event){ methods->next, &native, NUMBER_NONE };
 	methods->state = qt_calls_next(methods->calls, &methods->next);
 	(void)qt_threads_advance(methods->threads, event->call.time);
 
-	const bool knows_threads = qt_threads_running(methods->threads) != NULL;
+	const bool knows_threads = qt_threads_running(methods->threads) != nullptr;
 	const struct qt_thread *const thread = knows_threads ?
 		qt_threads_find(methods->threads, event->call.pid) :
-		NULL;
+		nullptr;
 
-	if (knows_threads && thread == NULL)
+	if (knows_threads && thread == nullptr)
 		qt_reject(methods->trace, QT_STREAM_METHOD, event->call.time,
 			"a thread is not in qtrace.pid, which may be from another run");
 	if (!event->call.is_native)
@@ -225,16 +226,16 @@ qt_methods_stack(const struct qt_methods *methods, const struct qt_thread *threa
 	const struct frames *const stack = table_look_up(
 		&methods->by_pid, table_number_key(&thread->pid));
 
-	if (stack == NULL || !belongs_to(stack, thread))
-		return (struct qt_method_stack){ 0 };
+	if (stack == nullptr || !belongs_to(stack, thread))
+		return (struct qt_method_stack){};
 	return (struct qt_method_stack){ stack->depth, stack->frames };
 }
 
 const struct qt_method *
 qt_methods_current(const struct qt_methods *methods, const struct qt_thread *thread)
 {
-	if (thread == NULL || qt_methods_are_lost(methods))
-		return NULL;
+	if (thread == nullptr || qt_methods_are_lost(methods))
+		return nullptr;
 
 	const struct qt_method_stack stack = qt_methods_stack(methods, thread);
 

@@ -61,13 +61,13 @@ const struct qt_method *qt_methods_current(const struct qt_methods *, const stru
 static inline struct text
 qt_method_name(const struct qt_method *method)
 {
-	return method != NULL ? method->name : (struct text){ 0 };
+	return method != nullptr ? method->name : (struct text){};
 }
 
 static inline uint32_t
 qt_method_id(const struct qt_method *method)
 {
-	return method != NULL ? method->id : 0;
+	return method != nullptr ? method->id : 0;
 }
 
 /* "enter", "native-exit" and so on. */

@@ -49,7 +49,7 @@ release(struct standing *standing)
 {
 	free(standing->frames);
 	free(standing->path.stacks);
-	*standing = (struct standing){ 0 };
+	*standing = (struct standing){};
 }
 
 void
@@ -129,7 +129,7 @@ turn_to_input(struct qt_passages *reader)
 {
 	const struct qt_stretch_batch *const input = reader->input;
 
-	reader->current = input->thread != NULL ? input->thread->index + 1 : 0;
+	reader->current = input->thread != nullptr ? input->thread->index + 1 : 0;
 	reader->standings = grow_zeroed(reader->standings, &reader->standing_count,
 		reader->current + 1, sizeof(struct standing));
 
@@ -161,7 +161,7 @@ use_input(struct qt_passages *reader)
 	for (size_t i = 0; i <= last; i++)
 		pass_to(reader, standing, input->stacks[i], input->times[i], input->addresses[i]);
 	reader->end_time = input->times[last] + (input->lacks_cycles ? 0 : input->cycles[last]);
-	reader->input = NULL;
+	reader->input = nullptr;
 }
 
 static void
@@ -178,9 +178,9 @@ current_is_gone(const struct qt_passages *reader)
 {
 	const struct qt_thread *const thread = reader->standing_count > 0 ?
 		reader->standings[reader->current].thread :
-		NULL;
+		nullptr;
 
-	return thread != NULL && thread != reader->input->thread &&
+	return thread != nullptr && thread != reader->input->thread &&
 		thread->died <= reader->end_time;
 }
 
@@ -188,16 +188,16 @@ const struct qt_passage_batch *
 qt_passages_next(struct qt_passages *reader)
 {
 	for (reader->batch.count = 0; reader->batch.count == 0;) {
-		if (reader->input == NULL)
+		if (reader->input == nullptr)
 			reader->input = qt_stretches_next(reader->stretches);
-		if (reader->input != NULL && current_is_gone(reader))
+		if (reader->input != nullptr && current_is_gone(reader))
 			finish(reader, &reader->standings[reader->current]);
-		else if (reader->input != NULL)
+		else if (reader->input != nullptr)
 			use_input(reader);
 		else if (reader->finished < reader->standing_count)
 			finish(reader, &reader->standings[reader->finished++]);
 		else
-			return NULL;
+			return nullptr;
 	}
 	return &reader->batch;
 }

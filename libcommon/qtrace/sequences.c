@@ -18,7 +18,7 @@ qt_starts_open(struct qt_trace *trace)
 {
 	struct qt_starts *const starts = trace->storage->open_starts(trace);
 
-	if (starts != NULL)
+	if (starts != nullptr)
 		starts->extent = &trace->extents[QT_STREAM_BB];
 	return starts;
 }
@@ -26,7 +26,7 @@ qt_starts_open(struct qt_trace *trace)
 void
 qt_starts_close(struct qt_starts *starts)
 {
-	if (starts != NULL)
+	if (starts != nullptr)
 		starts->close(starts);
 }
 
@@ -43,7 +43,7 @@ qt_stamps_open(struct qt_trace *trace, enum qt_stream stream)
 {
 	struct qt_stamps *const stamps = trace->storage->open_stamps(trace, stream);
 
-	if (stamps != NULL)
+	if (stamps != nullptr)
 		stamps->extent = &trace->extents[stream];
 	return stamps;
 }
@@ -51,7 +51,7 @@ qt_stamps_open(struct qt_trace *trace, enum qt_stream stream)
 void
 qt_stamps_close(struct qt_stamps *stamps)
 {
-	if (stamps != NULL)
+	if (stamps != nullptr)
 		stamps->close(stamps);
 }
 
@@ -74,7 +74,7 @@ qt_events_open(struct qt_trace *trace)
 {
 	struct qt_events *const events = trace->storage->open_events(trace);
 
-	if (events != NULL)
+	if (events != nullptr)
 		events->extent = &trace->extents[QT_STREAM_PID];
 	return events;
 }
@@ -82,7 +82,7 @@ qt_events_open(struct qt_trace *trace)
 void
 qt_events_close(struct qt_events *events)
 {
-	if (events != NULL)
+	if (events != nullptr)
 		events->close(events);
 }
 
@@ -97,7 +97,7 @@ qt_traps_open(struct qt_trace *trace)
 {
 	struct qt_traps *const traps = trace->storage->open_traps(trace);
 
-	if (traps != NULL)
+	if (traps != nullptr)
 		traps->extent = &trace->extents[QT_STREAM_EXC];
 	return traps;
 }
@@ -105,7 +105,7 @@ qt_traps_open(struct qt_trace *trace)
 void
 qt_traps_close(struct qt_traps *traps)
 {
-	if (traps != NULL)
+	if (traps != nullptr)
 		traps->close(traps);
 }
 
@@ -127,7 +127,7 @@ qt_calls_open(struct qt_trace *trace)
 {
 	struct qt_calls *const calls = trace->storage->open_calls(trace);
 
-	if (calls != NULL)
+	if (calls != nullptr)
 		calls->extent = &trace->extents[QT_STREAM_METHOD];
 	return calls;
 }
@@ -135,7 +135,7 @@ qt_calls_open(struct qt_trace *trace)
 void
 qt_calls_close(struct qt_calls *calls)
 {
-	if (calls != NULL)
+	if (calls != nullptr)
 		calls->close(calls);
 }
 

@@ -11,7 +11,7 @@
 #include "qtrace/trace.h"
 
 /* No time, and so no sum of two, reaches the marks of base/number.h. */
-#define QT_TIME_LIMIT (UINT64_C(1) << 62)
+constexpr uint64_t QT_TIME_LIMIT = UINT64_C(1) << 62;
 
 enum qt_read { QT_DAMAGE = -1, QT_END = 0, QT_RECORD = 1 };
 
@@ -38,7 +38,7 @@ struct report *qt_report(const struct qt_trace *);
 struct qt_trace *qt_reopen(const struct qt_trace *, struct report *);
 
 /* Make qt_code work. Returns false if that cannot be; mere damage is reported and passed. */
-bool qt_code_load(struct qt_trace *) MUST_CHECK;
+[[nodiscard]] bool qt_code_load(struct qt_trace *);
 
 /* How many blocks have been loaded, counting the empty block 0. */
 size_t qt_code_count(const struct qt_trace *);
@@ -78,7 +78,7 @@ struct qt_start_batch {
 	const uint32_t *blocks;
 };
 
-enum { QT_BATCH_LIMIT = 16384 };
+constexpr size_t QT_BATCH_LIMIT = 16384;
 
 /* The last time that a batch knows of. */
 static inline uint64_t
@@ -91,7 +91,7 @@ struct qt_starts *qt_starts_open(struct qt_trace *);
 void qt_starts_close(struct qt_starts *);
 
 /* The arrays last until the next call. */
-enum qt_read qt_starts_next(struct qt_starts *, struct qt_start_batch *) MUST_CHECK;
+[[nodiscard]] enum qt_read qt_starts_next(struct qt_starts *, struct qt_start_batch *);
 
 /* Consecutive instruction starts, loads or stores, never none. */
 struct qt_stamp_batch {
@@ -111,7 +111,7 @@ void qt_stamps_begin_at(struct qt_stamps *, uint64_t time);
  * The arrays last until the next call. Instruction starts have no closing mark, so QT_END does not
  * show that they are whole.
  */
-enum qt_read qt_stamps_next(struct qt_stamps *, struct qt_stamp_batch *) MUST_CHECK;
+[[nodiscard]] enum qt_read qt_stamps_next(struct qt_stamps *, struct qt_stamp_batch *);
 
 struct qt_events *qt_events_open(struct qt_trace *);
 void qt_events_close(struct qt_events *);
@@ -120,7 +120,7 @@ void qt_events_close(struct qt_events *);
  * Leaves pid to the caller. The texts last until the next call. With QT_DAMAGE, the event's time is
  * the one from which others may be missing.
  */
-enum qt_read qt_events_next(struct qt_events *, struct qt_event *) MUST_CHECK;
+[[nodiscard]] enum qt_read qt_events_next(struct qt_events *, struct qt_event *);
 
 /* An exception as it was recorded. */
 struct qt_trap {
@@ -135,7 +135,7 @@ struct qt_trap {
 
 struct qt_traps *qt_traps_open(struct qt_trace *);
 void qt_traps_close(struct qt_traps *);
-enum qt_read qt_traps_next(struct qt_traps *, struct qt_trap *) MUST_CHECK;
+[[nodiscard]] enum qt_read qt_traps_next(struct qt_traps *, struct qt_trap *);
 
 /* The last trap read does not fit the block starts: report that as damage. */
 void qt_traps_reject(struct qt_traps *);
@@ -161,7 +161,7 @@ struct qt_call {
 
 struct qt_calls *qt_calls_open(struct qt_trace *);
 void qt_calls_close(struct qt_calls *);
-enum qt_read qt_calls_next(struct qt_calls *, struct qt_call *) MUST_CHECK;
+[[nodiscard]] enum qt_read qt_calls_next(struct qt_calls *, struct qt_call *);
 
 /* The names of Dalvik methods. Bad lines are reported and passed. */
 struct qt_dexlist *qt_dexlist_open(struct qt_trace *);

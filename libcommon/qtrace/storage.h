@@ -99,12 +99,12 @@ struct qt_trace *qt_trace_if(struct qt_trace *, bool is_open);
 bool qt_is_directory(const char *path);
 
 /* Take the trace's path for a directory or a stream in it, and set storage, stored and target. */
-bool qt_directory_open(struct qt_trace *) MUST_CHECK;
+[[nodiscard]] bool qt_directory_open(struct qt_trace *);
 
 /*
  * Add the next block, whose first is set here. Its words have the given lengths, or if that is NULL
  * the isa's word size. Returns false, and adds nothing, past QT_CODE_LIMIT.
  */
-bool qt_code_add(struct qt_code_table *, struct qt_code, struct text bytes, const uint8_t *lengths)
-	MUST_CHECK;
+[[nodiscard]] bool qt_code_add(
+	struct qt_code_table *, struct qt_code, struct text bytes, const uint8_t *lengths);
 void qt_code_free(struct qt_code_table *);

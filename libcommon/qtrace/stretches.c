@@ -6,7 +6,8 @@
 #include "base/series.h"
 #include "qtrace/stack/tracker.h"
 
-enum { BATCH_LIMIT = 1024, REMEMBERED_STACKS = 1 << 16 };
+constexpr size_t BATCH_LIMIT = 1024;
+constexpr int REMEMBERED_STACKS = 1 << 16;
 
 /* The stretch that has not ended yet. Blocks that are not selected have the empty stack. */
 struct open_stretch {
@@ -49,7 +50,7 @@ qt_stretches_open(struct qt_trace *trace, struct qt_locator *locator, unsigned f
 
 	if (!qt_tracker_open(&reader->tracker, trace, locator, selection)) {
 		free(reader);
-		return NULL;
+		return nullptr;
 	}
 	reader->selection = *selection;
 	reader->flags = flags;
@@ -68,7 +69,7 @@ qt_stretches_open(struct qt_trace *trace, struct qt_locator *locator, unsigned f
 void
 qt_stretches_close(struct qt_stretches *reader)
 {
-	if (reader == NULL)
+	if (reader == nullptr)
 		return;
 	qt_tracker_close(&reader->tracker);
 	table_free(&reader->items);
@@ -108,7 +109,7 @@ end_stretch(struct qt_stretches *reader, uint64_t time)
 	}
 	reader->cycles[i] = time - open->time;
 	reader->total_cycles += time - open->time;
-	if (open->unnamed != NULL)
+	if (open->unnamed != nullptr)
 		*open->unnamed += time - open->time;
 }
 
@@ -147,9 +148,9 @@ next_span(struct qt_stretches *reader)
 	const struct qt_span *const span = reader->span = qt_tracker_next(&reader->tracker);
 
 	/* The block before damage stands alone, so that the cycles before it are not lost. */
-	if (span == NULL || span->thread != reader->open.thread || span->lacks_cycles)
+	if (span == nullptr || span->thread != reader->open.thread || span->lacks_cycles)
 		end_stretch(reader, reader->end_time);
-	reader->has_ended = span == NULL;
+	reader->has_ended = span == nullptr;
 	if (reader->has_ended)
 		return;
 	if (reader->open.stack == STACK_EMPTY)
@@ -195,14 +196,14 @@ qt_stretches_next(struct qt_stretches *reader)
 		begin_era(reader);
 	reader->batch.count = 0;
 	while (!reader->has_ended && has_room(reader)) {
-		if (reader->span != NULL && reader->index < reader->span->count)
+		if (reader->span != nullptr && reader->index < reader->span->count)
 			read_span(reader);
 		else
 			next_span(reader);
 	}
 	if (reader->flags & QT_STRETCH_ADDRESSES)
 		number_items(reader);
-	return reader->batch.count > 0 ? &reader->batch : NULL;
+	return reader->batch.count > 0 ? &reader->batch : nullptr;
 }
 
 const struct stack_tree *

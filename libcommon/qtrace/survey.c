@@ -10,7 +10,7 @@ struct surveyor {
 	struct qt_survey *survey;
 	struct qt_blocks *blocks;
 	struct qt_insns *insns; /* these are NULL if the trace lacks them */
-	struct qt_stamps *accesses[COUNT_OF(access_streams)];
+	struct qt_stamps *accesses[countof(access_streams)];
 	struct table pids;
 	bool has_ties; /* of two blocks' times */
 };
@@ -21,8 +21,8 @@ read_accesses_through(const struct surveyor *surveyor, uint64_t time)
 {
 	struct qt_stamp_batch batch;
 
-	for (size_t i = 0; i < COUNT_OF(access_streams); i++)
-		while (surveyor->accesses[i] != NULL &&
+	for (size_t i = 0; i < countof(access_streams); i++)
+		while (surveyor->accesses[i] != nullptr &&
 			qt_extent(surveyor->trace, access_streams[i])->last_time <= time &&
 			qt_stamps_next(surveyor->accesses[i], &batch) == QT_RECORD)
 			continue;
@@ -36,7 +36,7 @@ check_insns(struct qt_insns *insns, const struct qt_span *span)
 	uint64_t count = 0;
 
 	qt_insns_enter(insns, span);
-	while ((stretch = qt_insns_next(insns)) != NULL)
+	while ((stretch = qt_insns_next(insns)) != nullptr)
 		count += stretch->count;
 	return count;
 }
@@ -44,9 +44,9 @@ check_insns(struct qt_insns *insns, const struct qt_span *span)
 static uint64_t
 count_insns(const struct surveyor *surveyor, const struct qt_span *span)
 {
-	uint64_t count = surveyor->insns != NULL ? check_insns(surveyor->insns, span) : 0;
+	uint64_t count = surveyor->insns != nullptr ? check_insns(surveyor->insns, span) : 0;
 
-	if (surveyor->insns != NULL && !qt_extent(surveyor->trace, QT_STREAM_INSN)->is_damaged)
+	if (surveyor->insns != nullptr && !qt_extent(surveyor->trace, QT_STREAM_INSN)->is_damaged)
 		return count;
 	count = 0;
 	for (size_t i = 0; i < span->count; i++)
@@ -74,7 +74,7 @@ static uint64_t
 first_unused(const struct table *pids)
 {
 	for (uint64_t pid = 0;; pid++)
-		if (table_look_up(pids, table_number_key(&pid)) == NULL)
+		if (table_look_up(pids, table_number_key(&pid)) == nullptr)
 			return pid;
 }
 
@@ -138,16 +138,16 @@ read_all(struct surveyor *surveyor)
 		QT_STREAM_STORE };
 	const struct qt_span *span;
 
-	while ((span = qt_blocks_next(surveyor->blocks)) != NULL) {
+	while ((span = qt_blocks_next(surveyor->blocks)) != nullptr) {
 		count_span(surveyor, span);
 		read_accesses_through(surveyor, span->times[0]);
 	}
-	if (surveyor->insns != NULL) {
+	if (surveyor->insns != nullptr) {
 		qt_insns_finish(surveyor->insns, surveyor->blocks);
 		qt_insns_skip_rest(surveyor->insns);
 	}
 	read_accesses_through(surveyor, UINT64_MAX);
-	for (size_t i = 0; i < COUNT_OF(timed); i++)
+	for (size_t i = 0; i < countof(timed); i++)
 		qt_blocks_check_end(surveyor->blocks, timed[i]);
 }
 
@@ -165,12 +165,12 @@ qt_survey(struct qt_trace *trace, struct qt_survey *survey)
 			&all),
 	};
 
-	if (surveyor.blocks == NULL)
+	if (surveyor.blocks == nullptr)
 		return false;
-	*survey = (struct qt_survey){ 0 };
+	*survey = (struct qt_survey){};
 	table_init(&surveyor.pids, 0);
 	surveyor.insns = qt_insns_open(trace, &all);
-	for (size_t i = 0; i < COUNT_OF(access_streams); i++)
+	for (size_t i = 0; i < countof(access_streams); i++)
 		if (qt_has_stream(trace, access_streams[i]))
 			surveyor.accesses[i] = qt_stamps_open(trace, access_streams[i]);
 	if (!has_methods && qt_has_stream(trace, QT_STREAM_DEXLIST))
@@ -180,7 +180,7 @@ qt_survey(struct qt_trace *trace, struct qt_survey *survey)
 	settle_totals(&surveyor);
 	check_header(&surveyor);
 
-	for (size_t i = 0; i < COUNT_OF(access_streams); i++)
+	for (size_t i = 0; i < countof(access_streams); i++)
 		qt_stamps_close(surveyor.accesses[i]);
 	qt_insns_close(surveyor.insns);
 	qt_blocks_close(surveyor.blocks);
@@ -196,5 +196,5 @@ qt_survey_state(const struct qt_trace *trace, enum qt_stream stream)
 	if (is_damaged(trace, stream))
 		return "damaged";
 	/* Instructions have no closing mark, so only the end of the blocks shows them whole. */
-	return stream == QT_STREAM_INSN && is_damaged(trace, QT_STREAM_BB) ? NULL : "ok";
+	return stream == QT_STREAM_INSN && is_damaged(trace, QT_STREAM_BB) ? nullptr : "ok";
 }

@@ -14,7 +14,7 @@ struct qt_survey {
  * Afterwards qt_header works, and qt_extent covers each stream up to its end or damage. Returns
  * false after reporting a stream that cannot be opened and that the totals need.
  */
-bool qt_survey(struct qt_trace *, struct qt_survey *) MUST_CHECK;
+[[nodiscard]] bool qt_survey(struct qt_trace *, struct qt_survey *);
 
 /* After the survey: "ok", "damaged", "absent", or NULL if that cannot be told. */
 const char *qt_survey_state(const struct qt_trace *, enum qt_stream);

@@ -75,7 +75,7 @@ qt_vector_at(const struct qt_target *target, uint64_t address)
 	for (size_t i = 0; i < target->vector_count; i++)
 		if (target->vectors[i].address == address)
 			return &target->vectors[i];
-	return NULL;
+	return nullptr;
 }
 
 /* 32-bit ARM Linux, as the Android emulator ran it. */

@@ -7,10 +7,7 @@ const struct qt_isa qt_isa_arm = { TEXT_LITERAL("arm"), 4, qt_arm_ending,
 const struct qt_isa qt_isa_thumb = { TEXT_LITERAL("thumb"), 2, qt_thumb_ending,
 	TEXT_LITERAL("\xe5\x46\x00\xbd") /* mov sp, ip; pop {pc} */ };
 
-#define FIXED(from, to, object, symbol) \
-	{ \
-		{ from, to }, TEXT_LITERAL(object), TEXT_LITERAL(symbol) \
-	}
+#define FIXED(from, to, object, symbol) { { from, to }, TEXT_LITERAL(object), TEXT_LITERAL(symbol) }
 
 /* The names are the ones that Android's own trace tools printed. */
 static const struct qt_fixed_range fixed_ranges[] = {
@@ -36,7 +33,7 @@ const struct qt_target qt_target_arm = {
 	.kernel_start = 0xbf000000,
 	.user_helpers = { 0xffff0500, 0xffff1000 }, /* the return from a signal, and atomic ops */
 	.fixed_ranges = fixed_ranges,
-	.fixed_range_count = COUNT_OF(fixed_ranges),
+	.fixed_range_count = countof(fixed_ranges),
 	.vectors = vectors,
-	.vector_count = COUNT_OF(vectors),
+	.vector_count = countof(vectors),
 };

@@ -17,8 +17,8 @@ qt_target_of_program(unsigned elf_machine)
 		{ .address_digits = 16, .elf_machine = EM_X86_64, .kernel_start = UINT64_MAX },
 	};
 
-	for (size_t i = 0; i < COUNT_OF(targets); i++)
+	for (size_t i = 0; i < countof(targets); i++)
 		if (targets[i].elf_machine == elf_machine)
 			return &targets[i];
-	return NULL;
+	return nullptr;
 }

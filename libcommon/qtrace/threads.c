@@ -33,7 +33,7 @@ new_memory(struct qt_threads *threads, const struct qt_memory *original)
 {
 	struct qt_memory *const memory = arena_allocate(&threads->arena, sizeof(*memory));
 
-	if (original != NULL) {
+	if (original != nullptr) {
 		*memory = *original;
 		memory->mappings = sym_space_copy(original->mappings);
 		memory->symbols = sym_space_copy(original->symbols);
@@ -84,8 +84,8 @@ qt_threads_open(struct qt_trace *trace, enum qt_keeping keeping)
 {
 	struct qt_events *const events = qt_events_open(trace);
 
-	if (events == NULL)
-		return NULL;
+	if (events == nullptr)
+		return nullptr;
 
 	struct qt_threads *const threads = allocate(1, sizeof(*threads));
 
@@ -94,14 +94,14 @@ qt_threads_open(struct qt_trace *trace, enum qt_keeping keeping)
 	threads->lost_from = UINT64_MAX;
 	table_init(&threads->by_pid, sizeof(struct qt_thread *));
 	names_init(&threads->names);
-	threads->running = new_thread(threads, 0, NUMBER_NONE, new_memory(threads, NULL));
+	threads->running = new_thread(threads, 0, NUMBER_NONE, new_memory(threads, nullptr));
 	return threads;
 }
 
 void
 qt_threads_close(struct qt_threads *threads)
 {
-	if (threads == NULL)
+	if (threads == nullptr)
 		return;
 	for (size_t i = 0; i < threads->memory_count; i++) {
 		sym_space_free(threads->memories[i]->mappings);
@@ -122,9 +122,9 @@ named_thread(struct qt_threads *threads, const struct qt_event *event)
 {
 	struct qt_thread *const known = *slot_of_pid(threads, event->arg);
 
-	if (known != NULL)
+	if (known != nullptr)
 		return known;
-	return new_thread(threads, event->arg, event->time, new_memory(threads, NULL));
+	return new_thread(threads, event->arg, event->time, new_memory(threads, nullptr));
 }
 
 static struct qt_thread *
@@ -170,7 +170,7 @@ change_memory(struct qt_threads *threads, struct qt_memory *memory, const struct
 	const struct text name = names_intern(&threads->names, event->texts[0]);
 	const uint64_t file_offset = is_symbol ? 0 : event->file_offset;
 
-	if (!is_symbol && memory->program.bytes == NULL) {
+	if (!is_symbol && memory->program.bytes == nullptr) {
 		memory->program = name;
 		memory->program_start = event->start;
 	}
@@ -189,7 +189,7 @@ leave_memory(const struct qt_threads *threads, const struct qt_thread *thread)
 		return;
 	sym_space_free(memory->mappings);
 	sym_space_free(memory->symbols);
-	memory->mappings = memory->symbols = NULL;
+	memory->mappings = memory->symbols = nullptr;
 }
 
 static const struct qt_thread *
@@ -209,7 +209,7 @@ apply(struct qt_threads *threads, const struct qt_event *event)
 		return identify(threads, named_thread(threads, event), event);
 	case QT_EXEC: /* threads that shared the old memory keep it */
 		leave_memory(threads, running);
-		running->memory = new_memory(threads, NULL);
+		running->memory = new_memory(threads, nullptr);
 		running->memory->users = 1;
 		return identify(threads, running, event);
 	case QT_EXIT:
@@ -237,14 +237,14 @@ qt_threads_step(struct qt_threads *threads, uint64_t time, const struct qt_threa
 	if (threads->state == QT_DAMAGE && !threads->is_waiting)
 		threads->lost_from = threads->event.time;
 	if (threads->state != QT_RECORD || threads->is_waiting)
-		return NULL;
+		return nullptr;
 	threads->event.pid = threads->running->pid;
 
 	const struct qt_thread *const thread = apply(threads, &threads->event);
 
-	if (subject != NULL)
+	if (subject != nullptr)
 		*subject = thread;
-	if (threads->watcher != NULL)
+	if (threads->watcher != nullptr)
 		threads->watcher(threads->watcher_argument, &threads->event, thread);
 	return &threads->event;
 }
@@ -259,7 +259,7 @@ qt_threads_watch(struct qt_threads *threads, qt_event_watcher *watcher, void *ar
 uint64_t
 qt_threads_advance(struct qt_threads *threads, uint64_t time)
 {
-	while (qt_threads_step(threads, time, NULL) != NULL)
+	while (qt_threads_step(threads, time, nullptr) != nullptr)
 		continue;
 	return threads->is_waiting ? threads->event.time : UINT64_MAX;
 }
@@ -273,7 +273,7 @@ qt_threads_lost_from(const struct qt_threads *threads)
 const struct qt_thread *
 qt_threads_running(const struct qt_threads *threads)
 {
-	return threads->lost_from == UINT64_MAX ? threads->running : NULL;
+	return threads->lost_from == UINT64_MAX ? threads->running : nullptr;
 }
 
 const struct qt_thread *
@@ -282,13 +282,13 @@ qt_threads_find(const struct qt_threads *threads, uint64_t pid)
 	struct qt_thread *const *const thread = table_look_up(
 		&threads->by_pid, table_number_key(&pid));
 
-	return thread != NULL ? *thread : NULL;
+	return thread != nullptr ? *thread : nullptr;
 }
 
 const struct qt_thread *
 qt_thread_at(const struct qt_threads *threads, size_t index)
 {
-	return index < threads->count ? threads->all[index] : NULL;
+	return index < threads->count ? threads->all[index] : nullptr;
 }
 
 uint64_t

@@ -25,7 +25,7 @@ qt_trace_if(struct qt_trace *trace, bool is_open)
 	if (is_open)
 		return trace;
 	qt_close(trace);
-	return NULL;
+	return nullptr;
 }
 
 /* Where so many of the equal parts of a range end. */
@@ -63,7 +63,7 @@ qt_open_part(const char *path, struct selection *selection, struct report *repor
 
 	if (is_open)
 		qt_narrow_to_shard(trace, selection);
-	if (is_open && trace->storage->seek != NULL)
+	if (is_open && trace->storage->seek != nullptr)
 		trace->storage->seek(trace, selection->time);
 	return qt_trace_if(trace, is_open);
 }
@@ -85,9 +85,9 @@ qt_reopen(const struct qt_trace *original, struct report *report)
 void
 qt_close(struct qt_trace *trace)
 {
-	if (trace == NULL)
+	if (trace == nullptr)
 		return;
-	if (trace->storage != NULL)
+	if (trace->storage != nullptr)
 		trace->storage->close(trace);
 	qt_code_free(&trace->code);
 	free(trace->path);
@@ -122,7 +122,7 @@ void *
 qt_refuse(const struct qt_trace *trace, const char *reason)
 {
 	report_add(trace->report, STATUS_FAILED, "%s: %s", trace->path, reason);
-	return NULL;
+	return nullptr;
 }
 
 void

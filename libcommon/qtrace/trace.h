@@ -43,8 +43,8 @@ enum qt_stream {
 };
 
 /* The most words that a block may have, and the most bytes of all blocks together. */
-#define QT_BLOCK_LIMIT (UINT32_C(1) << 16)
-#define QT_CODE_LIMIT (UINT32_MAX / 2)
+constexpr uint32_t QT_BLOCK_LIMIT = UINT32_C(1) << 16;
+constexpr uint32_t QT_CODE_LIMIT = UINT32_MAX / 2;
 
 /* A block of code as the emulator translated it. */
 struct qt_code {

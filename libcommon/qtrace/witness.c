@@ -18,7 +18,7 @@ qt_witness_open(const struct qt_trace *trace)
 	struct qt_witness *const witness = allocate(1, sizeof(*witness));
 
 	witness->trace = qt_reopen(trace, &witness->unheard);
-	witness->lacks_code = witness->trace == NULL;
+	witness->lacks_code = witness->trace == nullptr;
 	return witness;
 }
 
@@ -38,10 +38,10 @@ qt_witness_objects(struct qt_witness *witness, uint64_t block, uint64_t address,
 		return false;
 	witness->lacks_code = !qt_code_load(witness->trace);
 
-	const struct qt_code *const code = witness->lacks_code ? NULL :
+	const struct qt_code *const code = witness->lacks_code ? nullptr :
 								 qt_code(witness->trace, block);
 
-	if (code == NULL)
+	if (code == nullptr)
 		return false;
 
 	const struct text ran = qt_code_bytes(witness->trace, code);

@@ -12,7 +12,7 @@ struct rec_archive_file {
 };
 
 /* Returns false after reporting why not. Of existing files, only archives may be replaced. */
-bool rec_archive_open(struct rec_archive_file *, const char *path, struct report *) MUST_CHECK;
+[[nodiscard]] bool rec_archive_open(struct rec_archive_file *, const char *path, struct report *);
 
 /* A qtz_sink, whose argument is the file. After a failure it does nothing. */
 void rec_archive_write(void *argument, struct text bytes);

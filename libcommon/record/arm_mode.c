@@ -5,7 +5,8 @@
 
 #include "base/memory.h"
 
-enum { HALFWORD = 2, ALWAYS = 0xe };
+constexpr int HALFWORD = 2;
+constexpr int ALWAYS = 0xe;
 
 struct rec_arm_modes {
 	csh arm, thumb;
@@ -27,7 +28,7 @@ rec_arm_modes_open(void)
 void
 rec_arm_modes_close(struct rec_arm_modes *modes)
 {
-	if (modes == NULL)
+	if (modes == nullptr)
 		return;
 	(void)cs_close(&modes->arm);
 	(void)cs_close(&modes->thumb);

@@ -9,7 +9,7 @@
 #include "qtrace/archive/records.h"
 #include "record/shared.h"
 
-enum { REC_ARM_WORD = 4 };
+constexpr int REC_ARM_WORD = 4;
 
 enum rec_arm_look { REC_LOOKS_ARM, REC_LOOKS_THUMB, REC_LOOKS_EITHER };
 

@@ -52,7 +52,7 @@ reason_to_stop(const struct rec_collector *collector)
 		return "QEMU translated more than 2^28 blocks";
 	if (collector->shared->stop == REC_FOREIGN_PIDS)
 		return "the program started a child in another PID namespace";
-	return collector->roster.count > 0 ? "recording was stopped while it still ran" : NULL;
+	return collector->roster.count > 0 ? "recording was stopped while it still ran" : nullptr;
 }
 
 void
@@ -63,7 +63,7 @@ rec_collector_close(struct rec_collector *collector, bool is_written)
 	collector->shared->stop = REC_NO_READER;
 	for (size_t i = 0; i < min_u64(collector->shared->lanes_used, REC_LANES); i++)
 		rec_wake(&collector->shared->lanes[i].wakings);
-	if (reason != NULL && is_written)
+	if (reason != nullptr && is_written)
 		report_add(collector->report, STATUS_OK, "not traced: the rest of the run; %s",
 			reason);
 	rec_roster_free(&collector->roster, collector->report);

@@ -12,4 +12,4 @@ struct rec_collector *rec_collector_open(
 void rec_collector_close(struct rec_collector *, bool is_written);
 
 /* Take what every thread has so far. Returns false once none is left, or recording has stopped. */
-bool rec_collect(struct rec_collector *) MUST_CHECK;
+[[nodiscard]] bool rec_collect(struct rec_collector *);

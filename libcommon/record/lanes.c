@@ -34,11 +34,11 @@ rec_shared_open(uint32_t elf_machine, bool wants_accesses, int *fd, struct repor
 
 	*fd = memfd_create("qt-record", 0);
 	if (*fd >= 0 && resize(*fd, sizeof(*shared)))
-		shared = mmap(NULL, sizeof(*shared), PROT_READ | PROT_WRITE, MAP_SHARED, *fd, 0);
+		shared = mmap(nullptr, sizeof(*shared), PROT_READ | PROT_WRITE, MAP_SHARED, *fd, 0);
 	if (shared == MAP_FAILED) {
 		report_add(report, STATUS_FAILED, "cannot map %zu MiB to share with QEMU: %s",
 			sizeof(*shared) >> 20, strerror(errno));
-		return NULL;
+		return nullptr;
 	}
 	shared->protocol = REC_PROTOCOL;
 	shared->machine = elf_machine;

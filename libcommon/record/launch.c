@@ -14,8 +14,8 @@ static const char plugin_from_tools[] = "../lib/tracetab/qt-record.so";
 static bool
 add_plugin_option(struct buffer *option, int shared_fd, struct report *report)
 {
-	char *const own_path = realpath("/proc/self/exe", NULL);
-	const struct text own = text_of(own_path != NULL ? own_path : "");
+	char *const own_path = realpath("/proc/self/exe", nullptr);
+	const struct text own = text_of(own_path != nullptr ? own_path : "");
 	char *const path = format_string(
 		"%.*s%s", (int)(own.length - path_base(own).length), own.bytes, plugin_from_tools);
 	const bool exists = access(path, R_OK) == 0;
@@ -37,7 +37,7 @@ spawn(struct rec_program *program, const char *plugin_option)
 {
 	const char *const start[] = { program->qemu, "-plugin", plugin_option, "-0",
 		program->words[0], "-L", program->root };
-	const size_t count = COUNT_OF(start) - (program->root != NULL ? 0 : 2);
+	const size_t count = countof(start) - (program->root != nullptr ? 0 : 2);
 	const char **const words = allocate(count + program->word_count + 1, sizeof(*words));
 
 	memcpy(words, start, count * sizeof(*words));
@@ -45,7 +45,7 @@ spawn(struct rec_program *program, const char *plugin_option)
 	words[count] = program->path;
 
 	const int error = posix_spawnp(
-		&program->pid, words[0], NULL, NULL, (char **)words, environ);
+		&program->pid, words[0], nullptr, nullptr, (char **)words, environ);
 
 	free(words);
 	return error;
@@ -54,7 +54,7 @@ spawn(struct rec_program *program, const char *plugin_option)
 bool
 rec_launch(struct rec_program *program, int shared_fd, struct report *report)
 {
-	struct buffer option = { 0 };
+	struct buffer option = {};
 	const bool has_plugin = add_plugin_option(&option, shared_fd, report);
 	const int error = has_plugin ? spawn(program, option.bytes) : 0;
 

@@ -22,9 +22,9 @@ record_file(struct rec_timeline *timeline, const struct sym_region *region, stru
 {
 	char *const path = format_string("%.*s", TEXT_FORMAT(region->name));
 	struct qt_event event = qt_blank_event(QT_MMAP, 0);
-	struct report unheard = { 0 };
-	struct image image = { 0 };
-	struct elf_file file = { 0 };
+	struct report unheard = {};
+	struct image image = {};
+	struct elf_file file = {};
 	struct stat info;
 
 	if (stat(path, &info) == 0 && S_ISREG(info.st_mode) && image_open(&image, path, &unheard) &&
@@ -48,9 +48,9 @@ visit(void *argument, const struct sym_region *region)
 	struct search *const search = argument;
 	const uint64_t base = search->guest_base;
 
-	if (search->path != NULL ? !text_is(region->name, search->path) :
-				   !range_holds((struct range){ region->start, region->end },
-					   search->host_address))
+	if (search->path != nullptr ? !text_is(region->name, search->path) :
+				      !range_holds((struct range){ region->start, region->end },
+					      search->host_address))
 		return;
 	search->found = (struct rec_mapping){
 		{ max_u64(region->start, base) - base, region->end - base },
@@ -59,14 +59,14 @@ visit(void *argument, const struct sym_region *region)
 	if (search->found.is_file)
 		record_file(search->timeline, region, search->found.range);
 	/* The program's first mapping is enough to tell which file it is. */
-	search->path = NULL;
+	search->path = nullptr;
 }
 
 static void
 search_maps(struct search *search, uint32_t pid)
 {
 	char *const path = format_string("/proc/%" PRIu32 "/maps", pid);
-	struct report unheard = { 0 };
+	struct report unheard = {};
 	struct cursor cursor;
 
 	if (cursor_open(&cursor, path, &unheard)) {
@@ -117,6 +117,6 @@ rec_mappings_unmap(struct rec_mappings *mappings, struct range range)
 	event.start = range.from;
 	event.end = min_u64(range.to, NUMBER_NONE - 1);
 	if (range.from < mappings->program_range.to && range.to > mappings->program_range.from)
-		mappings->program_range = (struct range){ 0 };
+		mappings->program_range = (struct range){};
 	rec_timeline_event(mappings->timeline, event);
 }

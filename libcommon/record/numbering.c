@@ -7,7 +7,7 @@
 #include "record/arm_mode.h"
 
 /* Threads translate at once, so the numbers can come out of order by about this much. */
-enum { DISORDER_LIMIT = REC_LANES * (REC_CODE_BYTES / sizeof(struct rec_translation)) };
+constexpr size_t DISORDER_LIMIT = REC_LANES * (REC_CODE_BYTES / sizeof(struct rec_translation));
 
 void
 rec_numbering_init(struct rec_numbering *numbering, uint32_t elf_machine, struct qtz_writer *writer)
@@ -65,7 +65,7 @@ write_code(const struct rec_numbering *numbering, const struct rec_translation *
 		block.code.isa = numbering->elf_machine == EM_AARCH64 ? &qt_isa_aarch64 :
 									&qt_isa_x86_64;
 	if (block.bytes.length == (size_t)block.code.insns * block.code.isa->word_size)
-		block.lengths = NULL;
+		block.lengths = nullptr;
 	qtz_write_code(numbering->writer, &block);
 }
 
@@ -95,7 +95,7 @@ rec_numbering_add(struct rec_numbering *numbering, const struct rec_translation 
 	numbering->by_translation = grow(numbering->by_translation, &numbering->capacity,
 		(size_t)translation->number + 1, sizeof(struct rec_block));
 	while (numbering->count <= translation->number)
-		numbering->by_translation[numbering->count++] = (struct rec_block){ 0 };
+		numbering->by_translation[numbering->count++] = (struct rec_block){};
 	numbering->by_translation[translation->number] = (struct rec_block){ *number,
 		translation->insns };
 	return true;

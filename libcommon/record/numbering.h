@@ -25,4 +25,4 @@ void rec_numbering_init(struct rec_numbering *, uint32_t elf_machine, struct qtz
 void rec_numbering_free(struct rec_numbering *);
 
 /* Returns false if the translation is malformed, or is past what an archive can hold. */
-bool rec_numbering_add(struct rec_numbering *, const struct rec_translation *) MUST_CHECK;
+[[nodiscard]] bool rec_numbering_add(struct rec_numbering *, const struct rec_translation *);

@@ -34,22 +34,22 @@ static char *
 search_path(const char *name)
 {
 	const char *const variable = getenv("PATH");
-	struct text rest = text_of(variable != NULL ? variable : "/usr/bin:/bin");
+	struct text rest = text_of(variable != nullptr ? variable : "/usr/bin:/bin");
 	struct text directory;
 
-	if (strchr(name, '/') != NULL)
-		return access(name, X_OK) == 0 ? realpath(name, NULL) : NULL;
+	if (strchr(name, '/') != nullptr)
+		return access(name, X_OK) == 0 ? realpath(name, nullptr) : nullptr;
 	while (text_split(&rest, ':', &directory)) {
 		char *const path = format_string("%.*s/%s",
 			TEXT_FORMAT(directory.length > 0 ? directory : text_of(".")), name);
-		char *const found = is_program(path) ? realpath(path, NULL) : NULL;
+		char *const found = is_program(path) ? realpath(path, nullptr) : nullptr;
 
 		free(path);
-		if (found != NULL)
+		if (found != nullptr)
 			return found;
 	}
 	errno = ENOENT;
-	return NULL;
+	return nullptr;
 }
 
 /* The path of its loader, or empty for a static program. */
@@ -58,7 +58,7 @@ loader_of(const struct elf_file *file, struct text content)
 {
 	GElf_Phdr segment;
 
-	for (int i = 0; gelf_getphdr(file->elf, i, &segment) != NULL; i++)
+	for (int i = 0; gelf_getphdr(file->elf, i, &segment) != nullptr; i++)
 		if (segment.p_type == PT_INTERP && segment.p_offset < content.length)
 			return (struct text){ content.bytes + segment.p_offset,
 				strnlen(content.bytes + segment.p_offset,
@@ -81,10 +81,10 @@ find_root(struct rec_program *program, const char *const roots[2], struct text l
 	struct report *report)
 {
 	if (loader.length == 0 || is_under("", loader) ||
-		(program->root != NULL ? is_under(program->root, loader) :
-					 getenv("QEMU_LD_PREFIX") != NULL))
+		(program->root != nullptr ? is_under(program->root, loader) :
+					    getenv("QEMU_LD_PREFIX") != nullptr))
 		return true;
-	for (size_t i = 0; program->root == NULL && i < 2 && roots[i] != NULL; i++) {
+	for (size_t i = 0; program->root == nullptr && i < 2 && roots[i] != nullptr; i++) {
 		if (is_under(roots[i], loader)) {
 			program->root = roots[i];
 			return true;
@@ -100,19 +100,19 @@ static bool
 examine(struct rec_program *program, const struct image *image, struct report *report)
 {
 	const struct text content = image_text(image);
-	struct elf_file file = { 0 };
-	const struct processor *processor = NULL;
+	struct elf_file file = {};
+	const struct processor *processor = nullptr;
 	bool is_good = false;
 
 	if (text_starts(content, ELFMAG) && elf_file_open(&file, image, program->path))
-		for (size_t i = 0; i < COUNT_OF(processors); i++)
+		for (size_t i = 0; i < countof(processors); i++)
 			if (file.header.e_machine == processors[i].elf_machine &&
 				file.header.e_ident[EI_CLASS] == processors[i].elf_class &&
 				file.header.e_ident[EI_DATA] == ELFDATA2LSB)
 				processor = &processors[i];
-	if (processor != NULL) {
+	if (processor != nullptr) {
 		program->elf_machine = processor->elf_machine;
-		if (program->qemu == NULL)
+		if (program->qemu == nullptr)
 			program->qemu = processor->qemu;
 		is_good = find_root(
 			program, processor->cross_roots, loader_of(&file, content), report);
@@ -129,14 +129,14 @@ examine(struct rec_program *program, const struct image *image, struct report *r
 bool
 rec_program_find(struct rec_program *program, struct report *report)
 {
-	struct image image = { 0 };
+	struct image image = {};
 
 	program->path = search_path(program->words[0]);
-	if (program->path == NULL)
+	if (program->path == nullptr)
 		report_add(report, STATUS_FAILED, "%s: %s", program->words[0], strerror(errno));
 
-	const bool is_good = program->path != NULL && image_open(&image, program->path, report) &&
-		examine(program, &image, report);
+	const bool is_good = program->path != nullptr &&
+		image_open(&image, program->path, report) && examine(program, &image, report);
 
 	image_close(&image);
 	return is_good;

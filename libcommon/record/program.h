@@ -21,7 +21,7 @@ struct rec_program {
 };
 
 /* Returns false after reporting why not. */
-bool rec_program_find(struct rec_program *, struct report *) MUST_CHECK;
+[[nodiscard]] bool rec_program_find(struct rec_program *, struct report *);
 void rec_program_free(struct rec_program *);
 
 /* Returns has_ended. */

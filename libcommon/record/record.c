@@ -7,7 +7,7 @@
 #include "record/signals.h"
 
 /* A thread's end rings no bell, so it is looked for this often. */
-enum { ROUND_MILLISECONDS = 20 };
+constexpr int ROUND_MILLISECONDS = 20;
 
 /* Whoever waits for the program to close a pipe must not wait for us. */
 static void
@@ -74,7 +74,7 @@ run(struct rec_program *program, struct rec_archive_file *file, bool wants_acces
 	struct rec_shared *const shared = rec_shared_open(
 		program->elf_machine, wants_accesses, &fd, report);
 
-	if (shared == NULL)
+	if (shared == nullptr)
 		return false;
 
 	bool has_started = rec_launch(program, fd, report);

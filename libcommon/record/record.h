@@ -7,5 +7,5 @@
  * Returns once the program and its traced children have ended, with its status set; or false, after
  * reporting why, if it could not be started. Signals to stop are passed on to it meanwhile.
  */
-bool rec_record(struct rec_program *, const char *archive_path, bool wants_accesses,
-	struct report *) MUST_CHECK;
+[[nodiscard]] bool rec_record(
+	struct rec_program *, const char *archive_path, bool wants_accesses, struct report *);

@@ -6,7 +6,7 @@
 
 #include "base/memory.h"
 
-enum { NAMED_EXECS = 5 };
+constexpr int NAMED_EXECS = 5;
 
 static struct rec_thread *
 find(const struct rec_roster *roster, uint32_t tid)
@@ -14,7 +14,7 @@ find(const struct rec_roster *roster, uint32_t tid)
 	for (size_t i = roster->count; i-- > 0;)
 		if (roster->threads[i].tid == tid)
 			return &roster->threads[i];
-	return NULL;
+	return nullptr;
 }
 
 static struct rec_thread *
@@ -30,8 +30,8 @@ enlist(struct rec_roster *roster, uint32_t tid, uint32_t tgid)
 void
 rec_roster_spawn(struct rec_roster *roster, uint32_t parent, uint32_t tid, uint32_t tgid)
 {
-	const struct rec_thread *const sibling = tid != tgid ? find(roster, parent) : NULL;
-	const uint64_t group_status = sibling != NULL ? sibling->group_status : NUMBER_UNKNOWN;
+	const struct rec_thread *const sibling = tid != tgid ? find(roster, parent) : nullptr;
+	const uint64_t group_status = sibling != nullptr ? sibling->group_status : NUMBER_UNKNOWN;
 	struct qt_event event = qt_blank_event(tid == tgid ? QT_FORK : QT_CLONE, 0);
 
 	event.arg = tid;
@@ -81,7 +81,7 @@ rec_roster_init(
 void
 rec_roster_free(struct rec_roster *roster, struct report *report)
 {
-	struct buffer paths = { 0 };
+	struct buffer paths = {};
 	size_t named = 0;
 
 	for (uint32_t id = 0; (id = table_next(&roster->exec_paths, id)) != 0; named++)
@@ -102,9 +102,9 @@ rec_roster_admit(struct rec_roster *roster, uint32_t tid, uint32_t tgid, uint32_
 {
 	struct rec_thread *thread = find(roster, tid);
 
-	if (thread == NULL) {
+	if (thread == nullptr) {
 		/* A thread's maker is in its process, and so cannot have died alone. */
-		if (forker == 0 || find(roster, forker) != NULL)
+		if (forker == 0 || find(roster, forker) != nullptr)
 			return false;
 		thread = enlist(roster, tid, tgid);
 	}
@@ -129,7 +129,7 @@ rec_roster_end(struct rec_roster *roster, uint32_t tid, const struct rec_ending 
 	struct rec_thread *const thread = find(roster, tid);
 	uint64_t status = 0;
 
-	if (thread == NULL)
+	if (thread == nullptr)
 		return;
 	if (ending->intent == REC_NO_INTENT) {
 		thread->state = REC_KILLED;

@@ -33,7 +33,8 @@ void rec_roster_free(struct rec_roster *, struct report *);
 void rec_roster_spawn(struct rec_roster *, uint32_t parent, uint32_t tid, uint32_t tgid);
 
 /* A thread has come for a lane. Returns false if it must wait for its parent to tell of it. */
-bool rec_roster_admit(struct rec_roster *, uint32_t tid, uint32_t tgid, uint32_t forker) MUST_CHECK;
+[[nodiscard]] bool rec_roster_admit(
+	struct rec_roster *, uint32_t tid, uint32_t tgid, uint32_t forker);
 
 void rec_roster_rename(struct rec_roster *, uint32_t tid, struct text name);
 

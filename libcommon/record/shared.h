@@ -12,34 +12,31 @@
 #include <linux/futex.h>
 #include <pthread.h>
 #include <stdatomic.h>
-#include <stdbool.h>
 #include <stdint.h>
 #include <sys/syscall.h>
 #include <time.h>
 #include <unistd.h>
 
-enum {
-	REC_PROTOCOL = 1,
-	REC_LANES = 1024,
-	REC_RING_WORDS = 1 << 20,
-	REC_CODE_BYTES = 1 << 18,
-	REC_MEMOS = 1 << 18,
-	REC_INSNS_LIMIT = 512, /* of a block, as in QEMU */
-	REC_INSN_LIMIT = 15,   /* bytes */
-	REC_TEXT_LIMIT = 100,
-	REC_CACHE_LINE = 64,
-	REC_PAGE = 4096,         /* the least of any guest */
-	REC_HOST_PAGE = 1 << 16, /* the most of any host */
-};
+constexpr int REC_PROTOCOL = 1;
+constexpr int REC_LANES = 1024;
+constexpr size_t REC_RING_WORDS = 1 << 20;
+constexpr size_t REC_CODE_BYTES = 1 << 18;
+constexpr int REC_MEMOS = 1 << 18;
+constexpr size_t REC_INSNS_LIMIT = 512; /* of a block, as in QEMU */
+constexpr size_t REC_INSN_LIMIT = 15;   /* bytes */
+constexpr size_t REC_TEXT_LIMIT = 100;
+constexpr int REC_CACHE_LINE = 64;
+constexpr int REC_PAGE = 4096;         /* the least of any guest */
+constexpr int REC_HOST_PAGE = 1 << 16; /* the most of any host */
 
 /*
  * A word of the ring is the number of a translation. Or it is an access by an instruction of the
  * last block: these bits and its index, and then two words of address, the low one first.
  */
-#define REC_ACCESS (UINT32_C(1) << 31)
-#define REC_STORE (UINT32_C(1) << 30)
-#define REC_TRANSLATIONS_LIMIT (UINT32_C(1) << 28)
-enum { REC_ACCESS_WORDS = 3 };
+constexpr uint32_t REC_ACCESS = UINT32_C(1) << 31;
+constexpr uint32_t REC_STORE = UINT32_C(1) << 30;
+constexpr uint32_t REC_TRANSLATIONS_LIMIT = UINT32_C(1) << 28;
+constexpr uint32_t REC_ACCESS_WORDS = 3;
 
 /* In the ring of code, this is followed by each instruction's length, their bytes, and the text. */
 struct rec_translation {
@@ -51,10 +48,8 @@ struct rec_translation {
 	uint32_t size;        /* with all that follows */
 };
 
-enum {
-	REC_TRANSLATION_LIMIT = sizeof(struct rec_translation) +
-		(size_t)REC_INSNS_LIMIT * (1 + REC_INSN_LIMIT) + REC_TEXT_LIMIT
-};
+constexpr size_t REC_TRANSLATION_LIMIT = sizeof(struct rec_translation) +
+	(size_t)REC_INSNS_LIMIT * (1 + REC_INSN_LIMIT) + REC_TEXT_LIMIT;
 
 /* A thread waits for the answer, which comes after all that any thread has run so far. */
 enum rec_request {
@@ -72,8 +67,8 @@ enum rec_intent { REC_NO_INTENT, REC_EXIT, REC_EXIT_GROUP, REC_EXEC };
 
 struct rec_lane {
 	/* The heads and tails count without wrapping at the size of their ring. */
-	_Alignas(REC_CACHE_LINE) _Atomic uint32_t head;
-	_Alignas(REC_CACHE_LINE) _Atomic uint32_t tail;
+	alignas(REC_CACHE_LINE) _Atomic uint32_t head;
+	alignas(REC_CACHE_LINE) _Atomic uint32_t tail;
 	_Atomic uint32_t code_head, code_tail;
 
 	_Atomic uint32_t is_taken;
@@ -92,7 +87,7 @@ struct rec_lane {
 };
 
 struct rec_rings {
-	_Alignas(REC_HOST_PAGE) uint32_t words[REC_RING_WORDS];
+	alignas(REC_HOST_PAGE) uint32_t words[REC_RING_WORDS];
 	uint8_t code[REC_CODE_BYTES];
 	char text[PATH_MAX]; /* of a request or an intent */
 };

@@ -25,7 +25,7 @@ on_signal(int number, siginfo_t *info, void *context)
 	const int saved_errno = errno;
 
 	(void)context;
-	if (target == NULL || target->has_ended)
+	if (target == nullptr || target->has_ended)
 		is_told_to_stop |= !sigismember(&ignored, number);
 	else if (!has_reached_program(number, info))
 		(void)kill(target->pid, number);
@@ -46,10 +46,10 @@ rec_signals_relay(const struct rec_program *program)
 
 	target = program;
 	(void)sigemptyset(&ignored);
-	for (size_t i = 0; i < COUNT_OF(relayed); i++)
+	for (size_t i = 0; i < countof(relayed); i++)
 		if (sigaction(relayed[i], &action, &former) == 0 && former.sa_handler == SIG_IGN)
 			(void)sigaddset(&ignored, relayed[i]);
-	(void)sigaction(SIGCHLD, &(struct sigaction){ .sa_handler = on_child }, NULL);
+	(void)sigaction(SIGCHLD, &(struct sigaction){ .sa_handler = on_child }, nullptr);
 	/* A failure to write must not leave the program on its own. */
 	(void)signal(SIGPIPE, SIG_IGN);
 	(void)signal(SIGXFSZ, SIG_IGN);
@@ -58,7 +58,7 @@ rec_signals_relay(const struct rec_program *program)
 void
 rec_signals_forget(void)
 {
-	target = NULL;
+	target = nullptr;
 }
 
 bool

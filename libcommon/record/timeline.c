@@ -9,7 +9,7 @@
 enum { LOADS, STORES, SIDES };
 
 /* The words come from another core's cache. Asking early saves a sixth of the time on them. */
-enum { WORDS_AHEAD = 512 };
+constexpr int WORDS_AHEAD = 512;
 
 struct accesses {
 	size_t count;
@@ -75,7 +75,7 @@ write_blocks(struct rec_timeline *timeline)
 	qtz_write_blocks(timeline->writer,
 		&(struct qt_start_batch){
 			count, timeline->recnum, timeline->times, timeline->blocks },
-		NULL);
+		nullptr);
 	timeline->recnum += count;
 	timeline->times[0] = timeline->times[count];
 	timeline->blocks[0] = timeline->blocks[count];

@@ -11,7 +11,7 @@ struct rec_timeline *rec_timeline_open(
 void rec_timeline_close(struct rec_timeline *);
 
 /* Learn of a translation, with all that follows it. Returns false if it is malformed. */
-bool rec_timeline_translate(struct rec_timeline *, const struct rec_translation *) MUST_CHECK;
+[[nodiscard]] bool rec_timeline_translate(struct rec_timeline *, const struct rec_translation *);
 
 /* What follows is this thread's. */
 void rec_timeline_turn_to(struct rec_timeline *, uint32_t tid);
@@ -23,5 +23,5 @@ void rec_timeline_event(struct rec_timeline *, struct qt_event);
  * Add the words of a ring from *tail to a head, and move *tail on. While the thread runs, more
  * accesses may follow its last block, so that is left. Returns false if the words are malformed.
  */
-bool rec_timeline_run(struct rec_timeline *, uint32_t tid, const uint32_t ring[REC_RING_WORDS],
-	uint32_t *tail, uint32_t head, bool is_running) MUST_CHECK;
+[[nodiscard]] bool rec_timeline_run(struct rec_timeline *, uint32_t tid,
+	const uint32_t ring[REC_RING_WORDS], uint32_t *tail, uint32_t head, bool is_running);

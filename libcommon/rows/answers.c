@@ -9,7 +9,7 @@ struct piece {
 	uint16_t address_digits; /* 0 if that number is decimal */
 };
 
-enum { LAST_PIECE = FILTER_SERIES_LIMIT };
+constexpr int LAST_PIECE = FILTER_SERIES_LIMIT;
 
 static void
 start_piece(struct answers *answers)
@@ -33,7 +33,7 @@ answers_init(struct answers *answers, const enum column series[FILTER_SERIES_LIM
 	unsigned address_digits, bool has_few_questions)
 {
 	answers->batch.count = answers->printed = 0;
-	answers->draft = (struct buffer){ 0 };
+	answers->draft = (struct buffer){};
 	answers->series = series;
 	answers->address_digits = address_digits;
 	memo_init(&answers->memo, has_few_questions);
@@ -79,7 +79,7 @@ answers_print(struct answers *answers, struct buffer *output)
 		if (unlikely(answer.length == 0))
 			break;
 		memo_look_ahead(&memo, batch->questions + i, count - i);
-		if (entry->uses != NULL)
+		if (entry->uses != nullptr)
 			++*entry->uses;
 
 		char *to = buffer_reserve(output,

@@ -8,7 +8,9 @@
 #include "rows/reader.h"
 #include "rows/value.h"
 
-enum { FILTER_KEYS_LIMIT = 3, FILTER_SERIES_LIMIT = 4, FILTER_ROWS = 256 };
+constexpr size_t FILTER_KEYS_LIMIT = 3;
+constexpr size_t FILTER_SERIES_LIMIT = 4;
+constexpr size_t FILTER_ROWS = 256;
 
 struct filter_rows {
 	size_t count;
@@ -44,7 +46,7 @@ void answers_init(struct answers *, const enum column series[FILTER_SERIES_LIMIT
 void answers_free(struct answers *);
 
 /* Print rows with their answers. Returns true if it stops at one that has none yet. */
-bool answers_print(struct answers *, struct buffer *output) MUST_CHECK;
+[[nodiscard]] bool answers_print(struct answers *, struct buffer *output);
 
 /* Add a value to the draft; or a gap, if it is a number of a series. */
 void answers_add_value(struct answers *, enum column, struct value);

@@ -10,12 +10,12 @@ argument_number(struct tool *tool, char letter, long long least, long long most,
 	const char *const argument = tool_option(tool, letter);
 	const char *problem;
 
-	if (argument == NULL)
+	if (argument == nullptr)
 		return usual;
 
 	const long long number = strtonum(argument, least, most, &problem);
 
-	if (problem != NULL)
+	if (problem != nullptr)
 		tool_fail(tool, "--%s %s: the number is %s",
 			options_find(tool->command, letter)->name, argument, problem);
 	return number;
@@ -27,7 +27,7 @@ argument_percent(struct tool *tool, char letter)
 	const char *const argument = tool_option(tool, letter);
 	char *end;
 
-	if (argument == NULL)
+	if (argument == nullptr)
 		return 0;
 
 	const double percent = strtod(argument, &end);

@@ -14,7 +14,8 @@ struct series {
 	const uint64_t *numbers;
 };
 
-enum { SERIES_LIMIT = 3, SHARED_LIMIT = 3 };
+constexpr size_t SERIES_LIMIT = 3;
+constexpr size_t SHARED_LIMIT = 3;
 
 struct batch {
 	size_t count;

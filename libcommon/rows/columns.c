@@ -14,7 +14,7 @@ column_name(enum column column)
 enum column
 column_named(struct text name)
 {
-	for (size_t i = COL_NONE + 1; i < COUNT_OF(names); i++)
+	for (size_t i = COL_NONE + 1; i < countof(names); i++)
 		if (text_equal_in_any_case(name, text_of(names[i])))
 			return (enum column)i;
 	return COL_NONE;

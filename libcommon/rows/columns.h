@@ -35,7 +35,8 @@
 enum column { COL_NONE, VOCABULARY(COLUMN_ID) };
 #undef COLUMN_ID
 
-enum { COLUMNS_LIMIT = 32, WEIGHTS_LIMIT = 4 };
+constexpr size_t COLUMNS_LIMIT = 32;
+constexpr size_t WEIGHTS_LIMIT = 4;
 
 /* Whether a column is printed without -f: never, always, or under -i. */
 enum column_use { EXTRA, DEFAULT, SAMPLED };

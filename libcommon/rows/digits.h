@@ -4,7 +4,7 @@
 #include "base/bytes.h"
 #include "base/compiler.h"
 
-enum { DIGITS_LIMIT = 20 };
+constexpr size_t DIGITS_LIMIT = 20;
 
 /* The eight decimal digits of a number below 10^8, one to a byte, the first in the lowest. */
 static ALWAYS_INLINE uint64_t
@@ -22,7 +22,7 @@ static ALWAYS_INLINE char *
 put_leading_digits(char *to, uint64_t number)
 {
 	const uint64_t digits = eight_digits(number);
-	const int zeros = __builtin_ctzll(digits | UINT64_C(1) << 56) / 8;
+	const int zeros = __builtin_ctzg(digits | UINT64_C(1) << 56) / 8;
 
 	store_le64(to, (digits | EACH_BYTE('0')) >> 8 * zeros);
 	return to + 8 - zeros;

@@ -2,7 +2,7 @@
 
 #include "base/number.h"
 
-enum { LONGEST_ESCAPE = 4 };
+constexpr int LONGEST_ESCAPE = 4;
 
 static const char letters[] = { ['\t'] = 't', ['\n'] = 'n', ['\r'] = 'r', ['\\'] = '\\' };
 
@@ -14,7 +14,7 @@ static size_t
 printable_sequence(const uint8_t *bytes, size_t left)
 {
 	static const uint32_t lowest[] = { [2] = 0xa0, [3] = 0x800, [4] = 0x10000 };
-	const size_t length = (size_t)__builtin_clz(~((uint32_t)bytes[0] << 24));
+	const size_t length = (size_t)__builtin_clzg(~((uint32_t)bytes[0] << 24));
 
 	if (length < 2 || length > 4 || length > left)
 		return 0;
@@ -103,7 +103,7 @@ take_escape(struct buffer *buffer, struct text text)
 {
 	const bool has_letter = text.length > 0 && text.bytes[0] != '\0';
 	const char *const letter = has_letter ? memchr(letters, text.bytes[0], sizeof(letters)) :
-						NULL;
+						nullptr;
 	uint64_t code;
 
 	if (text.length >= 3 && text.bytes[0] == 'x' &&
@@ -111,8 +111,8 @@ take_escape(struct buffer *buffer, struct text text)
 		buffer_add_byte(buffer, (char)code);
 		return text_after(text, 3);
 	}
-	buffer_add_byte(buffer, (char)(letter != NULL ? letter - letters : '\\'));
-	return text_after(text, letter != NULL);
+	buffer_add_byte(buffer, (char)(letter != nullptr ? letter - letters : '\\'));
+	return text_after(text, letter != nullptr);
 }
 
 void
@@ -122,7 +122,7 @@ unescape_field(struct buffer *buffer, struct text field)
 
 	while (text_split(&field, '\\', &plain)) {
 		buffer_add(buffer, plain);
-		if (field.bytes != NULL)
+		if (field.bytes != nullptr)
 			field = take_escape(buffer, field);
 	}
 }
@@ -142,7 +142,7 @@ escape_row_for_terminal(struct buffer *buffer, struct text row)
 
 	while (text_split(&row, '\t', &field)) {
 		escape_for_terminal(buffer, field);
-		if (row.bytes != NULL)
+		if (row.bytes != nullptr)
 			buffer_add_byte(buffer, '\t');
 	}
 }

@@ -21,9 +21,9 @@ filter_open(struct tool *tool, const struct filter_plan *plan)
 {
 	struct filter *const filter = allocate(1, sizeof(*filter));
 
-	if (plan->input == NULL)
+	if (plan->input == nullptr)
 		tool_refuse_terminal(tool);
-	filter->reader = plan->input != NULL ?
+	filter->reader = plan->input != nullptr ?
 		reader_adopt(plan->input, &tool->sink, &tool->report) :
 		tool_require(tool, reader_open("-", &tool->sink, &tool->report));
 	filter->sink = &tool->sink;
@@ -92,7 +92,7 @@ filter_read(struct filter *filter)
 			&filter->fields.choices[i], batch->keys[i]);
 	for (size_t i = 0; !all_plain && i < batch->count; i++)
 		read_odd_keys(filter, i);
-	return batch->count > 0 ? batch : NULL;
+	return batch->count > 0 ? batch : nullptr;
 }
 
 bool

@@ -45,7 +45,7 @@ struct filter_rows *filter_read(struct filter *);
  * Print those rows, up to one whose columns are not at hand, and give that one's index. Returns
  * false when all are printed.
  */
-bool filter_next_question(struct filter *, size_t *index) MUST_CHECK;
+[[nodiscard]] bool filter_next_question(struct filter *, size_t *index);
 
 /* That row's number in a column that the header names, or else NUMBER_UNKNOWN. */
 uint64_t filter_number(const struct filter *, enum column);

@@ -76,7 +76,7 @@ is_taken(const struct buffer *line, struct text name)
 static void
 add_new_name(struct buffer *line, struct text key_name, enum column column)
 {
-	struct buffer name = { 0 };
+	struct buffer name = {};
 
 	buffer_printf(&name, "%s", column_name(column));
 	for (unsigned attempt = 1; is_taken(line, buffer_text(&name)); attempt++) {
@@ -108,8 +108,8 @@ print_header(
 	struct tool *tool, const struct filter_fields *fields, size_t unmoved, size_t field_count)
 {
 	const size_t key_index = field_index(&fields->choices[fields->count - 1], field_count);
-	struct buffer key_name = { 0 };
-	struct buffer line = { 0 };
+	struct buffer key_name = {};
+	struct buffer line = {};
 
 	for (size_t i = 0; i < field_count; i++) {
 		add_old_name(&line, fields, unmoved, i);

@@ -15,4 +15,4 @@ struct filter_fields {
 void filter_read_header(struct tool *, struct reader *, struct filter_fields *);
 
 /* A key in any spelling that is allowed. "-" and "?" give NUMBER_UNKNOWN. */
-bool filter_parse_key(struct text, const struct filter_key *, uint64_t *key) MUST_CHECK;
+[[nodiscard]] bool filter_parse_key(struct text, const struct filter_key *, uint64_t *key);

@@ -158,7 +158,7 @@ grouping_read(struct grouping *grouping, const char *path, size_t side)
 	struct pass *const pass = allocate(1, sizeof(*pass));
 
 	pass->grouping = grouping;
-	pass->reader = tool_require(grouping->tool, reader_open(path, NULL, report));
+	pass->reader = tool_require(grouping->tool, reader_open(path, nullptr, report));
 	pass->first_sum = side * grouping->weight_count;
 	pass->convert = choose_decimal_converter();
 	pass->first_overflow_line = UINT64_MAX;

@@ -8,7 +8,7 @@
 #include "rows/header.h"
 #include "rows/sum.h"
 
-enum { GROUPING_WEIGHTS_LIMIT = 32 };
+constexpr size_t GROUPING_WEIGHTS_LIMIT = 32;
 
 struct key_field {
 	struct field_choice choice;

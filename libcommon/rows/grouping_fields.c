@@ -10,7 +10,7 @@ choose_key(struct tool *tool, struct text text)
 	const char *const slash = memrchr(text.bytes, '/', text.length);
 	uint64_t multiple = 0;
 
-	if (slash != NULL) {
+	if (slash != nullptr) {
 		const struct text number = text_after(text, (size_t)(slash + 1 - text.bytes));
 		const bool is_number = has_hex_prefix(number) ? parse_address(number, &multiple) :
 								parse_decimal(number, &multiple);
@@ -78,22 +78,22 @@ void
 grouping_init(struct grouping *grouping, struct tool *tool, const char *keys, const char *weights,
 	size_t sides)
 {
-	struct text rest = text_of(weights != NULL ? weights : column_name(COL_COUNT));
+	struct text rest = text_of(weights != nullptr ? weights : column_name(COL_COUNT));
 	struct text item;
 
 	*grouping = (struct grouping){ .tool = tool };
 	while (text_split(&rest, ',', &item)) {
 		if (grouping->weight_count == GROUPING_WEIGHTS_LIMIT)
-			tool_fail(tool, "-w: more than %d weights", GROUPING_WEIGHTS_LIMIT);
+			tool_fail(tool, "-w: more than %zu weights", GROUPING_WEIGHTS_LIMIT);
 		grouping->weights[grouping->weight_count++] = field_choose(tool, item);
 	}
-	if (keys != NULL) {
+	if (keys != nullptr) {
 		rest = text_of(keys);
 		grouping->keys = allocate(rest.length, sizeof(*grouping->keys));
 		while (text_split(&rest, ',', &item))
 			grouping->keys[grouping->key_count++] = choose_key(tool, item);
 	}
-	grouping->has_default_weight = weights == NULL;
+	grouping->has_default_weight = weights == nullptr;
 	table_init(&grouping->table, sides * grouping->weight_count * sizeof(struct sum));
 	name_columns(grouping, 0);
 }
@@ -130,7 +130,7 @@ check_same_keys(struct grouping *grouping, const struct reader *reader)
 {
 	struct buffer earlier = grouping->key_names;
 
-	grouping->key_names = (struct buffer){ 0 };
+	grouping->key_names = (struct buffer){};
 	name_columns(grouping, grouping->header.count);
 	if (!text_equal_in_any_case(buffer_text(&earlier), buffer_text(&grouping->key_names)))
 		tool_fail(grouping->tool,

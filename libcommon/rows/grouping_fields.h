@@ -4,6 +4,6 @@
 #include "rows/grouping.h"
 
 /* Look at the first line of an input, and resolve the names. Returns false if it has no lines. */
-bool grouping_read_header(struct grouping *, struct reader *) MUST_CHECK;
+[[nodiscard]] bool grouping_read_header(struct grouping *, struct reader *);
 
 bool grouping_is_weight(const struct grouping *, size_t index, size_t field_count);

@@ -6,7 +6,7 @@
 #include "rows/digits.h"
 #include "rows/grouping_fields.h"
 
-enum { NOT_CONVERTED = GROUPING_ROWS };
+constexpr int NOT_CONVERTED = GROUPING_ROWS;
 
 void
 key_maker_init(struct key_maker *maker, const struct grouping *grouping)
@@ -138,7 +138,7 @@ build(struct key_maker *maker, const struct row *row, size_t place)
 	}
 	if (built->length == start)
 		buffer_add(built, text_of("-\t"));
-	return NULL;
+	return nullptr;
 }
 
 /* The fields to be rounded are taken to be of one kind, that of the first row. */
@@ -166,7 +166,7 @@ build_all(struct key_maker *maker, const struct row rows[], size_t count, struct
 	for (size_t i = 0; i < count; i++) {
 		const size_t start = maker->built.length;
 
-		if (build(maker, &rows[i], i) != NULL)
+		if (build(maker, &rows[i], i) != nullptr)
 			return false;
 		keys[i].length = maker->built.length - start - 1;
 	}
@@ -203,8 +203,8 @@ key_maker_check(struct key_maker *maker, const struct row *row, struct reader *r
 
 	const struct key_field *const faulty = build(maker, row, NOT_CONVERTED);
 
-	if (faulty != NULL)
+	if (faulty != nullptr)
 		reader_complain(reader, row, field_index(&faulty->choice, row->field_count),
 			"a whole number or an address with 0x");
-	return faulty == NULL;
+	return faulty == nullptr;
 }

@@ -4,7 +4,7 @@
 #include "rows/grouping.h"
 #include "rows/quick.h"
 
-enum { GROUPING_ROWS = 128 };
+constexpr size_t GROUPING_ROWS = 128;
 
 struct key_maker {
 	const struct grouping *grouping;

@@ -3,7 +3,7 @@
 #include "base/number.h"
 #include "rows/sum.h"
 
-enum { QUOTE_LIMIT = 200 };
+constexpr size_t QUOTE_LIMIT = 200;
 
 struct field_choice
 field_choose(struct tool *tool, struct text text)
@@ -42,7 +42,7 @@ is_known_name(struct text name)
 
 	if (is_simple_name(name))
 		return true;
-	if (last != NULL &&
+	if (last != nullptr &&
 		parse_decimal(text_after(name, (size_t)(last + 1 - name.bytes)), &number))
 		name.length = (size_t)(last - name.bytes);
 	for (size_t i = 0; i < name.length; i++)
@@ -85,7 +85,7 @@ void
 header_free(struct header *header)
 {
 	arena_free(&header->arena);
-	*header = (struct header){ 0 };
+	*header = (struct header){};
 }
 
 int64_t

@@ -15,7 +15,9 @@
 #include "base/table.h"
 #include "rows/digits.h"
 
-enum { FIRST_MERGE = 1 << 13, SWEEP_ENTRIES = 1 << 13, SPARE_SHEETS = 16 };
+constexpr int FIRST_MERGE = 1 << 13;
+constexpr int SWEEP_ENTRIES = 1 << 13;
+constexpr int SPARE_SHEETS = 16;
 
 struct sheet {
 	struct ledger_entry *entries;
@@ -68,10 +70,10 @@ add_to_key(struct ledger *ledger, const struct value *value)
 	const size_t text_at = key->length + sizeof(uint32_t);
 
 	buffer_fill(key, 0, sizeof(uint32_t));
-	if (value != NULL && value->kind == VALUE_STACK) {
+	if (value != nullptr && value->kind == VALUE_STACK) {
 		buffer_add_byte(key, '\0');
 		buffer_add(key, (struct text){ (const char *)value, sizeof(*value) });
-	} else if (value != NULL) {
+	} else if (value != nullptr) {
 		value_add(key, *value, ledger->format->address_digits);
 	}
 	store_le32(key->bytes + text_at - sizeof(uint32_t), (uint32_t)(key->length - text_at));
@@ -90,7 +92,7 @@ struct ledger_entry
 ledger_spell(struct ledger *ledger, const struct batch *batch, size_t index)
 {
 	const struct layout *const layout = ledger->format->layout;
-	struct ledger_entry entry = { 0 };
+	struct ledger_entry entry = {};
 
 	ledger->key.length = 0;
 	for (size_t i = 0, weight = 0; i < layout->count; weight += ledger->is_weight[i++]) {
@@ -102,7 +104,7 @@ ledger_spell(struct ledger *ledger, const struct batch *batch, size_t index)
 		if (is_summed)
 			*(ledger->is_weight[i] ? &entry.weights[weight] :
 						 &entry.first) = value.number;
-		add_to_key(ledger, is_summed || batch_shares(batch, column) ? NULL : &value);
+		add_to_key(ledger, is_summed || batch_shares(batch, column) ? nullptr : &value);
 	}
 	entry.item_key = table_intern(&ledger->item_keys, buffer_text(&ledger->key));
 	return entry;
@@ -148,7 +150,7 @@ close_sheet(struct ledger *ledger, struct sheet *sheet)
 		ledger->spares[ledger->spare_count++] = *sheet;
 	else
 		free(sheet->entries);
-	*sheet = (struct sheet){ 0 };
+	*sheet = (struct sheet){};
 }
 
 void
@@ -261,18 +263,18 @@ ledger_turn_to(struct ledger *ledger, const struct batch *batch)
 	const struct layout *const layout = ledger->format->layout;
 
 	/* A sweep visits every open sheet, so there must be new entries to pay for it. */
-	if (ledger->is_over != NULL &&
+	if (ledger->is_over != nullptr &&
 		ledger->unswept_entries > SWEEP_ENTRIES + ledger->open_count / 2)
 		sweep(ledger, false);
 	ledger->key.length = 0;
 	store_le64(buffer_reserve(&ledger->key, sizeof(uint64_t)),
-		ledger->is_over != NULL ? batch->scope : 0);
+		ledger->is_over != nullptr ? batch->scope : 0);
 	ledger->key.length = sizeof(uint64_t);
 	for (size_t i = 0; i < layout->count; i++) {
 		const bool is_shared = batch_shares(batch, layout->columns[i]);
 		const struct value value = batch_field(batch, 0, layout->columns[i]);
 
-		add_to_key(ledger, is_shared ? &value : NULL);
+		add_to_key(ledger, is_shared ? &value : nullptr);
 	}
 	ledger->sheet = table_intern(&ledger->sheets, buffer_text(&ledger->key));
 }

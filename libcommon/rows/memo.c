@@ -2,13 +2,10 @@
 
 #include "base/memory.h"
 
-enum {
-	FIRST_ENTRIES = 1 << 9,
-	ENTRIES_LIMIT = 1 << 19,
-	TEXTS_LIMIT = 8 << 20,
-	ROOMY_SCALE = 32,
-
-};
+constexpr int FIRST_ENTRIES = 1 << 9;
+constexpr size_t ENTRIES_LIMIT = 1 << 19;
+constexpr size_t TEXTS_LIMIT = 8 << 20;
+constexpr int ROOMY_SCALE = 32;
 
 static size_t
 entries_size(const struct memo *memo)
@@ -20,7 +17,7 @@ void
 memo_init(struct memo *memo, bool is_roomy)
 {
 	*memo = (struct memo){ .mask = FIRST_ENTRIES - 1, .scale = is_roomy ? ROOMY_SCALE : 1 };
-	memo->entries = pages_resize(NULL, 0, entries_size(memo));
+	memo->entries = pages_resize(nullptr, 0, entries_size(memo));
 	buffer_grow(&memo->texts, 0);
 }
 
@@ -37,7 +34,7 @@ double_entries(struct memo *memo)
 	const struct memo old = *memo;
 
 	memo->mask = 2 * old.mask + 1;
-	memo->entries = pages_resize(NULL, 0, entries_size(memo));
+	memo->entries = pages_resize(nullptr, 0, entries_size(memo));
 	for (size_t i = 0; i <= old.mask; i++)
 		if (old.entries[i].length > 0)
 			*memo_find(memo, old.entries[i].key) = old.entries[i];

@@ -68,7 +68,10 @@ memo_text(const struct memo *memo, const struct memo_entry *entry)
 static ALWAYS_INLINE void
 memo_look_ahead(const struct memo *memo, const struct memo_key coming[], size_t count)
 {
-	enum { ENTRY_LEAD = 16, TEXT_LEAD = 8, CACHED_TEXTS = 1 << 20, CACHE_LINE = 64 };
+	constexpr size_t ENTRY_LEAD = 16;
+	constexpr size_t TEXT_LEAD = 8;
+	constexpr int CACHED_TEXTS = 1 << 20;
+	constexpr int CACHE_LINE = 64;
 
 	if (memo->texts.length < CACHED_TEXTS || count <= TEXT_LEAD)
 		return;

@@ -11,14 +11,14 @@ const struct tool_option option_append = { 'f', "fields", "LIST",
 	"columns to append; +a,b adds to the defaults", OPTION_LIST };
 const struct tool_option option_columns = { 'f', "fields", "LIST",
 	"columns to print; +a,b adds to the defaults", OPTION_LIST };
-const struct tool_option option_compress = { 'z', "zstd", NULL, "compress the output with zstd",
+const struct tool_option option_compress = { 'z', "zstd", nullptr, "compress the output with zstd",
 	0 };
-const struct tool_option option_header = { 'H', "header", NULL, "print a header", 0 };
+const struct tool_option option_header = { 'H', "header", nullptr, "print a header", 0 };
 const struct tool_option option_interval = { 'i', "interval", "SECONDS",
 	"take a sample this often; ms and us work too", 0 };
 const struct tool_option option_kernel = { 'K', "kernel", "FILE",
 	"the kernel's symbols: any file that mapsym reads", 0 };
-const struct tool_option option_mangled = { 'm', "mangled", NULL, "keep names mangled", 0 };
+const struct tool_option option_mangled = { 'm', "mangled", nullptr, "keep names mangled", 0 };
 const struct tool_option option_pids = { 'p', "pid", "PIDS", "keep these threads, joined by commas",
 	OPTION_LIST };
 const struct tool_option option_real_time = { 't', "time", "FROM:TO",
@@ -27,18 +27,16 @@ const struct tool_option option_root = { 'r', "root", "DIR",
 	"where the recorded files are (default /)", 0 };
 const struct tool_option option_shard = { 'S', "shard", "I/N",
 	"keep the Ith of N equal parts of the time", OPTION_LONG_ONLY };
-const struct tool_option option_sum = { 's', "sum", NULL,
+const struct tool_option option_sum = { 's', "sum", nullptr,
 	"merge rows that agree in all but time and weights", 0 };
 const struct tool_option option_time = { 't', "time", "FROM:TO", "keep times from FROM up to TO",
 	0 };
 
-enum {
-	/* Added to the letter of a long option, to tell it from a short one. */
-	LONG = 256,
-	OPERAND = 1, /* with "-" before its letters, getopt_long returns the operands in their
-			places */
-	VERSION_LETTER = 2,
-};
+/* Added to the letter of a long option, to tell it from a short one. */
+constexpr int LONG = 256;
+constexpr int OPERAND = 1; /* with "-" before its letters, getopt_long returns the operands in their
+		places */
+constexpr int VERSION_LETTER = 2;
 
 struct getopt_tables {
 	char letters[2 * OPTIONS_LIMIT + 4];
@@ -51,20 +49,20 @@ build_tables(const struct command *command, struct getopt_tables *tables)
 	char *letter = stpcpy(tables->letters, command->takes_command ? "+:h" : "-:h");
 	struct option *name = tables->names;
 
-	*name++ = (struct option){ "help", no_argument, NULL, LONG + 'h' };
-	*name++ = (struct option){ "version", no_argument, NULL, LONG + VERSION_LETTER };
-	for (size_t i = 0; command->options[i] != NULL; i++) {
+	*name++ = (struct option){ "help", no_argument, nullptr, LONG + 'h' };
+	*name++ = (struct option){ "version", no_argument, nullptr, LONG + VERSION_LETTER };
+	for (size_t i = 0; command->options[i] != nullptr; i++) {
 		const struct tool_option *const option = command->options[i];
-		int has_argument = option->argument != NULL ? required_argument : no_argument;
+		int has_argument = option->argument != nullptr ? required_argument : no_argument;
 
 		if (option->flags & OPTION_ARGUMENT_OPTIONAL)
 			has_argument = optional_argument;
-		*name++ = (struct option){ option->name, has_argument, NULL,
+		*name++ = (struct option){ option->name, has_argument, nullptr,
 			LONG + option->letter };
 		if (option->flags & OPTION_LONG_ONLY)
 			continue;
 		*letter++ = option->letter;
-		if (option->argument != NULL)
+		if (option->argument != nullptr)
 			*letter++ = ':';
 	}
 }
@@ -72,10 +70,11 @@ build_tables(const struct command *command, struct getopt_tables *tables)
 const struct tool_option *
 options_find(const struct command *command, char letter)
 {
-	for (const struct tool_option *const *option = command->options; *option != NULL; option++)
+	for (const struct tool_option *const *option = command->options; *option != nullptr;
+		option++)
 		if ((*option)->letter == letter)
 			return *option;
-	return NULL;
+	return nullptr;
 }
 
 bool
@@ -92,25 +91,25 @@ store(struct tool *tool, const struct tool_option *option, const char *argument)
 	char *const earlier = *stored;
 
 	if (option->flags & OPTION_FOR_OPERAND) {
-		if (tool->operand_options[tool->operand_count] != NULL)
+		if (tool->operand_options[tool->operand_count] != nullptr)
 			tool_fail(tool, "--%s is given twice for one operand", option->name);
 		tool->operand_options[tool->operand_count] = argument;
 		return;
 	}
-	if (earlier != NULL && option->argument != NULL &&
+	if (earlier != nullptr && option->argument != nullptr &&
 		!(option->flags & (OPTION_LIST | OPTION_LINES)))
 		tool_fail(tool, "--%s is given twice", option->name);
-	if (argument != NULL && *argument == '\0')
+	if (argument != nullptr && *argument == '\0')
 		tool_fail(tool, "the argument of --%s is empty", option->name);
-	if (earlier != NULL && argument != NULL)
+	if (earlier != nullptr && argument != nullptr)
 		*stored = format_string(
 			"%s%c%s", earlier, option->flags & OPTION_LINES ? '\n' : ',', argument);
 	else
-		*stored = format_string("%s", argument != NULL ? argument : "");
+		*stored = format_string("%s", argument != nullptr ? argument : "");
 	free(earlier);
 }
 
-static _Noreturn void
+[[noreturn]] static void
 refuse(struct tool *tool, int problem, const char *word)
 {
 	const char *const name = tool->command->name;
@@ -127,13 +126,13 @@ refuse(struct tool *tool, int problem, const char *word)
 void
 options_parse(struct tool *tool, int argc, char **argv)
 {
-	struct getopt_tables tables = { 0 };
+	struct getopt_tables tables = {};
 	int got;
 
 	build_tables(tool->command, &tables);
 	tool->operands = allocate((size_t)argc, sizeof(*tool->operands));
 	tool->operand_options = allocate((size_t)argc, sizeof(*tool->operand_options));
-	while ((got = getopt_long(argc, argv, tables.letters, tables.names, NULL)) != -1) {
+	while ((got = getopt_long(argc, argv, tables.letters, tables.names, nullptr)) != -1) {
 		const char letter = (char)(got % LONG);
 
 		if (got == '?' || got == ':')
@@ -152,7 +151,7 @@ options_parse(struct tool *tool, int argc, char **argv)
 	}
 	while (optind < argc)
 		tool->operands[tool->operand_count++] = argv[optind++];
-	if (tool->operand_options[tool->operand_count] != NULL)
+	if (tool->operand_options[tool->operand_count] != nullptr)
 		tool_fail(tool, "%s: this must come before the operand that it is for",
 			tool->operand_options[tool->operand_count]);
 }

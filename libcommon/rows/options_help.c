@@ -1,7 +1,7 @@
 /* completions/help.awk reads this text, so its layout is an interface. */
 #include "rows/options.h"
 
-enum { HELP_INDENT = 24 };
+constexpr int HELP_INDENT = 24;
 
 static void
 add_option(struct buffer *text, const struct tool_option *option)
@@ -12,7 +12,7 @@ add_option(struct buffer *text, const struct tool_option *option)
 		buffer_printf(text, "      --%s", option->name);
 	else
 		buffer_printf(text, "  -%c, --%s", option->letter, option->name);
-	if (option->argument != NULL)
+	if (option->argument != nullptr)
 		buffer_printf(text, option->flags & OPTION_ARGUMENT_OPTIONAL ? "[=%s]" : "=%s",
 			option->argument);
 
@@ -25,7 +25,7 @@ add_option(struct buffer *text, const struct tool_option *option)
 static void
 add_shape(struct buffer *text, const struct command *command, const struct shape *shape)
 {
-	if (shape->name != NULL)
+	if (shape->name != nullptr)
 		buffer_printf(text, "\ncolumns of %s%s:\n", shape->name,
 			shape == command->shapes ? " (* by default)" : "");
 	else if (shape->letter == '\0')
@@ -41,20 +41,20 @@ add_shape(struct buffer *text, const struct command *command, const struct shape
 void
 options_help(const struct command *command, bool is_full, struct buffer *text)
 {
-	static const struct tool_option help = { 'h', "help", NULL, "print this help", 0 };
-	static const struct tool_option version = { 0, "version", NULL, "print the version",
+	static const struct tool_option help = { 'h', "help", nullptr, "print this help", 0 };
+	static const struct tool_option version = { 0, "version", nullptr, "print the version",
 		OPTION_LONG_ONLY };
 
 	buffer_printf(text, "usage: %s [options] %s\n%s\n", command->name, command->operands,
 		command->summary);
 	if (is_full) {
 		buffer_printf(text, "\noptions:\n");
-		for (const struct tool_option *const *option = command->options; *option != NULL;
+		for (const struct tool_option *const *option = command->options; *option != nullptr;
 			option++)
 			add_option(text, *option);
 		add_option(text, &help);
 		add_option(text, &version);
-		for (const struct shape *shape = command->shapes; shape->offers != NULL; shape++)
+		for (const struct shape *shape = command->shapes; shape->offers != nullptr; shape++)
 			if (shape->offers->column != COL_NONE)
 				add_shape(text, command, shape);
 	}

@@ -5,7 +5,7 @@ refuse_options(struct tool *tool, const struct shape *shape)
 {
 	const struct command *const command = tool->command;
 
-	for (const char *letter = shape->refused_options; letter != NULL && *letter != '\0';
+	for (const char *letter = shape->refused_options; letter != nullptr && *letter != '\0';
 		letter++)
 		if (tool_has(tool, *letter))
 			tool_fail(tool, "--%s does not go with %s%s",
@@ -28,7 +28,7 @@ static const struct column_offer *
 find_offer(struct tool *tool, const struct shape *shape, struct text name)
 {
 	enum column column = column_named(name);
-	struct buffer choices = { 0 };
+	struct buffer choices = {};
 
 	if (column == COL_FIRST && options_given(tool, &option_sum))
 		column = COL_TIME;
@@ -58,11 +58,11 @@ tool_choose_shape(struct tool *tool, size_t index)
 {
 	const struct shape *const shape = &tool->command->shapes[index];
 	const char *const list = tool_option(tool, 'f');
-	const bool has_defaults = list == NULL || *list == '+';
+	const bool has_defaults = list == nullptr || *list == '+';
 	const bool is_summing = options_given(tool, &option_sum);
 	const bool is_sampling = options_given(tool, &option_interval);
 	const struct column_offer count = { .column = COL_COUNT };
-	struct text rest = list != NULL ? text_of(list) : (struct text){ 0 };
+	struct text rest = list != nullptr ? text_of(list) : (struct text){};
 	struct text name;
 
 	refuse_options(tool, shape);
@@ -87,7 +87,7 @@ options_lay_out(struct tool *tool)
 	const struct shape *const shapes = tool->command->shapes;
 	size_t chosen = 0;
 
-	for (size_t i = 1; shapes[i].offers != NULL; i++)
+	for (size_t i = 1; shapes[i].offers != nullptr; i++)
 		if (tool_has(tool, shapes[i].letter))
 			chosen = i;
 	tool_choose_shape(tool, chosen);

@@ -14,7 +14,7 @@ parse_range(struct tool *tool, const struct tool_option *option,
 	struct text to = text_of(argument);
 	struct text from;
 
-	if (!text_split(&to, ':', &from) || to.bytes == NULL ||
+	if (!text_split(&to, ':', &from) || to.bytes == nullptr ||
 		(from.length > 0 && !parse(text_trim(from), &range.from)) ||
 		(to.length > 0 && !parse(text_trim(to), &range.to)))
 		tool_fail(tool, "-%c %s: give %s %s; either may be left out", option->letter,
@@ -58,8 +58,8 @@ parse_shard(struct tool *tool)
 	uint64_t count;
 
 	if (!text_split(&second, '/', &first) || !parse_decimal(text_trim(first), &index) ||
-		second.bytes == NULL || !parse_decimal(text_trim(second), &count) || index == 0 ||
-		index > count || count > UINT32_MAX)
+		second.bytes == nullptr || !parse_decimal(text_trim(second), &count) ||
+		index == 0 || index > count || count > UINT32_MAX)
 		tool_fail(tool, "--shard %s: give I/N, with I from 1 to N", argument);
 	tool->selection.shard = (uint32_t)index;
 	tool->selection.shard_count = (uint32_t)count;

@@ -19,7 +19,7 @@ header_field(const void *record, enum column column)
 	const struct output *const output = record;
 
 	return value_string(
-		column_name(column == COL_TIME && output->summer != NULL ? COL_FIRST : column));
+		column_name(column == COL_TIME && output->summer != nullptr ? COL_FIRST : column));
 }
 
 static void
@@ -61,14 +61,14 @@ output_row(struct output *output, field_getter *field, const void *record)
 void
 output_batch(struct output *output, const struct batch *batch)
 {
-	if (output->summer != NULL) {
+	if (output->summer != nullptr) {
 		summer_add_batch(output->summer, batch);
-	} else if (batch->items == NULL) {
+	} else if (batch->items == nullptr) {
 		for (size_t i = 0; i < batch->count; i++)
 			print_row(&output->format, batch->field,
 				&(struct batch_row){ batch->source, i });
 	} else {
-		if (output->stencil == NULL)
+		if (output->stencil == nullptr)
 			output->stencil = stencil_open(&output->format, batch);
 		stencil_print(output->stencil, batch);
 	}
@@ -77,6 +77,6 @@ output_batch(struct output *output, const struct batch *batch)
 void
 output_keep_scopes_apart(struct output *output, scope_test *is_over, const void *argument)
 {
-	if (output->summer != NULL)
+	if (output->summer != nullptr)
 		summer_keep_scopes_apart(output->summer, is_over, argument);
 }

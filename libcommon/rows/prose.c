@@ -55,7 +55,7 @@ find_base(struct text before)
 	else if (text_ends(before, "+"))
 		before.length -= text_ends(before, "(+") ? 2 : 1;
 	else
-		return (struct text){ 0 };
+		return (struct text){};
 
 	size_t start = before.length;
 
@@ -95,7 +95,7 @@ find_mentions(struct prose *prose, struct text *base)
 	struct filter_rows *const batch = &prose->answers.batch;
 
 	for (size_t start = prose->copied, end;
-		start < text.length && batch->count < FILTER_ROWS && base->bytes == NULL;
+		start < text.length && batch->count < FILTER_ROWS && base->bytes == nullptr;
 		start = (size_t)max_u64(end, start + 1)) {
 		const size_t row = batch->count;
 
@@ -110,10 +110,10 @@ find_mentions(struct prose *prose, struct text *base)
 
 		const struct text name = find_base((struct text){ text.bytes, start });
 
-		if (name.bytes != NULL && row > 0)
+		if (name.bytes != nullptr && row > 0)
 			return;
 		*base = name;
-		prose->was_offset = name.bytes != NULL;
+		prose->was_offset = name.bytes != nullptr;
 		prose->ends[row] = (uint32_t)(end - prose->copied);
 		prose->answers.rows[batch->count++] = (struct row){ .text = text.bytes +
 				prose->copied,
@@ -130,7 +130,7 @@ prose_read(struct prose *prose, struct text *base)
 	struct filter_rows *const batch = &prose->answers.batch;
 
 	batch->count = prose->answers.printed = 0;
-	*base = (struct text){ 0 };
+	*base = (struct text){};
 	for (find_mentions(prose, base); batch->count == 0; find_mentions(prose, base)) {
 		buffer_add(&sink->buffer, text_after(prose->lines, prose->copied));
 		sink_poll(sink);
@@ -138,7 +138,7 @@ prose_read(struct prose *prose, struct text *base)
 		prose->copied = 0;
 		prose->was_offset = false;
 		if (prose->lines.length == 0)
-			return NULL;
+			return nullptr;
 	}
 	return batch;
 }
@@ -176,5 +176,5 @@ prose_answer(struct prose *prose, field_getter *field, const void *record)
 	}
 	if (last != COL_NONE)
 		buffer_add_byte(note, '>');
-	answers_keep(&prose->answers, NULL);
+	answers_keep(&prose->answers, nullptr);
 }

@@ -19,5 +19,5 @@ void prose_close(struct prose *);
 struct filter_rows *prose_read(struct prose *, struct text *base);
 
 /* As filter_next_question and filter_answer. */
-bool prose_next_question(struct prose *, size_t *index) MUST_CHECK;
+[[nodiscard]] bool prose_next_question(struct prose *, size_t *index);
 void prose_answer(struct prose *, field_getter *, const void *record);

@@ -3,7 +3,7 @@
 #include "base/cpu.h"
 #include "base/number.h"
 
-enum { DIGITS_AT_ONCE = 16 };
+constexpr int DIGITS_AT_ONCE = 16;
 
 /* From 1 to DIGITS_AT_ONCE digits, followed by SLACK, to a number or NUMBER_UNKNOWN. */
 typedef uint64_t digit_converter(struct text digits);

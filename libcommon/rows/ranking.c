@@ -11,12 +11,10 @@
 #include "base/memory.h"
 #include "base/number.h"
 
-enum {
-	SCORE_WORDS = 2,
-	KEY_BYTES_PER_WORD = 7,
-	INSERTION_LIMIT = 32,
-	PREFETCH_DISTANCE = 16,
-};
+constexpr size_t SCORE_WORDS = 2;
+constexpr int KEY_BYTES_PER_WORD = 7;
+constexpr size_t INSERTION_LIMIT = 32;
+constexpr int PREFETCH_DISTANCE = 16;
 
 struct item {
 	uint64_t word;
@@ -109,7 +107,7 @@ sort_by_radix(struct sorter *sorter, struct group group)
 {
 	struct item *const items = sorter->items + group.start;
 	uint64_t differing = 0;
-	uint32_t places[256] = { 0 };
+	uint32_t places[256] = {};
 
 	for (size_t i = 1; i < group.count; i++)
 		differing |= items[i].word ^ items[0].word;
@@ -118,11 +116,11 @@ sort_by_radix(struct sorter *sorter, struct group group)
 		return;
 	}
 
-	const int shift = 56 - __builtin_clzll(differing | 0x80);
+	const int shift = 56 - __builtin_clzg(differing | 0x80);
 
 	for (size_t i = 0; i < group.count; i++)
 		places[(uint8_t)(items[i].word >> shift)]++;
-	for (uint32_t digit = 0, start = 0; digit < COUNT_OF(places); digit++) {
+	for (uint32_t digit = 0, start = 0; digit < countof(places); digit++) {
 		const uint32_t count = places[digit];
 
 		push(sorter, (struct group){ group.start + start, count, group.depth, true });
@@ -156,9 +154,10 @@ ranking_make(const struct table *table, ranking_score *score, size_t limit, bool
 	const size_t size = (2 * table->count + 1) * sizeof(struct item);
 	const size_t count = (size_t)min_u64(table->count, limit);
 	const struct ranking ranking = { allocate(count, sizeof(uint32_t)), count };
-	struct sorter sorter = {
-		.table = table, .score = score, .limit = count, .items = pages_resize(NULL, 0, size)
-	};
+	struct sorter sorter = { .table = table,
+		.score = score,
+		.limit = count,
+		.items = pages_resize(nullptr, 0, size) };
 	uint32_t id = 0;
 
 	sorter.spare = sorter.items + table->count;

@@ -9,12 +9,10 @@
 #include "base/number.h"
 #include "rows/separators.h"
 
-enum {
-	/* Text and index together stay in the first-level cache. */
-	STRETCH_SIZE = 16 << 10,
-	LINE_LIMIT_MIB = 64,
-	QUOTE_LIMIT = 60,
-};
+/* Text and index together stay in the first-level cache. */
+constexpr size_t STRETCH_SIZE = 16 << 10;
+constexpr int LINE_LIMIT_MIB = 64;
+constexpr size_t QUOTE_LIMIT = 60;
 
 struct reader {
 	/* The stretch of whole lines that is being read. */
@@ -41,7 +39,7 @@ reader_open(const char *path, struct sink *sink, struct report *report)
 {
 	struct cursor cursor;
 
-	return cursor_open(&cursor, path, report) ? reader_adopt(&cursor, sink, report) : NULL;
+	return cursor_open(&cursor, path, report) ? reader_adopt(&cursor, sink, report) : nullptr;
 }
 
 struct reader *
@@ -50,7 +48,7 @@ reader_adopt(const struct cursor *cursor, struct sink *sink, struct report *repo
 	struct reader *const reader = allocate(1, sizeof(*reader));
 
 	reader->cursor = *cursor;
-	if (sink != NULL)
+	if (sink != nullptr)
 		sink_flush_before_waiting(sink, cursor->input);
 	reader->report = report;
 	reader->find_separators = choose_separator_finder();
@@ -74,7 +72,7 @@ index_size(const struct reader *reader)
 static void
 free_index(const struct reader *reader)
 {
-	if (reader->field_ends != NULL)
+	if (reader->field_ends != nullptr)
 		pages_free(reader->field_ends - 1, index_size(reader));
 }
 
@@ -109,14 +107,14 @@ is_foreign(struct cursor *cursor, size_t length)
 	struct text line;
 	const char *kind = kind_if_foreign(start);
 
-	if (kind == NULL && text_split(&rest, '\n', &line) && text_has(line, '\0'))
+	if (kind == nullptr && text_split(&rest, '\n', &line) && text_has(line, '\0'))
 		kind = kind_of_refused(start, KIND_ROWS,
 			"is binary data, not rows; qt-bb, qt-pid and qt-exc turn a trace into rows");
-	if (kind != NULL) {
+	if (kind != nullptr) {
 		cursor_fail(cursor, "%s", kind);
 		cursor->status = STATUS_FAILED;
 	}
-	return kind != NULL;
+	return kind != nullptr;
 }
 
 /* Bring whole lines, or the last one, into memory. Returns their length; 0 if there are no more. */
@@ -130,7 +128,7 @@ find_stretch(struct cursor *cursor)
 		const uint8_t *const newline = memrchr(
 			cursor->at + searched, '\n', length - searched);
 
-		if (newline != NULL)
+		if (newline != nullptr)
 			return (size_t)(newline + 1 - cursor->at);
 		searched = length;
 		if (searched > (size_t)LINE_LIMIT_MIB << 20) {
@@ -149,14 +147,14 @@ drop_carriage_returns(char *text, size_t length)
 {
 	const char *const end = text + length;
 	const char *found = memchr(text, '\r', length);
-	char *to = text + (found != NULL ? (size_t)(found - text) : length);
+	char *to = text + (found != nullptr ? (size_t)(found - text) : length);
 
-	while (found != NULL) {
+	while (found != nullptr) {
 		const char *const from = found[1] == '\n' ? found + 1 : found;
 
 		found = memchr(found + 1, '\r', (size_t)(end - found - 1));
 
-		const size_t kept = (size_t)((found != NULL ? found : end) - from);
+		const size_t kept = (size_t)((found != nullptr ? found : end) - from);
 
 		memmove(to, from, kept);
 		to += kept;
@@ -172,7 +170,7 @@ reserve_index(struct reader *reader, size_t length)
 	free_index(reader);
 	reader->index_capacity = 2 * (size_t)max_u64(length, STRETCH_SIZE);
 
-	uint32_t *const both = pages_resize(NULL, 0, index_size(reader));
+	uint32_t *const both = pages_resize(nullptr, 0, index_size(reader));
 
 	reader->field_ends = both + 1;
 	reader->row_ends = reader->field_ends + reader->index_capacity;
@@ -199,7 +197,7 @@ reader_read_text(struct reader *reader)
 	struct text line;
 
 	while (text_split(&rest, '\n', &line))
-		reader->lines_before += rest.bytes != NULL;
+		reader->lines_before += rest.bytes != nullptr;
 	return lines;
 }
 

@@ -37,7 +37,7 @@ size_t reader_read(struct reader *, struct row rows[], size_t limit);
 struct text reader_read_text(struct reader *);
 
 /* Look at the next row without using it up. Returns false if there is none. */
-bool reader_peek(struct reader *, struct row *) MUST_CHECK;
+[[nodiscard]] bool reader_peek(struct reader *, struct row *);
 
 /* Drop this row wherever it occurs. */
 void reader_set_header(struct reader *, const struct row *);

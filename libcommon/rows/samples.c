@@ -6,11 +6,9 @@
 #include "base/memory.h"
 #include "rows/output.h"
 
-enum {
-	CLOCKS_LIMIT = 2,
-	/* Each flush ends a zstd block, which costs more bytes than a small sample. */
-	FLUSH_PERIOD = MICROSECONDS / 2,
-};
+constexpr size_t CLOCKS_LIMIT = 2;
+/* Each flush ends a zstd block, which costs more bytes than a small sample. */
+constexpr int FLUSH_PERIOD = MICROSECONDS / 2;
 
 /* A row without its clocks, the columns that change with each sample. */
 struct kept_row {
@@ -72,7 +70,7 @@ row_at(struct samples *samples, size_t place)
 	while (unlikely(samples->row_count <= place)) {
 		samples->rows = grow(samples->rows, &samples->row_capacity, samples->row_count + 1,
 			sizeof(*samples->rows));
-		samples->rows[samples->row_count++] = (struct kept_row){ 0 };
+		samples->rows[samples->row_count++] = (struct kept_row){};
 	}
 	return &samples->rows[place];
 }

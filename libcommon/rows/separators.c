@@ -29,8 +29,8 @@ find(const char *text, size_t length, uint32_t *field_ends, uint32_t *row_ends, 
 
 		list(field_ends + fields, (uint32_t)at, separators);
 		list(row_ends + rows, fields, extract(newlines, separators));
-		fields += (uint32_t)__builtin_popcountll(separators);
-		rows += (uint32_t)__builtin_popcountll(newlines);
+		fields += (uint32_t)__builtin_popcountg(separators);
+		rows += (uint32_t)__builtin_popcountg(newlines);
 	}
 	return rows;
 }
@@ -55,7 +55,7 @@ static ALWAYS_INLINE void
 list_portable(uint32_t *list, uint32_t base, uint64_t bits)
 {
 	for (; bits != 0; bits &= bits - 1)
-		*list++ = base + (uint32_t)__builtin_ctzll(bits);
+		*list++ = base + (uint32_t)__builtin_ctzg(bits);
 }
 
 static ALWAYS_INLINE uint64_t
@@ -64,7 +64,7 @@ extract_portable(uint64_t bits, uint64_t mask)
 	uint64_t extracted = 0;
 
 	for (; bits != 0; bits &= bits - 1)
-		extracted |= UINT64_C(1) << __builtin_popcountll(mask & ((bits & -bits) - 1));
+		extracted |= UINT64_C(1) << __builtin_popcountg(mask & ((bits & -bits) - 1));
 	return extracted;
 }
 
@@ -121,7 +121,7 @@ list_avx512(uint32_t *list, uint32_t base, uint64_t bits)
 		0x1716151413121110, 0x1f1e1d1c1b1a1918, 0x2726252423222120, 0x2f2e2d2c2b2a2928,
 		0x3736353433323130, 0x3f3e3d3c3b3a3938);
 	__m512i positions = _mm512_maskz_compress_epi8(bits, zero_to_63);
-	int left = __builtin_popcountll(bits);
+	int left = __builtin_popcountg(bits);
 
 	do {
 		const __m512i sixteen = _mm512_cvtepu8_epi32(_mm512_castsi512_si128(positions));

@@ -5,7 +5,7 @@
 #include <stdint.h>
 
 /* Both lists need room for one element per byte, and this many more. */
-enum { SEPARATORS_SPARE = 64 };
+constexpr size_t SEPARATORS_SPARE = 64;
 
 /*
  * List the offsets of the tabs and newlines in field_ends, and in row_ends the places of the

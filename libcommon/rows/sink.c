@@ -12,16 +12,13 @@
 #include "base/report.h"
 #include "rows/stdout.h"
 
-enum {
+/* Rows pack as small as at the default level 3, and a third faster. */
+constexpr int PACKER_LEVEL = 1;
+/* These keep the compressor under 40 MB. */
+constexpr size_t PACKER_THREADS_LIMIT = 4;
+constexpr size_t PACKER_JOB_SIZE = 2 << 20;
 
-	/* Rows pack as small as at the default level 3, and a third faster. */
-	PACKER_LEVEL = 1,
-	/* These keep the compressor under 40 MB. */
-	PACKER_THREADS_LIMIT = 4,
-	PACKER_JOB_SIZE = 2 << 20,
-
-	CLOSING_SECONDS = 10,
-};
+constexpr int CLOSING_SECONDS = 10;
 
 /* There is one standard output, and the thread that waits for signals outlives the sink. */
 static struct packer {
@@ -50,7 +47,7 @@ pack(struct packer *packer, struct text rows, ZSTD_EndDirective directive)
 	} while (in.pos < in.size || (directive != ZSTD_e_continue && unwritten > 0));
 	if (directive == ZSTD_e_end) {
 		ZSTD_freeCCtx(packer->zstd);
-		packer->zstd = NULL;
+		packer->zstd = nullptr;
 	}
 }
 
@@ -65,14 +62,14 @@ await_signal(void *argument)
 	int signal_number;
 
 	if (sigwait(&packer->signals, &signal_number) != 0)
-		return NULL;
+		return nullptr;
 	(void)alarm(CLOSING_SECONDS);
 	pthread_mutex_lock(&packer->lock);
-	if (packer->zstd != NULL)
+	if (packer->zstd != nullptr)
 		pack(packer, text_of(""), ZSTD_e_end);
-	pthread_sigmask(SIG_UNBLOCK, &packer->signals, NULL);
+	pthread_sigmask(SIG_UNBLOCK, &packer->signals, nullptr);
 	die_of(signal_number);
-	return NULL;
+	return nullptr;
 }
 
 static void
@@ -81,7 +78,7 @@ divert_signals(struct packer *packer)
 	pthread_t thread;
 
 	stopping_signals(&packer->signals);
-	pthread_sigmask(SIG_BLOCK, &packer->signals, NULL);
+	pthread_sigmask(SIG_BLOCK, &packer->signals, nullptr);
 	if (!thread_start(&thread, await_signal, packer))
 		errx(STATUS_FAILED, "cannot start a thread");
 	pthread_detach(thread);
@@ -92,10 +89,10 @@ sink_compress(struct sink *sink, bool is_bulk)
 {
 	struct packer *const packer = sink->packer = &the_packer;
 
-	pthread_mutex_init(&packer->lock, NULL);
+	pthread_mutex_init(&packer->lock, nullptr);
 	packer->is_bulk = is_bulk;
 	packer->zstd = ZSTD_createCCtx();
-	if (packer->zstd == NULL)
+	if (packer->zstd == nullptr)
 		out_of_memory();
 	(void)ZSTD_CCtx_setParameter(packer->zstd, ZSTD_c_compressionLevel, PACKER_LEVEL);
 	(void)ZSTD_CCtx_setParameter(packer->zstd, ZSTD_c_checksumFlag, 1);
@@ -121,7 +118,7 @@ keep_rows_whole(struct packer *packer, size_t length, ZSTD_EndDirective directiv
 static void
 hand_over(struct sink *sink, ZSTD_EndDirective directive)
 {
-	if (sink->packer == NULL) {
+	if (sink->packer == nullptr) {
 		stdout_write(buffer_text(&sink->buffer));
 	} else {
 		directive = keep_rows_whole(sink->packer, sink->buffer.length, directive);

@@ -7,7 +7,7 @@
 #include "base/input.h"
 
 /* Large enough to make system calls cheap, small enough to stay in the cache. */
-enum { SINK_WRITE_SIZE = 128 << 10 };
+constexpr size_t SINK_WRITE_SIZE = 128 << 10;
 
 /* All zeros is a plain sink. */
 struct sink {

@@ -39,7 +39,7 @@ stack_speller_open(const struct stack_tree *tree, frame_namer *name, const void 
 void
 stack_speller_close(struct stack_speller *speller)
 {
-	if (speller == NULL)
+	if (speller == nullptr)
 		return;
 	table_free(&speller->frames);
 	buffer_free(&speller->frame_texts);
@@ -69,7 +69,7 @@ spell_frame(struct stack_speller *speller, uint32_t frame)
 		const struct text name = speller->name(speller->source, frame);
 
 		spelled->offset = texts->length;
-		if (name.bytes != NULL)
+		if (name.bytes != nullptr)
 			escape_field(texts, name, ';');
 		else
 			buffer_add_byte(texts, '?');

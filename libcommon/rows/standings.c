@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-enum { PREFETCH_DISTANCE = 16 };
+constexpr int PREFETCH_DISTANCE = 16;
 
 static struct sum
 first_weight(const struct sum sums[])
@@ -103,7 +103,7 @@ double
 standings_whole(const struct standings *standings)
 {
 	const struct table *const table = &standings->grouping->table;
-	struct sum whole = { 0 };
+	struct sum whole = {};
 
 	for (uint32_t id = 0; (id = table_next(table, id)) != 0;)
 		sum_add(&whole, sum_magnitude(first_weight(table_value(table, id))));

@@ -9,16 +9,15 @@
 
 #include "base/report.h"
 
-enum {
-	PIPE_SIZE = 1 << 20,
-	ROW_SECONDS = 1, /* that a signal waits for the end of a row, as the reader may be stuck */
-};
+constexpr size_t PIPE_SIZE = 1 << 20;
+constexpr int ROW_SECONDS =
+	1; /* that a signal waits for the end of a row, as the reader may be stuck */
 
 static const int stoppers[] = { SIGINT, SIGTERM, SIGHUP };
 static volatile sig_atomic_t is_writing;
 static volatile sig_atomic_t put_off_signal;
 
-static _Noreturn void
+[[noreturn]] static void
 fail_to_write(void)
 {
 	if (errno == EPIPE)
@@ -33,8 +32,8 @@ stopping_signals(sigset_t *set)
 	struct sigaction action;
 
 	sigemptyset(set);
-	for (size_t i = 0; i < COUNT_OF(stoppers); i++)
-		if (sigaction(stoppers[i], NULL, &action) == 0 && action.sa_handler != SIG_IGN)
+	for (size_t i = 0; i < countof(stoppers); i++)
+		if (sigaction(stoppers[i], nullptr, &action) == 0 && action.sa_handler != SIG_IGN)
 			sigaddset(set, stoppers[i]);
 }
 
@@ -67,10 +66,10 @@ prepare_for_long_output(void)
 	is_prepared = true;
 	(void)fcntl(STDOUT_FILENO, F_SETPIPE_SZ, PIPE_SIZE);
 	stopping_signals(&heeded);
-	for (size_t i = 0; i < COUNT_OF(stoppers); i++)
+	for (size_t i = 0; i < countof(stoppers); i++)
 		if (sigismember(&heeded, stoppers[i]))
 			(void)sigaction(stoppers[i],
-				&(struct sigaction){ .sa_handler = on_stopping_signal }, NULL);
+				&(struct sigaction){ .sa_handler = on_stopping_signal }, nullptr);
 }
 
 /* Returns how many bytes were written, which is 0 if a signal came first. */
@@ -97,9 +96,9 @@ stdout_write(struct text text)
 	while (text.length > 0) {
 		const char *const newline = put_off_signal != 0 ?
 			memchr(text.bytes, '\n', text.length) :
-			NULL;
+			nullptr;
 
-		if (newline != NULL)
+		if (newline != nullptr)
 			text.length = (size_t)(newline + 1 - text.bytes);
 		text = text_after(text, write_some(text));
 	}

@@ -13,13 +13,11 @@
 #include "rows/digits.h"
 #include "rows/memo.h"
 
-enum {
-	LOW_LIMIT = 1000,
-	HIGH_SIZE = 16,   /* digits */
-	SHARED_SIZE = 16, /* longer pieces than these are slower to copy */
-	ITEM_SIZE = 32,
-	ROWS_AT_ONCE = 256,
-};
+constexpr size_t LOW_LIMIT = 1000;
+constexpr size_t HIGH_SIZE = 16;   /* digits */
+constexpr size_t SHARED_SIZE = 16; /* longer pieces than these are slower to copy */
+constexpr size_t ITEM_SIZE = 32;
+constexpr int ROWS_AT_ONCE = 256;
 
 /* A layout's pattern is a string of these. */
 enum piece_kind { PIECE_NUMBER = 'n', PIECE_ADDRESS = 'a', PIECE_SHARED = 's', PIECE_ITEM = 'i' };
@@ -115,7 +113,7 @@ stencil_open(const struct row_format *format, const struct batch *batch)
 void
 stencil_close(struct stencil *stencil)
 {
-	if (stencil == NULL)
+	if (stencil == nullptr)
 		return;
 	for (size_t i = 0; i < stencil->piece_count; i++) {
 		memo_free(&stencil->pieces[i].memo);
@@ -160,7 +158,7 @@ make_ready(struct stencil *stencil, const struct batch *batch, size_t index)
 			rebase(stencil, piece, piece->numbers[index]);
 		if (stencil->pattern[i] == PIECE_ITEM && memo_find(&piece->memo, key)->length == 0)
 			memo_add(&piece->memo, key,
-				spell(stencil, piece, batch, index, &stencil->scratch), NULL);
+				spell(stencil, piece, batch, index, &stencil->scratch), nullptr);
 	}
 }
 
@@ -177,7 +175,7 @@ put_number(char *restrict to, const struct piece *piece, uint64_t number)
 	}
 	/* A series that creeps is worth a new base. One that leaps would need one in every row. */
 	if (low < 2 * (uint64_t)LOW_LIMIT && piece->base > 0)
-		return NULL;
+		return nullptr;
 	to = put_decimal(to, number);
 	*to = '\t';
 	return to + 1;
@@ -199,7 +197,8 @@ put_piece(char *to, const struct piece *piece, char kind, size_t index, struct m
 
 	const struct text text = memo_text(&piece->memo, memo_find(&piece->memo, key));
 
-	return likely(text.length > 0) ? copy_short(to, text.bytes, text.length, ITEM_SIZE) : NULL;
+	return likely(text.length > 0) ? copy_short(to, text.bytes, text.length, ITEM_SIZE) :
+					 nullptr;
 }
 
 /* Print rows until one is not ready. Returns its index. */
@@ -220,7 +219,7 @@ print_ready_rows(const struct stencil *stencil, const struct batch *batch, size_
 #pragma GCC unroll 5
 		for (size_t i = 0; i < piece_count; i++) {
 			to = put_piece(to, &stencil->pieces[i], pattern[i], index, key);
-			if (to == NULL)
+			if (to == nullptr)
 				goto not_ready;
 		}
 		to[-1] = '\n';

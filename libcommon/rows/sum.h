@@ -19,7 +19,7 @@ sum_of(uint64_t magnitude, bool is_negative)
 static inline void
 sum_add(struct sum *sum, struct sum term)
 {
-	sum->high += term.high + __builtin_add_overflow(sum->low, term.low, &sum->low);
+	sum->high += term.high + ckd_add(&sum->low, sum->low, term.low);
 }
 
 static inline struct sum
@@ -50,7 +50,7 @@ sum_fits(struct sum sum)
 double sum_approximate(struct sum);
 
 /* Up to 64 bits of digits, with an optional sign before them and spaces around them. */
-bool sum_parse(struct text, struct sum *) MUST_CHECK;
+[[nodiscard]] bool sum_parse(struct text, struct sum *);
 
 /* In decimal, or "?" if it does not fit. */
 void sum_print(struct buffer *, struct sum);

@@ -4,10 +4,10 @@
 #include "base/memory.h"
 #include "rows/ledger.h"
 
-enum { SLOTS = 1 << 16 };
+constexpr size_t SLOTS = 1 << 16;
 
 /* A batch is far shorter than this, so the 32 bits of a counter's rows do not overflow. */
-#define FLUSH_ROWS (UINT64_C(1) << 31)
+constexpr uint64_t FLUSH_ROWS = UINT64_C(1) << 31;
 
 /* All that the inner loop touches. */
 struct counter {
@@ -37,14 +37,14 @@ struct summer {
 
 	size_t used_count;
 	uint32_t used_slots[SLOTS];
-	_Alignas(64) struct counter counters[SLOTS];
+	alignas(64) struct counter counters[SLOTS];
 	struct spelling spellings[SLOTS];
 };
 
 struct summer *
 summer_open(const struct row_format *format)
 {
-	struct summer *const summer = pages_resize(NULL, 0, sizeof(*summer));
+	struct summer *const summer = pages_resize(nullptr, 0, sizeof(*summer));
 
 	summer->layout = format->layout;
 	summer->ledger = ledger_open(format);
@@ -85,7 +85,7 @@ flush_slot(struct summer *summer, size_t slot)
 		entry.weights[i] = i == summer->series_weight ? counter->series_total :
 								entry.weights[i] * counter->rows;
 	ledger_add(summer->ledger, &entry);
-	*counter = (struct counter){ 0 };
+	*counter = (struct counter){};
 }
 
 static void
@@ -128,7 +128,7 @@ static ALWAYS_INLINE void
 count_items(struct summer *summer, const struct batch *batch, bool has_weights)
 {
 	const uint64_t *const weights = has_weights ? batch->series[summer->weight_series].numbers :
-						      NULL;
+						      nullptr;
 	const uint32_t *const items = batch->items;
 
 	for (size_t i = 0, count = batch->count; i < count; i++) {
@@ -153,7 +153,7 @@ summer_add_batch(struct summer *summer, const struct batch *batch)
 		summer->scope = batch->scope;
 		summer->phase = batch->phase;
 	}
-	if (batch->items == NULL) {
+	if (batch->items == nullptr) {
 		for (size_t i = 0; i < batch->count; i++) {
 			const struct ledger_entry entry = ledger_spell(summer->ledger, batch, i);
 
@@ -176,7 +176,7 @@ summer_add_batch(struct summer *summer, const struct batch *batch)
 void
 summer_close(struct summer *summer)
 {
-	if (summer == NULL)
+	if (summer == nullptr)
 		return;
 	flush(summer);
 	ledger_close(summer->ledger);

@@ -9,10 +9,10 @@
 #include "rows/escape.h"
 #include "rows/options.h"
 
-static _Noreturn void
+[[noreturn]] static void
 stop_with_usage(struct tool *tool)
 {
-	struct buffer usage = { 0 };
+	struct buffer usage = {};
 
 	options_help(tool->command, false, &usage);
 	(void)fwrite(usage.bytes, 1, usage.length, stderr);
@@ -44,7 +44,7 @@ tool_start(const struct command *command, int argc, char **argv)
 	options_select(&tool);
 	if (options_given(&tool, &option_root))
 		check_directory(&tool, tool_option(&tool, option_root.letter));
-	if (command->shapes[0].offers != NULL && command->shapes[0].name == NULL)
+	if (command->shapes[0].offers != nullptr && command->shapes[0].name == nullptr)
 		options_lay_out(&tool);
 	if (options_given(&tool, &option_compress)) {
 		if (isatty(STDOUT_FILENO))
@@ -59,7 +59,7 @@ void
 tool_tell(struct tool *tool)
 {
 	struct text rest = buffer_text(&tool->report.messages);
-	struct buffer lines = { 0 };
+	struct buffer lines = {};
 	struct text message;
 
 	while (text_split(&rest, '\0', &message) && message.length > 0) {
@@ -84,7 +84,7 @@ tool_finish(struct tool *tool)
 	free(tool->selection.pids);
 	free(tool->operands);
 	free(tool->operand_options);
-	for (size_t i = 0; i < COUNT_OF(tool->options); i++)
+	for (size_t i = 0; i < countof(tool->options); i++)
 		free(tool->options[i]);
 	return (int)status;
 }
@@ -99,7 +99,7 @@ tool_stop(struct tool *tool)
 void *
 tool_require(struct tool *tool, void *opened)
 {
-	if (opened == NULL)
+	if (opened == nullptr)
 		tool_stop(tool);
 	return opened;
 }

@@ -38,7 +38,8 @@ struct shape {
 	const char *name; /* in place of letters, if the command calls tool_choose_shape itself */
 };
 
-enum { OPTIONS_LIMIT = 24, SHAPES_LIMIT = 10 };
+constexpr size_t OPTIONS_LIMIT = 24;
+constexpr size_t SHAPES_LIMIT = 10;
 
 struct command {
 	const char *name;
@@ -77,13 +78,13 @@ void tool_tell(struct tool *);
 int tool_finish(struct tool *);
 
 /* Stop, after something has been reported. */
-_Noreturn void tool_stop(struct tool *);
+[[noreturn]] void tool_stop(struct tool *);
 
 /* Stop here if something could not be opened, which has been reported. Else returns it. */
-void *tool_require(struct tool *, void *opened) __attribute__((returns_nonnull));
+[[gnu::returns_nonnull]] void *tool_require(struct tool *, void *opened);
 
 /* Stop with a message and status 2. */
-_Noreturn void tool_fail(struct tool *, const char *format, ...) PRINTF_LIKE(2);
+[[noreturn]] void tool_fail(struct tool *, const char *format, ...) PRINTF_LIKE(2);
 
 /* Call before reading standard input: if that is a terminal, stop with the usage and an example. */
 void tool_refuse_terminal(struct tool *);
@@ -97,5 +98,5 @@ tool_option(const struct tool *tool, char letter)
 static inline bool
 tool_has(const struct tool *tool, char letter)
 {
-	return tool_option(tool, letter) != NULL;
+	return tool_option(tool, letter) != nullptr;
 }

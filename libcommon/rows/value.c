@@ -10,7 +10,7 @@ add_items(struct buffer *buffer, struct value value, char separator)
 	for (size_t i = 0; i < value.length; i++) {
 		if (i > 0)
 			buffer_add_byte(buffer, separator);
-		if (value.words[i].bytes != NULL)
+		if (value.words[i].bytes != nullptr)
 			escape_field(buffer, value.words[i], separator);
 		else
 			buffer_add_byte(buffer, '?');

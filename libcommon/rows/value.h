@@ -82,7 +82,7 @@ value_signed(int64_t number)
 static inline struct value
 value_text(struct text text)
 {
-	if (text.bytes == NULL)
+	if (text.bytes == nullptr)
 		return value_unknown();
 	return (struct value){ VALUE_TEXT, (uint32_t)text.length, .bytes = text.bytes };
 }
@@ -90,7 +90,7 @@ value_text(struct text text)
 static inline struct value
 value_string(const char *string)
 {
-	return string != NULL ? value_text(text_of(string)) : value_unknown();
+	return string != nullptr ? value_text(text_of(string)) : value_unknown();
 }
 
 /* A list that is joined by spaces, such as a command line. */

@@ -7,7 +7,7 @@
 #include "sym/module_name.h"
 
 /* With more addresses than this, sorting the whole of a file is quicker. */
-enum { EXCERPTS_LIMIT = 8 };
+constexpr size_t EXCERPTS_LIMIT = 8;
 
 struct file {
 	const char *path;
@@ -95,7 +95,7 @@ sym_atlas_add(struct sym_atlas *atlas, const char *path, const uint64_t *load_ad
 {
 	struct sym_table *const table = sym_open(path, &atlas->options, atlas->report);
 
-	if (table == NULL)
+	if (table == nullptr)
 		return false;
 	atlas->files = grow(
 		atlas->files, &atlas->capacity, atlas->count + 1, sizeof(*atlas->files));
@@ -108,8 +108,8 @@ sym_atlas_add(struct sym_atlas *atlas, const char *path, const uint64_t *load_ad
 		.id = EXCERPTS_LIMIT + (uint32_t)atlas->count,
 		.ranges = sym_ranges(table),
 		.facts = sym_facts(table),
-		.bias = load_address != NULL ? *load_address - sym_facts(table)->link_base : 0,
-		.has_load_address = load_address != NULL,
+		.bias = load_address != nullptr ? *load_address - sym_facts(table)->link_base : 0,
+		.has_load_address = load_address != nullptr,
 	};
 	for (struct file *earlier = atlas->files; earlier < file; earlier++)
 		if (!check_overlap(atlas, earlier, file))
@@ -206,7 +206,7 @@ find_sources(const struct sym_atlas *atlas, struct sym_spot spots[], size_t coun
 	if (!(atlas->options.flags & (SYM_LINES | SYM_INLINES)))
 		return;
 	for (struct sym_spot *spot = spots; spot < spots + count; spot++) {
-		if (spot->table == NULL)
+		if (spot->table == nullptr)
 			continue;
 		spot->line = sym_find_line(spot->table, spot->looked_up);
 		if (atlas->options.flags & SYM_INLINES)
@@ -234,7 +234,7 @@ void
 sym_atlas_find_offset(
 	struct sym_atlas *atlas, struct text module, uint64_t offset, struct sym_spot *spot)
 {
-	const struct file *named = NULL;
+	const struct file *named = nullptr;
 	size_t namesakes = 0;
 
 	*spot = nowhere;

@@ -30,7 +30,8 @@ void sym_atlas_close(struct sym_atlas *);
  * Add a file at a load address, or for NULL where it was linked. Returns false after reporting that
  * it cannot be read, or overlaps another.
  */
-bool sym_atlas_add(struct sym_atlas *, const char *path, const uint64_t *load_address) MUST_CHECK;
+[[nodiscard]] bool sym_atlas_add(
+	struct sym_atlas *, const char *path, const uint64_t *load_address);
 
 /* Enough for every file. */
 unsigned sym_atlas_address_digits(const struct sym_atlas *);

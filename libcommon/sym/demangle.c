@@ -6,16 +6,14 @@
 #include "base/buffer.h"
 #include "sym/msvc/undecorate.h"
 
-enum {
-	/*
-	 * libiberty's own limit refuses real names of 1,200 bytes, so it is lifted. Its use of the
-	 * stack grows with the name, and this bounds it instead.
-	 */
-	MANGLED_LIMIT = 8 << 10,
-	/* Back-references let a short name expand exponentially. */
-	READABLE_LIMIT = 1 << 20,
-	OPTIONS = DMGL_PARAMS | DMGL_ANSI | DMGL_NO_RECURSE_LIMIT,
-};
+/*
+ * libiberty's own limit refuses real names of 1,200 bytes, so it is lifted. Its use of the
+ * stack grows with the name, and this bounds it instead.
+ */
+constexpr size_t MANGLED_LIMIT = 8 << 10;
+/* Back-references let a short name expand exponentially. */
+constexpr size_t READABLE_LIMIT = 1 << 20;
+constexpr int OPTIONS = DMGL_PARAMS | DMGL_ANSI | DMGL_NO_RECURSE_LIMIT;
 
 struct collector {
 	struct buffer readable;
@@ -70,7 +68,7 @@ without_default_version(struct text name)
 {
 	const char *const at = text_find(name, "@@");
 
-	if (at == NULL || at == name.bytes ||
+	if (at == nullptr || at == name.bytes ||
 		text_has(text_after(name, (size_t)(at - name.bytes)), ' '))
 		return name;
 	return (struct text){ name.bytes, (size_t)(at - name.bytes) };
@@ -81,7 +79,7 @@ sym_demangle(struct text name, enum sym_dialect dialect, struct arena *arena)
 {
 	const bool is_x86 = dialect == SYM_DIALECT_WINDOWS_X86;
 	const bool may_be_decorated = dialect >= SYM_DIALECT_WINDOWS || text_starts(name, "?");
-	struct collector collector = { 0 };
+	struct collector collector = {};
 
 	/* Rust's names on Windows x86 get the underscore of C names too. */
 	if ((dialect == SYM_DIALECT_MACH_O && name.length > 1 && name.bytes[0] == '_') ||

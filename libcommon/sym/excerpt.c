@@ -15,9 +15,9 @@ sym_excerpt(const struct sym_table *whole, struct range range)
 
 	/* It borrows everything but its entries and what is made from them. */
 	*excerpt = *whole;
-	excerpt->entries = NULL;
+	excerpt->entries = nullptr;
 	excerpt->entry_count = excerpt->entry_capacity = 0;
-	excerpt->arena = (struct arena){ 0 };
+	excerpt->arena = (struct arena){};
 	excerpt->is_excerpt = true;
 	table_init(&excerpt->readable_names, sizeof(struct text));
 

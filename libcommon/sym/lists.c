@@ -50,7 +50,7 @@ sym_list_inlined(struct sym_list *list, struct sym_table *table, uint32_t inline
 		inlined = sym_get_inline(table, inlined).caller) {
 		const struct text name = sym_get_inline(table, inlined).raw_name;
 
-		add(list, name.length > 0 ? sym_readable(table, name) : (struct text){ 0 });
+		add(list, name.length > 0 ? sym_readable(table, name) : (struct text){});
 	}
 	reverse(list);
 }
@@ -59,7 +59,7 @@ static struct text
 spell_call(struct sym_list *list, const struct sym_table *table, struct sym_line call)
 {
 	const struct text file = call.file != 0 ? sym_file_name(table, call.file) : text_of("?");
-	struct buffer text = { 0 };
+	struct buffer text = {};
 
 	buffer_add(&text, file);
 	if (call.line != 0)

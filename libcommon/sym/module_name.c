@@ -11,7 +11,7 @@ struct module_name {
 static const char *
 take_ending(struct text *name, const char *const endings[])
 {
-	for (; *endings != NULL; endings++) {
+	for (; *endings != nullptr; endings++) {
 		const struct text ending = text_of(*endings);
 
 		if (name->length > ending.length &&
@@ -21,21 +21,22 @@ take_ending(struct text *name, const char *const endings[])
 			return *endings;
 		}
 	}
-	return NULL;
+	return nullptr;
 }
 
 static struct module_name
 parse(struct text path)
 {
-	static const char *const of_symbols[] = { ".zst", ".map", ".sym", ".pdb", ".debug", NULL };
+	static const char *const of_symbols[] = { ".zst", ".map", ".sym", ".pdb", ".debug",
+		nullptr };
 	static const char *const of_programs[] = { ".exe", ".dll", ".sys", ".so", ".dylib", ".elf",
-		NULL };
+		nullptr };
 	struct text name = path_base(path);
 	const char *const version = text_find(name, ".so.");
 
-	if (version != NULL)
+	if (version != nullptr)
 		name.length = (size_t)(version - name.bytes) + strlen(".so");
-	while (take_ending(&name, of_symbols) != NULL)
+	while (take_ending(&name, of_symbols) != nullptr)
 		continue;
 
 	const char *const kind = take_ending(&name, of_programs);
@@ -57,7 +58,7 @@ sym_same_module(struct text a, struct text b)
 	const struct module_name other = parse(b);
 
 	if (one.stem.length != other.stem.length ||
-		(one.kind != NULL && other.kind != NULL && one.kind != other.kind))
+		(one.kind != nullptr && other.kind != nullptr && one.kind != other.kind))
 		return false;
 	for (size_t i = 0; i < one.stem.length; i++)
 		if (fold(one.stem.bytes[i]) != fold(other.stem.bytes[i]))

@@ -8,7 +8,7 @@
 #include "sym/formats/windows_program.h"
 #include "sym/source_table.h"
 
-enum { SIGN_WINDOW = 4096 };
+constexpr size_t SIGN_WINDOW = 4096;
 
 /* In the order in which they are tried. GNU ld's sign may be anywhere, so it is looked for last. */
 static const struct sym_format *const formats[] = {
@@ -43,8 +43,8 @@ static const struct {
 static const char *
 what_else(struct text start)
 {
-	for (size_t i = 0; i < COUNT_OF(strangers); i++)
-		if (text_find(start, strangers[i].sign) != NULL)
+	for (size_t i = 0; i < countof(strangers); i++)
+		if (text_find(start, strangers[i].sign) != nullptr)
 			return strangers[i].kind;
 	return start.length == 0 ?
 		"is empty" :
@@ -57,10 +57,10 @@ read_any_format(struct sym_table *table)
 	const struct text content = image_text(&table->image);
 	const struct text start = { content.bytes, (size_t)min_u64(content.length, SIGN_WINDOW) };
 	const char *const foreign = sym_format_elf.recognises(content) && !kind_is_core(start) ?
-		NULL :
+		nullptr :
 		kind_if_foreign(start);
 
-	for (size_t i = 0; foreign == NULL && i < COUNT_OF(formats); i++) {
+	for (size_t i = 0; foreign == nullptr && i < countof(formats); i++) {
 		if (!formats[i]->recognises(content))
 			continue;
 		if (!formats[i]->read(table))
@@ -71,7 +71,7 @@ read_any_format(struct sym_table *table)
 		return table->entry_count > 0 || table->report->status == STATUS_DAMAGED;
 	}
 	report_add(table->report, STATUS_FAILED, "%s: %s", table->path,
-		foreign != NULL ? foreign : what_else(start));
+		foreign != nullptr ? foreign : what_else(start));
 	return false;
 }
 
@@ -90,7 +90,7 @@ read_map_beside(struct sym_table *table)
 	const char *const program = table->path;
 	const uint32_t timestamp = windows_program_timestamp(image_text(&table->image));
 	char *const path = windows_program_map(program, table->report);
-	const bool is_read = path != NULL && open_image(table, path) && read_any_format(table);
+	const bool is_read = path != nullptr && open_image(table, path) && read_any_format(table);
 
 	free(path);
 	if (!is_read || table->timestamp == 0 || table->timestamp == timestamp)
@@ -121,11 +121,11 @@ sym_open(const char *path, const struct sym_options *options, struct report *rep
 		!(windows_program_recognises(image_text(&table->image)) ? read_map_beside(table) :
 									  read_any_format(table))) {
 		sym_close(table);
-		return NULL;
+		return nullptr;
 	}
 	if (!(options->flags & SYM_UNSETTLED))
 		sym_settle(table);
-	if (table->sources != NULL)
+	if (table->sources != nullptr)
 		sym_sources_settle(table);
 	return table;
 }
@@ -134,7 +134,7 @@ sym_open(const char *path, const struct sym_options *options, struct report *rep
 static void
 free_file(struct sym_table *table)
 {
-	if (table->close_reader != NULL)
+	if (table->close_reader != nullptr)
 		table->close_reader(table->reader_state);
 	sym_sources_close(table->sources);
 	image_close(&table->image);
@@ -147,7 +147,7 @@ free_file(struct sym_table *table)
 void
 sym_close(struct sym_table *table)
 {
-	if (table == NULL)
+	if (table == nullptr)
 		return;
 	if (!table->is_excerpt)
 		free_file(table);

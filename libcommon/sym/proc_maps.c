@@ -21,10 +21,10 @@ are_perms(struct text word)
 {
 	static const char choices[][3] = { "r-", "w-", "x-", "ps" };
 
-	for (size_t i = 0; i < word.length && i < COUNT_OF(choices); i++)
+	for (size_t i = 0; i < word.length && i < countof(choices); i++)
 		if (!text_has(text_of(choices[i]), word.bytes[i]))
 			return false;
-	return word.length == COUNT_OF(choices);
+	return word.length == countof(choices);
 }
 
 /* START-END PERMS OFFSET MAJOR:MINOR INODE NAME */
@@ -71,7 +71,7 @@ parse_key(struct text line, struct entry *entry)
 	if (!text_ends(key, ":"))
 		return false;
 	entry->key_count++;
-	for (size_t i = 0; i < COUNT_OF(wanted); i++) {
+	for (size_t i = 0; i < countof(wanted); i++) {
 		if (!text_equal(key, wanted[i].key))
 			continue;
 		if (!take_decimal(&line, &kilobytes) || kilobytes > INT64_MAX / 1024)
@@ -113,19 +113,19 @@ sym_proc_maps_read(struct text text, struct sym_origin origin,
 	void (*visit)(void *argument, const struct sym_region *), void *argument)
 {
 	struct text rest = text_skip_bom(text);
-	struct entry entry = { 0 };
+	struct entry entry = {};
 	size_t keys_before = 0;
 	size_t number = origin.first_line;
 	size_t bad_line = 0;
 	bool is_cut = false;
 	/* Blanks at the end are a part of a name, unless a terminal has padded every line. */
-	const bool is_padded = text_find(text, " [stack] ") != NULL;
+	const bool is_padded = text_find(text, " [stack] ") != nullptr;
 	struct text line;
 
 	for (; text_split(&rest, '\n', &line); number++) {
 		struct sym_region region;
 
-		is_cut = rest.bytes == NULL && !ends_well(line) && text_trim(line).length > 0;
+		is_cut = rest.bytes == nullptr && !ends_well(line) && text_trim(line).length > 0;
 		if (is_cut)
 			break;
 
@@ -146,14 +146,14 @@ sym_proc_maps_read(struct text text, struct sym_origin origin,
 
 	/* Every entry of smaps has the same keys, but for a Name that Android gives to some. */
 	const char *problem = entry.key_count + 1 < keys_before ? "file ends inside an entry" :
-								  NULL;
+								  nullptr;
 
 	if (is_cut)
 		problem = "the last line has no newline and may be cut, so it is left out";
 	if (bad_line != 0)
 		problem = "not a line of a memory map";
-	if (problem != NULL)
+	if (problem != nullptr)
 		report_add(origin.report, STATUS_DAMAGED, "%s: line %zu: %s", origin.name,
 			bad_line != 0 ? bad_line : number - !is_cut, problem);
-	return problem == NULL;
+	return problem == nullptr;
 }

@@ -19,7 +19,7 @@ static bool
 is_retired(const struct sym_table *table, struct text name)
 {
 	return table->dialect == SYM_DIALECT_PLAIN && text_has(name, '@') &&
-		text_find(name, "@@") == NULL;
+		text_find(name, "@@") == nullptr;
 }
 
 /* What an entry says about its address, before its name is looked at. More is better. */

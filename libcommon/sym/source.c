@@ -38,10 +38,10 @@ sym_sources_open(void)
 void
 sym_sources_close(struct sym_sources *sources)
 {
-	if (sources == NULL)
+	if (sources == nullptr)
 		return;
 	for (enum part part = 0; part < PART_COUNT; part++) {
-		for (size_t i = 0; sources->units != NULL && i < sources->unit_count; i++)
+		for (size_t i = 0; sources->units != nullptr && i < sources->unit_count; i++)
 			range_map_free(&sources->units[i].maps[part]);
 		free(sources->added[part].ranges);
 	}
@@ -131,9 +131,9 @@ sym_sources_settle(struct sym_table *table)
 {
 	struct sym_sources *const sources = table->sources;
 
-	if (sources->read_unit == NULL && sources->line_count == 0 && !sym_has_fault(table))
+	if (sources->read_unit == nullptr && sources->line_count == 0 && !sym_has_fault(table))
 		report_add(table->report, STATUS_OK, "%s: has no source lines", table->path);
-	if (sources->read_unit != NULL) {
+	if (sources->read_unit != nullptr) {
 		sources->units = allocate(sources->unit_count, sizeof(*sources->units));
 		range_map_build(&sources->unit_map, &sources->unit_ranges);
 		return;
@@ -149,7 +149,7 @@ static ALWAYS_INLINE uint32_t
 find(struct sym_table *table, enum part part, uint64_t address)
 {
 	struct sym_sources *const sources = table->sources;
-	const uint32_t number = sources->read_unit != NULL ?
+	const uint32_t number = sources->read_unit != nullptr ?
 		range_map_find(&sources->unit_map, address) :
 		0;
 
@@ -158,7 +158,7 @@ find(struct sym_table *table, enum part part, uint64_t address)
 
 	struct unit *const unit = &sources->units[number];
 
-	if (unlikely(!unit->is_read[part] && sources->read_unit != NULL)) {
+	if (unlikely(!unit->is_read[part] && sources->read_unit != nullptr)) {
 		sources->read_unit(sources->reader_argument, number, part == INLINES);
 		range_map_build(&unit->maps[part], &sources->added[part]);
 		unit->is_read[part] = true;
@@ -171,13 +171,13 @@ sym_find_line(struct sym_table *table, uint64_t address)
 {
 	const uint32_t index = find(table, LINES, address);
 
-	return index != RANGE_MAP_NONE ? table->sources->lines[index] : (struct sym_line){ 0 };
+	return index != RANGE_MAP_NONE ? table->sources->lines[index] : (struct sym_line){};
 }
 
 struct text
 sym_file_name(const struct sym_table *table, uint32_t file)
 {
-	return file != 0 ? table_key(&table->sources->files, file) : (struct text){ 0 };
+	return file != 0 ? table_key(&table->sources->files, file) : (struct text){};
 }
 
 uint32_t

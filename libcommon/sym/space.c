@@ -21,7 +21,7 @@ struct sym_space {
 struct sym_space *
 sym_space_copy(struct sym_space *space)
 {
-	if (space != NULL)
+	if (space != nullptr)
 		space->owners++;
 	return space;
 }
@@ -29,7 +29,7 @@ sym_space_copy(struct sym_space *space)
 void
 sym_space_free(struct sym_space *space)
 {
-	if (space == NULL || --space->owners > 0)
+	if (space == nullptr || --space->owners > 0)
 		return;
 	sym_space_free(space->lower);
 	sym_space_free(space->higher);
@@ -66,8 +66,8 @@ unshare_node(struct sym_space *node)
 static struct sym_space *
 join(struct sym_space *lower, struct sym_space *higher)
 {
-	if (lower == NULL || higher == NULL)
-		return lower != NULL ? lower : higher;
+	if (lower == nullptr || higher == nullptr)
+		return lower != nullptr ? lower : higher;
 	if (lower->priority > higher->priority) {
 		lower = unshare_node(lower);
 		lower->higher = join(lower->higher, higher);
@@ -82,8 +82,8 @@ join(struct sym_space *lower, struct sym_space *higher)
 static void
 split(struct sym_space *node, uint64_t address, struct sym_space **lower, struct sym_space **higher)
 {
-	if (node == NULL) {
-		*lower = *higher = NULL;
+	if (node == nullptr) {
+		*lower = *higher = nullptr;
 		return;
 	}
 	node = unshare_node(node);
@@ -103,12 +103,12 @@ static void
 replace(struct sym_space **space, uint64_t start, uint64_t end, struct sym_space *node)
 {
 	const struct sym_mapping *const last = sym_space_below(*space, end - 1);
-	struct sym_space *tail = NULL;
+	struct sym_space *tail = nullptr;
 	struct sym_space *lower;
 	struct sym_space *middle;
 	struct sym_space *higher;
 
-	if (last != NULL && last->end > end)
+	if (last != nullptr && last->end > end)
 		tail = new_node(&(struct sym_mapping){ end, last->end,
 			last->file_offset + (end - last->start), last->name, last->build_id });
 	split(*space, start, &lower, &middle);
@@ -131,18 +131,18 @@ sym_space_unmap(struct sym_space **space, uint64_t start, uint64_t end)
 {
 	const struct sym_mapping *const first = sym_space_above(*space, start);
 
-	if (start >= end || first == NULL || first->start >= end)
+	if (start >= end || first == nullptr || first->start >= end)
 		return false;
-	replace(space, start, end, NULL);
+	replace(space, start, end, nullptr);
 	return true;
 }
 
 const struct sym_mapping *
 sym_space_below(const struct sym_space *node, uint64_t address)
 {
-	const struct sym_mapping *found = NULL;
+	const struct sym_mapping *found = nullptr;
 
-	while (node != NULL) {
+	while (node != nullptr) {
 		const bool fits = node->mapping.start <= address;
 
 		found = fits ? &node->mapping : found;
@@ -154,9 +154,9 @@ sym_space_below(const struct sym_space *node, uint64_t address)
 const struct sym_mapping *
 sym_space_above(const struct sym_space *node, uint64_t address)
 {
-	const struct sym_mapping *found = NULL;
+	const struct sym_mapping *found = nullptr;
 
-	while (node != NULL) {
+	while (node != nullptr) {
 		const bool fits = node->mapping.end > address;
 
 		found = fits ? &node->mapping : found;

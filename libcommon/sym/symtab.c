@@ -11,7 +11,7 @@ sym_facts(const struct sym_table *table)
 bool
 sym_is_settled(const struct sym_table *table)
 {
-	return table->order != NULL;
+	return table->order != nullptr;
 }
 
 const struct range_map *
@@ -54,7 +54,7 @@ sym_readable(struct sym_table *table, struct text raw_name)
 	struct table *const names = &table->readable_names;
 	struct text *const name = table_value(names, table_intern(names, table_number_key(&place)));
 
-	if (name->bytes == NULL)
+	if (name->bytes == nullptr)
 		*name = sym_demangle(raw_name, table->dialect, &table->arena);
 	return *name;
 }
@@ -64,7 +64,7 @@ sym_name(struct sym_table *table, uint32_t id)
 {
 	const struct text raw_name = sym_get(table, id).raw_name;
 
-	return raw_name.length > 0 ? sym_readable(table, raw_name) : (struct text){ 0 };
+	return raw_name.length > 0 ? sym_readable(table, raw_name) : (struct text){};
 }
 
 uint32_t

@@ -8,7 +8,7 @@
 #include "base/report.h"
 #include "base/selection.h"
 
-#define SYM_NONE RANGE_MAP_NONE
+constexpr uint32_t SYM_NONE = RANGE_MAP_NONE;
 
 enum sym_flag {
 	SYM_CODE_ONLY = 1 << 0,         /* leave out data, where the format tells it from code */
@@ -98,5 +98,5 @@ const struct sym_segment *sym_segments(const struct sym_table *, size_t *count);
 struct text sym_file_bytes(const struct sym_table *, uint64_t file_offset);
 
 /* The link-time address of a byte of the file. Returns false if no segment loads it. */
-bool sym_address_of_offset(const struct sym_table *, uint64_t file_offset, uint64_t *address)
-	MUST_CHECK;
+[[nodiscard]] bool sym_address_of_offset(
+	const struct sym_table *, uint64_t file_offset, uint64_t *address);

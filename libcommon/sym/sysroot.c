@@ -41,7 +41,7 @@ binary_slot(const struct sym_sysroot *sysroot, uint32_t id)
 void
 sym_sysroot_close(struct sym_sysroot *sysroot)
 {
-	if (sysroot == NULL)
+	if (sysroot == nullptr)
 		return;
 	for (uint32_t id = 0; (id = table_next(&sysroot->binaries, id)) != 0;) {
 		sym_close((*binary_slot(sysroot, id))->table);
@@ -65,13 +65,13 @@ load(struct sym_sysroot *sysroot, struct sym_binary *binary, struct text path)
 		report_add(&binary->problem, STATUS_FAILED, "%s: not a regular file", file);
 	else
 		binary->table = sym_open(file, &sysroot->options, &binary->problem);
-	if (binary->table != NULL && sysroot->machine != 0 &&
+	if (binary->table != nullptr && sysroot->machine != 0 &&
 		sym_facts(binary->table)->elf_machine != sysroot->machine) {
 		report_free(&binary->problem);
 		report_add(&binary->problem, STATUS_FAILED,
 			"%s: not a binary for the recorded processor", file);
 		sym_close(binary->table);
-		binary->table = NULL;
+		binary->table = nullptr;
 	}
 	binary->path = arena_copy(&sysroot->arena, text_of(file)).bytes;
 	free(file);
@@ -84,7 +84,7 @@ sym_sysroot_binary(struct sym_sysroot *sysroot, struct text path)
 	struct sym_binary **const slot = binary_slot(
 		sysroot, table_intern(&sysroot->binaries, path));
 
-	if (*slot == NULL) {
+	if (*slot == nullptr) {
 		*slot = arena_allocate(&sysroot->arena, sizeof(**slot));
 		load(sysroot, *slot, path);
 	}
@@ -102,14 +102,14 @@ sym_warn_unnamed(struct report *report, const char *cause, uint64_t unnamed, str
 static void
 warn_of_stripped(const struct sym_sysroot *sysroot, struct sym_total total, struct report *report)
 {
-	const struct sym_binary *worst = NULL;
+	const struct sym_binary *worst = nullptr;
 	uint64_t unnamed = 0;
 	size_t files = 0;
 
 	for (uint32_t id = 0; (id = table_next(&sysroot->binaries, id)) != 0;) {
 		const struct sym_binary *const binary = *binary_slot(sysroot, id);
 
-		if (worst == NULL || binary->stripped_rows > worst->stripped_rows)
+		if (worst == nullptr || binary->stripped_rows > worst->stripped_rows)
 			worst = binary;
 		unnamed += binary->stripped_rows;
 		files += binary->stripped_rows > 0;
@@ -136,7 +136,7 @@ sym_sysroot_warn(const struct sym_sysroot *sysroot, struct sym_total total, stru
 		sym_warn_unnamed(
 			report, binary->problem.messages.bytes, binary->unnamed_rows, total);
 		sym_warn_unnamed(report, differs, binary->differing_rows, total);
-		if (binary->table != NULL)
+		if (binary->table != nullptr)
 			report_copy(report, &binary->problem);
 		free(differs);
 	}

@@ -17,7 +17,7 @@ enum sym_reach {
 };
 
 /* In place of a length: the name ends in a NUL. Not touching it saves reading it from the disk. */
-enum { SYM_C_STRING = (1 << 23) - 1 };
+constexpr int SYM_C_STRING = (1 << 23) - 1;
 
 /* A name as its file gives it. There may be millions, so this is packed into 32 bytes. */
 struct sym_entry {

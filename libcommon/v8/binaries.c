@@ -11,7 +11,7 @@ void
 v8_binaries_init(struct v8_binaries *binaries, const char *root, struct report *report)
 {
 	*binaries = (struct v8_binaries){
-		.sysroot = sym_sysroot_open(root != NULL ? root : "/", 0, SYM_CODE_ONLY),
+		.sysroot = sym_sysroot_open(root != nullptr ? root : "/", 0, SYM_CODE_ONLY),
 		.root = root,
 		.report = report,
 	};
@@ -46,7 +46,7 @@ add_map(struct v8_binaries *binaries, struct text argument)
 		(void)text_split(&rest, '=', &map.library);
 	map.path = rest.bytes;
 	map.table = sym_open(map.path, &options, binaries->report);
-	if (map.table == NULL)
+	if (map.table == nullptr)
 		return false;
 	binaries->maps = grow(
 		binaries->maps, &binaries->map_capacity, binaries->map_count + 1, sizeof(map));
@@ -99,10 +99,10 @@ bind_map(struct sym_table *table, const struct v8_extent *extent)
 	if (v8_fits_segments(table, extent))
 		return (struct v8_binding){ .table = table, .placing = V8_BY_FILE_OFFSET };
 	if (v8_has_code_segments(table))
-		return (struct v8_binding){ 0 };
+		return (struct v8_binding){};
 	if (v8_lies_inside(table, extent))
 		return (struct v8_binding){ .table = table, .placing = V8_ABSOLUTE };
-	return (struct v8_binding){ .table = v8_fits_relative(table, extent) ? table : NULL,
+	return (struct v8_binding){ .table = v8_fits_relative(table, extent) ? table : nullptr,
 		.placing = V8_RELATIVE };
 }
 
@@ -120,10 +120,10 @@ bind_logged_file(struct v8_binaries *binaries, const struct v8_extent *extent)
 	struct sym_binary *const binary = sym_sysroot_binary(binaries->sysroot, extent->path);
 	struct v8_binding binding = { .unnamed_ticks = &binary->unnamed_rows };
 
-	if (binary->table == NULL)
+	if (binary->table == nullptr)
 		return binding;
 	binding = bind_map(binary->table, extent);
-	if (binding.table == NULL)
+	if (binding.table == nullptr)
 		binding.unnamed_ticks = &binary->differing_rows;
 	return binding;
 }
@@ -140,19 +140,18 @@ v8_binaries_bind(struct v8_binaries *binaries, const struct v8_extent *extent,
 
 		const struct v8_binding binding = bind_map(map->table, extent);
 
-		map->is_used |= binding.table != NULL;
-		if (binding.table != NULL)
+		map->is_used |= binding.table != nullptr;
+		if (binding.table != nullptr)
 			return binding;
 	}
-	return is_file(extent->path) ? bind_logged_file(binaries, extent) :
-				       (struct v8_binding){ 0 };
+	return is_file(extent->path) ? bind_logged_file(binaries, extent) : (struct v8_binding){};
 }
 
 uint32_t
 v8_binding_find(const struct v8_binding *binding, const struct v8_extent *extent, uint64_t address,
 	uint64_t offset)
 {
-	if (binding->table == NULL)
+	if (binding->table == nullptr)
 		return SYM_NONE;
 	if (binding->placing == V8_ABSOLUTE)
 		address -= extent->slide;
@@ -173,5 +172,5 @@ v8_binaries_find_absolute(struct v8_binaries *binaries, uint64_t address, uint32
 			return &binaries->maps[i];
 		}
 	}
-	return NULL;
+	return nullptr;
 }

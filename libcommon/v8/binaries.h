@@ -37,7 +37,7 @@ void v8_binaries_init(struct v8_binaries *, const char *root, struct report *);
 void v8_binaries_free(struct v8_binaries *, uint64_t tick_count);
 
 /* From lines of "[PATH=]MAP". Returns false after reporting that a map cannot be read. */
-bool v8_binaries_add_maps(struct v8_binaries *, const char *lines) MUST_CHECK;
+[[nodiscard]] bool v8_binaries_add_maps(struct v8_binaries *, const char *lines);
 
 /* Load a library's symbols. The other libraries of its log may have first call on a map. */
 struct v8_binding v8_binaries_bind(struct v8_binaries *, const struct v8_extent *,

@@ -3,7 +3,7 @@
 #include <ctype.h>
 #include <fnmatch.h>
 
-enum { MATCHED_LIMIT = 255 };
+constexpr size_t MATCHED_LIMIT = 255;
 
 static const char *const names[V8_CATEGORY_COUNT] = {
 	[V8_OPTIMIZED] = "optimized",
@@ -141,7 +141,7 @@ first_word(struct text text)
 static void
 match_words(struct text rest, const char *lead, size_t *best)
 {
-	for (const char *found; (found = text_find(rest, lead)) != NULL;) {
+	for (const char *found; (found = text_find(rest, lead)) != nullptr;) {
 		rest = text_after(rest, (size_t)(found - rest.bytes) + strlen(lead));
 
 		const struct text word = first_word(rest);
@@ -159,7 +159,7 @@ before(struct text text, const char *string)
 	const char *const found = text_find(text, string);
 
 	return (struct text){ text.bytes,
-		found != NULL ? (size_t)(found - text.bytes) : text.length };
+		found != nullptr ? (size_t)(found - text.bytes) : text.length };
 }
 
 struct v8_native_hints
@@ -167,15 +167,16 @@ v8_native_hints(struct text name)
 {
 	/* All runtime functions have the same parameters, which say nothing about them. */
 	const struct text telling = before(name, "(int,");
-	size_t best = COUNT_OF(by_native_word);
+	size_t best = countof(by_native_word);
 
 	match_words(telling, runtime, &best);
 	match_words(telling, internal, &best);
 	return (struct v8_native_hints){
-		.topic = best < COUNT_OF(by_native_word) ? by_native_word[best].rule.category :
-							   V8_UNDECIDED,
-		.home = text_find(before(name, "("), "v8::") != NULL ? V8_RUNTIME : V8_NATIVE,
-		.is_entry = text_find(name, runtime) != NULL || text_find(name, "Builtin_") != NULL,
+		.topic = best < countof(by_native_word) ? by_native_word[best].rule.category :
+							  V8_UNDECIDED,
+		.home = text_find(before(name, "("), "v8::") != nullptr ? V8_RUNTIME : V8_NATIVE,
+		.is_entry = text_find(name, runtime) != nullptr ||
+			text_find(name, "Builtin_") != nullptr,
 	};
 }
 

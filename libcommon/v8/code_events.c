@@ -4,7 +4,7 @@
 #include "base/memory.h"
 #include "v8/event_records.h"
 
-enum { PASSING_PLACES = 1 << 13 };
+constexpr int PASSING_PLACES = 1 << 13;
 
 static const struct v8_place nowhere = { .symbol = TEXT_LITERAL(""),
 	.function = TEXT_LITERAL(""),
@@ -59,8 +59,8 @@ take_location(struct v8_events *events, struct text *rest, struct v8_event *even
 	struct buffer *const text = v8_event_buffer(events);
 
 	if (line != NUMBER_NONE && column != NUMBER_NONE) {
-		buffer_add(
-			text, event->place->file.bytes != NULL ? event->place->file : text_of("?"));
+		buffer_add(text,
+			event->place->file.bytes != nullptr ? event->place->file : text_of("?"));
 		buffer_printf(text, ":%" PRIu64 ":%" PRIu64, line, column);
 	}
 	event->location = buffer_text(text);
@@ -70,7 +70,7 @@ take_location(struct v8_events *events, struct text *rest, struct v8_event *even
 enum v8_reading
 v8_read_code(struct v8_events *events, const struct v8_record *record, struct v8_event *event)
 {
-	if (record->code == NULL)
+	if (record->code == nullptr)
 		return V8_OTHER_RECORD;
 	/* All code is described here, dead or alive, so the descriptions are not kept for long. */
 	if (events->passing_places.by_key.count == PASSING_PLACES) {
@@ -98,7 +98,7 @@ split_inlining(struct v8_events *events, struct text rest, struct v8_event *even
 	if (!text_starts(rest, "<") || !text_ends(rest, ">") || text_is(rest, "<unknown>"))
 		return;
 	rest = (struct text){ rest.bytes + 1, rest.length - 2 };
-	for (const char *end; (end = text_find(rest, joint)) != NULL; count++) {
+	for (const char *end; (end = text_find(rest, joint)) != nullptr; count++) {
 		events->calls = grow(
 			events->calls, &events->call_capacity, count + 1, sizeof(rest));
 		events->calls[count] = (struct text){ rest.bytes, (size_t)(end - rest.bytes) };
@@ -131,7 +131,7 @@ v8_read_deopt(struct v8_events *events, const struct v8_record *record, struct v
 	if (!v8_take_number(&rest, &event->time) || !v8_take_number(&rest, &event->size))
 		return V8_BAD_RECORD;
 	/* That was all in 2014. */
-	if (rest.bytes == NULL)
+	if (rest.bytes == nullptr)
 		return V8_GOOD_RECORD;
 	if (!v8_take_address(&rest, &event->address) || !v8_take_number_or_none(&rest, &inlining) ||
 		!v8_take_number_or_none(&rest, &event->offset) ||
@@ -153,7 +153,7 @@ take_ic_state(struct text *rest, struct text *state)
 
 	const uint8_t letter = (uint8_t)state->bytes[0];
 
-	if (letter < COUNT_OF(ic_states) && ic_states[letter] != NULL)
+	if (letter < countof(ic_states) && ic_states[letter] != nullptr)
 		*state = text_of(ic_states[letter]);
 	return true;
 }
@@ -193,8 +193,8 @@ v8_read_ic(struct v8_events *events, const struct v8_record *record, struct v8_e
 	struct text rest = record->fields;
 
 	if (!text_ends(kind, "IC") ||
-		(text_find(kind, "Load") == NULL && text_find(kind, "Store") == NULL &&
-			text_find(kind, "Keyed") == NULL && !text_starts(kind, "Define")))
+		(text_find(kind, "Load") == nullptr && text_find(kind, "Store") == nullptr &&
+			text_find(kind, "Keyed") == nullptr && !text_starts(kind, "Define")))
 		return V8_OTHER_RECORD;
 	*event = (struct v8_event){ .time = NUMBER_UNKNOWN, .type = kind };
 	return v8_good_if(take_pointer(&rest, &event->address) &&
@@ -212,7 +212,7 @@ v8_read_map(struct v8_events *events, const struct v8_record *record, struct v8_
 
 	if (!text_is(record->kind, "map"))
 		return V8_OTHER_RECORD;
-	*event = (struct v8_event){ 0 };
+	*event = (struct v8_event){};
 	return v8_good_if(text_split(&rest, ',', &event->event) &&
 		v8_take_number(&rest, &event->time) && take_pointer(&rest, &event->from) &&
 		take_pointer(&rest, &event->to) && take_pointer(&rest, &event->address) &&
@@ -227,7 +227,7 @@ v8_read_library(struct v8_events *events, const struct v8_record *record, struct
 	const struct sym_mapping *const library = record->library;
 
 	(void)events;
-	if (library == NULL)
+	if (library == nullptr)
 		return V8_OTHER_RECORD;
 	*event = (struct v8_event){ .time = NUMBER_NONE,
 		.address = library->start,

@@ -15,9 +15,9 @@ RB_GENERATE_INTERNAL(v8_code_tree, v8_code, links, by_start, __attribute__((unus
 struct v8_code *
 v8_codemap_below(const struct v8_codemap *map, uint64_t address)
 {
-	struct v8_code *found = NULL;
+	struct v8_code *found = nullptr;
 
-	for (struct v8_code *code = RB_ROOT(&map->tree); code != NULL;) {
+	for (struct v8_code *code = RB_ROOT(&map->tree); code != nullptr;) {
 		const bool fits = code->start <= address;
 
 		found = fits ? code : found;
@@ -38,11 +38,11 @@ discard(struct v8_codemap *map, struct v8_code *code)
 void
 v8_codemap_clear(struct v8_codemap *map)
 {
-	for (struct v8_code *code = RB_MIN(v8_code_tree, &map->tree); code != NULL;
+	for (struct v8_code *code = RB_MIN(v8_code_tree, &map->tree); code != nullptr;
 		code = RB_NEXT(v8_code_tree, &map->tree, code))
 		free(code->creation);
 	arena_free(&map->arena);
-	*map = (struct v8_codemap){ 0 };
+	*map = (struct v8_codemap){};
 }
 
 static void
@@ -51,7 +51,7 @@ insert(struct v8_codemap *map, struct v8_code *code)
 	const uint64_t last = code->start + max_u64(code->size, 1) - 1;
 	struct v8_code *old;
 
-	while ((old = v8_codemap_below(map, last)) != NULL &&
+	while ((old = v8_codemap_below(map, last)) != nullptr &&
 		(old->start >= code->start || code->start - old->start < old->size))
 		discard(map, old);
 	RB_INSERT(v8_code_tree, &map->tree, code);
@@ -84,7 +84,7 @@ copy_creation(const struct v8_creation *creation)
 struct v8_code *
 v8_codemap_add(struct v8_codemap *map, const struct v8_creation *creation)
 {
-	struct v8_code *const code = map->spares != NULL ?
+	struct v8_code *const code = map->spares != nullptr ?
 		map->spares :
 		arena_allocate(&map->arena, sizeof(*code));
 
@@ -101,7 +101,7 @@ starting_at(const struct v8_codemap *map, uint64_t start)
 {
 	struct v8_code *const code = v8_codemap_below(map, start);
 
-	return code != NULL && code->start == start ? code : NULL;
+	return code != nullptr && code->start == start ? code : nullptr;
 }
 
 void
@@ -109,7 +109,7 @@ v8_codemap_move(struct v8_codemap *map, uint64_t from, uint64_t to)
 {
 	struct v8_code *const code = starting_at(map, from);
 
-	if (code == NULL || from == to || to + code->size < to)
+	if (code == nullptr || from == to || to + code->size < to)
 		return;
 	RB_REMOVE(v8_code_tree, &map->tree, code);
 	code->start = to;
@@ -121,6 +121,6 @@ v8_codemap_delete(struct v8_codemap *map, uint64_t start)
 {
 	struct v8_code *const code = starting_at(map, start);
 
-	if (code != NULL)
+	if (code != nullptr)
 		discard(map, code);
 }

@@ -15,7 +15,7 @@ struct v8_code {
 	struct v8_code *next_spare;
 };
 
-enum { V8_RECENT_BITS = 13 };
+constexpr int V8_RECENT_BITS = 13;
 
 /* All zeros is an empty map. */
 struct v8_codemap {
@@ -44,8 +44,8 @@ v8_codemap_find(struct v8_codemap *map, uint64_t address)
 		&map->recent[address * 0x9e3779b97f4a7c15 >> (64 - V8_RECENT_BITS)];
 	struct v8_code *code = *recent;
 
-	if (likely(code != NULL && address - code->start < code->size))
+	if (likely(code != nullptr && address - code->start < code->size))
 		return code;
 	code = v8_codemap_below(map, address);
-	return code != NULL && address - code->start < code->size ? (*recent = code) : NULL;
+	return code != nullptr && address - code->start < code->size ? (*recent = code) : nullptr;
 }

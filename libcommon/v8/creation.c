@@ -4,14 +4,14 @@
 
 #include "v8/fields.h"
 
-enum { MARKER_LIMIT = 8 };
+constexpr size_t MARKER_LIMIT = 8;
 
 static const char *const function_types[] = { "JS", "LazyCompile", "Function", "Script", "Eval" };
 
 static bool
 is_function_type(struct text type)
 {
-	for (size_t i = 0; i < COUNT_OF(function_types); i++)
+	for (size_t i = 0; i < countof(function_types); i++)
 		if (text_is(type, function_types[i]))
 			return true;
 	return false;
@@ -23,7 +23,7 @@ take_last(struct text *rest, struct text *field)
 {
 	const char *const comma = memrchr(rest->bytes, ',', rest->length);
 
-	if (comma == NULL)
+	if (comma == nullptr)
 		return false;
 	*field = text_after(*rest, (size_t)(comma + 1 - rest->bytes));
 	rest->length = (size_t)(comma - rest->bytes);
@@ -62,7 +62,8 @@ take_head(struct text *rest, struct v8_creation *creation)
 		(has_hex_prefix(*rest) || v8_take_number(rest, &creation->time)) &&
 		v8_take_address(rest, &creation->address) &&
 		v8_take_number(rest, &creation->size) && creation->size <= UINT32_MAX &&
-		creation->address < NUMBER_NONE - 2 * (uint64_t)UINT32_MAX && rest->bytes != NULL;
+		creation->address < NUMBER_NONE - 2 * (uint64_t)UINT32_MAX &&
+		rest->bytes != nullptr;
 }
 
 enum v8_creation_result

@@ -21,11 +21,11 @@ enum v8_creation_result {
 	V8_CREATION_DAMAGED,
 };
 
-enum v8_creation_result v8_parse_creation(
-	struct v8_dialect *, struct text fields, struct v8_creation *) MUST_CHECK;
+[[nodiscard]] enum v8_creation_result v8_parse_creation(
+	struct v8_dialect *, struct text fields, struct v8_creation *);
 
 /* From then on, the name of a function is not escaped, though that of its script is. */
 #define V8_RAW_FUNCTION_NAMES V8_VERSION(8, 9)
 
 /* Up to V8 6.3, a record that would be longer is cut to this, without its newline. */
-enum { V8_CUT_LENGTH = 2047 };
+constexpr size_t V8_CUT_LENGTH = 2047;

@@ -1,6 +1,7 @@
 #include "v8/dialect.h"
 
-enum { STATES_LIMIT = 12, NODE_8_FIRST_PATCH = 50 };
+constexpr size_t STATES_LIMIT = 12;
+constexpr int NODE_8_FIRST_PATCH = 50;
 
 static const char *const state_names[V8_STATE_COUNT] = {
 	[V8_STATE_JS] = "JS",

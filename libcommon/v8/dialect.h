@@ -34,7 +34,7 @@ enum v8_state {
 };
 
 /* Learn from the fields of a v8-version record. Returns false if they are damaged. */
-bool v8_dialect_set_version(struct v8_dialect *, struct text fields) MUST_CHECK;
+[[nodiscard]] bool v8_dialect_set_version(struct v8_dialect *, struct text fields);
 
 /* Learn from a field that is known to be text. */
 void v8_dialect_see_text(struct v8_dialect *, struct text field);

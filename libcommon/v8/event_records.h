@@ -9,7 +9,7 @@ struct v8_open_timer {
 	uint64_t start;
 };
 
-enum { V8_EVENT_TEXTS = 4 };
+constexpr int V8_EVENT_TEXTS = 4;
 
 struct v8_events {
 	struct v8_log *log;
@@ -53,5 +53,5 @@ struct buffer *v8_event_buffer(struct v8_events *);
 struct text v8_event_decode(struct v8_events *, struct text field, enum v8_text_kind);
 
 /* Decode the next field, or all that is left. These return false if there is none. */
-bool v8_event_take_text(struct v8_events *, struct text *rest, struct text *text) MUST_CHECK;
-bool v8_event_take_rest(struct v8_events *, struct text rest, struct text *text) MUST_CHECK;
+[[nodiscard]] bool v8_event_take_text(struct v8_events *, struct text *rest, struct text *text);
+[[nodiscard]] bool v8_event_take_rest(struct v8_events *, struct text rest, struct text *text);

@@ -84,9 +84,9 @@ v8_event_take_text(struct v8_events *events, struct text *rest, struct text *tex
 bool
 v8_event_take_rest(struct v8_events *events, struct text rest, struct text *text)
 {
-	if (rest.bytes != NULL)
+	if (rest.bytes != nullptr)
 		*text = v8_event_decode(events, rest, V8_TEXT_PLAIN);
-	return rest.bytes != NULL;
+	return rest.bytes != nullptr;
 }
 
 static void

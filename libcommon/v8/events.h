@@ -39,4 +39,4 @@ struct v8_events *v8_events_open(struct v8_log *, enum v8_event_kind, const stru
 void v8_events_close(struct v8_events *);
 
 /* The next chosen event of the log's current file. After the last, this warns if it had none. */
-bool v8_events_next(struct v8_events *, struct v8_event *) MUST_CHECK;
+[[nodiscard]] bool v8_events_next(struct v8_events *, struct v8_event *);

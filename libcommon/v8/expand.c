@@ -9,7 +9,7 @@
 #include "v8/fields.h"
 #include "v8/lines.h"
 
-enum { HISTORY_LINES = 4 };
+constexpr int HISTORY_LINES = 4;
 
 /*
  * A letter for each leading field of a record. An address is relative to the last one with the same
@@ -54,12 +54,12 @@ v8_expander_open(void)
 void
 v8_expander_close(struct v8_expander *expander)
 {
-	if (expander == NULL)
+	if (expander == nullptr)
 		return;
 	table_free(&expander->kinds);
 	table_free(&expander->types);
 	names_free(&expander->long_names);
-	for (size_t i = 0; i < COUNT_OF(expander->history); i++)
+	for (size_t i = 0; i < countof(expander->history); i++)
 		buffer_free(&expander->history[i]);
 	buffer_free(&expander->record);
 	free(expander);
@@ -89,26 +89,26 @@ long_name(const struct table *table, struct text name)
 {
 	const struct text *const text = table_look_up(table, name);
 
-	return text != NULL ? *text : (struct text){ 0 };
+	return text != nullptr ? *text : (struct text){};
 }
 
 static struct buffer *
 history_line(struct v8_expander *expander, uint64_t distance)
 {
 	return &expander->history[(expander->history_count - distance) %
-		COUNT_OF(expander->history)];
+		countof(expander->history)];
 }
 
 /* A line may end in #D or #D:P, for the Dth line before it from its byte P on. */
 static bool
 remember(struct v8_expander *expander, struct text line)
 {
-	const char *const mark = text_ends(line, "\"") ? NULL :
+	const char *const mark = text_ends(line, "\"") ? nullptr :
 							 memrchr(line.bytes, '#', line.length);
 	struct buffer *const whole = history_line(expander, 0);
-	struct text tail = { 0 };
+	struct text tail = {};
 
-	if (mark != NULL) {
+	if (mark != nullptr) {
 		struct text position = text_after(line, (size_t)(mark + 1 - line.bytes));
 		struct text lines_back;
 		uint64_t distance;
@@ -117,7 +117,7 @@ remember(struct v8_expander *expander, struct text line)
 		if (!text_split(&position, ':', &lines_back) ||
 			!parse_decimal(lines_back, &distance) || distance == 0 ||
 			distance > min_u64(HISTORY_LINES, expander->history_count) ||
-			(position.bytes != NULL && !parse_decimal(position, &skipped)) ||
+			(position.bytes != nullptr && !parse_decimal(position, &skipped)) ||
 			skipped >= history_line(expander, distance)->length)
 			return false;
 		tail = text_after(buffer_text(history_line(expander, distance)), (size_t)skipped);
@@ -143,7 +143,7 @@ v8_expander_offer(struct v8_expander *expander, struct text line)
 
 	const struct text kind = long_name(&expander->kinds, first);
 
-	if (kind.bytes == NULL && !text_has(first, '#'))
+	if (kind.bytes == nullptr && !text_has(first, '#'))
 		return V8_LINE_PLAIN;
 	if (text_is(kind, "repeat")) {
 		if (!v8_take_number(&rest, &repeats) || repeats > V8_REPEAT_LIMIT ||
@@ -177,7 +177,7 @@ pattern_of(const struct v8_expander *expander, struct text kind)
 {
 	if (expander->has_functions && text_is(kind, "tick"))
 		return tick_with_function;
-	for (size_t i = 0; i < COUNT_OF(patterns); i++)
+	for (size_t i = 0; i < countof(patterns); i++)
 		if (text_is(kind, patterns[i].kind))
 			return patterns[i].fields;
 	return "a";
@@ -209,12 +209,12 @@ v8_expander_next(struct v8_expander *expander, struct text *record)
 		if (islower((uint8_t)*letter))
 			add_address(plain, field, &last[(uint8_t)*letter]);
 		else
-			buffer_add(plain, type.bytes != NULL ? type : field);
+			buffer_add(plain, type.bytes != nullptr ? type : field);
 		/* The first frame is relative to the tick's own address. */
 		if (*letter == 'a')
 			last['f'] = last['a'];
 	}
-	if (rest.bytes != NULL) {
+	if (rest.bytes != nullptr) {
 		buffer_add_byte(plain, ',');
 		buffer_add(plain, rest);
 	}

@@ -2,12 +2,10 @@
 
 #include "base/unicode.h"
 
-enum {
-	HIGH_SURROGATE = 0xd800,
-	LOW_SURROGATE = 0xdc00,
-	SURROGATE_BITS = 10,
-	FIRST_PAIRED = 0x10000
-};
+constexpr int HIGH_SURROGATE = 0xd800;
+constexpr int LOW_SURROGATE = 0xdc00;
+constexpr int SURROGATE_BITS = 10;
+constexpr int FIRST_PAIRED = 0x10000;
 
 bool
 v8_parse_address(struct text field, uint64_t *address)
@@ -56,8 +54,8 @@ v8_take_text(const struct v8_dialect *dialect, struct text *rest, struct text *f
 	const char *const closing = text_find(text_after(*rest, 1), "\",");
 
 	*field = (struct text){ rest->bytes,
-		closing != NULL ? (size_t)(closing + 1 - rest->bytes) : rest->length };
-	*rest = closing != NULL ? text_after(*rest, field->length + 1) : (struct text){ 0 };
+		closing != nullptr ? (size_t)(closing + 1 - rest->bytes) : rest->length };
+	*rest = closing != nullptr ? text_after(*rest, field->length + 1) : (struct text){};
 	return true;
 }
 
@@ -124,12 +122,13 @@ add_escape(struct buffer *text, const struct v8_dialect *dialect, struct text *r
 static bool
 add_until(struct buffer *text, struct text *rest, char byte)
 {
-	const char *const found = rest->length > 0 ? memchr(rest->bytes, byte, rest->length) : NULL;
-	const size_t length = found != NULL ? (size_t)(found - rest->bytes) : rest->length;
+	const char *const found = rest->length > 0 ? memchr(rest->bytes, byte, rest->length) :
+						     nullptr;
+	const size_t length = found != nullptr ? (size_t)(found - rest->bytes) : rest->length;
 
 	buffer_add(text, (struct text){ rest->bytes, length });
 	*rest = text_after(*rest, length);
-	return found != NULL;
+	return found != nullptr;
 }
 
 static void
@@ -144,7 +143,7 @@ add_escaped(struct buffer *text, const struct v8_dialect *dialect, struct text r
 static void
 add_quoted_regexp(struct buffer *text, const struct v8_dialect *dialect, struct text rest)
 {
-	for (const char *pair; (pair = text_find(rest, "\"\"")) != NULL;) {
+	for (const char *pair; (pair = text_find(rest, "\"\"")) != nullptr;) {
 		const size_t length = (size_t)(pair + 1 - rest.bytes);
 
 		add_escaped(text, dialect, (struct text){ rest.bytes, length }, V8_TEXT_REGEXP);

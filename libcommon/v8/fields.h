@@ -4,16 +4,16 @@
 #include "v8/dialect.h"
 
 /* These take one field off the front. They return false if it is missing or of another kind. */
-bool v8_take_number(struct text *rest, uint64_t *number) MUST_CHECK;
-bool v8_take_address(struct text *rest, uint64_t *address) MUST_CHECK;
+[[nodiscard]] bool v8_take_number(struct text *rest, uint64_t *number);
+[[nodiscard]] bool v8_take_address(struct text *rest, uint64_t *address);
 
 /* A number below 0 stands for none, and gives NUMBER_NONE. */
-bool v8_take_number_or_none(struct text *rest, uint64_t *number) MUST_CHECK;
+[[nodiscard]] bool v8_take_number_or_none(struct text *rest, uint64_t *number);
 
 /* Still quoted or escaped. A quoted field may hold commas. */
-bool v8_take_text(const struct v8_dialect *, struct text *rest, struct text *field) MUST_CHECK;
+[[nodiscard]] bool v8_take_text(const struct v8_dialect *, struct text *rest, struct text *field);
 
-bool v8_parse_address(struct text field, uint64_t *address) MUST_CHECK;
+[[nodiscard]] bool v8_parse_address(struct text field, uint64_t *address);
 
 enum v8_text_kind {
 	V8_TEXT_PLAIN,

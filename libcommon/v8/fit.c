@@ -7,7 +7,7 @@ static const uint64_t page_sizes[] = { 4 << 10, 16 << 10, 64 << 10 };
 static uint64_t
 mapped_offset(const struct sym_segment *segment, const struct v8_extent *extent, struct range range)
 {
-	for (size_t i = 0; segment->is_code && i < COUNT_OF(page_sizes); i++) {
+	for (size_t i = 0; segment->is_code && i < countof(page_sizes); i++) {
 		const uint64_t mask = page_sizes[i] - 1;
 		const uint64_t from = extent->starts_at_file_start ? 0 :
 								     segment->file_offset & ~mask;

@@ -19,8 +19,8 @@ bool v8_has_code_segments(const struct sym_table *);
 bool v8_fits_segments(const struct sym_table *, const struct v8_extent *);
 
 /* For such a file, the link-time address of one that is so far into its logged range. */
-bool v8_link_address(const struct sym_table *, const struct v8_extent *, uint64_t address,
-	uint64_t offset, uint64_t *link_address) MUST_CHECK;
+[[nodiscard]] bool v8_link_address(const struct sym_table *, const struct v8_extent *,
+	uint64_t address, uint64_t offset, uint64_t *link_address);
 
 /* Whether some of the symbols are in the ranges as they stand. */
 bool v8_lies_inside(const struct sym_table *, const struct v8_extent *);

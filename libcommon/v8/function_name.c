@@ -5,10 +5,10 @@
 #include "v8/fields.h"
 
 /* The search for the end of a function's name gives up after so many spaces. */
-enum { SPACES_LIMIT = 64 };
+constexpr size_t SPACES_LIMIT = 64;
 
 /* A program can make scripts without end, so the set starts again when it has this many. */
-enum { SCRIPTS_LIMIT = 1 << 16 };
+constexpr size_t SCRIPTS_LIMIT = 1 << 16;
 
 /* Take ":NUMBER" off the end of a text. */
 static bool
@@ -16,7 +16,7 @@ take_last_number(struct text *text, uint64_t *number)
 {
 	const char *const colon = memrchr(text->bytes, ':', text->length);
 
-	if (colon == NULL ||
+	if (colon == nullptr ||
 		!parse_decimal(text_after(*text, (size_t)(colon + 1 - text->bytes)), number))
 		return false;
 	text->length = (size_t)(colon - text->bytes);
@@ -80,18 +80,18 @@ looks_like_script(struct text text)
 static const char *
 find_parting_space(const struct table *scripts, struct text name)
 {
-	const char *likely_space = text_starts(name, " ") ? name.bytes : NULL;
+	const char *likely_space = text_starts(name, " ") ? name.bytes : nullptr;
 	struct text rest = name;
 	struct text word;
 
-	for (int i = 0; i < SPACES_LIMIT && text_split(&rest, ' ', &word) && rest.bytes != NULL;
-		i++) {
-		if (rest.length > 0 && table_look_up(scripts, rest) != NULL)
+	for (size_t i = 0;
+		i < SPACES_LIMIT && text_split(&rest, ' ', &word) && rest.bytes != nullptr; i++) {
+		if (rest.length > 0 && table_look_up(scripts, rest) != nullptr)
 			return rest.bytes - 1;
-		if (likely_space == NULL && looks_like_script(rest))
+		if (likely_space == nullptr && looks_like_script(rest))
 			likely_space = rest.bytes - 1;
 	}
-	return likely_space != NULL ? likely_space : memrchr(name.bytes, ' ', name.length);
+	return likely_space != nullptr ? likely_space : memrchr(name.bytes, ' ', name.length);
 }
 
 static void
@@ -108,12 +108,12 @@ v8_add_function_name(struct buffer *text, const struct table *scripts,
 	const struct v8_dialect *dialect, const struct v8_creation *creation)
 {
 	const size_t start = text->length;
-	struct v8_function_name parts = { 0 };
+	struct v8_function_name parts = {};
 	const struct text name = without_position(dialect, creation->name, &parts.line);
 	const char *const space = parts.line != NUMBER_UNKNOWN ? find_parting_space(scripts, name) :
-								 NULL;
+								 nullptr;
 
-	if (space == NULL) {
+	if (space == nullptr) {
 		v8_add_text(text, dialect, creation->name, V8_TEXT_PLAIN);
 		parts.function_length = parts.script_length = text->length - start;
 		parts.has_script = is_bare_script(creation, parts.line);

@@ -3,7 +3,7 @@
 #include "base/kinds.h"
 #include "base/number.h"
 
-enum { SNIFF_LIMIT = 1 << 20 };
+constexpr size_t SNIFF_LIMIT = 1 << 20;
 
 /* What a line of each content starts with. Even a log that has lost its head soon has one. */
 static const char *const log_signs[] = { "v8-version,", "shared-library,", "profiler,",
@@ -25,11 +25,11 @@ static const struct {
 static enum v8_content
 content_of_line(struct text line)
 {
-	for (size_t i = 0; i < COUNT_OF(log_signs); i++)
+	for (size_t i = 0; i < countof(log_signs); i++)
 		if (text_starts(line, log_signs[i]))
 			return V8_CONTENT_LOG;
-	for (size_t i = 0; i < COUNT_OF(report_signs); i++)
-		if (text_find(line, report_signs[i]) != NULL && text_has(line, '='))
+	for (size_t i = 0; i < countof(report_signs); i++)
+		if (text_find(line, report_signs[i]) != nullptr && text_has(line, '='))
 			return V8_CONTENT_PIN_REPORT;
 	return V8_CONTENT_ANY;
 }
@@ -93,7 +93,7 @@ sniff(struct cursor *cursor)
 	struct text line;
 
 	while (peek_line(cursor, &offset, &line) &&
-		(line_count > 0 || kind_if_foreign(line) == NULL)) {
+		(line_count > 0 || kind_if_foreign(line) == nullptr)) {
 		const enum v8_content content = content_of_line(line);
 
 		if (content != V8_CONTENT_ANY)
@@ -109,14 +109,14 @@ sniff(struct cursor *cursor)
 static const char *
 what_else(struct text start, enum v8_content content, enum v8_content wanted)
 {
-	const char *const foreign = kind_of_refused(start, KIND_V8, NULL);
+	const char *const foreign = kind_of_refused(start, KIND_V8, nullptr);
 	struct text first_line;
 
-	if (start.length == 0 || foreign != NULL)
-		return foreign != NULL ? foreign : "is empty";
+	if (start.length == 0 || foreign != nullptr)
+		return foreign != nullptr ? foreign : "is empty";
 	(void)text_split(&start, '\n', &first_line);
-	for (size_t i = 0; i < COUNT_OF(strangers); i++)
-		if (text_find(first_line, strangers[i].sign) != NULL)
+	for (size_t i = 0; i < countof(strangers); i++)
+		if (text_find(first_line, strangers[i].sign) != nullptr)
 			return strangers[i].kind;
 	if (wanted == V8_CONTENT_LOG)
 		return content == V8_CONTENT_PIN_REPORT ?

@@ -4,7 +4,7 @@
 #include "base/cursor.h"
 
 /* A log does not say how wide its addresses are. */
-enum { V8_ADDRESS_DIGITS = 16 };
+constexpr int V8_ADDRESS_DIGITS = 16;
 
 enum v8_content { V8_CONTENT_ANY, V8_CONTENT_LOG, V8_CONTENT_PIN_REPORT, V8_CONTENT_ROWS };
 
@@ -25,4 +25,4 @@ struct v8_inputs {
  * tells, no more is waited for. Returns false after the last, or if the only input is an empty
  * pipe.
  */
-bool v8_inputs_next(struct v8_inputs *) MUST_CHECK;
+[[nodiscard]] bool v8_inputs_next(struct v8_inputs *);

@@ -2,15 +2,13 @@
 
 #include "v8/function_name.h"
 
-enum {
-	/* In 2008 a size leaves out the header of the code object. */
-	HEADER_OF_2008 = 32,
-	/* V8 11 runs a copy of its builtins that ends here in its code range, and does not log it.
-	 */
-	COPY_END = 0x20000000,
-	COPY_ALIGNMENT = 0x40000,
-	WASM_AFTER_BUILTIN = 2,
-};
+/* In 2008 a size leaves out the header of the code object. */
+constexpr int HEADER_OF_2008 = 32;
+/* V8 11 runs a copy of its builtins that ends here in its code range, and does not log it.
+ */
+constexpr int COPY_END = 0x20000000;
+constexpr int COPY_ALIGNMENT = 0x40000;
+constexpr int WASM_AFTER_BUILTIN = 2;
 
 void
 v8_isolate_init(struct v8_isolate *isolate)
@@ -18,7 +16,7 @@ v8_isolate_init(struct v8_isolate *isolate)
 	v8_libraries_init(&isolate->libraries);
 	table_init(&isolate->scripts, 0);
 	table_init(&isolate->functions, sizeof(const struct v8_place *));
-	isolate->dialect = (struct v8_dialect){ 0 };
+	isolate->dialect = (struct v8_dialect){};
 	isolate->wasm_kind = NUMBER_UNKNOWN;
 	isolate->builtins = (struct range){ UINT64_MAX, 0 };
 	isolate->code_range = 0;
@@ -74,7 +72,7 @@ v8_isolate_describe_in(
 const struct v8_place *
 v8_isolate_describe(struct v8_isolate *isolate, struct v8_code *code)
 {
-	if (code->place == NULL)
+	if (code->place == nullptr)
 		code->place = v8_isolate_describe_in(isolate, code, isolate->libraries.places);
 	return code->place;
 }
@@ -92,7 +90,8 @@ v8_isolate_set_function(struct v8_isolate *isolate, uint64_t object, uint64_t co
 {
 	struct v8_code *const code = v8_codemap_find(&isolate->code, code_address);
 
-	*function_slot(isolate, object) = code != NULL ? v8_isolate_describe(isolate, code) : NULL;
+	*function_slot(isolate, object) = code != nullptr ? v8_isolate_describe(isolate, code) :
+							    nullptr;
 }
 
 void
@@ -100,7 +99,7 @@ v8_isolate_move_function(struct v8_isolate *isolate, uint64_t from, uint64_t to)
 {
 	const struct v8_place *const place = *function_slot(isolate, from);
 
-	*function_slot(isolate, from) = NULL;
+	*function_slot(isolate, from) = nullptr;
 	*function_slot(isolate, to) = place;
 }
 
@@ -112,7 +111,7 @@ find_function(const struct v8_isolate *isolate, uint64_t frame)
 	const struct v8_place *const *const place = table_look_up(
 		&isolate->functions, table_number_key(&object));
 
-	return place != NULL ? *place : NULL;
+	return place != nullptr ? *place : nullptr;
 }
 
 static struct v8_code *
@@ -123,13 +122,13 @@ find_in_builtin_copy(struct v8_isolate *isolate, uint64_t address)
 
 	if (version < V8_VERSION(11, 0) || version >= V8_VERSION(12, 0) ||
 		isolate->code_range == 0 || builtins.from >= builtins.to)
-		return NULL;
+		return nullptr;
 
 	const uint64_t size = builtins.to - builtins.from;
 	const uint64_t room = (size + COPY_ALIGNMENT - 1) / COPY_ALIGNMENT * COPY_ALIGNMENT;
 	const uint64_t offset = address - (isolate->code_range + COPY_END - room);
 
-	return offset < size ? v8_codemap_find(&isolate->code, builtins.from + offset) : NULL;
+	return offset < size ? v8_codemap_find(&isolate->code, builtins.from + offset) : nullptr;
 }
 
 static struct v8_code *
@@ -137,7 +136,8 @@ find_in_header_gap(const struct v8_isolate *isolate, uint64_t address)
 {
 	struct v8_code *const code = v8_codemap_below(&isolate->code, address);
 
-	return code != NULL && address - code->start < code->size + HEADER_OF_2008 ? code : NULL;
+	return code != nullptr && address - code->start < code->size + HEADER_OF_2008 ? code :
+											nullptr;
 }
 
 const struct v8_place *
@@ -147,13 +147,13 @@ v8_isolate_search(struct v8_isolate *isolate, uint64_t address, enum v8_address_
 		find_in_header_gap(isolate, address) :
 		find_in_builtin_copy(isolate, address);
 
-	if (code != NULL)
+	if (code != nullptr)
 		return v8_isolate_describe(isolate, code);
 
 	const struct v8_place *place = v8_libraries_find(
 		&isolate->libraries, address, role == V8_AS_TICK);
 
-	if (place == NULL && role == V8_AS_FRAME && isolate->functions.count > 0)
+	if (place == nullptr && role == V8_AS_FRAME && isolate->functions.count > 0)
 		place = find_function(isolate, address);
-	return place != NULL ? place : &v8_unknown_place;
+	return place != nullptr ? place : &v8_unknown_place;
 }

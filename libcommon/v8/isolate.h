@@ -44,7 +44,7 @@ v8_isolate_place(struct v8_isolate *isolate, uint64_t address, enum v8_address_r
 {
 	struct v8_code *const code = v8_codemap_find(&isolate->code, address);
 
-	if (code == NULL)
+	if (code == nullptr)
 		return v8_isolate_search(isolate, address, role);
-	return likely(code->place != NULL) ? code->place : v8_isolate_describe(isolate, code);
+	return likely(code->place != nullptr) ? code->place : v8_isolate_describe(isolate, code);
 }

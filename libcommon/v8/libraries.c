@@ -48,7 +48,7 @@ extent_of(struct v8_libraries *libraries, struct text path)
 {
 	struct v8_library **const slot = library_slot(libraries, path);
 
-	if (*slot != NULL)
+	if (*slot != nullptr)
 		return &(*slot)->extent;
 	*slot = allocate(1, sizeof(**slot));
 	(*slot)->extent.path = path = names_intern(&libraries->binaries->paths, path);
@@ -72,7 +72,7 @@ v8_libraries_add(struct v8_libraries *libraries, struct text path, struct range 
 	/* Only the end of a range is sure to be mapped, so it yields to those that end before it.
 	 */
 	const struct sym_mapping *const earlier = sym_space_below(libraries->space, range.to - 1);
-	const uint64_t start = earlier != NULL && earlier->end <= range.to ?
+	const uint64_t start = earlier != nullptr && earlier->end <= range.to ?
 		max_u64(range.from, earlier->end) :
 		range.from;
 
@@ -94,7 +94,7 @@ mapping_at(const struct v8_libraries *libraries, uint64_t address)
 {
 	const struct sym_mapping *const mapping = sym_space_below(libraries->space, address);
 
-	return mapping != NULL && address < mapping->end ? mapping : NULL;
+	return mapping != nullptr && address < mapping->end ? mapping : nullptr;
 }
 
 bool
@@ -102,11 +102,11 @@ v8_libraries_see_builtin(struct v8_libraries *libraries, uint64_t address)
 {
 	const struct sym_mapping *const mapping = mapping_at(libraries, address);
 
-	if (mapping != NULL) {
+	if (mapping != nullptr) {
 		libraries->v8_path = mapping->name;
 		libraries->is_v8_certain = true;
 	}
-	return mapping != NULL;
+	return mapping != nullptr;
 }
 
 bool
@@ -124,12 +124,12 @@ place_of(struct v8_libraries *libraries, struct text path, struct sym_table *tab
 	const struct v8_place **const place = table_value(
 		known, table_intern(known, (struct text){ (const char *)key, sizeof(key) }));
 
-	if (*place == NULL) {
+	if (*place == nullptr) {
 		const struct text name = symbol != SYM_NONE ? sym_name(table, symbol) :
-							      (struct text){ 0 };
+							      (struct text){};
 
 		*place = v8_place_in_library(libraries->places, path,
-			name.bytes != NULL ? sym_get(table, symbol).raw_name : name, name,
+			name.bytes != nullptr ? sym_get(table, symbol).raw_name : name, name,
 			libraries->keeps_mangled);
 	}
 	return *place;
@@ -143,8 +143,8 @@ find_in_maps(struct v8_libraries *libraries, uint64_t address)
 	const struct v8_given_map *const map = v8_binaries_find_absolute(
 		libraries->binaries, address, &symbol);
 
-	if (map == NULL)
-		return NULL;
+	if (map == nullptr)
+		return nullptr;
 
 	const struct text path = map->library.length > 0 ? map->library :
 							   sym_facts(map->table)->module;
@@ -157,8 +157,8 @@ v8_libraries_find(struct v8_libraries *libraries, uint64_t address, bool is_tick
 {
 	const struct sym_mapping *const mapping = mapping_at(libraries, address);
 
-	if (mapping == NULL)
-		return libraries->count == 0 ? find_in_maps(libraries, address) : NULL;
+	if (mapping == nullptr)
+		return libraries->count == 0 ? find_in_maps(libraries, address) : nullptr;
 
 	struct v8_library *const library = *library_slot(libraries, mapping->name);
 
@@ -166,7 +166,7 @@ v8_libraries_find(struct v8_libraries *libraries, uint64_t address, bool is_tick
 		library->binding = v8_binaries_bind(libraries->binaries, &library->extent,
 			libraries->extents, libraries->count);
 	library->is_bound = true;
-	if (is_tick && library->binding.unnamed_ticks != NULL)
+	if (is_tick && library->binding.unnamed_ticks != nullptr)
 		++*library->binding.unnamed_ticks;
 	return place_of(libraries, mapping->name, library->binding.table,
 		v8_binding_find(&library->binding, &library->extent, address,

@@ -5,7 +5,7 @@
 #include "v8/binaries.h"
 #include "v8/places.h"
 
-enum { V8_RANGES_LIMIT = 4096 };
+constexpr size_t V8_RANGES_LIMIT = 4096;
 
 struct v8_libraries {
 	struct v8_places *places;
@@ -28,8 +28,8 @@ void v8_libraries_init(struct v8_libraries *);
 void v8_libraries_free(struct v8_libraries *);
 
 /* Returns false past V8_RANGES_LIMIT. */
-bool v8_libraries_add(struct v8_libraries *, struct text path, struct range, uint64_t slide,
-	bool starts_at_file_start) MUST_CHECK;
+[[nodiscard]] bool v8_libraries_add(struct v8_libraries *, struct text path, struct range,
+	uint64_t slide, bool starts_at_file_start);
 
 /* Take the library that holds a builtin for V8's. Returns false if none does. */
 bool v8_libraries_see_builtin(struct v8_libraries *, uint64_t address);

@@ -16,7 +16,7 @@ void
 v8_lines_close(struct v8_lines *lines)
 {
 	const struct cursor *const cursor = &lines->cursor;
-	struct buffer message = { 0 };
+	struct buffer message = {};
 
 	if (lines->bad_count > 0)
 		buffer_printf(&message, "line %" PRIu64 ": %s; %" PRIu64 " line%s skipped%s",
@@ -50,7 +50,7 @@ find_end(struct cursor *cursor, size_t searched, size_t limit)
 		const uint8_t *const newline = memchr(
 			cursor->at + searched, '\n', length - searched);
 
-		if (newline != NULL)
+		if (newline != nullptr)
 			return (size_t)(newline + 1 - cursor->at);
 		searched = length;
 	}

@@ -3,7 +3,8 @@
 
 #include "base/cursor.h"
 
-enum { V8_LONG_LINE = 64 << 10, V8_LINE_LIMIT_MIB = 64 };
+constexpr int V8_LONG_LINE = 64 << 10;
+constexpr int V8_LINE_LIMIT_MIB = 64;
 
 struct v8_lines {
 	struct cursor cursor;
@@ -34,10 +35,10 @@ void v8_lines_close(struct v8_lines *);
  * The next line, without its end. It is followed by SLACK and lasts until the next call. A last
  * line that has no newline may be cut, so it counts as damaged.
  */
-bool v8_lines_next(struct v8_lines *, struct text *line) MUST_CHECK;
+[[nodiscard]] bool v8_lines_next(struct v8_lines *, struct text *line);
 
 /* Lengthen the line by a newline and the line after it. Either way, *line is set anew. */
-bool v8_lines_extend(struct v8_lines *, struct text *line) MUST_CHECK;
+[[nodiscard]] bool v8_lines_extend(struct v8_lines *, struct text *line);
 
 /* Give back the lines that were added, to be read again. */
 void v8_lines_retract(struct v8_lines *);

@@ -7,7 +7,8 @@
 #include "v8/expand.h"
 #include "v8/fields.h"
 
-enum { NAME_LINES_LIMIT = 64, VERSION_RECORD_LIMIT = 64 };
+constexpr size_t NAME_LINES_LIMIT = 64;
+constexpr size_t VERSION_RECORD_LIMIT = 64;
 
 /* Apply a record. Returns false if it is damaged. */
 typedef bool record_handler(struct v8_log *, struct v8_record *);
@@ -49,7 +50,7 @@ start_isolate(struct v8_log *log)
 	v8_isolate_init(&log->isolate);
 	v8_expander_close(log->old_expander);
 	log->old_expander = log->expander;
-	log->expander = NULL;
+	log->expander = nullptr;
 	log->has_begun = log->may_continue = false;
 	log->generation++;
 }
@@ -78,7 +79,7 @@ v8_log_reject(struct v8_log *log)
 static bool
 read_version(struct v8_log *log, struct v8_record *record)
 {
-	struct v8_dialect dialect = { 0 };
+	struct v8_dialect dialect = {};
 
 	if (!v8_dialect_set_version(&dialect, record->fields))
 		return false;
@@ -103,7 +104,7 @@ read_library(struct v8_log *log, struct v8_record *record)
 	v8_dialect_see_text(dialect, rest);
 	if (!v8_take_text(dialect, &rest, &path) || !v8_take_address(&rest, &range.from) ||
 		!v8_take_address(&rest, &range.to) || range.from > range.to ||
-		(rest.bytes != NULL && !v8_take_number_or_none(&rest, &slide)))
+		(rest.bytes != nullptr && !v8_take_number_or_none(&rest, &slide)))
 		return false;
 	log->path.length = 0;
 	v8_add_text(&log->path, dialect, path, V8_TEXT_UTF8);
@@ -123,14 +124,14 @@ read_profiler(struct v8_log *log, struct v8_record *record)
 {
 	v8_dialect_see_text(&log->isolate.dialect, record->fields);
 	log->isolate.dialect.is_from_2008 |= text_is(record->fields, "\"begin\"");
-	log->has_begun |= text_find(record->fields, "begin") != NULL;
+	log->has_begun |= text_find(record->fields, "begin") != nullptr;
 	return true;
 }
 
 static bool
 read_alias(struct v8_log *log, struct v8_record *record)
 {
-	if (log->expander == NULL)
+	if (log->expander == nullptr)
 		log->expander = v8_expander_open();
 	return v8_expander_alias(log->expander, record->fields);
 }
@@ -159,7 +160,7 @@ read_rest_of_name(struct v8_log *log, struct v8_record *record, struct v8_creati
 	struct v8_dialect *const dialect = &log->isolate.dialect;
 	struct text lines;
 
-	for (int i = 0; i < NAME_LINES_LIMIT && v8_lines_extend(&log->lines, &lines); i++) {
+	for (size_t i = 0; i < NAME_LINES_LIMIT && v8_lines_extend(&log->lines, &lines); i++) {
 		record->fields = lines;
 		if (!text_split(&record->fields, ',', &record->kind) ||
 			v8_parse_creation(dialect, record->fields, creation) != V8_CREATION_WHOLE)
@@ -181,7 +182,7 @@ read_creation(struct v8_log *log, struct v8_record *record)
 
 	if (result == V8_CREATION_DAMAGED || log->lines.is_shortened ||
 		(result == V8_CREATION_OPEN &&
-			(log->expander != NULL || !read_rest_of_name(log, record, &creation))))
+			(log->expander != nullptr || !read_rest_of_name(log, record, &creation))))
 		return false;
 	record->code = v8_isolate_add_code(&log->isolate, &creation);
 	return true;
@@ -200,7 +201,7 @@ read_change(struct v8_log *log, struct v8_record *record)
 
 	if (!v8_take_address(&rest, &first) ||
 		(!text_ends(record->kind, "-delete") && !v8_take_address(&rest, &second)) ||
-		rest.bytes != NULL)
+		rest.bytes != nullptr)
 		return false;
 	if (is_code && is_move)
 		v8_codemap_move(&isolate->code, first, second);
@@ -257,7 +258,7 @@ is_kind(struct text kind)
 static bool
 apply(struct v8_log *log, struct v8_record *record)
 {
-	for (size_t i = 0; i < COUNT_OF(handlers); i++) {
+	for (size_t i = 0; i < countof(handlers); i++) {
 		if (text_equal(record->kind, handlers[i].kind)) {
 			log->isolate.changes += handlers[i].moves_code;
 			return handlers[i].read(log, record);
@@ -269,11 +270,11 @@ apply(struct v8_log *log, struct v8_record *record)
 static bool
 next_plain_line(struct v8_log *log, struct text *line)
 {
-	while (log->expander == NULL || !v8_expander_next(log->expander, line)) {
+	while (log->expander == nullptr || !v8_expander_next(log->expander, line)) {
 		if (!v8_lines_next(&log->lines, line))
 			return false;
 
-		const enum v8_expansion expansion = log->expander != NULL ?
+		const enum v8_expansion expansion = log->expander != nullptr ?
 			v8_expander_offer(log->expander, *line) :
 			V8_LINE_PLAIN;
 
@@ -290,7 +291,7 @@ static bool
 may_hold_newline(const struct v8_log *log, const struct v8_record *record)
 {
 	if (log->isolate.dialect.quoting == V8_QUOTED)
-		return record->code == NULL && text_has(record->fields, '"');
+		return record->code == nullptr && text_has(record->fields, '"');
 	return text_is(record->kind, "code-disable-optimization");
 }
 
@@ -302,9 +303,9 @@ skip_cut_record(struct v8_log *log, struct text line)
 	const size_t tail = (size_t)min_u64(line.length, VERSION_RECORD_LIMIT);
 	const char *const found = text_ends(line, ",0") || text_ends(line, ",1") ?
 		text_find(text_after(line, line.length - tail), "v8-version,") :
-		NULL;
+		nullptr;
 
-	if (likely(found == NULL || found == line.bytes))
+	if (likely(found == nullptr || found == line.bytes))
 		return line;
 	v8_log_reject(log);
 	return text_after(line, (size_t)(found - line.bytes));
@@ -326,7 +327,7 @@ v8_log_next(struct v8_log *log, struct v8_record *record)
 			return true;
 		}
 		(void)text_split(&record->fields, ',', &record->kind);
-		if (record->fields.bytes == NULL)
+		if (record->fields.bytes == nullptr)
 			record->fields = text_after(line, line.length);
 		if (apply(log, record)) {
 			log->may_continue = may_hold_newline(log, record);

@@ -48,7 +48,7 @@ void v8_log_begin(struct v8_log *, const struct cursor *);
 void v8_log_end(struct v8_log *);
 
 /* Returns false after the last. Damaged lines are counted and passed over. */
-bool v8_log_next(struct v8_log *, struct v8_record *) MUST_CHECK;
+[[nodiscard]] bool v8_log_next(struct v8_log *, struct v8_record *);
 
 /* Count the last record as damaged. */
 void v8_log_reject(struct v8_log *);

@@ -11,7 +11,7 @@ const struct v8_place v8_unknown_place = { .line = NUMBER_UNKNOWN, .category = V
 void
 v8_places_init(struct v8_places *places)
 {
-	*places = (struct v8_places){ 0 };
+	*places = (struct v8_places){};
 	table_init(&places->by_key, sizeof(struct v8_place *));
 	table_init(&places->frame_names, 0);
 }
@@ -29,7 +29,7 @@ v8_places_free(struct v8_places *places)
 struct text
 v8_frame_name(const struct v8_places *places, uint32_t id)
 {
-	return id != 0 ? table_key(&places->frame_names, id) : (struct text){ 0 };
+	return id != 0 ? table_key(&places->frame_names, id) : (struct text){};
 }
 
 struct text
@@ -38,7 +38,7 @@ v8_path_base(struct text path)
 	const struct text base = path_base(path);
 	const char *const backslash = memrchr(base.bytes, '\\', base.length);
 
-	return backslash != NULL ? text_after(base, (size_t)(backslash + 1 - base.bytes)) : base;
+	return backslash != nullptr ? text_after(base, (size_t)(backslash + 1 - base.bytes)) : base;
 }
 
 /* The place with the key that is in the buffer. Returns whether it is new, and so all zeros. */
@@ -47,7 +47,7 @@ find_place(struct v8_places *places, struct v8_place **place)
 {
 	struct v8_place **const slot = table_value(
 		&places->by_key, table_intern(&places->by_key, buffer_text(&places->key)));
-	const bool is_new = *slot == NULL;
+	const bool is_new = *slot == nullptr;
 
 	if (is_new)
 		*slot = arena_allocate(&places->arena, sizeof(**slot));
@@ -76,7 +76,7 @@ set_tier(struct v8_place *place, struct text marker, bool has_interpreter, bool 
 		place->tier = text_of("baseline");
 	} else {
 		place->category = V8_INTERPRETED;
-		place->tier = is_unoptimized ? text_of("interpreted") : (struct text){ 0 };
+		place->tier = is_unoptimized ? text_of("interpreted") : (struct text){};
 	}
 	if (is_wasm)
 		place->category = V8_WASM;
@@ -108,7 +108,7 @@ v8_place_of_code(struct v8_places *places, const struct table *scripts,
 {
 	const bool has_interpreter = v8_is_since(dialect, V8_VERSION(5, 9));
 	struct buffer *const key = &places->key;
-	struct v8_function_name parts = { 0 };
+	struct v8_function_name parts = {};
 	struct v8_place *place;
 
 	/* The key is a byte of flags, and then V8's label. */
@@ -179,7 +179,7 @@ v8_place_in_library(struct v8_places *places, struct text path, struct text raw_
 		.tier = nothing,
 		.raw = raw_name,
 		.object = path };
-	if (raw_name.bytes != NULL) {
+	if (raw_name.bytes != nullptr) {
 		place->symbol = keeps_mangled ? raw_name : readable_name;
 		place->hints = v8_native_hints(readable_name);
 	} else {

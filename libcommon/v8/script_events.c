@@ -36,7 +36,7 @@ v8_read_script(struct v8_events *events, const struct v8_record *record, struct 
 	*event = (struct v8_event){ .time = NUMBER_NONE, .source = text_of("") };
 	if (text_starts(record->kind, prefix)) {
 		event->event = text_after(record->kind, strlen(prefix));
-		is_good = take_script_name(events, &rest, event) && rest.bytes != NULL;
+		is_good = take_script_name(events, &rest, event) && rest.bytes != nullptr;
 	} else {
 		is_good = text_split(&rest, ',', &event->event) &&
 			v8_take_number_or_none(&rest, &event->script) &&
@@ -46,7 +46,7 @@ v8_read_script(struct v8_events *events, const struct v8_record *record, struct 
 		return V8_BAD_RECORD;
 	if (is_source && events->log->wants_sources)
 		event->source = events->log->lines.is_shortened ?
-			(struct text){ 0 } :
+			(struct text){} :
 			v8_event_decode(events, rest, V8_TEXT_PLAIN);
 	event->file = *script_name(events, event->script);
 	return V8_GOOD_RECORD;
@@ -59,7 +59,7 @@ take_duration(struct text *rest, uint64_t *microseconds)
 	struct text field;
 	char *end;
 
-	if (!text_split(rest, ',', &field) || rest->bytes == NULL || field.length == 0)
+	if (!text_split(rest, ',', &field) || rest->bytes == nullptr || field.length == 0)
 		return false;
 
 	const double rounded = strtod(field.bytes, &end) * 1000 + 0.5;
@@ -80,7 +80,7 @@ v8_read_function(struct v8_events *events, const struct v8_record *record, struc
 	if (!text_is(record->kind, "function"))
 		return v8_read_script(events, record, event) == V8_BAD_RECORD ? V8_BAD_RECORD :
 										V8_OTHER_RECORD;
-	*event = (struct v8_event){ 0 };
+	*event = (struct v8_event){};
 	if (!text_split(&rest, ',', &event->event) ||
 		!v8_take_number_or_none(&rest, &event->script) ||
 		!v8_take_number_or_none(&rest, &event->offset) ||
@@ -90,7 +90,7 @@ v8_read_function(struct v8_events *events, const struct v8_record *record, struc
 	event->length = end != NUMBER_NONE && event->offset <= end ? end - event->offset :
 								     NUMBER_NONE;
 	event->file = *script_name(events, event->script);
-	if (rest.bytes == NULL)
+	if (rest.bytes == nullptr)
 		return V8_BAD_RECORD;
 
 	/* This one event escapes the bytes of a name, from V8 13 on. */

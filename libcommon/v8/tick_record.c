@@ -5,7 +5,8 @@
 #include "v8/creation.h"
 #include "v8/fields.h"
 
-enum { HEAD_LIMIT = 6, STATE_DIGITS = 2 };
+constexpr size_t HEAD_LIMIT = 6;
+constexpr int STATE_DIGITS = 2;
 
 /* The compiler turns these into the processor's vectors, or into plain words. */
 typedef uint8_t byte_vector __attribute__((vector_size(16)));
@@ -46,7 +47,7 @@ static bool
 are_frames(struct text frames)
 {
 	static const mask_vector places = { 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15 };
-	mask_vector faults = { 0 };
+	mask_vector faults = {};
 	uint64_t halves[2];
 	size_t done = 0;
 
@@ -78,7 +79,7 @@ field_length(struct text rest)
 
 		if (commas != 0)
 			return (size_t)min_u64(
-				length + (size_t)__builtin_ctzll(commas) / 8, rest.length);
+				length + (size_t)__builtin_ctzg(commas) / 8, rest.length);
 	}
 	return rest.length;
 }
@@ -141,7 +142,7 @@ v8_parse_tick(const struct v8_dialect *dialect, struct text fields, struct v8_ti
 	if (dialect->quoting == V8_QUOTED && strlen("tick,") + fields.length >= V8_CUT_LENGTH) {
 		const char *const last = memrchr(tick->frames.bytes, ',', tick->frames.length);
 
-		tick->frames.length = last != NULL ? (size_t)(last - tick->frames.bytes) : 0;
+		tick->frames.length = last != nullptr ? (size_t)(last - tick->frames.bytes) : 0;
 	}
 	return are_frames(tick->frames);
 }

@@ -12,5 +12,5 @@ struct v8_tick_record {
 };
 
 /* The fields must be followed by SLACK. Returns false if they are damaged. */
-bool v8_parse_tick(const struct v8_dialect *, struct text fields, struct v8_tick_record *)
-	MUST_CHECK;
+[[nodiscard]] bool v8_parse_tick(
+	const struct v8_dialect *, struct text fields, struct v8_tick_record *);

@@ -127,7 +127,7 @@ first_frame(struct v8_isolate *isolate, struct text frames)
 
 	const char *const second = memchr(frames.bytes + 1, ',', frames.length - 1);
 
-	if (second != NULL)
+	if (second != nullptr)
 		frames.length = (size_t)(second - frames.bytes);
 	return take_last_frame(isolate, &frames);
 }
@@ -137,7 +137,7 @@ find_entry(
 	struct v8_isolate *isolate, const struct v8_tick *tick, const struct v8_tick_record *record)
 {
 	if (!v8_place_is_native(tick->place))
-		return NULL;
+		return nullptr;
 
 	const struct v8_place *entry = first_frame(isolate, record->frames);
 

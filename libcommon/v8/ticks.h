@@ -44,4 +44,4 @@ const struct stack_tree *v8_ticks_tree(const struct v8_ticks *);
 void v8_ticks_forget_stacks(struct v8_ticks *);
 
 /* The next chosen tick of the log's current file. After the last, this warns if it had none. */
-bool v8_ticks_next(struct v8_ticks *, struct v8_tick *) MUST_CHECK;
+[[nodiscard]] bool v8_ticks_next(struct v8_ticks *, struct v8_tick *);

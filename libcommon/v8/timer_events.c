@@ -3,7 +3,7 @@
 #include "v8/event_records.h"
 
 /* An end is matched with a start at most this far back, so that stray ones cost little. */
-enum { SEARCH_LIMIT = 64 };
+constexpr size_t SEARCH_LIMIT = 64;
 
 static void
 start_timer(struct v8_events *events, struct v8_event *event)

@@ -28,16 +28,17 @@ remove_entry(const char *path, const struct stat *info, int kind, struct FTW *pl
 void
 fuzz_write_files(const struct fuzz_target *target, struct text input)
 {
-	for (const char *const *file = target->files; *file != NULL; file++) {
-		const char *const divider = file[1] != NULL ? text_find(input, FUZZ_DIVIDER) : NULL;
-		const size_t length = divider != NULL ? (size_t)(divider - input.bytes) :
-							input.length;
+	for (const char *const *file = target->files; *file != nullptr; file++) {
+		const char *const divider = file[1] != nullptr ? text_find(input, FUZZ_DIVIDER) :
+								 nullptr;
+		const size_t length = divider != nullptr ? (size_t)(divider - input.bytes) :
+							   input.length;
 
 		if (length > 0 || file == target->files)
 			write_file(*file, (struct text){ input.bytes, length });
 		else
 			(void)unlink(*file);
-		input = text_after(input, length + (divider != NULL ? strlen(FUZZ_DIVIDER) : 0));
+		input = text_after(input, length + (divider != nullptr ? strlen(FUZZ_DIVIDER) : 0));
 	}
 	(void)nftw(FUZZ_OUTPUT, remove_entry, 1, FTW_DEPTH | FTW_PHYS);
 }
@@ -47,8 +48,8 @@ fuzz_split(char *command, char *words[FUZZ_WORDS_LIMIT + 1])
 {
 	int count = 0;
 
-	while (count < FUZZ_WORDS_LIMIT && command != NULL)
+	while (count < FUZZ_WORDS_LIMIT && command != nullptr)
 		words[count++] = strsep(&command, " ");
-	words[count] = NULL;
+	words[count] = nullptr;
 	return count;
 }

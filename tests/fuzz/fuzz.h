@@ -12,7 +12,9 @@
 /* A directory that a command may write to. */
 #define FUZZ_OUTPUT "output"
 
-enum { FUZZ_FILES_LIMIT = 9, FUZZ_COMMANDS_LIMIT = 20, FUZZ_WORDS_LIMIT = 16 };
+constexpr size_t FUZZ_FILES_LIMIT = 9;
+constexpr size_t FUZZ_COMMANDS_LIMIT = 20;
+constexpr int FUZZ_WORDS_LIMIT = 16;
 
 /* Change an input in place, within its room, and return its new size. */
 typedef size_t fuzz_mutator(char *input, size_t size, size_t room);

@@ -12,7 +12,7 @@
 #include "base/memory.h"
 #include "fuzz.h"
 
-enum { HANG_SECONDS = 60 };
+constexpr int HANG_SECONDS = 60;
 
 /* Returns the status as a shell gives it. */
 static int
@@ -26,8 +26,8 @@ run(const struct fuzz_target *target, const char *command)
 
 		(void)fuzz_split(format_string("%s", command), words);
 		(void)alarm(HANG_SECONDS);
-		if (freopen(target->files[0], "r", stdin) != NULL &&
-			freopen("/dev/null", "w", stdout) != NULL)
+		if (freopen(target->files[0], "r", stdin) != nullptr &&
+			freopen("/dev/null", "w", stdout) != nullptr)
 			execvp(words[0], words);
 		err(127, "%s", command);
 	}
@@ -40,7 +40,7 @@ int
 main(int argc, char **argv)
 {
 	const struct fuzz_target *const target = fuzz_target(argv[1]);
-	struct report report = { 0 };
+	struct report report = {};
 	struct image input;
 
 	(void)setlinebuf(stdout);
@@ -49,7 +49,7 @@ main(int argc, char **argv)
 			errx(1, "%s", report_last(&report).bytes);
 		fuzz_write_files(target, image_text(&input));
 		image_close(&input);
-		for (const char *const *command = target->commands; *command != NULL; command++)
+		for (const char *const *command = target->commands; *command != nullptr; command++)
 			printf("%d\t%s\t%s\n", run(target, *command), argv[i], *command);
 	}
 	return 0;

@@ -86,8 +86,8 @@ static const struct fuzz_target targets[] = {
 const struct fuzz_target *
 fuzz_target(const char *name)
 {
-	for (size_t i = 0; name != NULL && i < COUNT_OF(targets); i++)
+	for (size_t i = 0; name != nullptr && i < countof(targets); i++)
 		if (strcmp(targets[i].name, name) == 0)
 			return &targets[i];
-	errx(1, "there is no fuzz target %s", name != NULL ? name : "given");
+	errx(1, "there is no fuzz target %s", name != nullptr ? name : "given");
 }

@@ -64,12 +64,12 @@ main(void)
 	char word[4096];
 
 	while (scanf("%4095s", word) == 1) {
-		const uint64_t rest = strtoull(word + 1, NULL, 0);
+		const uint64_t rest = strtoull(word + 1, nullptr, 0);
 
 		switch (word[0]) {
 		case '+':
 		case '-':
-			put_signed(strtoll(word, NULL, 0));
+			put_signed(strtoll(word, nullptr, 0));
 			break;
 		case '"':
 			put_unsigned(strlen(word + 1));
@@ -83,7 +83,7 @@ main(void)
 			put_little_endian(0, rest);
 			break;
 		default:
-			put_unsigned(strtoull(word, NULL, 0));
+			put_unsigned(strtoull(word, nullptr, 0));
 		}
 	}
 	return fclose(stdout) != 0;

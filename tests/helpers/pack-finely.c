@@ -24,10 +24,10 @@ int
 main(int argc, char **argv)
 {
 	struct qtz_subject subject = { EM_ARM, QTZ_EMULATOR, 0 };
-	struct report report = { 0 };
-	struct qt_trace *const trace = argc == 2 ? qt_open(argv[1], &report) : NULL;
+	struct report report = {};
+	struct qt_trace *const trace = argc == 2 ? qt_open(argv[1], &report) : nullptr;
 
-	if (trace == NULL)
+	if (trace == nullptr)
 		return 2;
 	subject.streams = qt_transferable_streams(trace);
 	writer = qtz_writer_open(&subject, print_bytes, stdout);

@@ -10,8 +10,8 @@
 
 #include "qtrace/archive/writer.h"
 
-#define BASE UINT64_C(0x7f0000001000)
-#define STACK UINT64_C(0x7ffffffff000)
+constexpr uint64_t BASE = 0x7f0000001000;
+constexpr uint64_t STACK = 0x7ffffffff000;
 
 static void
 print_bytes(void *file, struct text bytes)
@@ -67,7 +67,7 @@ main(void)
 	write_events(writer);
 	qtz_write_stamps(
 		writer, QT_STREAM_STORE, &(struct qt_stamp_batch){ 3, store_times, stored_at });
-	qtz_write_blocks(writer, &(struct qt_start_batch){ 4, 1, times, blocks }, NULL);
+	qtz_write_blocks(writer, &(struct qt_start_batch){ 4, 1, times, blocks }, nullptr);
 	qtz_writer_finish(writer);
 	qtz_writer_close(writer);
 	return 0;

@@ -10,8 +10,8 @@ int
 main(int argc, char **argv)
 {
 	const bool is_x86 = argc > 1 && strcmp(argv[1], "x86") == 0;
-	struct buffer readable = { 0 };
-	char *line = NULL;
+	struct buffer readable = {};
+	char *line = nullptr;
 	size_t capacity = 0;
 	ssize_t got;
 

@@ -7,10 +7,10 @@ main(void)
 {
 	char line[256];
 
-	while (fgets_unlocked(line, sizeof(line), stdin) != NULL) {
+	while (fgets_unlocked(line, sizeof(line), stdin) != nullptr) {
 		char *const prefix = strstr(line, "0x");
 
-		if (prefix != NULL)
+		if (prefix != nullptr)
 			memmove(prefix, prefix + 2, strlen(prefix + 2) + 1);
 		(void)fputs_unlocked(line, stdout);
 	}

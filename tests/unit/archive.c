@@ -5,7 +5,8 @@
 #include "check.h"
 #include "qtrace/archive/writer.h"
 
-enum { BLOCKS = 300000, INSNS_LIMIT = 20 * BLOCKS };
+constexpr int BLOCKS = 300000;
+constexpr size_t INSNS_LIMIT = 20 * BLOCKS;
 
 static uint64_t times[BLOCKS + 1];
 static uint32_t blocks[BLOCKS + 1];
@@ -65,7 +66,7 @@ write_walk(FILE *file)
 		qtz_write_blocks(writer,
 			&(struct qt_start_batch){ count, i + 1, times + i, blocks + i },
 			&(struct qt_stamp_batch){ first_insns[i + count] - first_insns[i],
-				insns + first_insns[i], NULL });
+				insns + first_insns[i], nullptr });
 		if (random_below(4) == 0)
 			qtz_writer_flush(writer);
 	}
@@ -116,17 +117,17 @@ check_event(struct qt_events *events)
 int
 main(int argc, char **argv)
 {
-	FILE *const file = argc == 2 ? fopen(argv[1], "w") : NULL;
-	struct report report = { 0 };
+	FILE *const file = argc == 2 ? fopen(argv[1], "w") : nullptr;
+	struct report report = {};
 
-	CHECK(file != NULL);
+	CHECK(file != nullptr);
 	invent_walk();
 	write_walk(file);
 	CHECK(fclose(file) == 0);
 
 	struct qt_trace *const trace = qt_open(argv[1], &report);
 
-	CHECK(trace != NULL);
+	CHECK(trace != nullptr);
 	check_starts(qt_starts_open(trace));
 	check_insns(qt_stamps_open(trace, QT_STREAM_INSN));
 	check_event(qt_events_open(trace));

@@ -6,7 +6,8 @@
 
 #include "check.h"
 
-enum { PIECES = 24, TRIALS = 100000 };
+constexpr int PIECES = 24;
+constexpr int TRIALS = 100000;
 
 static void
 add_random_piece(struct buffer *text)
@@ -17,7 +18,7 @@ add_random_piece(struct buffer *text)
 	if (random_below(3) == 0)
 		buffer_add_byte(text, (char)random_below(256));
 	else
-		buffer_add(text, text_of(pieces[random_below(COUNT_OF(pieces))]));
+		buffer_add(text, text_of(pieces[random_below(countof(pieces))]));
 }
 
 static void
@@ -29,8 +30,8 @@ unescape(const char *field, struct buffer *text)
 		if (*field != '\\') {
 			buffer_add_byte(text, *field++);
 		} else if (field[1] == 'x') {
-			buffer_add_byte(
-				text, (char)strtol((char[]){ field[2], field[3], '\0' }, NULL, 16));
+			buffer_add_byte(text,
+				(char)strtol((char[]){ field[2], field[3], '\0' }, nullptr, 16));
 			field += 4;
 		} else {
 			buffer_add_byte(text, "\t\n\r\\"[strchr(letters, field[1]) - letters]);
@@ -43,7 +44,7 @@ static void
 check_printable(const char *field)
 {
 	wchar_t wide[PIECES * 16];
-	const size_t count = mbstowcs(wide, field, COUNT_OF(wide));
+	const size_t count = mbstowcs(wide, field, countof(wide));
 
 	CHECK(count != (size_t)-1 && count > 0 && field[0] != '"' && strcmp(field, "?") != 0);
 	for (size_t i = 0; i < count; i++)
@@ -54,11 +55,11 @@ check_printable(const char *field)
 int
 main(void)
 {
-	CHECK(setlocale(LC_CTYPE, "C.UTF-8") != NULL);
+	CHECK(setlocale(LC_CTYPE, "C.UTF-8") != nullptr);
 	for (int trial = 0; trial < TRIALS; trial++) {
-		struct buffer text = { 0 };
-		struct buffer field = { 0 };
-		struct buffer again = { 0 };
+		struct buffer text = {};
+		struct buffer field = {};
+		struct buffer again = {};
 
 		for (uint64_t pieces = random_below(PIECES); pieces > 0; pieces--)
 			add_random_piece(&text);

@@ -128,7 +128,7 @@ static void
 check(const struct qt_isa *isa, const struct example *examples, size_t count)
 {
 	for (const struct example *example = examples; example < examples + count; example++) {
-		char bytes[2 * SLACK] = { 0 };
+		char bytes[2 * SLACK] = {};
 
 		memcpy(bytes, example->code.bytes, example->code.length);
 
@@ -145,9 +145,9 @@ check(const struct qt_isa *isa, const struct example *examples, size_t count)
 int
 main(void)
 {
-	check(&qt_isa_arm, arm, COUNT_OF(arm));
-	check(&qt_isa_thumb, thumb, COUNT_OF(thumb));
-	check(&qt_isa_aarch64, aarch64, COUNT_OF(aarch64));
-	check(&qt_isa_x86_64, x86_64, COUNT_OF(x86_64));
+	check(&qt_isa_arm, arm, countof(arm));
+	check(&qt_isa_thumb, thumb, countof(thumb));
+	check(&qt_isa_aarch64, aarch64, countof(aarch64));
+	check(&qt_isa_x86_64, x86_64, countof(x86_64));
 	return 0;
 }

@@ -6,7 +6,8 @@
 #include "rows/digits.h"
 #include "rows/quick.h"
 
-enum { ROOM = 32 + SLACK, TRIALS = 200000 };
+constexpr int ROOM = 32 + SLACK;
+constexpr int TRIALS = 200000;
 
 static void
 check_printing(uint64_t number)
@@ -27,7 +28,7 @@ static void
 check_converting(quick_converter *convert, const char *prefix, const char *digits, int base)
 {
 	const size_t count = (size_t)random_below(19);
-	char text[ROOM] = { 0 };
+	char text[ROOM] = {};
 	char *const start = stpcpy(text, prefix);
 	uint64_t number;
 
@@ -37,7 +38,7 @@ check_converting(quick_converter *convert, const char *prefix, const char *digit
 				random_below(256));
 
 	const bool is_plain = count > 0 && count <= 16 && strspn(start, digits) == count;
-	const uint64_t wanted = is_plain ? strtoull(start, NULL, base) : NUMBER_UNKNOWN;
+	const uint64_t wanted = is_plain ? strtoull(start, nullptr, base) : NUMBER_UNKNOWN;
 	const uint32_t end = (uint32_t)(strlen(prefix) + count);
 
 	start[count] = '7';

@@ -3,7 +3,8 @@
 #include "base/bytes.h"
 #include "check.h"
 
-enum { LONGEST = 500, TRIALS = 20000 };
+constexpr int LONGEST = 500;
+constexpr int TRIALS = 20000;
 
 int
 main(void)

@@ -2,7 +2,9 @@
 
 #include "check.h"
 
-enum { ADDRESSES = 200, COPIES = 6, STEPS = 20000 };
+constexpr int ADDRESSES = 200;
+constexpr int COPIES = 6;
+constexpr int STEPS = 20000;
 
 /* The model knows of each address only which mapping put it there, and its offset. */
 struct copy {
@@ -20,13 +22,13 @@ change(struct copy *copy, const char *name)
 	bool hits = false;
 
 	for (uint64_t address = start; address < end; address++) {
-		hits |= copy->names[address] != NULL;
+		hits |= copy->names[address] != nullptr;
 		copy->names[address] = name;
 		copy->offsets[address] = offset + address - start;
 	}
-	if (name != NULL)
+	if (name != nullptr)
 		CHECK(sym_space_map(&copy->space,
-			      &(struct sym_mapping){ start, end, offset, { name, 1 }, { 0 } }) ==
+			      &(struct sym_mapping){ start, end, offset, { name, 1 }, {} }) ==
 			(start < end));
 	else
 		CHECK(sym_space_unmap(&copy->space, start, end) == hits);
@@ -39,11 +41,11 @@ compare(const struct copy *copy)
 		const struct sym_mapping *const below = sym_space_below(copy->space, address);
 		const struct sym_mapping *const above = sym_space_above(copy->space, address);
 
-		if (copy->names[address] == NULL) {
-			CHECK(below == NULL || below->end <= address);
-			CHECK(above == NULL || above->start > address);
+		if (copy->names[address] == nullptr) {
+			CHECK(below == nullptr || below->end <= address);
+			CHECK(above == nullptr || above->start > address);
 		} else {
-			CHECK(below != NULL && below == above &&
+			CHECK(below != nullptr && below == above &&
 				below->name.bytes == copy->names[address]);
 			CHECK(below->file_offset + address - below->start ==
 				copy->offsets[address]);
@@ -66,7 +68,7 @@ main(void)
 			copy->space = sym_space_copy(copy->space);
 			sym_space_free(old);
 		} else {
-			change(copy, random_below(3) > 0 ? &names[step] : NULL);
+			change(copy, random_below(3) > 0 ? &names[step] : nullptr);
 		}
 		compare(&copies[random_below(COPIES)]);
 	}

@@ -6,7 +6,8 @@
 
 #include "check.h"
 
-enum { SYMBOLS_LIMIT = 200, TRIALS = 300 };
+constexpr size_t SYMBOLS_LIMIT = 200;
+constexpr int TRIALS = 300;
 
 struct model {
 	bool is_perf;
@@ -38,7 +39,7 @@ write_map(const struct model *model, const char *path)
 {
 	FILE *const file = fopen(path, "w");
 
-	CHECK(file != NULL);
+	CHECK(file != nullptr);
 	for (const struct range *range = model->ranges; range < model->ranges + model->count;
 		range++)
 		CHECK(fprintf(file, "%016" PRIx64 " %016" PRIx64 " %ssymbol\n", range->from,
@@ -89,7 +90,7 @@ check_edges(const struct model *model, const struct sym_table *table)
 		const struct range range = model->ranges[i];
 		const uint64_t edges[] = { range.from - 1, range.from, range.to - 1, range.to };
 
-		for (size_t edge = 0; edge < COUNT_OF(edges); edge++)
+		for (size_t edge = 0; edge < countof(edges); edge++)
 			CHECK(look_up(table, edges[edge]) == search(model, edges[edge]));
 	}
 	CHECK(look_up(table, 0) == 0 && look_up(table, UINT64_MAX) == 0);
@@ -99,7 +100,7 @@ int
 main(int argc, char **argv)
 {
 	static struct model model;
-	struct report report = { 0 };
+	struct report report = {};
 
 	CHECK(argc == 2);
 	for (int trial = 0; trial < TRIALS; trial++) {
@@ -109,7 +110,7 @@ main(int argc, char **argv)
 		struct sym_table *const table = sym_open(
 			argv[1], &(struct sym_options){ .flags = SYM_UNSETTLED }, &report);
 
-		CHECK(table != NULL && report.status == STATUS_OK);
+		CHECK(table != nullptr && report.status == STATUS_OK);
 		check_excerpts(&model, table);
 		sym_settle(table);
 		check_edges(&model, table);

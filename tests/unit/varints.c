@@ -3,7 +3,8 @@
 #include "qtrace/archive/column.h"
 #include "qtrace/streams/encoder.h"
 
-enum { ROOM = 32, TRIALS = 30000 };
+constexpr int ROOM = 32;
+constexpr int TRIALS = 30000;
 
 /* As qtrace(5) has it: a one for each byte that follows, a zero, and the value. */
 static void
@@ -48,7 +49,7 @@ static void
 check_signed(int32_t step)
 {
 	const uint32_t from = (uint32_t)random_word();
-	uint8_t wanted[ROOM] = { 0 };
+	uint8_t wanted[ROOM] = {};
 	const uint8_t *at = wanted;
 	char stored[ROOM];
 	size_t length = 1;
@@ -64,7 +65,7 @@ check_signed(int32_t step)
 static void
 check_column(uint64_t number)
 {
-	uint8_t wanted[ROOM] = { 0 };
+	uint8_t wanted[ROOM] = {};
 	char stored[ROOM];
 	size_t length = 1;
 

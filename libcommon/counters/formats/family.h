@@ -7,7 +7,7 @@
 #include "base/memory.h"
 #include "counters/snapshot.h"
 
-enum { MAGIC_SIZE = 4 };
+constexpr int MAGIC_SIZE = 4;
 
 struct counter_family {
 	const char *name;

@@ -1,29 +1,26 @@
 /* HotSpot's hsperfdata: a header, then entries that each give their own length. */
 #include "counters/formats/family.h"
 
-enum {
-	ORDER_AT = 4,
-	MAJOR_AT = 5,
-	READY_AT = 7,
-	USED_AT = 8,
-	OVERFLOW_AT = 12,
-	FIRST_ENTRY_AT = 24,
-	ENTRIES_AT = 28,
-	HEADER_SIZE = 32,
-};
+constexpr size_t ORDER_AT = 4;
+constexpr size_t MAJOR_AT = 5;
+constexpr size_t READY_AT = 7;
+constexpr size_t USED_AT = 8;
+constexpr size_t OVERFLOW_AT = 12;
+constexpr size_t FIRST_ENTRY_AT = 24;
+constexpr size_t ENTRIES_AT = 28;
+constexpr size_t HEADER_SIZE = 32;
 
-enum {
-	NAME_OFFSET_AT = 4,
-	VECTOR_LENGTH_AT = 8,
-	TYPE_AT = 12,
-	UNITS_AT = 14,
-	VARIABILITY_AT = 15,
-	DATA_OFFSET_AT = 16,
-	ENTRY_HEADER_SIZE = 20,
-};
+constexpr size_t NAME_OFFSET_AT = 4;
+constexpr size_t VECTOR_LENGTH_AT = 8;
+constexpr size_t TYPE_AT = 12;
+constexpr size_t UNITS_AT = 14;
+constexpr size_t VARIABILITY_AT = 15;
+constexpr size_t DATA_OFFSET_AT = 16;
+constexpr size_t ENTRY_HEADER_SIZE = 20;
 
 enum { ORDER_BIG, ORDER_LITTLE };
-enum { MAJOR = 2, MONOTONIC = 2 };
+constexpr int MAJOR = 2;
+constexpr int MONOTONIC = 2;
 
 /* The header of an entry, of which nothing has been checked. */
 struct entry {
@@ -76,7 +73,7 @@ add_entry(struct snapshot *snapshot, const char *header, const struct entry *ent
 {
 	static const enum counter_unit units[] = { UNIT_UNKNOWN, UNIT_NONE, UNIT_BYTES, UNIT_TICKS,
 		UNIT_EVENTS, UNIT_UNKNOWN /* strings, which a number is not */, UNIT_HERTZ };
-	static const char *const kinds[] = { NULL, "constant", "monotonic", "variable" };
+	static const char *const kinds[] = { nullptr, "constant", "monotonic", "variable" };
 	const uint8_t unit = (uint8_t)entry->start[UNITS_AT];
 	const uint8_t kind = (uint8_t)entry->start[VARIABILITY_AT];
 	const char *const data = entry->start + entry->data_at;
@@ -86,9 +83,9 @@ add_entry(struct snapshot *snapshot, const char *header, const struct entry *ent
 
 	*counter = (struct counter){
 		.name = name,
-		.kind = kind < COUNT_OF(kinds) ? kinds[kind] : NULL,
+		.kind = kind < countof(kinds) ? kinds[kind] : nullptr,
 		.position = (uint32_t)(entry->start - header),
-		.unit = unit < COUNT_OF(units) ? units[unit] : UNIT_UNKNOWN,
+		.unit = unit < countof(units) ? units[unit] : UNIT_UNKNOWN,
 		.is_gauge = kind != MONOTONIC,
 	};
 	if (is_string(entry)) {
@@ -174,7 +171,7 @@ parse(struct snapshot *snapshot, struct text file)
 	if (major != MAJOR)
 		return;
 	if ((uint8_t)file.bytes[ORDER_AT] > ORDER_LITTLE) {
-		snapshot_note(snapshot, SNAPSHOT_DAMAGED, "byte %d: unknown byte order", ORDER_AT);
+		snapshot_note(snapshot, SNAPSHOT_DAMAGED, "byte %zu: unknown byte order", ORDER_AT);
 		return;
 	}
 	if (overflow != 0)

@@ -3,14 +3,22 @@
 
 #include <stdlib.h>
 
-enum { VERSION_AT = 12, STATE_AT = 32, FLAGS_AT = 36, USED_AT = 40, LIST_HEAD = 48 };
-enum { COOKIE_AT = 4, BLOCK_TYPE_AT = 8, NEXT_AT = 12 };
-enum { STATE_STARTING = 0, STATE_EXITED = 3 };
-enum { FLAG_CORRUPT = 1, FLAG_FULL = 2 };
+constexpr size_t VERSION_AT = 12;
+constexpr size_t STATE_AT = 32;
+constexpr size_t FLAGS_AT = 36;
+constexpr size_t USED_AT = 40;
+constexpr int LIST_HEAD = 48;
+constexpr size_t COOKIE_AT = 4;
+constexpr size_t BLOCK_TYPE_AT = 8;
+constexpr size_t NEXT_AT = 12;
+constexpr int STATE_STARTING = 0;
+constexpr int STATE_EXITED = 3;
+constexpr int FLAG_CORRUPT = 1;
+constexpr int FLAG_FULL = 2;
 
-#define BLOCK_COOKIE UINT32_C(0xc8799269)
-#define BLOCK_HISTOGRAM UINT32_C(0xf1645913)
-#define BLOCK_RECORD UINT32_C(0x8fe6a6a0)
+constexpr uint32_t BLOCK_COOKIE = 0xc8799269;
+constexpr uint32_t BLOCK_HISTOGRAM = 0xf1645913;
+constexpr uint32_t BLOCK_RECORD = 0x8fe6a6a0;
 
 /* The data of the histograms' blocks, in the list's order. */
 struct histograms {
@@ -43,7 +51,7 @@ pma_block(struct pma_segment *segment, uint32_t ref, uint32_t *type)
 		*type = load_le32(file.bytes + ref + BLOCK_TYPE_AT);
 		return text_after((struct text){ file.bytes + ref, size }, PMA_BLOCK_HEADER_SIZE);
 	}
-	return (struct text){ 0 };
+	return (struct text){};
 }
 
 bool
@@ -109,7 +117,7 @@ walk_list(struct pma_segment *segment, struct histograms *histograms)
 		uint32_t type;
 		const struct text data = pma_block(segment, ref, &type);
 
-		if (data.bytes == NULL || !visit(segment, visited, ref) ||
+		if (data.bytes == nullptr || !visit(segment, visited, ref) ||
 			!pma_claim(segment, ref, data.length)) {
 			segment->is_list_broken = true;
 			break;
@@ -131,7 +139,7 @@ add_histogram(struct pma_segment *segment, struct text data, uint32_t index)
 
 	*snapshot_add(snapshot) = (struct counter){
 		.name = text_in_field(data.bytes + PMA_NAME_AT, data.length - PMA_NAME_AT),
-		.kind = type < COUNT_OF(kinds) ? kinds[type] : NULL,
+		.kind = type < countof(kinds) ? kinds[type] : nullptr,
 		.value = (int64_t)(load_le64(unlogged + PMA_SUM_AT) +
 			load_le64(logged + PMA_SUM_AT)),
 		.samples = (int64_t)(int32_t)load_le32(unlogged + PMA_SAMPLES_AT) +
@@ -150,7 +158,7 @@ read_histograms(struct snapshot *snapshot, struct text file)
 	struct pma_segment segment = {
 		.snapshot = snapshot, .file = file, .unclaimed = 2 * (uint64_t)file.length
 	};
-	struct histograms histograms = { 0 };
+	struct histograms histograms = {};
 
 	walk_list(&segment, &histograms);
 	pma_sort_records(&segment);

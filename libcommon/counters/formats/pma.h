@@ -3,27 +3,27 @@
 
 #include "counters/formats/family.h"
 
-enum {
-	PMA_HEADER_SIZE = 64,
-	PMA_BLOCK_HEADER_SIZE = 16,
-	PMA_ALIGNMENT = 8,
-};
+constexpr size_t PMA_HEADER_SIZE = 64;
+constexpr uint32_t PMA_BLOCK_HEADER_SIZE = 16;
+constexpr int PMA_ALIGNMENT = 8;
 
 /* In the data of a histogram's block. */
-enum {
-	PMA_TYPE_AT = 0,
-	PMA_BUCKETS_AT = 16,
-	PMA_RANGES_AT = 20,
-	PMA_COUNTS_AT = 28,
-	PMA_UNLOGGED_AT = 32,
-	PMA_LOGGED_AT = 56,
-	PMA_NAME_AT = 80,
-};
+constexpr size_t PMA_TYPE_AT = 0;
+constexpr size_t PMA_BUCKETS_AT = 16;
+constexpr size_t PMA_RANGES_AT = 20;
+constexpr size_t PMA_COUNTS_AT = 28;
+constexpr size_t PMA_UNLOGGED_AT = 32;
+constexpr size_t PMA_LOGGED_AT = 56;
+constexpr size_t PMA_NAME_AT = 80;
 
 /* In each of its two halves, unlogged and logged, between which reporting moves the samples. */
-enum { PMA_ID_AT = 0, PMA_SUM_AT = 8, PMA_SAMPLES_AT = 16, PMA_SINGLE_AT = 20 };
+constexpr size_t PMA_ID_AT = 0;
+constexpr size_t PMA_SUM_AT = 8;
+constexpr size_t PMA_SAMPLES_AT = 16;
+constexpr size_t PMA_SINGLE_AT = 20;
 
-enum { PMA_TYPE_SPARSE = 4, PMA_RECORD_SIZE = 16 };
+constexpr int PMA_TYPE_SPARSE = 4;
+constexpr size_t PMA_RECORD_SIZE = 16;
 
 /* A bucket of a sparse histogram. */
 struct pma_record {
@@ -51,10 +51,10 @@ struct text pma_block(struct pma_segment *, uint32_t ref, uint32_t *type);
  * Account for bytes that only one histogram may own. This fails, with a note, once they add up to
  * more than the file has, which keeps the work linear however blocks overlap.
  */
-bool pma_claim(struct pma_segment *, uint32_t ref, uint64_t size) MUST_CHECK;
+[[nodiscard]] bool pma_claim(struct pma_segment *, uint32_t ref, uint64_t size);
 
 /* Call once all records are in, and before pma_add_buckets. */
 void pma_sort_records(struct pma_segment *);
 
 /* Give the newest counter its buckets. Returns false if they are not all there. */
-bool pma_add_buckets(struct pma_segment *, const char *histogram) MUST_CHECK;
+[[nodiscard]] bool pma_add_buckets(struct pma_segment *, const char *histogram);

@@ -3,11 +3,11 @@
 
 #include "counters/formats/pma.h"
 
-#define BLOCK_RANGES UINT32_C(0xbcea225b)
-#define BLOCK_COUNTS UINT32_C(0x53215531)
-#define SINGLE_DISABLED UINT32_MAX
+constexpr uint32_t BLOCK_RANGES = 0xbcea225b;
+constexpr uint32_t BLOCK_COUNTS = 0x53215531;
+constexpr uint32_t SINGLE_DISABLED = UINT32_MAX;
 
-enum { WORD_SIZE = 4 };
+constexpr size_t WORD_SIZE = 4;
 
 /* A half keeps its samples itself as long as they all fall in one bucket. */
 struct single {
@@ -34,7 +34,7 @@ find_words(struct pma_segment *segment, uint32_t ref, uint32_t wanted_type, uint
 	uint32_t type = 0;
 	const struct text data = pma_block(segment, ref, &type);
 
-	return type == wanted_type && data.length / WORD_SIZE >= count ? data.bytes : NULL;
+	return type == wanted_type && data.length / WORD_SIZE >= count ? data.bytes : nullptr;
 }
 
 static struct single
@@ -43,7 +43,7 @@ single_of(const char *half)
 	const uint32_t both = load_le32(half + PMA_SINGLE_AT);
 
 	if (both == SINGLE_DISABLED || both >> 16 == 0)
-		return (struct single){ 0 };
+		return (struct single){};
 	return (struct single){ both & 0xffff, both >> 16 };
 }
 
@@ -88,14 +88,14 @@ add_dense(struct pma_segment *segment, const char *histogram)
 	const char *const ranges = find_words(
 		segment, load_le32(histogram + PMA_RANGES_AT), BLOCK_RANGES, buckets + 1);
 
-	if (ranges == NULL || singles[0].bucket >= buckets || singles[1].bucket >= buckets)
+	if (ranges == nullptr || singles[0].bucket >= buckets || singles[1].bucket >= buckets)
 		return false;
 	if (counts_ref == 0)
 		return add_singles(segment->snapshot, ranges, singles);
 
 	const char *const counts = find_words(segment, counts_ref, BLOCK_COUNTS, 2 * buckets);
 
-	if (counts == NULL || !pma_claim(segment, counts_ref, 2 * buckets * WORD_SIZE))
+	if (counts == nullptr || !pma_claim(segment, counts_ref, 2 * buckets * WORD_SIZE))
 		return false;
 	for (uint64_t i = 0; i < buckets; i++) {
 		const int64_t count = count_in_singles(singles, i) + word_at(counts, i) +

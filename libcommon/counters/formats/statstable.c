@@ -2,8 +2,12 @@
 #include "base/unicode.h"
 #include "counters/formats/family.h"
 
-enum { SIZE_AT = 4, ROWS_AT = 8, SLOTS_AT = 12, HEADER_SIZE = 16 };
-enum { THREAD_NAME_LENGTH = 32, ID_SIZE = 4 };
+constexpr size_t SIZE_AT = 4;
+constexpr size_t ROWS_AT = 8;
+constexpr size_t SLOTS_AT = 12;
+constexpr size_t HEADER_SIZE = 16;
+constexpr size_t THREAD_NAME_LENGTH = 32;
+constexpr size_t ID_SIZE = 4;
 
 /* Only the table's size tells them apart. */
 static const struct variant {
@@ -31,7 +35,7 @@ plan_table(const char *header, struct table_plan *plan)
 	plan->slots = load_le32(header + SLOTS_AT);
 	if (plan->slots == 0 || plan->rows * plan->slots > extent(header))
 		return false;
-	for (size_t i = 0; i < COUNT_OF(variants); i++) {
+	for (size_t i = 0; i < countof(variants); i++) {
 		const size_t width = variants[i].character_size;
 
 		plan->variant = &variants[i];
@@ -150,7 +154,7 @@ parse(struct snapshot *snapshot, struct text file)
 			snapshot, SNAPSHOT_STARTING, "the writer has not filled in its header");
 	} else if (!plan_table(file.bytes, &plan)) {
 		snapshot_note(snapshot, SNAPSHOT_DAMAGED,
-			"byte %d: the table's size does not fit its rows and slots", SIZE_AT);
+			"byte %zu: the table's size does not fit its rows and slots", SIZE_AT);
 	} else if (file.length < plan.cells_at) {
 		snapshot_note(snapshot, SNAPSHOT_DAMAGED, "byte %zu: file ends before any value",
 			file.length);

@@ -1,8 +1,13 @@
 /* The files of d8 --map-counters: a header, then entries of one size in order of first use. */
 #include "counters/formats/family.h"
 
-enum { CAPACITY_AT = 4, NAME_SIZE_AT = 8, USED_AT = 12, HEADER_SIZE = 16 };
-enum { NAME_SIZE = 64, TOTAL_AT = 4, IS_HISTOGRAM_AT = 8 };
+constexpr size_t CAPACITY_AT = 4;
+constexpr size_t NAME_SIZE_AT = 8;
+constexpr size_t USED_AT = 12;
+constexpr size_t HEADER_SIZE = 16;
+constexpr size_t NAME_SIZE = 64;
+constexpr size_t TOTAL_AT = 4;
+constexpr size_t IS_HISTOGRAM_AT = 8;
 
 struct entry_layout {
 	size_t size;
@@ -87,13 +92,13 @@ parse(struct snapshot *snapshot, struct text file)
 	const size_t present = (file.length - HEADER_SIZE) / layout->size;
 
 	if (load_le32(file.bytes + NAME_SIZE_AT) != NAME_SIZE) {
-		snapshot_note(snapshot, SNAPSHOT_DAMAGED, "byte %d: the size of names is not %d",
+		snapshot_note(snapshot, SNAPSHOT_DAMAGED, "byte %zu: the size of names is not %zu",
 			NAME_SIZE_AT, NAME_SIZE);
 		return;
 	}
 	if (used > capacity)
 		snapshot_note(snapshot, SNAPSHOT_DAMAGED,
-			"byte %d: more entries are in use than the table has", USED_AT);
+			"byte %zu: more entries are in use than the table has", USED_AT);
 	else if (used > present)
 		snapshot_note(snapshot, SNAPSHOT_DAMAGED,
 			"byte %zu: file ends after %zu of its %u entries", file.length, present,

@@ -5,7 +5,7 @@
 #include "heap/gcj/java.h"
 #include "heap/gcj/summary.h"
 
-enum { BLOCK_SIZE = 4096 };
+constexpr size_t BLOCK_SIZE = 4096;
 
 static bool
 take_block(struct text *rest, struct gcj_block *block)
@@ -23,7 +23,7 @@ count_objects(const struct heap_objects *objects, uint64_t block)
 {
 	const size_t size = sizeof(*objects->items);
 
-	if (objects == NULL || objects->is_partial)
+	if (objects == nullptr || objects->is_partial)
 		return NUMBER_UNKNOWN;
 	return sorted_above(objects->items, objects->count, size, block + BLOCK_SIZE - 1) -
 		sorted_above(objects->items, objects->count, size, block - 1);
@@ -55,7 +55,7 @@ read_lines(struct heap_space *space, const struct heap_objects *objects, size_t 
 {
 	size_t capacity = 1;
 	struct gcj_block *blocks = allocate(capacity, sizeof(*blocks));
-	struct gcj_section map = { 0 };
+	struct gcj_section map = {};
 	bool has_bad_line = false;
 
 	*count = 0;
@@ -83,12 +83,12 @@ gcj_read_blocks(struct heap_space *space, size_t *count)
 
 	if (space->source != HEAP_GCJ_DUMP) {
 		(void)heap_space_refuse(space, "is no libgcj dump, so it has no block map");
-		return NULL;
+		return nullptr;
 	}
 
 	struct heap_objects *const objects = gcj_summary_section(space, "object", &object_map) ?
-		heap_objects_open(space, NULL, false) :
-		NULL;
+		heap_objects_open(space, nullptr, false) :
+		nullptr;
 	struct gcj_block *const blocks = read_lines(space, objects, count);
 
 	heap_objects_close(objects);

@@ -26,8 +26,8 @@ name_by_symbol(struct heap_objects *objects, uint64_t address, bool is_vtable)
 	const char *const prefix = is_vtable ? "_ZTV" : "_Z";
 	uint64_t offset;
 	struct text rest = heap_raw_symbol(objects->files, address, &offset);
-	struct buffer name = { 0 };
-	struct text part = { 0 };
+	struct buffer name = {};
+	struct text part = {};
 	uint32_t class = GCJ_NO_CLASS;
 
 	if (!text_starts(rest, prefix) || offset != 0)
@@ -49,7 +49,7 @@ lost_at(const struct heap_objects *objects, uint64_t address)
 {
 	const struct sym_region *const region = heap_region_at(objects->space, address);
 
-	return region != NULL && region->perms[0] != '-' && !text_starts(region->name, "[v") ?
+	return region != nullptr && region->perms[0] != '-' && !text_starts(region->name, "[v") ?
 		HEAP_CLASS_UNKNOWN :
 		GCJ_NO_CLASS;
 }
@@ -58,13 +58,13 @@ lost_at(const struct heap_objects *objects, uint64_t address)
 static uint32_t
 name_by_utf8(struct heap_objects *objects, uint64_t address, uint64_t room, const char *class_name)
 {
-	struct buffer text = { 0 };
+	struct buffer text = {};
 	const enum gcj_finding finding = gcj_read_utf8(objects, address, room, &text);
 	uint32_t class = finding == GCJ_MISSING ? lost_at(objects, address) : GCJ_NO_CLASS;
 
 	if (finding == GCJ_FOUND)
 		class = table_intern(&objects->classes,
-			class_name != NULL ? text_of(class_name) : buffer_text(&text));
+			class_name != nullptr ? text_of(class_name) : buffer_text(&text));
 	buffer_free(&text);
 	return class;
 }
@@ -80,7 +80,7 @@ gcj_name_class(struct heap_objects *objects, uint64_t class_address)
 		return class;
 	if (!heap_read_word(objects->files, class_address + 2 * word, &name, HEAP_INITIAL))
 		return lost_at(objects, class_address);
-	return name_by_utf8(objects, name, UINT64_MAX, NULL);
+	return name_by_utf8(objects, name, UINT64_MAX, nullptr);
 }
 
 static uint32_t
@@ -131,15 +131,15 @@ name_by_content(struct heap_objects *objects, const struct heap_object *object, 
 		return by_vtable;
 	if (class == GCJ_NO_CLASS)
 		class = table_intern(&objects->classes, text_of("(raw)"));
-	return (struct heap_naming){ class, NULL };
+	return (struct heap_naming){ class, nullptr };
 }
 
 void
 gcj_name_the_rest(struct heap_objects *objects)
 {
-	enum { LEAD = 16 };
+	constexpr int LEAD = 16;
 	struct heap_space *const space = objects->space;
-	struct heap_naming by_vtable = { GCJ_NO_CLASS, NULL };
+	struct heap_naming by_vtable = { GCJ_NO_CLASS, nullptr };
 	struct table vtables;
 	uint64_t last_word = 0;
 
@@ -157,9 +157,9 @@ gcj_name_the_rest(struct heap_objects *objects)
 		}
 		if (word != last_word)
 			by_vtable = word % space->word_size == 0 &&
-					heap_region_at(space, word) != NULL ?
+					heap_region_at(space, word) != nullptr ?
 				heap_name_once(objects, &vtables, word, name_vtable) :
-				(struct heap_naming){ GCJ_NO_CLASS, NULL };
+				(struct heap_naming){ GCJ_NO_CLASS, nullptr };
 		last_word = word;
 		if (by_vtable.class != GCJ_NO_CLASS && by_vtable.class != HEAP_CLASS_UNKNOWN)
 			object->class = by_vtable.class;

@@ -2,7 +2,9 @@
 #include "base/unicode.h"
 #include "heap/gcj/java.h"
 
-enum { HIGH_SURROGATE = 0xd800, LOW_SURROGATE = 0xdc00, SURROGATES = 0x400 };
+constexpr int HIGH_SURROGATE = 0xd800;
+constexpr int LOW_SURROGATE = 0xdc00;
+constexpr int SURROGATES = 0x400;
 
 /*
  * Turns UTF-16 into UTF-8. A high surrogate is written, and taken back if its other half follows.
@@ -67,7 +69,7 @@ enum gcj_finding
 gcj_read_utf8(
 	const struct heap_objects *objects, uint64_t address, uint64_t room, struct buffer *text)
 {
-	enum { HEADER = 4 };
+	constexpr int HEADER = 4;
 	uint8_t bytes[UINT16_MAX + 1];
 	uint64_t stored_hash;
 	uint64_t length;
@@ -84,13 +86,14 @@ gcj_read_utf8(
 		objects->files, address + HEADER, bytes, (size_t)length + 1, HEAP_INITIAL);
 
 	if (got <= length)
-		return memchr(bytes, '\0', got) != NULL ? GCJ_NOT_THERE : GCJ_MISSING;
+		return memchr(bytes, '\0', got) != nullptr ? GCJ_NOT_THERE : GCJ_MISSING;
 	if (bytes[length] != '\0' || !convert_java_utf8(bytes, (size_t)length, text, &hash))
 		return GCJ_NOT_THERE;
 	return hash == stored_hash ? GCJ_FOUND : GCJ_NOT_THERE;
 }
 
-static bool is_string(struct text class)
+static bool
+is_string(struct text class)
 {
 	return text_is(class, "java.lang.String");
 }
@@ -102,9 +105,9 @@ gcj_length(const struct heap_objects *objects, const struct heap_object *object)
 	const size_t word = objects->space->word_size;
 	uint64_t length;
 
-	if (class.bytes != NULL && !is_string(class) && !text_starts(class, "["))
+	if (class.bytes != nullptr && !is_string(class) && !text_starts(class, "["))
 		return NUMBER_NONE;
-	if (class.bytes == NULL || object->has_header ||
+	if (class.bytes == nullptr || object->has_header ||
 		!read_number(objects, object->address + (is_string(class) ? 2 * word + 4 : word), 4,
 			&length))
 		return NUMBER_UNKNOWN;
@@ -115,7 +118,8 @@ static bool
 read_string(
 	const struct heap_objects *objects, const struct heap_object *string, struct buffer *text)
 {
-	enum { UNITS_AT_ONCE = 2048, UNITS_LIMIT = 1 << 30 };
+	constexpr int UNITS_AT_ONCE = 2048;
+	constexpr size_t UNITS_LIMIT = 1 << 30;
 	const size_t word = objects->space->word_size;
 	struct converter converter = { text, 0 };
 	uint64_t left = gcj_length(objects, string);
@@ -147,5 +151,5 @@ gcj_text(const struct heap_objects *objects, const struct heap_object *object, s
 		return read_string(objects, object, text);
 	if (text_is(class, GCJ_UTF8_CLASS))
 		return gcj_read_utf8(objects, object->address, object->size, text) == GCJ_FOUND;
-	return class.bytes != NULL;
+	return class.bytes != nullptr;
 }

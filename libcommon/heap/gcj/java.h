@@ -26,7 +26,7 @@ gcj_is_uncollectable(uint64_t kind)
 /* A heap_namer for the address of a Class. It gives GCJ_NO_CLASS if there is none there. */
 uint32_t gcj_name_class(struct heap_objects *, uint64_t class_address);
 
-#define GCJ_NO_CLASS UINT32_MAX
+constexpr uint32_t GCJ_NO_CLASS = UINT32_MAX;
 
 /* Name the objects that the summary gave no class, which have GCJ_NO_CLASS. */
 void gcj_name_the_rest(struct heap_objects *);

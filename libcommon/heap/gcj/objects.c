@@ -3,7 +3,7 @@
 #include "heap/gcj/summary.h"
 
 /* The summary is let go as it is read, in steps of this size. */
-enum { RELEASE_STEP = 8 << 20 };
+constexpr int RELEASE_STEP = 8 << 20;
 
 static ALWAYS_INLINE bool
 take_object(struct text *rest, struct heap_object *object, uint64_t *class_address)
@@ -44,17 +44,17 @@ read_lines(struct heap_objects *objects, struct text rest, bool with_classes)
 {
 	const struct image *const summary = &objects->space->image;
 	const char *kept_from = rest.bytes;
-	const char *bad_line = NULL;
+	const char *bad_line = nullptr;
 	struct table classes;
 
 	table_init(&classes, sizeof(struct heap_naming));
 	while (rest.length > 0) {
 		const char *const line = rest.bytes;
-		struct heap_object object = { 0 };
+		struct heap_object object = {};
 		uint64_t class_address = 0;
 
 		if (unlikely(!take_object(&rest, &object, &class_address))) {
-			bad_line = bad_line != NULL ? bad_line : line;
+			bad_line = bad_line != nullptr ? bad_line : line;
 			continue;
 		}
 		if (with_classes && class_address != 0)
@@ -85,13 +85,13 @@ read_objects(struct heap_objects *objects, bool with_classes)
 
 	const char *const bad_line = read_lines(objects, map.lines, with_classes);
 
-	if (bad_line != NULL)
+	if (bad_line != nullptr)
 		gcj_summary_reject(space, bad_line, "object");
-	objects->is_partial = !map.is_whole || bad_line != NULL;
+	objects->is_partial = !map.is_whole || bad_line != nullptr;
 	heap_objects_sort(objects);
 	if (with_classes)
 		gcj_name_the_rest(objects);
 	return true;
 }
 
-const struct heap_runtime heap_runtime_gcj = { read_objects, gcj_length, gcj_text, NULL, true };
+const struct heap_runtime heap_runtime_gcj = { read_objects, gcj_length, gcj_text, nullptr, true };

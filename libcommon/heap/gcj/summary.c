@@ -34,10 +34,10 @@ static const char *
 find_mark(struct text content, const char *word, const char *name, bool is_late)
 {
 	char *const mark = format_string(DASHES " %s %s map " DASHES, word, name);
-	const char *found = is_late ? NULL : text_find(content, mark);
+	const char *found = is_late ? nullptr : text_find(content, mark);
 
 	for (size_t end = content.length;
-		is_late && (found = memrchr(content.bytes, '-', end)) != NULL;) {
+		is_late && (found = memrchr(content.bytes, '-', end)) != nullptr;) {
 		end = (size_t)(found - content.bytes);
 		if (text_starts(text_after(content, end), mark))
 			break;
@@ -53,20 +53,20 @@ gcj_summary_section(const struct heap_space *space, const char *name, struct gcj
 	const char *const begin = find_mark(rest, "Begin", name, strcmp(name, "block") == 0);
 	struct text heading;
 
-	if (begin == NULL)
+	if (begin == nullptr)
 		return false;
 	rest = text_after(rest, (size_t)(begin - rest.bytes));
-	if (!text_split(&rest, '\n', &heading) || rest.bytes == NULL)
+	if (!text_split(&rest, '\n', &heading) || rest.bytes == nullptr)
 		return false;
 
 	const char *const end = find_mark(rest, "End", name, strcmp(name, "address") != 0);
 
 	/* Where libgcj could not read its address map, it leaves a message with no newline. */
-	if (end != NULL)
+	if (end != nullptr)
 		rest.length = (size_t)(end - rest.bytes);
 	while (rest.length > 0 && !text_ends(rest, "\n"))
 		rest.length--;
-	*section = (struct gcj_section){ rest, end != NULL };
+	*section = (struct gcj_section){ rest, end != nullptr };
 	return true;
 }
 

@@ -8,7 +8,10 @@
 #include "base/memory.h"
 #include "heap/malloc/malloc.h"
 
-enum { BINS = 127, BITMAP_SIZE = 16, ARENAS_LIMIT = 1 << 16, HEAP_HEADER_LIMIT = 64 };
+constexpr int BINS = 127;
+constexpr size_t BITMAP_SIZE = 16;
+constexpr size_t ARENAS_LIMIT = 1 << 16;
+constexpr size_t HEAP_HEADER_LIMIT = 64;
 
 static const struct layout {
 	unsigned word_size;
@@ -86,13 +89,13 @@ thread_arena_layout(const struct malloc_state *state, uint64_t arena)
 
 	if (header_size == 0 || header_size > HEAP_HEADER_LIMIT ||
 		heap_word_or_zero(state->space, arena - header_size) != arena)
-		return NULL;
-	for (const struct layout *layout = layouts; layout < layouts + COUNT_OF(layouts); layout++)
+		return nullptr;
+	for (const struct layout *layout = layouts; layout < layouts + countof(layouts); layout++)
 		if (layout->word_size == state->word &&
 			is_last_bin(state,
 				fields_from(arena + layout->top_offset, state->word).last_bin))
 			return layout;
-	return NULL;
+	return nullptr;
 }
 
 /* Such a heap starts with its arena, the heap before it and its size. */
@@ -104,7 +107,7 @@ try_thread_heap(struct malloc_state *state, uint64_t start)
 	const struct layout *const layout = thread_arena_layout(state, arena);
 	uint64_t header_end = start + arena % thread_heap_alignment(state);
 
-	if (layout == NULL || size == 0 || size % HEAP_PAGE != 0 ||
+	if (layout == nullptr || size == 0 || size % HEAP_PAGE != 0 ||
 		size > thread_heap_alignment(state))
 		return;
 	if (header_end == arena) {
@@ -139,11 +142,11 @@ measure_ring(const struct malloc_state *state, uint64_t arena, const struct layo
 static uint64_t
 find_mmapped_bytes(const struct malloc_state *state, uint64_t arena, uint64_t heap_start)
 {
-	enum { REACH = 1 << 16 }; /* one source file defines both these and the arena */
+	constexpr int REACH = 1 << 16; /* one source file defines both these and the arena */
 	const struct sym_region *const data = heap_region_at(state->space, arena);
 
 	for (uint64_t at = arena;
-		data != NULL && at >= data->start + 2 * state->word && arena - at < REACH;
+		data != nullptr && at >= data->start + 2 * state->word && arena - at < REACH;
 		at -= state->word) {
 		if (heap_word_or_zero(state->space, at) != heap_start)
 			continue;
@@ -164,7 +167,7 @@ find_mmapped_bytes(const struct malloc_state *state, uint64_t arena, uint64_t he
 static bool
 add_main_heap(struct malloc_state *state, uint64_t arena, struct fields fields)
 {
-	enum { NOT_CONTIGUOUS = 2 };
+	constexpr int NOT_CONTIGUOUS = 2;
 	struct heap_space *const space = state->space;
 	const uint64_t top = heap_word_or_zero(space, fields.top);
 	const uint64_t size = heap_word_or_zero(space, fields.system_bytes);
@@ -182,11 +185,11 @@ add_main_heap(struct malloc_state *state, uint64_t arena, struct fields fields)
 	 * If the top chunk was overwritten or cut off, the heap still ends with its mapping. While
 	 * free() gives memory back, it is the mapping that is short.
 	 */
-	if (region != NULL &&
+	if (region != nullptr &&
 		(end == top || end % HEAP_PAGE != 0 || end - size > top ||
-			heap_region_at(space, end - size) == NULL))
+			heap_region_at(space, end - size) == nullptr))
 		end = region->end;
-	if (region == NULL || size > end || heap_region_at(space, end - size) == NULL)
+	if (region == nullptr || size > end || heap_region_at(space, end - size) == nullptr)
 		return heap_space_refuse(space,
 			"the arena at %#" PRIx64
 			" is damaged, or of a glibc whose layout is not known",
@@ -204,11 +207,11 @@ try_main_arena(struct malloc_state *state, uint64_t last_bin)
 {
 	const struct fields fields = fields_from(last_bin - 2 * state->word * BINS, state->word);
 
-	for (const struct layout *layout = layouts; layout < layouts + COUNT_OF(layouts);
-		layout++) {
+	for (const struct layout *layout = layouts; layout < layouts + countof(layouts); layout++) {
 		const uint64_t arena = fields.top - layout->top_offset;
 
-		if (layout->word_size != state->word || thread_arena_layout(state, arena) != NULL)
+		if (layout->word_size != state->word ||
+			thread_arena_layout(state, arena) != nullptr)
 			continue;
 
 		const size_t ring_size = measure_ring(state, arena, layout);
@@ -235,7 +238,7 @@ search_extent(struct malloc_state *state, struct heap_extent extent)
 {
 	const struct sym_region *const region = heap_region_at(state->space, extent.start);
 
-	if (extent.bytes == NULL || region == NULL || !region_is_writable(region) ||
+	if (extent.bytes == nullptr || region == nullptr || !region_is_writable(region) ||
 		!region_may_be_file(region) || region->perms[3] == 's')
 		return true;
 	for (uint64_t at = extent.start; extent.start + extent.size - at >= state->word;
@@ -255,7 +258,7 @@ malloc_find_arenas(struct malloc_state *state)
 		const struct heap_extent extent = space->extents[i];
 
 		for (uint64_t at = -extent.start % alignment;
-			extent.bytes != NULL && at < extent.size; at += alignment)
+			extent.bytes != nullptr && at < extent.size; at += alignment)
 			try_thread_heap(state, extent.start + at);
 	}
 	for (size_t i = 0; i < space->region_count; i++) {

@@ -8,7 +8,9 @@
 #include "heap/index.h"
 #include "heap/malloc/malloc.h"
 
-enum { MASK_SHIFT = 12, SMALL_BINS = 64, LISTS_LIMIT = 76 };
+constexpr int MASK_SHIFT = 12;
+constexpr int SMALL_BINS = 64;
+constexpr size_t LISTS_LIMIT = 76;
 
 /* A tcache is an allocation too: a number for each list, and then the head of each. */
 static const struct cache_layout {
@@ -42,7 +44,7 @@ object_at(const struct malloc_state *state, uint64_t address)
 
 	return found != HEAP_NO_OBJECT && objects->items[found].address == address ?
 		&objects->items[found] :
-		NULL;
+		nullptr;
 }
 
 struct list {
@@ -57,10 +59,10 @@ member_at(const struct malloc_state *state, const struct list *list, uint64_t li
 {
 	struct heap_object *const object = object_at(state, link + list->link_offset);
 
-	return object != NULL && object->class != HEAP_DROPPED &&
+	return object != nullptr && object->class != HEAP_DROPPED &&
 			(object->size == list->size || list->size == 0) ?
 		object :
-		NULL;
+		nullptr;
 }
 
 static bool
@@ -79,7 +81,7 @@ may_be_link(const struct malloc_state *state, uint64_t link, uint64_t size)
 	const struct sym_region *const region = heap_region_at(state->space, link);
 
 	return link == 0 ||
-		(region != NULL && region_is_writable(region) && link % (2 * state->word) == 0 &&
+		(region != nullptr && region_is_writable(region) && link % (2 * state->word) == 0 &&
 			(may_be_header(state, link - state->word, size) ||
 				may_be_header(state, link + state->word, size)));
 }
@@ -88,7 +90,7 @@ may_be_link(const struct malloc_state *state, uint64_t link, uint64_t size)
 static bool
 drop_list(struct malloc_state *state, const struct list *list)
 {
-	for (struct heap_object *member = member_at(state, list, list->head); member != NULL;) {
+	for (struct heap_object *member = member_at(state, list, list->head); member != nullptr;) {
 		const uint64_t link = heap_word_or_zero(state->space, member->address);
 		const uint64_t unmasked = link ^ member->address >> MASK_SHIFT;
 
@@ -97,10 +99,10 @@ drop_list(struct malloc_state *state, const struct list *list)
 		if (link == 0 || unmasked == 0)
 			return true;
 		member = member_at(state, list, unmasked);
-		if (member == NULL)
+		if (member == nullptr)
 			member = member_at(state, list, link);
 		/* A link into the part that was cut off still shows its form. */
-		state->has_masked_links |= member == NULL &&
+		state->has_masked_links |= member == nullptr &&
 			!may_be_link(state, link, list->size) &&
 			may_be_link(state, unmasked, list->size);
 	}
@@ -126,8 +128,8 @@ starts_well(const struct malloc_state *state, const struct list *list, bool is_c
 	const uint64_t link = heap_word_or_zero(state->space, list->head);
 	const uint64_t unmasked = link ^ list->head >> MASK_SHIFT;
 
-	return member_at(state, list, list->head) != NULL &&
-		(is_counted || unmasked == 0 || object_at(state, unmasked) != NULL);
+	return member_at(state, list, list->head) != nullptr &&
+		(is_counted || unmasked == 0 || object_at(state, unmasked) != nullptr);
 }
 
 /* Read the lists of an allocation. Returns false if it is not a tcache with something in it. */
@@ -169,15 +171,15 @@ static void
 drop_caches(struct malloc_state *state)
 {
 	const struct heap_objects *const objects = state->objects;
-	uint64_t sizes[COUNT_OF(cache_layouts)];
+	uint64_t sizes[countof(cache_layouts)];
 	struct list lists[LISTS_LIMIT];
 
-	for (size_t i = 0; i < COUNT_OF(sizes); i++)
+	for (size_t i = 0; i < countof(sizes); i++)
 		sizes[i] = usable_size(state,
 			cache_layouts[i].list_count * (cache_layouts[i].number_size + state->word));
 	for (const struct heap_object *object = objects->items;
 		object < objects->items + objects->count; object++) {
-		for (size_t i = 0; i < COUNT_OF(sizes); i++) {
+		for (size_t i = 0; i < countof(sizes); i++) {
 			/* A chunk takes in a remainder that is too small to stand alone. */
 			if (likely(object->size - sizes[i] >= 4 * state->word) ||
 				!read_cache(state, object->address, &cache_layouts[i], lists))

@@ -9,7 +9,8 @@ enum ending { AT_END, AT_MISSING_BYTES, AT_FENCE, AT_BAD_HEADER, AT_NEW_TOP, AT_
  * The top chunk reaches the end of its heap. An arena's older heaps end with a header of size 0
  * instead, which the chunk before it comes this near to.
  */
-enum { END_MARK_SIZE = 16, LOOK_AHEAD = 1024 };
+constexpr size_t END_MARK_SIZE = 16;
+constexpr int LOOK_AHEAD = 1024;
 
 static ALWAYS_INLINE bool
 is_last(const struct malloc_heap *heap, uint64_t chunk, uint64_t size)
@@ -92,7 +93,7 @@ follow(const struct malloc_state *state, const struct malloc_heap *heap, bool is
 void
 malloc_recover_main_heap(struct malloc_state *state)
 {
-	enum { CONVINCING_SIZE = 512 };
+	constexpr size_t CONVINCING_SIZE = 512;
 
 	for (size_t i = 0; i < state->space->region_count; i++) {
 		const struct sym_region *const region = &state->space->regions[i];

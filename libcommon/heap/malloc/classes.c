@@ -7,7 +7,8 @@
 #include "heap/malloc/malloc.h"
 #include "sym/demangle.h"
 
-enum { NAME_LIMIT = 8 << 10, LEAD = 16 };
+constexpr size_t NAME_LIMIT = 8 << 10;
+constexpr int LEAD = 16;
 
 static uint32_t
 no_class(struct heap_objects *objects)
@@ -20,8 +21,8 @@ static uint32_t
 class_of_type(struct heap_objects *objects, struct text type)
 {
 	static const char prefix[] = "vtable for ";
-	struct buffer symbol = { 0 };
-	struct arena arena = { 0 };
+	struct buffer symbol = {};
+	struct arena arena = {};
 
 	buffer_printf(&symbol, "_ZTV%.*s", TEXT_FORMAT(type));
 
@@ -40,7 +41,7 @@ may_be_in_file(const struct heap_space *space, uint64_t address)
 {
 	const struct sym_region *const region = heap_region_at(space, address);
 
-	return region != NULL && region_may_be_file(region);
+	return region != nullptr && region_may_be_file(region);
 }
 
 /* Without the list of files, a core cut by gcore does not even show their read-only mappings. */
@@ -48,8 +49,8 @@ static bool
 may_be_constant(const struct heap_space *space, uint64_t address)
 {
 	return may_be_in_file(space, address) ||
-		(address >= HEAP_PAGE && space->regions[0].name.bytes == NULL &&
-			heap_region_at(space, address) == NULL);
+		(address >= HEAP_PAGE && space->regions[0].name.bytes == nullptr &&
+			heap_region_at(space, address) == nullptr);
 }
 
 static uint32_t
@@ -73,7 +74,7 @@ name_by_type_info(struct heap_objects *objects, uint64_t type_info)
 		return HEAP_CLASS_UNKNOWN;
 	/* GCC marks a name that is local to its file. */
 	name = text_after(name, text_starts(name, "*"));
-	if (name.length == 0 || strchr("123456789NSZ", name.bytes[0]) == NULL)
+	if (name.length == 0 || strchr("123456789NSZ", name.bytes[0]) == nullptr)
 		return no_class(objects);
 	return class_of_type(objects, name);
 }
@@ -171,7 +172,7 @@ find_array(struct heap_space *space, const struct heap_object *object)
 static struct heap_naming
 name_array(struct heap_objects *objects, struct heap_naming element)
 {
-	struct buffer name = { 0 };
+	struct buffer name = {};
 
 	buffer_add(&name, heap_class_name(objects, element.class));
 	if (name.length > 0) {
@@ -192,7 +193,7 @@ cxx_name_objects(struct heap_objects *objects)
 	table_init(&vtables, sizeof(struct heap_naming));
 	for (size_t i = 0; i < objects->count; i++) {
 		struct heap_object *const object = &objects->items[i];
-		struct heap_naming naming = { none, NULL };
+		struct heap_naming naming = { none, nullptr };
 		uint64_t word;
 		uint64_t elements;
 

@@ -7,10 +7,12 @@
 
 #include "heap/objects.h"
 
-enum { MALLOC_ALIGNMENT = 16 };
+constexpr int MALLOC_ALIGNMENT = 16;
 
 /* The low bits of a chunk's size. */
-enum { PREVIOUS_IN_USE = 1, IS_MMAPPED = 2, CHUNK_FLAGS = 7 };
+constexpr int PREVIOUS_IN_USE = 1;
+constexpr int IS_MMAPPED = 2;
+constexpr int CHUNK_FLAGS = 7;
 
 enum malloc_kind { MALLOC_MAIN, MALLOC_THREAD, MALLOC_MMAP };
 
@@ -45,7 +47,7 @@ struct malloc_state {
 };
 
 /* Find the arenas and their heaps. Returns false after refusing a layout that is not known. */
-bool malloc_find_arenas(struct malloc_state *) MUST_CHECK;
+[[nodiscard]] bool malloc_find_arenas(struct malloc_state *);
 
 /* The other heaps must be in order. */
 void malloc_find_mmapped(struct malloc_state *);
@@ -56,7 +58,7 @@ void malloc_add_heap(struct malloc_state *, struct malloc_heap);
 void malloc_recover_main_heap(struct malloc_state *);
 
 /* Add the chunks of a heap that look used. Returns false after refusing it. */
-bool malloc_walk(struct malloc_state *, const struct malloc_heap *) MUST_CHECK;
+[[nodiscard]] bool malloc_walk(struct malloc_state *, const struct malloc_heap *);
 
 /* Drop the chunks that wait in a thread's cache or a fastbin. */
 void malloc_drop_cached(struct malloc_state *);

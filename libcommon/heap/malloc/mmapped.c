@@ -8,7 +8,7 @@
 #include "base/memory.h"
 #include "heap/malloc/malloc.h"
 
-enum { SUSPECTS_LIMIT = 20 };
+constexpr size_t SUSPECTS_LIMIT = 20;
 
 /* A chunk holds its distance from the start of its mapping. Returns the mapping's size, or 0. */
 static uint64_t
@@ -32,12 +32,12 @@ mapping_size(const struct malloc_state *state, uint64_t start, uint64_t chunk)
 static bool
 is_all_mapped(const struct heap_space *space, const struct malloc_heap *heap)
 {
-	const struct sym_region *region = NULL;
+	const struct sym_region *region = nullptr;
 
 	for (uint64_t at = heap->start; at < heap->end; at = region->end)
-		if ((region = heap_region_at(space, at)) == NULL || region_is_file(region))
+		if ((region = heap_region_at(space, at)) == nullptr || region_is_file(region))
 			return false;
-	return region != NULL && (region_is_writable(region) || region->end == heap->end);
+	return region != nullptr && (region_is_writable(region) || region->end == heap->end);
 }
 
 /* memalign leaves the first header as it was, and writes another before the aligned bytes. */
@@ -76,7 +76,7 @@ add_candidates(struct malloc_state *state)
 	size_t next_known = 0;
 	uint64_t total = 0;
 
-	for (uint64_t at = 0; (extent = heap_extent_above(space, at)) != NULL;) {
+	for (uint64_t at = 0; (extent = heap_extent_above(space, at)) != nullptr;) {
 		at = max_u64(at, extent->start);
 
 		const struct sym_region *const region = heap_region_at(space, at);
@@ -84,8 +84,8 @@ add_candidates(struct malloc_state *state)
 
 		if (next_known < known_count && state->heaps[next_known].start <= at) {
 			at = max_u64(at, state->heaps[next_known++].end);
-		} else if (extent->bytes == NULL || region == NULL || region_is_file(region) ||
-			!region_is_writable(region)) {
+		} else if (extent->bytes == nullptr || region == nullptr ||
+			region_is_file(region) || !region_is_writable(region)) {
 			at = extent->start + extent->size;
 		} else if (try_page(state, at, &heap) &&
 			(next_known == known_count || heap.end <= state->heaps[next_known].start)) {
@@ -125,7 +125,7 @@ find_subset(const uint64_t sizes[], size_t count, uint64_t wanted)
 		uint64_t sum = 0;
 
 		for (uint32_t left = subset; left != 0; left &= left - 1)
-			sum += sizes[__builtin_ctz(left)];
+			sum += sizes[__builtin_ctzg(left)];
 		if (sum == wanted && found != 0)
 			return 0;
 		if (sum == wanted)

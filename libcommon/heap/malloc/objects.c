@@ -67,5 +67,5 @@ static const char *const kind_names[] = {
 	[MALLOC_MMAP] = "mmap",
 };
 
-const struct heap_runtime heap_runtime_malloc = { read_objects, cxx_length, NULL, kind_names,
+const struct heap_runtime heap_runtime_malloc = { read_objects, cxx_length, nullptr, kind_names,
 	false };

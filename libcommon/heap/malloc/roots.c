@@ -33,7 +33,7 @@ is_only_stack(const struct heap_space *space, const struct sym_region *region)
 	const struct sym_region *const below = heap_region_at(space, region->start - 1);
 
 	return range_holds(region_range(region), space->in_main_stack) ||
-		(below != NULL && !region_may_be_file(below) && !region_is_writable(below) &&
+		(below != nullptr && !region_may_be_file(below) && !region_is_writable(below) &&
 			!region_may_be_file(region));
 }
 
@@ -63,8 +63,8 @@ malloc_find_roots(const struct malloc_state *state)
 {
 	const struct heap_space *const space = state->space;
 	struct heap_objects *const objects = state->objects;
-	struct range_list list = { 0 };
-	struct range_map map = { 0 };
+	struct range_list list = {};
+	struct range_map map = {};
 
 	for (size_t i = 0; i < space->region_count; i++)
 		if (heap_region_was_writable(space, &space->regions[i]))
@@ -75,7 +75,7 @@ malloc_find_roots(const struct malloc_state *state)
 	/* An arena points to free chunks, and so to the last word of the allocation before each. */
 	for (size_t i = 0; i < state->arena_count; i++)
 		add(&list, state->arenas[i].memory, IS_NO_ROOT);
-	for (size_t i = 0; i < COUNT_OF(machines); i++)
+	for (size_t i = 0; i < countof(machines); i++)
 		if (machines[i].machine == space->machine)
 			add_dead_stacks(space, i, &list);
 

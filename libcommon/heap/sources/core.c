@@ -10,7 +10,7 @@
 
 /* A member of an ELF structure of the core's class. */
 #define MEMBER_OF(space, bytes, type, name) \
-	heap_decode(space, (bytes) + offsetof(type, name), sizeof(((type *)NULL)->name))
+	heap_decode(space, (bytes) + offsetof(type, name), sizeof(((type *)nullptr)->name))
 #define MEMBER(space, bytes, type, name) \
 	((space)->word_size == 8 ? MEMBER_OF(space, bytes, Elf64_##type, name) : \
 				   MEMBER_OF(space, bytes, Elf32_##type, name))
@@ -101,7 +101,7 @@ add_file(struct heap_space *space, const struct table *starts, const struct sym_
 {
 	const size_t *const index = table_look_up(starts, table_number_key(&file->start));
 
-	if (index == NULL) {
+	if (index == nullptr) {
 		heap_add_region(space, file);
 		return;
 	}
@@ -135,7 +135,7 @@ read_files(struct heap_space *space, struct text note, const struct table *start
 		struct sym_region file = sym_region_at(
 			heap_decode_word(space, entry), heap_decode_word(space, entry + word));
 
-		if (!text_split(&paths, '\0', &file.name) || paths.bytes == NULL ||
+		if (!text_split(&paths, '\0', &file.name) || paths.bytes == nullptr ||
 			file.start >= file.end)
 			return false;
 		if (text_starts(file.name, "/"))
@@ -158,17 +158,17 @@ name_regions(struct heap_space *space, struct text note)
 		*(size_t *)table_value(&starts, table_intern(&starts, key)) = i;
 	}
 
-	const bool is_read = note.bytes != NULL && read_files(space, note, &starts);
+	const bool is_read = note.bytes != nullptr && read_files(space, note, &starts);
 
 	for (struct sym_region *region = space->regions;
 		!is_read && region < space->regions + space->region_count; region++) {
 		if (region->name.length == 0) {
-			region->name = (struct text){ 0 };
+			region->name = (struct text){};
 			region->file_offset = NUMBER_UNKNOWN;
 		}
 	}
 	table_free(&starts);
-	return is_read || note.bytes == NULL;
+	return is_read || note.bytes == nullptr;
 }
 
 /* The program headers end where the content of a segment begins. */
@@ -260,7 +260,7 @@ heap_read_core(struct heap_space *space, int fd)
 			reader.content.length, reader.full_size);
 	else if (!has_good_notes)
 		heap_space_damage(space, "a note is damaged");
-	else if (reader.file_note.bytes == NULL)
+	else if (reader.file_note.bytes == nullptr)
 		report_add(space->report, STATUS_OK,
 			"%s: does not list its mapped files, so it has no symbols or classes",
 			space->name);

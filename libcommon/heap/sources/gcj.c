@@ -18,7 +18,7 @@ recognise_words(struct heap_space *space, struct text bytes)
 		TEXT_LITERAL("\0\0\0\0\0\0\0\10"),
 	};
 
-	for (size_t i = 0; i < COUNT_OF(marks); i++) {
+	for (size_t i = 0; i < countof(marks); i++) {
 		if (bytes.length >= marks[i].length &&
 			memcmp(bytes.bytes, marks[i].bytes, marks[i].length) == 0) {
 			heap_set_words(space, (unsigned)marks[i].length, marks[i].bytes[0] == 0);
@@ -70,7 +70,7 @@ read_records(struct heap_space *space, struct text *rest)
 	}
 	if (rest->length > 0)
 		return cut;
-	return has_last_record(space) ? NULL : "file ends before its last record";
+	return has_last_record(space) ? nullptr : "file ends before its last record";
 }
 
 static void
@@ -82,7 +82,7 @@ read_bytes_file(struct heap_space *space, const char *summary_path)
 
 	char *const plain_path = format_string("%.*s.bytes", TEXT_FORMAT(stem));
 	char *const path = input_companion(plain_path);
-	struct report problems = { 0 };
+	struct report problems = {};
 
 	if (access(path, F_OK) != 0) {
 		report_add(&problems, STATUS_DAMAGED, "%s: its memory is missing: there is no %s",
@@ -91,7 +91,7 @@ read_bytes_file(struct heap_space *space, const char *summary_path)
 		struct text rest = image_text(&space->bytes_file);
 		const char *const problem = read_records(space, &rest);
 
-		if (problem != NULL && !space->bytes_file.is_cut)
+		if (problem != nullptr && !space->bytes_file.is_cut)
 			report_add(&problems, STATUS_DAMAGED, "%s: byte %zu: %s", path,
 				space->bytes_file.size - rest.length, problem);
 	}

@@ -9,7 +9,8 @@
 
 #include "heap/sources/source.h"
 
-enum { PAGES_AT_ONCE = 4096, GUARD_LIMIT = 1 << 20 };
+constexpr int PAGES_AT_ONCE = 4096;
+constexpr size_t GUARD_LIMIT = 1 << 20;
 
 static size_t
 read_at(int fd, uint64_t offset, void *to, size_t size)
@@ -64,7 +65,10 @@ is_worth_a_copy(const struct heap_space *space, const struct sym_region *region)
 static bool
 may_be_written(const struct sym_region *region, uint64_t entry)
 {
-	enum { GUARD_BIT = 58, FILE_BIT = 61, SWAPPED_BIT = 62, PRESENT_BIT = 63 };
+	constexpr int GUARD_BIT = 58;
+	constexpr int FILE_BIT = 61;
+	constexpr int SWAPPED_BIT = 62;
+	constexpr int PRESENT_BIT = 63;
 
 	return (entry >> PRESENT_BIT & 1 || entry >> SWAPPED_BIT & 1) &&
 		!(entry >> GUARD_BIT & 1) && !(entry >> FILE_BIT & 1 && region->perms[3] == 'p');

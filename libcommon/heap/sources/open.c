@@ -88,13 +88,13 @@ what_else(const char *path, struct text content)
 {
 	const char *const foreign = foreign_kind(content);
 
-	if (foreign != NULL || sym_proc_maps_recognises(content))
+	if (foreign != nullptr || sym_proc_maps_recognises(content))
 		return foreign;
 	if (content.length == 0)
 		return "is empty";
 	if (text_starts(content, "JAVA PROFILE"))
 		return "is an HPROF dump of a JVM, which cannot be read";
-	if (text_find(path_base(text_of(path)), ".bytes") != NULL)
+	if (text_find(path_base(text_of(path)), ".bytes") != nullptr)
 		return "is the memory of a libgcj dump; give its summary, the file without .bytes";
 	return kind_of_refused(content, KIND_HEAP, "is no libgcj dump, core file or memory map");
 }
@@ -112,12 +112,12 @@ read_input(struct heap_space *space, struct input *input, const char *path)
 	space->is_damaged = space->image.is_cut;
 	if (text_starts(content, ELFMAG))
 		return heap_read_core(space, fd);
-	if (gcj_summary_recognises(content) && foreign_kind(content) == NULL)
+	if (gcj_summary_recognises(content) && foreign_kind(content) == nullptr)
 		return heap_read_gcj(space, path);
 
 	const char *const stranger = what_else(path, content);
 
-	if (stranger != NULL)
+	if (stranger != nullptr)
 		return heap_space_refuse(space, "%s", stranger);
 	heap_add_maps(space, content, 1);
 	return true;
@@ -127,7 +127,7 @@ static bool
 read_file(struct heap_space *space, const char *path)
 {
 	struct input *const input = input_open(path, space->report);
-	const bool is_read = input != NULL && read_input(space, input, path);
+	const bool is_read = input != nullptr && read_input(space, input, path);
 
 	input_close(input);
 	return is_read;
@@ -148,7 +148,7 @@ settle_extents(struct heap_space *space)
 
 		if (start >= end)
 			continue;
-		if (extent->bytes != NULL)
+		if (extent->bytes != nullptr)
 			extent->bytes += start - extent->start;
 		space->extents[kept++] = (struct heap_extent){ start, end - start, extent->bytes,
 			extent->is_zeros };
@@ -191,10 +191,10 @@ heap_space_open(const char *operand, unsigned needs, struct report *report)
 				read_file(space, operand);
 
 	if (is_good && space->region_count > HEAP_REGIONS_LIMIT)
-		is_good = heap_space_refuse(space, "has more than %d ranges", HEAP_REGIONS_LIMIT);
+		is_good = heap_space_refuse(space, "has more than %zu ranges", HEAP_REGIONS_LIMIT);
 	if (!is_good) {
 		heap_space_close(space);
-		return NULL;
+		return nullptr;
 	}
 	settle_extents(space);
 	settle_regions(space);
@@ -204,7 +204,7 @@ heap_space_open(const char *operand, unsigned needs, struct report *report)
 void
 heap_space_close(struct heap_space *space)
 {
-	if (space == NULL)
+	if (space == nullptr)
 		return;
 	heap_process_close(space);
 	image_close(&space->image);

@@ -92,7 +92,7 @@ heap_process_open(struct heap_space *space, const char *pid, unsigned needs)
 void
 heap_process_close(struct heap_space *space)
 {
-	if (space->process == NULL)
+	if (space->process == nullptr)
 		return;
 	arena_free(&space->process->copies);
 	if (space->process->page_map >= 0)

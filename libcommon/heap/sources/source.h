@@ -19,8 +19,8 @@ void heap_set_words(struct heap_space *, unsigned word_size, bool is_big_endian)
 bool heap_set_target(struct heap_space *, struct text header);
 
 /* These two read the space's image. The descriptor is that of its plain file, or -1. */
-bool heap_read_core(struct heap_space *, int fd) MUST_CHECK;
-bool heap_read_gcj(struct heap_space *, const char *path) MUST_CHECK;
+[[nodiscard]] bool heap_read_core(struct heap_space *, int fd);
+[[nodiscard]] bool heap_read_gcj(struct heap_space *, const char *path);
 
-bool heap_process_open(struct heap_space *, const char *pid, unsigned needs) MUST_CHECK;
+[[nodiscard]] bool heap_process_open(struct heap_space *, const char *pid, unsigned needs);
 void heap_process_close(struct heap_space *);

@@ -28,16 +28,16 @@ read_task(const char *path)
 	FILE *const file = fopen(path, "re");
 	char text[128] = "";
 
-	if (file != NULL) {
+	if (file != nullptr) {
 		text[fread(text, 1, sizeof(text) - 2, file)] = '\0';
 		(void)fclose(file);
 	}
 
 	const char *const name_end = strrchr(text, ')');
 
-	if (name_end == NULL || name_end[1] == '\0')
+	if (name_end == nullptr || name_end[1] == '\0')
 		return (struct task){ 0, 'X' };
-	return (struct task){ (pid_t)strtol(text, NULL, 10), name_end[2] };
+	return (struct task){ (pid_t)strtol(text, nullptr, 10), name_end[2] };
 }
 
 /* Whether a test holds for every thread that is alive. */
@@ -45,8 +45,8 @@ static bool
 all_tasks(const char *directory, bool (*test)(void *argument, struct task), void *argument)
 {
 	char *const pattern = format_string("%s/task/*/stat", directory);
-	glob_t found = { 0 };
-	bool holds = glob(pattern, 0, NULL, &found) == 0;
+	glob_t found = {};
+	bool holds = glob(pattern, 0, nullptr, &found) == 0;
 
 	for (size_t i = 0; holds && i < found.gl_pathc; i++) {
 		const struct task task = read_task(found.gl_pathv[i]);
@@ -93,13 +93,13 @@ is_stopped(void *unused, struct task task)
 bool
 heap_threads_are_stopped(const char *directory)
 {
-	enum { TRIES = 50 };
+	constexpr int TRIES = 50;
 	const struct timespec pause = { .tv_nsec = 10000000 };
 
 	for (int i = 0; i < TRIES; i++) {
-		if (all_tasks(directory, is_stopped, NULL))
+		if (all_tasks(directory, is_stopped, nullptr))
 			return true;
-		(void)nanosleep(&pause, NULL);
+		(void)nanosleep(&pause, nullptr);
 	}
 	return false;
 }
@@ -110,14 +110,14 @@ add_thread(void *space, struct task task)
 	uint64_t registers[HEAP_REGISTERS_LIMIT];
 	struct iovec room = { registers, sizeof(registers) };
 
-	if (ptrace(PTRACE_SEIZE, task.id, NULL, NULL) != 0)
+	if (ptrace(PTRACE_SEIZE, task.id, nullptr, nullptr) != 0)
 		return false;
 
-	const bool is_read = ptrace(PTRACE_INTERRUPT, task.id, NULL, NULL) == 0 &&
-		waitpid(task.id, NULL, __WALL) == task.id &&
+	const bool is_read = ptrace(PTRACE_INTERRUPT, task.id, nullptr, nullptr) == 0 &&
+		waitpid(task.id, nullptr, __WALL) == task.id &&
 		ptrace(PTRACE_GETREGSET, task.id, (long)NT_PRSTATUS, &room) == 0;
 
-	(void)ptrace(PTRACE_DETACH, task.id, NULL, NULL);
+	(void)ptrace(PTRACE_DETACH, task.id, nullptr, nullptr);
 	if (is_read)
 		heap_add_thread(space, (struct text){ room.iov_base, room.iov_len });
 	return is_read;

@@ -19,7 +19,7 @@ static const struct qt_storage storage;
 struct qtz_file *
 qtz_file_of(const struct qt_trace *trace)
 {
-	return trace->storage == &storage ? &((struct archive *)trace->stored)->file : NULL;
+	return trace->storage == &storage ? &((struct archive *)trace->stored)->file : nullptr;
 }
 
 static struct archive *
@@ -55,7 +55,7 @@ open_image(struct qt_trace *trace, struct image *image)
 {
 	struct input *const input = input_open(trace->path, trace->report);
 
-	if (input == NULL)
+	if (input == nullptr)
 		return false;
 	free(trace->path);
 	trace->path = format_string("%s", input_name(input));
@@ -214,31 +214,31 @@ load_code(struct qt_trace *trace)
 static struct qt_starts *
 open_starts(struct qt_trace *trace)
 {
-	return require(trace, QT_STREAM_BB) ? qtz_starts_open(trace) : NULL;
+	return require(trace, QT_STREAM_BB) ? qtz_starts_open(trace) : nullptr;
 }
 
 static struct qt_stamps *
 open_stamps(struct qt_trace *trace, enum qt_stream stream)
 {
-	return require(trace, stream) ? qtz_stamps_open(trace, stream) : NULL;
+	return require(trace, stream) ? qtz_stamps_open(trace, stream) : nullptr;
 }
 
 static struct qt_events *
 open_events(struct qt_trace *trace)
 {
-	return require(trace, QT_STREAM_PID) ? qtz_events_open(trace) : NULL;
+	return require(trace, QT_STREAM_PID) ? qtz_events_open(trace) : nullptr;
 }
 
 static struct qt_traps *
 open_traps(struct qt_trace *trace)
 {
-	return require(trace, QT_STREAM_EXC) ? qtz_traps_open(trace) : NULL;
+	return require(trace, QT_STREAM_EXC) ? qtz_traps_open(trace) : nullptr;
 }
 
 static struct qt_calls *
 open_calls(struct qt_trace *trace)
 {
-	return require(trace, QT_STREAM_METHOD) ? qtz_calls_open(trace) : NULL;
+	return require(trace, QT_STREAM_METHOD) ? qtz_calls_open(trace) : nullptr;
 }
 
 static const struct qt_storage storage = {

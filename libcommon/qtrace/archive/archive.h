@@ -5,7 +5,7 @@
 #include "qtrace/storage.h"
 
 /* Take the trace's path for an archive, and set storage, stored and target. */
-bool qtz_archive_open(struct qt_trace *) MUST_CHECK;
+[[nodiscard]] bool qtz_archive_open(struct qt_trace *);
 
 /* The chunks that a writer has flushed so far, as a trace. The image is borrowed. */
 struct qt_trace *qtz_open_unfinished(const char *name, const struct image *, struct report *);

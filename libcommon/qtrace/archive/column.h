@@ -3,7 +3,7 @@
 
 #include "base/buffer.h"
 
-enum { QTZ_NUMBER_LIMIT = 10 }; /* bytes */
+constexpr size_t QTZ_NUMBER_LIMIT = 10; /* bytes */
 
 /* A failure sticks, and the reads after it give zeros. */
 struct qtz_column {

@@ -28,13 +28,13 @@ void qtz_feed_open(struct qtz_feed *, const struct qtz_file *, enum qtz_kind);
 void qtz_feed_close(struct qtz_feed *);
 
 /* Move on to the next chunk, without reading a section. Returns false at the ending. */
-bool qtz_feed_next_chunk(struct qtz_feed *) MUST_CHECK;
+[[nodiscard]] bool qtz_feed_next_chunk(struct qtz_feed *);
 
 /* Read a section of the present chunk. Returns false if it has none, or it is malformed. */
-bool qtz_feed_load(struct qtz_feed *, enum qtz_kind, struct qtz_section *) MUST_CHECK;
+[[nodiscard]] bool qtz_feed_load(struct qtz_feed *, enum qtz_kind, struct qtz_section *);
 
 /* The next record, which lasts until the next call. Returns false at the ending. */
-bool qtz_feed_next(struct qtz_feed *, struct qtz_record *) MUST_CHECK;
+[[nodiscard]] bool qtz_feed_next(struct qtz_feed *, struct qtz_record *);
 
 /* End the feed, as the present chunk is malformed. Returns false. */
 bool qtz_feed_reject(struct qtz_feed *);

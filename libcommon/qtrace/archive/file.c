@@ -39,7 +39,7 @@ read_head(const struct qtz_file *file, uint64_t offset, struct chunk *chunk)
 	const char *entry = head + QTZ_ENTRIES_AT;
 	const uint32_t kinds = load_le32(head);
 	const size_t head_size = QTZ_ENTRIES_AT +
-		(size_t)__builtin_popcount(kinds) * QTZ_ENTRY_SIZE + QTZ_CHECKSUM_SIZE;
+		(size_t)__builtin_popcountg(kinds) * QTZ_ENTRY_SIZE + QTZ_CHECKSUM_SIZE;
 
 	if (size - offset < head_size)
 		return ends_early;
@@ -61,7 +61,7 @@ read_head(const struct qtz_file *file, uint64_t offset, struct chunk *chunk)
 		if ((chunk->end += chunk->frames[kind].length) > size)
 			return ends_early;
 	}
-	return NULL;
+	return nullptr;
 }
 
 static bool
@@ -87,7 +87,7 @@ qtz_file_section(
 	struct chunk chunk;
 
 	image_release(file->image, (size_t)file->chunks[index].offset);
-	if (read_head(file, file->chunks[index].offset, &chunk) != NULL)
+	if (read_head(file, file->chunks[index].offset, &chunk) != nullptr)
 		return QT_DAMAGE;
 	return read_section(&chunk, kind, section);
 }
@@ -105,11 +105,11 @@ read_index(struct qtz_file *file)
 {
 	const struct text whole = image_text(file->image);
 	const size_t trailer = whole.length - QTZ_TRAILER_SIZE;
-	struct qtz_section section = { 0 };
+	struct qtz_section section = {};
 	struct qtz_record record;
 	struct chunk chunk;
 	bool is_good = text_ends(whole, QTZ_MAGIC) &&
-		read_head(file, load_le64(whole.bytes + trailer), &chunk) == NULL &&
+		read_head(file, load_le64(whole.bytes + trailer), &chunk) == nullptr &&
 		chunk.end == trailer && read_section(&chunk, QTZ_INDEX, &section) == QT_RECORD;
 
 	while (is_good && qtz_section_next(&section, &record)) {
@@ -151,7 +151,7 @@ check_chunk(const struct qtz_file *file, size_t index)
 	struct chunk chunk;
 	const char *const problem = read_head(file, file->chunks[index].offset, &chunk);
 
-	for (enum qtz_kind kind = 0; problem == NULL && kind < QTZ_KIND_COUNT; kind++)
+	for (enum qtz_kind kind = 0; problem == nullptr && kind < QTZ_KIND_COUNT; kind++)
 		if (chunk.kinds >> kind & 1 && !is_intact(&chunk, kind))
 			return is_damaged;
 	image_release(file->image, (size_t)file->chunks[index].offset);
@@ -165,17 +165,17 @@ list_chunks(struct qtz_file *file, bool is_finished, struct report *report)
 	const char *problem;
 	struct chunk chunk;
 
-	for (; (problem = read_head(file, offset, &chunk)) == NULL; offset = chunk.end) {
+	for (; (problem = read_head(file, offset, &chunk)) == nullptr; offset = chunk.end) {
 		if (chunk.kinds >> QTZ_INDEX & 1)
 			break;
 		add_chunk(file, chunk.place);
 		image_release(file->image, (size_t)offset);
 	}
-	if (problem == NULL)
+	if (problem == nullptr)
 		report_add(report, STATUS_DAMAGED,
 			"%s: byte %" PRIu64 ": the index is damaged or does not end the file",
 			file->name, offset);
-	else if (file->count > 0 && check_chunk(file, file->count - 1) != NULL)
+	else if (file->count > 0 && check_chunk(file, file->count - 1) != nullptr)
 		/* It has lost or gained bytes, so that no head is found after it. */
 		cut(file, file->count - 1, file->chunks[file->count - 1].offset, is_damaged,
 			report);
@@ -217,7 +217,7 @@ read_header(struct qtz_file *file, struct report *report)
 		.system = load_le32(whole.bytes + QTZ_SYSTEM_AT),
 		.streams = load_le32(whole.bytes + QTZ_STREAMS_AT),
 	};
-	if (qtz_target(&file->subject) != NULL)
+	if (qtz_target(&file->subject) != nullptr)
 		return true;
 	report_add(report, STATUS_FAILED,
 		"%s: a recording of machine %" PRIu32 " and system %" PRIu32
@@ -255,7 +255,7 @@ qtz_file_seek(struct qtz_file *file, struct range time, struct report *report)
 	for (size_t i = file->first; i < file->count; i++) {
 		const char *const problem = check_chunk(file, i);
 
-		if (problem != NULL)
+		if (problem != nullptr)
 			cut(file, i, file->chunks[i].offset, problem, report);
 		else if (i > 0 && file->chunks[i - 1].horizon > time.to)
 			break;

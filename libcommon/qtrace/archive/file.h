@@ -24,8 +24,8 @@ bool qtz_file_may_start(struct text start);
  * List the chunks from the index, or else by going through them, and report if that shows damage.
  * The name and the image are borrowed. Returns false after reporting why nothing can be read.
  */
-bool qtz_file_open(struct qtz_file *, const char *name, const struct image *, bool is_finished,
-	struct report *) MUST_CHECK;
+[[nodiscard]] bool qtz_file_open(struct qtz_file *, const char *name, const struct image *,
+	bool is_finished, struct report *);
 void qtz_file_close(struct qtz_file *);
 
 /* Find the chunks of a range of time and check them. The file is cut at the first bad one. */
@@ -35,5 +35,5 @@ void qtz_file_seek(struct qtz_file *, struct range time, struct report *);
 uint64_t qtz_file_horizon(const struct qtz_file *);
 
 /* Check and unpack a section of a chunk. QT_END if it has none of that kind. It reports nothing. */
-enum qt_read qtz_file_section(
-	const struct qtz_file *, size_t index, enum qtz_kind, struct qtz_section *) MUST_CHECK;
+[[nodiscard]] enum qt_read qtz_file_section(
+	const struct qtz_file *, size_t index, enum qtz_kind, struct qtz_section *);

@@ -12,13 +12,13 @@ qtz_target(const struct qtz_subject *subject)
 		return qt_target_of_program(subject->machine);
 	if (subject->system == QTZ_EMULATOR && subject->machine == EM_ARM)
 		return &qt_target_arm;
-	return NULL;
+	return nullptr;
 }
 
 const struct qt_isa *
 qtz_isa(uint64_t number)
 {
-	return number < COUNT_OF(isas) ? isas[number] : NULL;
+	return number < countof(isas) ? isas[number] : nullptr;
 }
 
 uint64_t
@@ -26,7 +26,7 @@ qtz_isa_number(const struct qt_isa *isa)
 {
 	uint64_t number = 0;
 
-	while (number < COUNT_OF(isas) && isas[number] != isa)
+	while (number < countof(isas) && isas[number] != isa)
 		number++;
 	return number;
 }

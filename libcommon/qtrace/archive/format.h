@@ -9,29 +9,27 @@
 
 #define QTZ_MAGIC "\211QTZ\r\n\032\n"
 
-enum {
-	QTZ_VERSION = 1,
-	QTZ_MAGIC_SIZE = 8,
-	QTZ_CHECKSUM_SIZE = 8,
+constexpr int QTZ_VERSION = 1;
+constexpr size_t QTZ_MAGIC_SIZE = 8;
+constexpr size_t QTZ_CHECKSUM_SIZE = 8;
 
-	/* The header: magic, version, machine, system, streams, checksum. */
-	QTZ_VERSION_AT = 8,
-	QTZ_MACHINE_AT = 12,
-	QTZ_SYSTEM_AT = 16,
-	QTZ_STREAMS_AT = 20,
-	QTZ_HEADER_SIZE = 24 + QTZ_CHECKSUM_SIZE,
+/* The header: magic, version, machine, system, streams, checksum. */
+constexpr size_t QTZ_VERSION_AT = 8;
+constexpr size_t QTZ_MACHINE_AT = 12;
+constexpr size_t QTZ_SYSTEM_AT = 16;
+constexpr size_t QTZ_STREAMS_AT = 20;
+constexpr size_t QTZ_HEADER_SIZE = 24 + QTZ_CHECKSUM_SIZE;
 
-	/* A chunk's head: kinds, horizon, latest time, an entry for each section, checksum. */
-	QTZ_HORIZON_AT = 4,
-	QTZ_LATEST_AT = 12,
-	QTZ_ENTRIES_AT = 20,
-	QTZ_ENTRY_SIZE = 4 + QTZ_CHECKSUM_SIZE,
+/* A chunk's head: kinds, horizon, latest time, an entry for each section, checksum. */
+constexpr size_t QTZ_HORIZON_AT = 4;
+constexpr size_t QTZ_LATEST_AT = 12;
+constexpr size_t QTZ_ENTRIES_AT = 20;
+constexpr size_t QTZ_ENTRY_SIZE = 4 + QTZ_CHECKSUM_SIZE;
 
-	/* The trailer: where the index is, and the magic again. */
-	QTZ_TRAILER_SIZE = 8 + QTZ_MAGIC_SIZE,
+/* The trailer: where the index is, and the magic again. */
+constexpr size_t QTZ_TRAILER_SIZE = 8 + QTZ_MAGIC_SIZE;
 
-	QTZ_SECTION_LIMIT = 64 << 20, /* bytes, unpacked */
-};
+constexpr size_t QTZ_SECTION_LIMIT = 64 << 20; /* bytes, unpacked */
 
 /* The kinds of section. The first nine are the streams, with the numbers of enum qt_stream. */
 enum qtz_kind {
@@ -51,7 +49,7 @@ enum qtz_kind {
 	QTZ_KIND_COUNT
 };
 
-_Static_assert((int)QTZ_FACTS == (int)QT_STREAM_COUNT, "each stream has a kind of section");
+static_assert((int)QTZ_FACTS == (int)QT_STREAM_COUNT, "each stream has a kind of section");
 
 static inline enum qtz_kind
 qtz_kind_of(enum qt_stream stream)

@@ -6,16 +6,14 @@
 #include "qtrace/archive/path.h"
 #include "qtrace/archive/turns.h"
 
-enum {
-	/* Longer chunks repeat the graph less often, but take more memory and seek less finely. */
-	STEPS_ENOUGH = 4 << 20,
-	NODES_ENOUGH = 1 << 18,
-	OFFSETS_ENOUGH = 1 << 20,
-	GUESSED_BLOCKS = 1 << 14,
-	GUESSES_PER_BLOCK = 8, /* by its cycles */
-};
+/* Longer chunks repeat the graph less often, but take more memory and seek less finely. */
+constexpr size_t STEPS_ENOUGH = 4 << 20;
+constexpr size_t NODES_ENOUGH = 1 << 18;
+constexpr size_t OFFSETS_ENOUGH = 1 << 20;
+constexpr int GUESSED_BLOCKS = 1 << 14;
+constexpr int GUESSES_PER_BLOCK = 8; /* by its cycles */
 
-_Static_assert(STEPS_ENOUGH + QT_BATCH_LIMIT + NODES_ENOUGH + QT_BATCH_LIMIT < QTZ_SUCCESSORS_LIMIT,
+static_assert(STEPS_ENOUGH + QT_BATCH_LIMIT + NODES_ENOUGH + QT_BATCH_LIMIT < QTZ_SUCCESSORS_LIMIT,
 	"every step and every node may add a successor");
 
 /* A node's key: its block, its cycles, and the offset in time of each of its instructions. */
@@ -95,7 +93,7 @@ has_the_insns(const struct qtz_graph *graph, const struct guess *guess, const st
 static struct guess
 look_up(struct qtz_graph *graph, struct step step)
 {
-	size_t count = step.insns == NULL ? (size_t)step.cycles : 0;
+	size_t count = step.insns == nullptr ? (size_t)step.cycles : 0;
 
 	for (const uint64_t *at = step.insns; at != step.insns_end && *at < step.time + step.cycles;
 		at++)
@@ -107,7 +105,7 @@ look_up(struct qtz_graph *graph, struct step step)
 	key[KEY_BLOCK] = step.block;
 	key[KEY_CYCLES] = step.cycles;
 	for (size_t i = 0; i < count; i++)
-		key[KEY_OFFSETS + i] = step.insns != NULL ? step.insns[i] - step.time : i;
+		key[KEY_OFFSETS + i] = step.insns != nullptr ? step.insns[i] - step.time : i;
 
 	const uint32_t id = table_intern(&graph->nodes,
 		(struct text){ (const char *)key, (KEY_OFFSETS + count) * sizeof(uint64_t) });
@@ -127,10 +125,10 @@ add_steps(struct qtz_graph *graph, const uint32_t blocks[], const uint64_t times
 {
 	static const uint64_t none[1];
 	uint32_t *const walk = graph->walk + 1 + graph->outline.count;
-	struct step step = { 0 };
+	struct step step = {};
 	uint64_t time = times[0];
 
-	if (insns != NULL) {
+	if (insns != nullptr) {
 		step.insns = insns->count > 0 ? insns->times : none;
 		step.insns_end = step.insns + insns->count;
 	}
@@ -142,13 +140,13 @@ add_steps(struct qtz_graph *graph, const uint32_t blocks[], const uint64_t times
 		step.cycles = time - step.time;
 
 		struct guess *const guess = guesses_for(graph, step.block) +
-			(insns != NULL ? step.cycles % GUESSES_PER_BLOCK : 0);
+			(insns != nullptr ? step.cycles % GUESSES_PER_BLOCK : 0);
 
 		if (unlikely(guess->block != step.block || guess->cycles != step.cycles ||
-			    (insns != NULL && !has_the_insns(graph, guess, &step))))
+			    (insns != nullptr && !has_the_insns(graph, guess, &step))))
 			*guess = look_up(graph, step);
 		walk[i] = guess->node;
-		if (insns != NULL)
+		if (insns != nullptr)
 			step.insns += guess->insns;
 	}
 	graph->outline.count += count;
@@ -167,8 +165,8 @@ qtz_graph_add(struct qtz_graph *graph, const struct qt_start_batch *batch,
 
 	const size_t count = batch->count - outline->is_broken_off;
 
-	if (insns == NULL)
-		add_steps(graph, batch->blocks, batch->times, count, NULL);
+	if (insns == nullptr)
+		add_steps(graph, batch->blocks, batch->times, count, nullptr);
 	else
 		add_steps(graph, batch->blocks, batch->times, count, insns);
 	if (outline->is_broken_off)

@@ -5,11 +5,9 @@
 #include "base/memory.h"
 #include "qtrace/source.h"
 
-enum {
-	BLOCKS_LIMIT = 1 << 24,
-	NODES_LIMIT = 1 << 20,
-	OFFSETS_LIMIT = 1 << 24,
-};
+constexpr size_t BLOCKS_LIMIT = 1 << 24;
+constexpr size_t NODES_LIMIT = 1 << 20;
+constexpr size_t OFFSETS_LIMIT = 1 << 24;
 
 struct qtz_junction {
 	/* Where the usual successors lead, so that a run is copied and not followed link by link.

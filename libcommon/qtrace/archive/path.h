@@ -19,13 +19,12 @@ struct qtz_turn {
 };
 
 /* A turn is mostly one byte. A part that has its highest value goes on in a number after that. */
-enum {
-	QTZ_RANK_BITS = 2,
-	QTZ_LONG_RANK = (1 << QTZ_RANK_BITS) - 1,
-	QTZ_LONG_RUN = 0xff >> QTZ_RANK_BITS
-};
+constexpr int QTZ_RANK_BITS = 2;
+constexpr int QTZ_LONG_RANK = (1 << QTZ_RANK_BITS) - 1;
+constexpr int QTZ_LONG_RUN = 0xff >> QTZ_RANK_BITS;
 
-enum { QTZ_TURN_LIMIT = 1 + 2 * QTZ_NUMBER_LIMIT, QTZ_SUCCESSORS_LIMIT = 1 << 23 };
+constexpr size_t QTZ_TURN_LIMIT = 1 + 2 * QTZ_NUMBER_LIMIT;
+constexpr size_t QTZ_SUCCESSORS_LIMIT = 1 << 23;
 
 /* Returns the end of what it wrote. */
 static inline char *
@@ -52,7 +51,7 @@ struct qtz_node {
 };
 
 /* The nodes of a walk are written, and its offsets may be read, in groups of this many. */
-enum { QTZ_GROUP = 8 };
+constexpr int QTZ_GROUP = 8;
 
 /* All zeros is a path without blocks. */
 struct qtz_path {
@@ -70,11 +69,11 @@ struct qtz_path {
 };
 
 /* Start on a section, which must last as long as the walk. Returns false if it is malformed. */
-bool qtz_path_load(struct qtz_path *, struct qtz_section *) MUST_CHECK;
+[[nodiscard]] bool qtz_path_load(struct qtz_path *, struct qtz_section *);
 void qtz_path_free(struct qtz_path *);
 
 /*
  * List the nodes of the next blocks, at most limit, in an array that has QTZ_GROUP more elements.
  * Call it only while blocks are left. Returns how many there are, or 0 if the path is malformed.
  */
-size_t qtz_path_walk(struct qtz_path *, uint32_t nodes[], size_t limit) MUST_CHECK;
+[[nodiscard]] size_t qtz_path_walk(struct qtz_path *, uint32_t nodes[], size_t limit);

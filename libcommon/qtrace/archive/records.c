@@ -1,6 +1,7 @@
 #include "qtrace/archive/records.h"
 
-enum { INSNS_LIMIT = 1 << 16, NATIVE = 4 };
+constexpr size_t INSNS_LIMIT = 1 << 16;
+constexpr int NATIVE = 4;
 
 /* A record with the given numbers and no texts. */
 #define RECORD(...) (&(struct qtz_record){ .numbers = { __VA_ARGS__ } })
@@ -14,7 +15,7 @@ qtz_add_block(struct qtz_draft *draft, const struct qtz_block *block)
 		code->address, qtz_isa_number(code->isa), code->insns);
 
 	record->texts = texts;
-	record->text_count = block->lengths != NULL ? 2 : 1;
+	record->text_count = block->lengths != nullptr ? 2 : 1;
 	qtz_draft_add(draft, record);
 }
 
@@ -24,7 +25,7 @@ size_of(const struct qtz_block *block)
 {
 	uint64_t size = 0;
 
-	if (block->lengths == NULL)
+	if (block->lengths == nullptr)
 		return (uint64_t)block->code.insns * block->code.isa->word_size;
 	for (size_t i = 0; i < block->code.insns; i++) {
 		if (block->lengths[i] == 0)
@@ -41,12 +42,12 @@ qtz_block_of(const struct qtz_record *record, struct qtz_block *block)
 	const struct qt_isa *const isa = qtz_isa(number[1]);
 	const bool has_lengths = record->text_count == 2 && record->texts[1].length == number[2];
 
-	if (isa == NULL || number[2] > INSNS_LIMIT || (record->text_count != 1 && !has_lengths))
+	if (isa == nullptr || number[2] > INSNS_LIMIT || (record->text_count != 1 && !has_lengths))
 		return false;
 	*block = (struct qtz_block){
 		.code = { .address = number[0], .insns = (uint32_t)number[2], .isa = isa },
 		.bytes = record->texts[0],
-		.lengths = has_lengths ? (const uint8_t *)record->texts[1].bytes : NULL,
+		.lengths = has_lengths ? (const uint8_t *)record->texts[1].bytes : nullptr,
 	};
 	return size_of(block) == block->bytes.length;
 }
@@ -62,14 +63,20 @@ qtz_add_event(struct qtz_draft *draft, const struct qt_event *event)
 		event->build_id };
 
 	record->texts = has_build_id ? mapped : event->texts;
-	record->text_count = has_build_id ? COUNT_OF(mapped) : event->text_count;
+	record->text_count = has_build_id ? countof(mapped) : event->text_count;
 	qtz_draft_add(draft, record);
 }
 
 static bool
 has_the_fields_of_its_kind(const struct qt_event *event)
 {
-	enum { ARG = 1, TGID = 2, START = 4, END = 8, OFFSET = 16, TEXT = 32, TEXTS = 64 };
+	constexpr int ARG = 1;
+	constexpr int TGID = 2;
+	constexpr int START = 4;
+	constexpr int END = 8;
+	constexpr int OFFSET = 16;
+	constexpr int TEXT = 32;
+	constexpr int TEXTS = 64;
 	static const unsigned wanted[] = {
 		[QT_FORK] = ARG | TGID,
 		[QT_CLONE] = ARG | TGID,

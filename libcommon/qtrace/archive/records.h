@@ -20,8 +20,8 @@ void qtz_add_trap(struct qtz_draft *, const struct qt_trap *);
 void qtz_add_call(struct qtz_draft *, const struct qt_call *);
 void qtz_add_facts(struct qtz_draft *, const struct qt_header *);
 
-bool qtz_block_of(const struct qtz_record *, struct qtz_block *) MUST_CHECK;
-bool qtz_event_of(const struct qtz_record *, struct qt_event *) MUST_CHECK;
-bool qtz_trap_of(const struct qtz_record *, struct qt_trap *) MUST_CHECK;
-bool qtz_call_of(const struct qtz_record *, struct qt_call *) MUST_CHECK;
+[[nodiscard]] bool qtz_block_of(const struct qtz_record *, struct qtz_block *);
+[[nodiscard]] bool qtz_event_of(const struct qtz_record *, struct qt_event *);
+[[nodiscard]] bool qtz_trap_of(const struct qtz_record *, struct qt_trap *);
+[[nodiscard]] bool qtz_call_of(const struct qtz_record *, struct qt_call *);
 struct qt_header qtz_facts_of(const struct qtz_record *);

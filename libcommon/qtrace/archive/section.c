@@ -5,7 +5,7 @@
 #include "base/memory.h"
 #include "qtrace/source.h"
 
-enum { TEXT_COUNT_LIMIT = 1 << 19 };
+constexpr size_t TEXT_COUNT_LIMIT = 1 << 19;
 
 /* How a number is stored. */
 enum coding {
@@ -124,9 +124,9 @@ compress(ZSTD_CCtx *zstd, struct text bytes, ZSTD_EndDirective directive, struct
 void
 qtz_draft_pack(const struct qtz_draft *draft, ZSTD_CCtx *zstd, struct buffer *frame)
 {
-	enum { OWN_BLOCK_FROM = 256 };
+	constexpr int OWN_BLOCK_FROM = 256;
 	const size_t count = column_count(draft->kind);
-	struct buffer lengths = { 0 };
+	struct buffer lengths = {};
 
 	for (size_t i = 0; i < count; i++)
 		qtz_put(&lengths, draft->columns[i].length);

@@ -9,7 +9,8 @@
 #include "qtrace/archive/column.h"
 #include "qtrace/archive/format.h"
 
-enum { QTZ_NUMBERS_LIMIT = 16, QTZ_COLUMNS_LIMIT = QTZ_NUMBERS_LIMIT + 2 };
+constexpr size_t QTZ_NUMBERS_LIMIT = 16;
+constexpr size_t QTZ_COLUMNS_LIMIT = QTZ_NUMBERS_LIMIT + 2;
 
 struct qtz_record {
 	uint64_t numbers[QTZ_NUMBERS_LIMIT];
@@ -49,11 +50,11 @@ struct qtz_section {
 };
 
 /* Returns false if the frame is malformed. */
-bool qtz_section_unpack(struct qtz_section *, enum qtz_kind, struct text frame) MUST_CHECK;
+[[nodiscard]] bool qtz_section_unpack(struct qtz_section *, enum qtz_kind, struct text frame);
 void qtz_section_free(struct qtz_section *);
 
 /* Returns false after the last record, or at a malformed one. It lasts until the next call. */
-bool qtz_section_next(struct qtz_section *, struct qtz_record *) MUST_CHECK;
+[[nodiscard]] bool qtz_section_next(struct qtz_section *, struct qtz_record *);
 
 /* Read the number at an index of each of the next records, up to a limit. Returns how many. */
 size_t qtz_section_numbers(struct qtz_section *, size_t index, uint64_t numbers[], size_t limit);

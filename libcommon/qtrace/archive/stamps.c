@@ -7,7 +7,8 @@
 #include "qtrace/archive/path.h"
 #include "qtrace/archive/sequences.h"
 
-enum { PARCEL_SIZE = 8192, WALK_SIZE = 2048 };
+constexpr size_t PARCEL_SIZE = 8192;
+constexpr size_t WALK_SIZE = 2048;
 
 struct parcel {
 	size_t count;
@@ -152,12 +153,12 @@ next_stamps(struct qt_stamps *sequence, struct qt_stamp_batch *batch)
 	struct stamps *const stamps = (struct stamps *)sequence;
 	const struct parcel *const parcel = relay_next(stamps->relay);
 
-	if (parcel == NULL || parcel->count == 0) {
-		*batch = (struct qt_stamp_batch){ 0 };
+	if (parcel == nullptr || parcel->count == 0) {
+		*batch = (struct qt_stamp_batch){};
 		return qtz_feed_finish(&stamps->feed, stamps->report);
 	}
 	*batch = (struct qt_stamp_batch){ parcel->count, parcel->times,
-		stamps->has_addresses ? parcel->addresses : NULL };
+		stamps->has_addresses ? parcel->addresses : nullptr };
 	return QT_RECORD;
 }
 

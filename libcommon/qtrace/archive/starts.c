@@ -8,7 +8,7 @@
 #include "qtrace/archive/sequences.h"
 
 /* A batch of this many stays in the cache on its way to the reader. */
-enum { BATCH_SIZE = QT_BATCH_LIMIT / 2 };
+constexpr size_t BATCH_SIZE = QT_BATCH_LIMIT / 2;
 
 struct parcel {
 	size_t count;
@@ -113,7 +113,7 @@ next_starts(struct qt_starts *sequence, struct qt_start_batch *batch)
 	struct starts *const starts = (struct starts *)sequence;
 	const struct parcel *const parcel = relay_next(starts->relay);
 
-	if (parcel == NULL || parcel->count == 0) {
+	if (parcel == nullptr || parcel->count == 0) {
 		*batch = (struct qt_start_batch){ .recnum = starts->next_recnum };
 		return qtz_feed_finish(&starts->feed, starts->report);
 	}

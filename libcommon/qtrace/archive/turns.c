@@ -5,11 +5,9 @@
 #include "base/memory.h"
 #include "qtrace/archive/path.h"
 
-enum {
-	SLICE = 1024, /* steps */
-	/* The usual successors are chosen from so many steps of each slice. */
-	SAMPLE = 32,
-};
+constexpr int SLICE = 1024; /* steps */
+/* The usual successors are chosen from so many steps of each slice. */
+constexpr int SAMPLE = 32;
 
 /* A node's successors but the usual one, in the order in which they were first taken. */
 struct others {
@@ -95,7 +93,7 @@ put_turns(struct turner *turner, struct buffer *column)
 {
 	const uint32_t *const walk = turner->walk;
 	const uint32_t *const usual = turner->usual;
-	uint32_t turns[SLICE] = { 0 };
+	uint32_t turns[SLICE] = {};
 	size_t run_start = 0;
 
 	for (size_t start = 0; start < turner->steps; start += SLICE) {

@@ -5,12 +5,10 @@
 #include "base/memory.h"
 #include "qtrace/archive/graph.h"
 
-enum {
-	/* Of zstd. A recorder must keep up: it takes a third of the time, for 8% more bytes. */
-	PACKING_LEVEL = 7,
-	RECORDING_LEVEL = 3,
-	SECTION_ENOUGH = 4 << 20,
-};
+/* Of zstd. A recorder must keep up: it takes a third of the time, for 8% more bytes. */
+constexpr int PACKING_LEVEL = 7;
+constexpr int RECORDING_LEVEL = 3;
+constexpr size_t SECTION_ENOUGH = 4 << 20;
 
 struct qtz_writer {
 	qtz_sink *sink;
@@ -51,7 +49,7 @@ qtz_writer_open(const struct qtz_subject *subject, qtz_sink *sink, void *context
 	writer->sink = sink;
 	writer->context = context;
 	writer->graph = qtz_graph_open();
-	if ((writer->zstd = ZSTD_createCCtx()) == NULL)
+	if ((writer->zstd = ZSTD_createCCtx()) == nullptr)
 		out_of_memory();
 	(void)ZSTD_CCtx_setParameter(writer->zstd, ZSTD_c_compressionLevel,
 		subject->system == QTZ_PROGRAM ? RECORDING_LEVEL : PACKING_LEVEL);
@@ -69,7 +67,7 @@ qtz_writer_open(const struct qtz_subject *subject, qtz_sink *sink, void *context
 void
 qtz_writer_close(struct qtz_writer *writer)
 {
-	if (writer == NULL)
+	if (writer == nullptr)
 		return;
 	for (enum qtz_kind kind = 0; kind < QTZ_KIND_COUNT; kind++)
 		qtz_draft_free(&writer->drafts[kind]);
@@ -195,7 +193,7 @@ qtz_write_stamps(
 	struct qtz_writer *writer, enum qt_stream stream, const struct qt_stamp_batch *batch)
 {
 	const enum qtz_kind kind = qtz_kind_of(stream);
-	struct qtz_record record = { 0 };
+	struct qtz_record record = {};
 
 	for (size_t i = 0; i < batch->count;) {
 		for (const size_t end = (size_t)min_u64(i + QT_BATCH_LIMIT, batch->count); i < end;
@@ -235,7 +233,7 @@ write_text(
 void
 qtz_write_dexlist(struct qtz_writer *writer, struct text piece)
 {
-	write_text(writer, QTZ_DEXLIST, (struct qtz_record){ 0 }, piece);
+	write_text(writer, QTZ_DEXLIST, (struct qtz_record){}, piece);
 }
 
 void

@@ -35,7 +35,7 @@ void qtz_write_call(struct qtz_writer *, const struct qt_call *);
 /* Loads, stores, or instruction starts that go with no batch of blocks. */
 void qtz_write_stamps(struct qtz_writer *, enum qt_stream, const struct qt_stamp_batch *);
 
-enum { QTZ_BATCH_INSNS_LIMIT = 1 << 21 };
+constexpr size_t QTZ_BATCH_INSNS_LIMIT = 1 << 21;
 
 /*
  * The next blocks, at least one, and the instructions that started from the first of them up to the
@@ -46,7 +46,7 @@ void qtz_write_blocks(
 
 /* What follows is for traces that were recorded by the emulator. */
 
-enum { QTZ_PIECE_LIMIT = 1 << 20 };
+constexpr size_t QTZ_PIECE_LIMIT = 1 << 20;
 
 /* The next piece of the list of Dalvik methods. Give it all before any blocks. */
 void qtz_write_dexlist(struct qtz_writer *, struct text piece);

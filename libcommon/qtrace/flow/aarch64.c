@@ -1,7 +1,7 @@
 #include "base/bytes.h"
 #include "qtrace/flow/flow.h"
 
-enum { WORD = 4 };
+constexpr int WORD = 4;
 
 static const struct qt_pattern patterns[] = {
 	{ 0xfc000000, 0x94000000, QT_FLOW_CALL },   /* bl */

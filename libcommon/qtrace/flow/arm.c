@@ -2,7 +2,9 @@
 #include "qtrace/flow/flow.h"
 
 /* Branches count from pc, which is 8 bytes past an ARM instruction and 4 past a Thumb one. */
-enum { WORD = 4, HALFWORD = 2, PAIR = 4 };
+constexpr int WORD = 4;
+constexpr int HALFWORD = 2;
+constexpr int PAIR = 4;
 
 static const struct qt_pattern arm[] = {
 	{ 0xfe000000, 0xfa000000, QT_FLOW_CALL },       /* blx label */
@@ -73,7 +75,7 @@ qt_arm_ending(struct text code, struct text last_word)
 	const bool is_linked = code.length > WORD &&
 		qt_match(arm, load_le32(last_word.bytes - WORD)) == QT_FLOW_LINK;
 
-	if (qt_code_ends(code, arm_sigreturns, COUNT_OF(arm_sigreturns)))
+	if (qt_code_ends(code, arm_sigreturns, countof(arm_sigreturns)))
 		return (struct qt_ending){ QT_FLOW_SIGRETURN, 0 };
 	if (is_linked && (is_branch || flow == QT_FLOW_JUMP || flow == QT_FLOW_RETURN))
 		return (struct qt_ending){ QT_FLOW_MAYBE_CALL, 0 };
@@ -126,10 +128,10 @@ first_halfword(struct text code)
 struct qt_ending
 qt_thumb_ending(struct text code, struct text last_word)
 {
-	enum { OPENS_PAIR_FROM = 0xe800 };
+	constexpr int OPENS_PAIR_FROM = 0xe800;
 
 	(void)last_word;
-	if (qt_code_ends(code, thumb_sigreturns, COUNT_OF(thumb_sigreturns)))
+	if (qt_code_ends(code, thumb_sigreturns, countof(thumb_sigreturns)))
 		return (struct qt_ending){ QT_FLOW_SIGRETURN, 0 };
 	while (code.length > HALFWORD) {
 		const uint32_t first = first_halfword(code);

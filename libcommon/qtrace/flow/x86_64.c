@@ -38,7 +38,7 @@ bytes_to_target(struct text instruction, uint32_t start)
 struct qt_ending
 qt_x86_64_ending(struct text code, struct text last_word)
 {
-	if (qt_code_ends(code, sigreturns, COUNT_OF(sigreturns)))
+	if (qt_code_ends(code, sigreturns, countof(sigreturns)))
 		return (struct qt_ending){ QT_FLOW_SIGRETURN, 0 };
 	while (last_word.length > 1 && is_prefix(last_word.bytes[0]))
 		last_word = text_after(last_word, 1);

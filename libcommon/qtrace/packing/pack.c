@@ -34,7 +34,7 @@ pack_directory(struct qt_trace *trace, struct outputs *outputs, qt_progress *pro
 {
 	const struct qtz_subject subject = { EM_ARM, QTZ_EMULATOR, qt_transferable_streams(trace) };
 	struct qtz_writer *const writer = qtz_writer_open(&subject, write_both, outputs);
-	struct image written = { 0 };
+	struct image written = {};
 
 	if (qt_transfer(trace, subject.streams, writer, progress)) {
 		warn(report, qt_report(trace));
@@ -53,13 +53,13 @@ void
 qt_pack(const char *path, qtz_sink *sink, void *context, qt_progress *progress,
 	struct report *report)
 {
-	struct outputs outputs = { sink, context, .copy = { 0 } };
-	struct report heard = { 0 };
+	struct outputs outputs = { sink, context, .copy = {} };
+	struct report heard = {};
 	struct qt_trace *const trace = qt_open(path, &heard);
 
-	if (trace == NULL)
+	if (trace == nullptr)
 		report_copy(report, &heard);
-	else if (qtz_file_of(trace) != NULL)
+	else if (qtz_file_of(trace) != nullptr)
 		report_add(report, STATUS_FAILED, "%s: is an archive already; -x DIR unpacks it",
 			trace->path);
 	else if (!qt_has_stream(trace, QT_STREAM_BB))

@@ -59,7 +59,7 @@ give_code(struct transfer *transfer)
 		const struct qt_code *const code = qt_code(trace, i);
 
 		qtz_write_code(transfer->writer,
-			&(struct qtz_block){ *code, qt_code_bytes(trace, code), NULL });
+			&(struct qtz_block){ *code, qt_code_bytes(trace, code), nullptr });
 	}
 	if (qt_extent(trace, QT_STREAM_STATIC)->is_damaged)
 		note(transfer, QT_STREAM_STATIC, QT_DAMAGE);
@@ -100,8 +100,8 @@ give_traps(struct transfer *transfer, const struct qt_start_batch *batch)
 	struct qt_trap *const trap = &transfer->trap;
 
 	while (transfer->states[QT_STREAM_EXC] == QT_RECORD &&
-		(batch == NULL || trap->recnum < batch->recnum + batch->count)) {
-		if (batch != NULL && trap->recnum > 0 &&
+		(batch == nullptr || trap->recnum < batch->recnum + batch->count)) {
+		if (batch != nullptr && trap->recnum > 0 &&
 			!qt_trap_fits(trap, batch, (size_t)(trap->recnum - batch->recnum)))
 			qtz_write_barrier(transfer->writer);
 		qtz_write_trap(transfer->writer, trap);
@@ -125,7 +125,7 @@ take_stamps(struct transfer *transfer, enum qt_stream stream, uint64_t before, s
 	if (taken.count > 0)
 		*left = (struct qt_stamp_batch){ left->count - taken.count,
 			left->times + taken.count,
-			left->addresses != NULL ? left->addresses + taken.count : NULL };
+			left->addresses != nullptr ? left->addresses + taken.count : nullptr };
 	return taken;
 }
 
@@ -153,7 +153,7 @@ gather_insns(struct transfer *transfer, uint64_t before)
 		memcpy(transfer->insns + count, taken.times, taken.count * sizeof(uint64_t));
 		count += taken.count;
 	}
-	return (struct qt_stamp_batch){ count, transfer->insns, NULL };
+	return (struct qt_stamp_batch){ count, transfer->insns, nullptr };
 }
 
 static void
@@ -181,12 +181,12 @@ give_blocks(struct transfer *transfer, qt_progress *progress)
 		const struct qt_stamp_batch insns = gather_insns(transfer, end);
 
 		qtz_write_blocks(transfer->writer, &batch, &insns);
-		progress(NULL, batch.recnum + batch.count - 1);
+		progress(nullptr, batch.recnum + batch.count - 1);
 	}
 	note(transfer, QT_STREAM_BB, got);
 	give_fault(transfer, QT_STREAM_BB);
 	give_stamps(transfer, QT_STREAM_INSN, UINT64_MAX);
-	give_traps(transfer, NULL);
+	give_traps(transfer, nullptr);
 	give_records(transfer, UINT64_MAX);
 }
 
@@ -203,22 +203,22 @@ begin(struct transfer *transfer, enum qt_stream stream)
 	case QT_STREAM_DEXLIST:
 		return qt_encode(trace, stream, give_dexlist, transfer->writer);
 	case QT_STREAM_BB:
-		return (transfer->starts = qt_starts_open(trace)) != NULL;
+		return (transfer->starts = qt_starts_open(trace)) != nullptr;
 	case QT_STREAM_EXC:
-		if ((transfer->traps = qt_traps_open(trace)) != NULL)
+		if ((transfer->traps = qt_traps_open(trace)) != nullptr)
 			note(transfer, stream, qt_traps_next(transfer->traps, &transfer->trap));
-		return transfer->traps != NULL;
+		return transfer->traps != nullptr;
 	case QT_STREAM_PID:
-		if ((transfer->events = qt_events_open(trace)) != NULL)
+		if ((transfer->events = qt_events_open(trace)) != nullptr)
 			note(transfer, stream, qt_events_next(transfer->events, &transfer->event));
-		return transfer->events != NULL;
+		return transfer->events != nullptr;
 	case QT_STREAM_METHOD:
-		if ((transfer->calls = qt_calls_open(trace)) != NULL)
+		if ((transfer->calls = qt_calls_open(trace)) != nullptr)
 			note(transfer, stream, qt_calls_next(transfer->calls, &transfer->call));
-		return transfer->calls != NULL;
+		return transfer->calls != nullptr;
 	default:
 		transfer->states[stream] = QT_RECORD;
-		return (transfer->stamps[stream] = qt_stamps_open(trace, stream)) != NULL;
+		return (transfer->stamps[stream] = qt_stamps_open(trace, stream)) != nullptr;
 	}
 }
 

@@ -10,5 +10,5 @@ uint32_t qt_transferable_streams(struct qt_trace *);
  * Give those streams. Their damage goes into the archive as faults, and
  * into the trace's report as usual. Returns false after reporting that one cannot be opened.
  */
-bool qt_transfer(struct qt_trace *, uint32_t streams, struct qtz_writer *, qt_progress *)
-	MUST_CHECK;
+[[nodiscard]] bool qt_transfer(
+	struct qt_trace *, uint32_t streams, struct qtz_writer *, qt_progress *);

@@ -28,16 +28,16 @@ make_empty_directory(const char *path)
 	if (mkdir(path, 0777) == 0)
 		return 0;
 
-	DIR *const directory = errno == EEXIST ? opendir(path) : NULL;
+	DIR *const directory = errno == EEXIST ? opendir(path) : nullptr;
 	const struct dirent *entry;
 
-	if (directory == NULL)
+	if (directory == nullptr)
 		return errno;
-	while ((entry = readdir(directory)) != NULL &&
+	while ((entry = readdir(directory)) != nullptr &&
 		(strcmp(entry->d_name, ".") == 0 || strcmp(entry->d_name, "..") == 0))
 		continue;
 
-	const int error = entry != NULL ? ENOTEMPTY : 0;
+	const int error = entry != nullptr ? ENOTEMPTY : 0;
 
 	(void)closedir(directory);
 	return error;
@@ -46,8 +46,8 @@ make_empty_directory(const char *path)
 static void
 create(struct restored *restored)
 {
-	if (restored->file == NULL && restored->error == 0 &&
-		(restored->file = fopen(restored->path, "wxe")) == NULL)
+	if (restored->file == nullptr && restored->error == 0 &&
+		(restored->file = fopen(restored->path, "wxe")) == nullptr)
 		restored->error = errno;
 }
 
@@ -117,7 +117,7 @@ restore(struct qt_trace *trace, const char *directory, qt_progress *progress)
 	if (is_well)
 		apply_amendments(trace, files);
 	for (struct restored *file = files; file < files + QT_STREAM_COUNT; file++) {
-		if (file->file != NULL && fclose(file->file) != 0 && file->error == 0)
+		if (file->file != nullptr && fclose(file->file) != 0 && file->error == 0)
 			file->error = errno;
 		if (file->error != 0)
 			report_add(trace->report, STATUS_FAILED, "%s: %s", file->path,
@@ -131,13 +131,13 @@ qt_unpack(const char *path, const char *directory, qt_progress *progress, struct
 {
 	struct qt_trace *const trace = qt_open(path, report);
 
-	if (trace == NULL)
+	if (trace == nullptr)
 		return;
 
 	struct qtz_file *const file = qtz_file_of(trace);
 	int error;
 
-	if (file == NULL) {
+	if (file == nullptr) {
 		report_add(report, STATUS_FAILED, "%s: not an archive", path);
 	} else if (file->subject.system != QTZ_EMULATOR) {
 		report_add(report, STATUS_FAILED,

@@ -65,7 +65,7 @@ compare_piece(void *context, struct text piece)
 		piece = text_after(piece, length);
 	}
 	(void)XXH3_64bits_update(&comparison->rest, piece.bytes, piece.length);
-	if (comparison->progress != NULL)
+	if (comparison->progress != nullptr)
 		comparison->progress(comparison->name, comparison->agreed);
 }
 
@@ -78,7 +78,7 @@ compare(const struct check *check, struct qt_trace *source, const struct qt_trac
 	struct cursor *const original = &comparison.original;
 
 	if (!qt_stream_open(directory, check->stream, original))
-		return (struct outcome){ 0 };
+		return (struct outcome){};
 	(void)XXH3_64bits_reset(&comparison.rest);
 
 	const bool is_whole = qt_encode(source, check->stream, compare_piece, &comparison) &&
@@ -99,12 +99,12 @@ static void *
 run_check(void *argument)
 {
 	struct check *const check = argument;
-	struct report unheard = { 0 }; /* damage was reported while packing */
+	struct report unheard = {}; /* damage was reported while packing */
 	struct qt_trace *const directory = qt_open(check->path, &unheard);
 	struct qt_trace *const archive = qtz_open_unfinished(check->path, check->written, &unheard);
 
-	check->has_file = directory == NULL || qt_has_stream(directory, check->stream);
-	if (directory != NULL && archive != NULL && check->has_file) {
+	check->has_file = directory == nullptr || qt_has_stream(directory, check->stream);
+	if (directory != nullptr && archive != nullptr && check->has_file) {
 		check->outcome = compare(check, archive, directory);
 
 		const struct outcome expected = check->outcome.is_exact ?
@@ -117,7 +117,7 @@ run_check(void *argument)
 	qt_close(archive);
 	qt_close(directory);
 	report_free(&unheard);
-	return NULL;
+	return nullptr;
 }
 
 /* Store a file from an offset on, as it is. */
@@ -160,7 +160,7 @@ qt_verify(const char *path, const struct image *written, struct qtz_writer *writ
 		checks[stream] = (struct check){ .path = path,
 			.written = written,
 			.stream = stream,
-			.progress = stream != QT_STREAM_INSN ? progress : NULL };
+			.progress = stream != QT_STREAM_INSN ? progress : nullptr };
 
 	/* The instructions take about as long as all the rest. */
 	const bool is_threaded = thread_start(&thread, run_check, &checks[QT_STREAM_INSN]);
@@ -169,7 +169,7 @@ qt_verify(const char *path, const struct image *written, struct qtz_writer *writ
 		if (stream != QT_STREAM_INSN || !is_threaded)
 			(void)run_check(&checks[stream]);
 	if (is_threaded)
-		pthread_join(thread, NULL);
+		pthread_join(thread, nullptr);
 
 	struct qt_trace *const directory = qt_open(path, report);
 

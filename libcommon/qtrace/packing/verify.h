@@ -6,5 +6,5 @@
 
 /* Amend the archive until it restores every stream. Returns false after reporting that it cannot.
  */
-bool qt_verify(const char *path, const struct image *written, struct qtz_writer *, qt_progress *,
-	struct report *) MUST_CHECK;
+[[nodiscard]] bool qt_verify(const char *path, const struct image *written, struct qtz_writer *,
+	qt_progress *, struct report *);

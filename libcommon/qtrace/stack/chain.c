@@ -37,7 +37,7 @@ jump_elsewhere(struct qt_chain *chain, const struct qt_site *next)
 
 	const struct qt_link *const link = qt_chain_find_link(chain, next);
 
-	if (link != NULL)
+	if (link != nullptr)
 		resume(chain, link);
 	else if (next->follows_call && (next->has_symbol || chain->site.flow == QT_FLOW_RETURN))
 		drop_calls(chain); /* it returns on another stack */
@@ -79,7 +79,7 @@ follow_flow(struct qt_chain *chain, const struct qt_site *last, const struct qt_
 	case QT_FLOW_JUMP:
 		if (next->address == last->end)
 			break;
-		if (link != NULL && link->address == next->address && !last->unwinds_caller)
+		if (link != nullptr && link->address == next->address && !last->unwinds_caller)
 			resume(chain, link);
 		else if (!is_handler(last, next))
 			jump_elsewhere(chain, next);
@@ -94,7 +94,7 @@ follow_flow(struct qt_chain *chain, const struct qt_site *last, const struct qt_
 		if (is_handler(last, next))
 			push(chain, link_of(last, next, QT_LINK_SIGNAL));
 		/* After a bad access the kernel goes to a fixup, which branches back. */
-		else if (link != NULL && unlikely(link->kind == QT_LINK_NESTED) &&
+		else if (link != nullptr && unlikely(link->kind == QT_LINK_NESTED) &&
 			next->frame != last->frame && is_inside(next, link->frame))
 			resume(chain, link);
 	}

@@ -1,12 +1,10 @@
 /* Which open call a jump goes back to, when it is no plain return. */
 #include "qtrace/stack/links.h"
 
-enum {
-	/* Without symbols, places as near as this are taken to be in one function. */
-	FUNCTION_DISTANCE = 4096,
-	/* Then every jump also starts a search, which deep recursion must not make slow. */
-	BLIND_SEARCH_LINKS = 256,
-};
+/* Without symbols, places as near as this are taken to be in one function. */
+constexpr int FUNCTION_DISTANCE = 4096;
+/* Then every jump also starts a search, which deep recursion must not make slow. */
+constexpr int BLIND_SEARCH_LINKS = 256;
 
 /* Whether a link's function has run its cleanup, and passed a C++ exception on. */
 static bool
@@ -22,16 +20,16 @@ is_unwound(const struct qt_chain *chain, const struct qt_link *link)
 static const struct qt_link *
 find_by_symbol(const struct qt_chain *chain, const struct qt_site *site)
 {
-	const struct qt_link *in_function = NULL;
+	const struct qt_link *in_function = nullptr;
 	bool is_under_mark = false;
 
-	for (struct qt_link *link = top(chain); link != NULL && link->kind < QT_LINK_EXCEPTION;
+	for (struct qt_link *link = top(chain); link != nullptr && link->kind < QT_LINK_EXCEPTION;
 		link = under(chain, link)) {
 		if (is_unwound(chain, link))
 			continue;
 		if (link->address == site->address)
 			return link;
-		if (in_function == NULL && !is_under_mark && link->frame == site->frame)
+		if (in_function == nullptr && !is_under_mark && link->frame == site->frame)
 			in_function = link;
 		is_under_mark |= link->kind == QT_LINK_NESTED;
 	}
@@ -56,10 +54,10 @@ remoteness(uint64_t address, const struct qt_site *pad)
 static const struct qt_link *
 find_by_landing(const struct qt_chain *chain, const struct qt_site *pad)
 {
-	const struct qt_link *nearest = NULL;
+	const struct qt_link *nearest = nullptr;
 	uint64_t least = UINT64_MAX;
 
-	for (struct qt_link *link = top(chain); link != NULL && link->kind < QT_LINK_EXCEPTION;
+	for (struct qt_link *link = top(chain); link != nullptr && link->kind < QT_LINK_EXCEPTION;
 		link = under(chain, link)) {
 		const uint64_t gap = min_u64(
 			remoteness(link->address, pad), remoteness(entry_of(chain, link), pad));
@@ -69,7 +67,7 @@ find_by_landing(const struct qt_chain *chain, const struct qt_site *pad)
 			nearest = link;
 		}
 	}
-	for (const struct qt_link *link = top(chain); nearest != NULL && link > nearest; link--)
+	for (const struct qt_link *link = top(chain); nearest != nullptr && link > nearest; link--)
 		if (entry_of(chain, link) == entry_of(chain, nearest) && !is_unwound(chain, link))
 			return link;
 	return nearest;
@@ -86,10 +84,10 @@ find_by_distance(const struct qt_chain *chain, const struct qt_site *site)
 		(site->follows_call &&
 			distance(site->address, chain->site.address) > FUNCTION_DISTANCE);
 	uint64_t least = is_return ? FUNCTION_DISTANCE : 1;
-	const struct qt_link *nearest = NULL;
+	const struct qt_link *nearest = nullptr;
 	struct qt_link *link = top(chain);
 
-	for (int i = 0; i < BLIND_SEARCH_LINKS && link != NULL && link->kind < QT_LINK_EXCEPTION;
+	for (int i = 0; i < BLIND_SEARCH_LINKS && link != nullptr && link->kind < QT_LINK_EXCEPTION;
 		i++, link = under(chain, link)) {
 		const bool is_likely = link->address < site->address ?
 			i == 0 :
@@ -110,7 +108,7 @@ qt_chain_find_link(const struct qt_chain *chain, const struct qt_site *site)
 		return find_by_symbol(chain, site);
 
 	const struct qt_link *const link = chain->site.is_unwinder ? find_by_landing(chain, site) :
-								     NULL;
+								     nullptr;
 
-	return link != NULL ? link : find_by_distance(chain, site);
+	return link != nullptr ? link : find_by_distance(chain, site);
 }

@@ -31,7 +31,7 @@ link_of(const struct qt_site *site, const struct qt_site *callee, enum qt_link_k
 static inline void
 push(struct qt_chain *chain, struct qt_link link)
 {
-	if (unlikely(chain->links == NULL || chain->depth == chain->capacity))
+	if (unlikely(chain->links == nullptr || chain->depth == chain->capacity))
 		chain->links = grow(chain->links, &chain->capacity, chain->depth + 1, sizeof(link));
 	chain->links[chain->depth++] = link;
 }
@@ -55,13 +55,13 @@ resume(struct qt_chain *chain, const struct qt_link *link)
 static inline struct qt_link *
 top(const struct qt_chain *chain)
 {
-	return chain->depth > 0 ? &chain->links[chain->depth - 1] : NULL;
+	return chain->depth > 0 ? &chain->links[chain->depth - 1] : nullptr;
 }
 
 static inline struct qt_link *
 under(const struct qt_chain *chain, struct qt_link *link)
 {
-	return link > chain->links ? link - 1 : NULL;
+	return link > chain->links ? link - 1 : nullptr;
 }
 
 static inline struct qt_link *
@@ -69,7 +69,7 @@ topmost(const struct qt_chain *chain, enum qt_link_kind least_kind)
 {
 	struct qt_link *link = top(chain);
 
-	while (link != NULL && link->kind < least_kind)
+	while (link != nullptr && link->kind < least_kind)
 		link = under(chain, link);
 	return link;
 }
@@ -77,7 +77,7 @@ topmost(const struct qt_chain *chain, enum qt_link_kind least_kind)
 static inline size_t
 depth_through(const struct qt_chain *chain, const struct qt_link *link)
 {
-	return link != NULL ? (size_t)(link - chain->links) + 1 : 0;
+	return link != nullptr ? (size_t)(link - chain->links) + 1 : 0;
 }
 
 static inline uint64_t

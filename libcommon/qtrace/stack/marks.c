@@ -2,7 +2,7 @@
 #include "qtrace/stack/links.h"
 
 /* The kernel may restart the instruction that it came from, or skip it. */
-enum { RESUME_DISTANCE = 4 };
+constexpr int RESUME_DISTANCE = 4;
 
 void
 qt_chain_trap(struct qt_chain *chain, enum qt_cause cause, const struct qt_site *target)
@@ -39,7 +39,7 @@ qt_chain_leave_kernel(struct qt_chain *chain, const struct qt_site *next)
 	struct qt_link *mark = topmost(chain, QT_LINK_EXCEPTION);
 
 	chain->is_newborn = false;
-	if (mark == NULL) {
+	if (mark == nullptr) {
 		cut_to(chain, 0);
 		return;
 	}
@@ -47,7 +47,7 @@ qt_chain_leave_kernel(struct qt_chain *chain, const struct qt_site *next)
 	struct qt_link *const outer = under(chain, mark);
 
 	/* A system call right on a signal's mark that does not come back is sigreturn. */
-	if (mark->kind == QT_LINK_SYSTEM_CALL && !resumes(next, mark) && outer != NULL &&
+	if (mark->kind == QT_LINK_SYSTEM_CALL && !resumes(next, mark) && outer != nullptr &&
 		outer->kind == QT_LINK_SIGNAL)
 		mark = outer;
 	if (resumes(next, mark)) {
@@ -67,7 +67,7 @@ qt_chain_leave_handler(struct qt_chain *chain, const struct qt_site *next)
 {
 	const struct qt_link *link = top(chain);
 
-	if (link != NULL && link->kind == QT_LINK_SIGNAL) {
+	if (link != nullptr && link->kind == QT_LINK_SIGNAL) {
 		/* Another signal was waiting. */
 		if (next->starts_symbol && next->address != link->address &&
 			next->frame != link->frame && next->flow != QT_FLOW_SIGRETURN)
@@ -77,7 +77,7 @@ qt_chain_leave_handler(struct qt_chain *chain, const struct qt_site *next)
 			return;
 		link = top(chain);
 	}
-	if (link != NULL && (link->address == next->address || is_inside(next, link->frame)))
+	if (link != nullptr && (link->address == next->address || is_inside(next, link->frame)))
 		resume(chain, link);
 }
 

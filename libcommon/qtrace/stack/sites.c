@@ -6,7 +6,7 @@
 #include "qtrace/flow/flow.h"
 #include "qtrace/source.h"
 
-#define NO_MEMORY_CONTEXT (QT_ANY_CONTEXT - 1)
+constexpr uint32_t NO_MEMORY_CONTEXT = QT_ANY_CONTEXT - 1;
 
 static struct qt_ending
 ending_of(const struct qt_sites *sites, const struct qt_code *code)
@@ -68,15 +68,15 @@ void
 qt_sites_turn_to(struct qt_sites *sites, const struct qt_memory *memory)
 {
 	sites->memory = memory;
-	sites->context = memory != NULL ? memory->changed : NO_MEMORY_CONTEXT;
+	sites->context = memory != nullptr ? memory->changed : NO_MEMORY_CONTEXT;
 }
 
 uint32_t
 qt_sites_frame(struct qt_sites *sites, struct text symbol, struct text object)
 {
-	if (symbol.bytes != NULL)
+	if (symbol.bytes != nullptr)
 		return table_intern(&sites->frames, symbol);
-	if (object.bytes == NULL)
+	if (object.bytes == nullptr)
 		return QT_FRAME_UNKNOWN;
 	sites->name.length = 0;
 	buffer_add_byte(&sites->name, '[');
@@ -88,7 +88,7 @@ qt_sites_frame(struct qt_sites *sites, struct text symbol, struct text object)
 struct text
 qt_sites_frame_name(const struct qt_sites *sites, uint32_t frame)
 {
-	return frame != QT_FRAME_UNKNOWN ? table_key(&sites->frames, frame) : (struct text){ 0 };
+	return frame != QT_FRAME_UNKNOWN ? table_key(&sites->frames, frame) : (struct text){};
 }
 
 static uint32_t
@@ -107,8 +107,8 @@ join_cold_part(struct qt_place *place)
 {
 	static const char *const suffixes[] = { ".cold", " [clone .cold]" };
 
-	for (size_t i = 0; i < COUNT_OF(suffixes); i++) {
-		if (place->symbol.bytes != NULL && text_ends(place->symbol, suffixes[i])) {
+	for (size_t i = 0; i < countof(suffixes); i++) {
+		if (place->symbol.bytes != nullptr && text_ends(place->symbol, suffixes[i])) {
 			place->symbol.length -= strlen(suffixes[i]);
 			place->offset = NUMBER_UNKNOWN;
 		}
@@ -132,10 +132,10 @@ locate(struct qt_sites *sites, uint64_t address, uint64_t block)
 	join_cold_part(&place);
 	/* Every stripped file has one, so it would merge them all. */
 	if (text_is(place.symbol, ".text"))
-		place.symbol = (struct text){ 0 };
+		place.symbol = (struct text){};
 
 	const uint32_t frame = qt_sites_frame(sites, place.symbol, place.object);
-	const bool has_symbol = place.symbol.bytes != NULL && !text_starts(place.symbol, ".");
+	const bool has_symbol = place.symbol.bytes != nullptr && !text_starts(place.symbol, ".");
 	const bool unwinds_caller = text_is(place.symbol, "_Unwind_Resume") ||
 		text_is(place.symbol, "__cxa_end_cleanup");
 	const bool is_kernel = address >= target->kernel_start &&
@@ -151,7 +151,7 @@ locate(struct qt_sites *sites, uint64_t address, uint64_t block)
 		.is_unwinder = unwinds_caller || is_raiser(place.symbol),
 		.unwinds_caller = unwinds_caller,
 		.follows_call = table_look_up(&sites->return_addresses,
-					table_number_key(&address)) != NULL,
+					table_number_key(&address)) != nullptr,
 		.is_kernel = is_kernel,
 		.hides_signals = !qt_has_kernel(target),
 		.is_selected = range_holds(sites->selected, address),
@@ -176,7 +176,7 @@ qt_sites_learn(struct qt_sites *sites, uint32_t block)
 {
 	const struct qt_code *const code = qt_code(sites->trace, block);
 
-	if (code == NULL)
+	if (code == nullptr)
 		return &sites->lost;
 
 	const struct qt_ending ending = ending_of(sites, code);

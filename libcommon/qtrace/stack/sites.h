@@ -5,7 +5,7 @@
 #include "qtrace/locate.h"
 
 /* A frame is the number of a name. One without a symbol is named [file], or not at all. */
-enum { QT_FRAME_UNKNOWN = 0 };
+constexpr int QT_FRAME_UNKNOWN = 0;
 
 struct qt_site {
 	uint64_t address; /* NUMBER_UNKNOWN if the trace has lost the block */
@@ -48,7 +48,7 @@ struct qt_sites {
  * A block's number is the same in every process, so its site holds only in one context: the state
  * of a memory, or for the kernel's code this one.
  */
-#define QT_ANY_CONTEXT UINT32_MAX
+constexpr uint32_t QT_ANY_CONTEXT = UINT32_MAX;
 
 enum { QT_KEY_MAY_LEAVE = 1 << 0, QT_KEY_SELECTED = 1 << 1 };
 

@@ -18,7 +18,7 @@ release(struct qt_tracked_thread *thread)
 {
 	qt_chain_free(&thread->chain);
 	qt_weave_free(&thread->weave);
-	*thread = (struct qt_tracked_thread){ 0 };
+	*thread = (struct qt_tracked_thread){};
 }
 
 static void
@@ -59,7 +59,7 @@ qt_tracker_open(struct qt_tracker *tracker, struct qt_trace *trace, struct qt_lo
 	*tracker = (struct qt_tracker){ .followed = { .time = { 0, selection->time.to },
 						.address = RANGE_ALL } };
 	tracker->blocks = qt_blocks_open(trace, needs, &tracker->followed);
-	if (tracker->blocks == NULL)
+	if (tracker->blocks == nullptr)
 		return false;
 	tracker->running = qt_threads_running(qt_blocks_threads(tracker->blocks));
 	qt_threads_watch(qt_blocks_threads(tracker->blocks), follow_event, tracker);
@@ -91,7 +91,7 @@ take_exceptions(struct qt_tracker *tracker, const struct qt_span *span)
 			i + 1 < tracker->target_count ? tracker->targets[i + 1] :
 							qt_span_address(span, 0));
 
-		if (vector == NULL)
+		if (vector == nullptr)
 			continue;
 
 		const struct qt_site site = qt_site_of_address(
@@ -120,9 +120,9 @@ static void
 take_methods(struct qt_tracker *tracker, const struct qt_span *span)
 {
 	const struct qt_methods *const methods = qt_blocks_methods(tracker->blocks);
-	struct qt_method_stack stack = { 0 };
+	struct qt_method_stack stack = {};
 
-	if (methods != NULL && !qt_methods_are_lost(methods))
+	if (methods != nullptr && !qt_methods_are_lost(methods))
 		stack = qt_methods_stack(methods, span->thread);
 	qt_weave_methods(
 		&tracker->current->weave, &tracker->current->chain, stack, &tracker->sites);
@@ -136,10 +136,10 @@ qt_tracker_next(struct qt_tracker *tracker)
 
 	const struct qt_span *const span = qt_blocks_next(tracker->blocks);
 
-	if (span == NULL)
-		return NULL;
-	qt_sites_turn_to(&tracker->sites, span->thread != NULL ? span->thread->memory : NULL);
-	tracker->is_lost |= span->thread == NULL ||
+	if (span == nullptr)
+		return nullptr;
+	qt_sites_turn_to(&tracker->sites, span->thread != nullptr ? span->thread->memory : nullptr);
+	tracker->is_lost |= span->thread == nullptr ||
 		(span->insns == NUMBER_UNKNOWN && !span->lacks_cycles);
 	if (tracker->is_lost)
 		return span;

@@ -31,8 +31,8 @@ struct qt_tracker {
  * Every block up to the end of the selected time is followed, and its site says whether its address
  * is selected. Returns false after reporting why not.
  */
-bool qt_tracker_open(struct qt_tracker *, struct qt_trace *, struct qt_locator *,
-	const struct selection *) MUST_CHECK;
+[[nodiscard]] bool qt_tracker_open(
+	struct qt_tracker *, struct qt_trace *, struct qt_locator *, const struct selection *);
 void qt_tracker_close(struct qt_tracker *);
 
 /* The next span, or NULL. Take all of its blocks with qt_tracker_step before the next call. */

@@ -4,7 +4,7 @@
 
 #include "base/memory.h"
 
-#define NO_HOST UINT32_MAX
+constexpr uint32_t NO_HOST = UINT32_MAX;
 
 struct qt_woven_method {
 	uint64_t serial;

@@ -6,10 +6,8 @@
 #include "base/memory.h"
 #include "base/relay.h"
 
-enum {
-	/* A parcel of records whose numbers are all this short cannot overflow the time. */
-	ORDINARY_BITS = 28,
-};
+/* A parcel of records whose numbers are all this short cannot overflow the time. */
+constexpr int ORDINARY_BITS = 28;
 
 struct qt_runs {
 	struct cursor cursor;
@@ -84,8 +82,8 @@ is_in_range(const struct record *record, uint64_t time)
 	uint64_t last;
 
 	return record->block <= UINT32_MAX && record->repeats <= UINT32_MAX &&
-		!__builtin_mul_overflow(record->repeats, record->stride, &last) &&
-		!__builtin_add_overflow(last, record->delay, &last) && last <= QT_TIME_LIMIT - time;
+		!ckd_mul(&last, record->repeats, record->stride) &&
+		!ckd_add(&last, last, record->delay) && last <= QT_TIME_LIMIT - time;
 }
 
 /* Block 0 is no execution: it gives the final time, and only the closing zeros may follow it. */
@@ -158,7 +156,7 @@ qt_runs_open(struct qt_trace *trace)
 
 	if (!qt_stream_open(trace, QT_STREAM_BB, &runs->cursor)) {
 		qt_runs_close(runs);
-		return NULL;
+		return nullptr;
 	}
 	runs->report = trace->report;
 	runs->relay = relay_open(
@@ -169,7 +167,7 @@ qt_runs_open(struct qt_trace *trace)
 void
 qt_runs_close(struct qt_runs *runs)
 {
-	if (runs == NULL)
+	if (runs == nullptr)
 		return;
 	relay_close(runs->relay);
 	cursor_close(&runs->cursor);
@@ -192,8 +190,8 @@ enum qt_read
 qt_runs_finish(struct qt_runs *runs, const char *problem, uint64_t certain_until)
 {
 	relay_close(runs->relay);
-	runs->relay = NULL;
-	if (problem != NULL)
+	runs->relay = nullptr;
+	if (problem != nullptr)
 		report_add(runs->report, STATUS_DAMAGED, "%s: time %" PRIu64 ": %s",
 			input_name(runs->cursor.input), certain_until, problem);
 	else if (cursor_failed(&runs->cursor))

@@ -11,11 +11,9 @@ struct qt_run {
 	uint32_t block;
 };
 
-enum {
-	QT_RUN_LIMIT = 4 * QT_VARINT_LIMIT, /* bytes in the file */
-	QT_RUNS_CLOSING_ZEROS = 3,
-	QT_PARCEL_RUNS = 4096,
-};
+constexpr size_t QT_RUN_LIMIT = 4 * QT_VARINT_LIMIT; /* bytes in the file */
+constexpr int QT_RUNS_CLOSING_ZEROS = 3;
+constexpr int QT_PARCEL_RUNS = 4096;
 
 struct qt_run_parcel {
 	uint64_t horizon; /* no run of a later parcel starts before this time */

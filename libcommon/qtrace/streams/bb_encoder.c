@@ -8,7 +8,8 @@
 #include "qtrace/streams/bb.h"
 #include "qtrace/streams/encoder.h"
 
-enum { RUNS_KEPT = 1024, BLOCK_SLOTS = 1 << 24 };
+constexpr int RUNS_KEPT = 1024;
+constexpr int BLOCK_SLOTS = 1 << 24;
 
 struct open_run {
 	struct qt_run run;
@@ -91,7 +92,7 @@ qt_encode_starts(struct qt_encoder *encoder)
 {
 	struct qt_starts *const starts = qt_starts_open(encoder->trace);
 
-	if (starts == NULL)
+	if (starts == nullptr)
 		return false;
 
 	struct former *const former = allocate(1, sizeof(*former));

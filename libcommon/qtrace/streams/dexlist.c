@@ -8,7 +8,7 @@
 #include "base/table.h"
 #include "qtrace/streams/stream.h"
 
-enum { LINE_LIMIT = 1 << 20 };
+constexpr size_t LINE_LIMIT = 1 << 20;
 
 /* The fields of a method's line. The source file, which may hold spaces, and a line follow. */
 enum { OFFSET, LENGTH, CLASS, METHOD, SIGNATURE, FIELD_COUNT };
@@ -64,7 +64,7 @@ add_method(struct qt_dexlist *list, struct text line)
 	buffer_add_byte(&list->scratch, '.');
 	buffer_add(&list->scratch, fields[METHOD]);
 	buffer_add(&list->scratch, fields[SIGNATURE]);
-	if (name->bytes == NULL)
+	if (name->bytes == nullptr)
 		*name = arena_copy(&list->arena, buffer_text(&list->scratch));
 	return true;
 }
@@ -76,7 +76,7 @@ take_line(struct cursor *cursor, struct text *line)
 	const uint8_t *newline;
 
 	cursor_mark(cursor);
-	while ((newline = memchr(cursor->at, '\n', cursor_left(cursor))) == NULL) {
+	while ((newline = memchr(cursor->at, '\n', cursor_left(cursor))) == nullptr) {
 		const size_t known = cursor_left(cursor);
 
 		if (known > LINE_LIMIT)
@@ -87,9 +87,9 @@ take_line(struct cursor *cursor, struct text *line)
 		}
 	}
 	*line = (struct text){ (const char *)cursor->at,
-		newline != NULL ? (size_t)(newline - cursor->at) : cursor_left(cursor) };
-	cursor->at += line->length + (newline != NULL);
-	return !cursor_failed(cursor) && (newline != NULL || line->length > 0);
+		newline != nullptr ? (size_t)(newline - cursor->at) : cursor_left(cursor) };
+	cursor->at += line->length + (newline != nullptr);
+	return !cursor_failed(cursor) && (newline != nullptr || line->length > 0);
 }
 
 /* Returns false after reporting damage. */
@@ -122,9 +122,9 @@ check_kind(struct cursor *cursor, struct report *report)
 	const char *const advice = kind_if_foreign(
 		(struct text){ (const char *)cursor->at, known });
 
-	if (advice != NULL)
+	if (advice != nullptr)
 		report_add(report, STATUS_FAILED, "%s: %s", input_name(cursor->input), advice);
-	return advice == NULL;
+	return advice == nullptr;
 }
 
 struct qt_dexlist *
@@ -133,10 +133,10 @@ qt_dexlist_open(struct qt_trace *trace)
 	struct cursor cursor;
 
 	if (!qt_stream_open(trace, QT_STREAM_DEXLIST, &cursor))
-		return NULL;
+		return nullptr;
 	if (!check_kind(&cursor, trace->report)) {
 		cursor_close(&cursor);
-		return NULL;
+		return nullptr;
 	}
 
 	struct qt_dexlist *const list = allocate(1, sizeof(*list));
@@ -152,7 +152,7 @@ qt_dexlist_open(struct qt_trace *trace)
 void
 qt_dexlist_close(struct qt_dexlist *list)
 {
-	if (list == NULL)
+	if (list == nullptr)
 		return;
 	table_free(&list->files);
 	table_free(&list->names);
@@ -180,10 +180,10 @@ struct text
 qt_dexlist_find(struct qt_dexlist *list, struct text mapped_path, uint64_t file_offset)
 {
 	const struct text path = listed_path(mapped_path, &list->scratch);
-	const uint64_t *const file = path.length > 0 ? table_look_up(&list->files, path) : NULL;
-	const struct place place = { file != NULL ? *file : 0, file_offset };
+	const uint64_t *const file = path.length > 0 ? table_look_up(&list->files, path) : nullptr;
+	const struct place place = { file != nullptr ? *file : 0, file_offset };
 	const struct text *const name = table_look_up(
 		&list->names, (struct text){ (const char *)&place, sizeof(place) });
 
-	return name != NULL ? *name : (struct text){ 0 };
+	return name != nullptr ? *name : (struct text){};
 }

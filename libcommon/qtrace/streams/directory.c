@@ -21,7 +21,7 @@ qt_is_directory(const char *path)
 	const struct text base = path_base(text_of(path));
 
 	return names_directory(path) ||
-		(text_starts(base, "qtrace.") && text_find(base, ".qtz") == NULL);
+		(text_starts(base, "qtrace.") && text_find(base, ".qtz") == nullptr);
 }
 
 /* The prefix for the streams' names, for free(), or NULL after reporting why there is none. */
@@ -35,7 +35,7 @@ find_directory(const char *path, struct report *report)
 	free(file);
 	if (error != 0) {
 		report_add(report, STATUS_FAILED, "%s: %s", path, strerror(error));
-		return NULL;
+		return nullptr;
 	}
 	if (names_directory(path))
 		return format_string("%s%s", path, base.length > 0 ? "/" : "");
@@ -78,13 +78,13 @@ open_stream(const struct qt_trace *trace, enum qt_stream stream, struct cursor *
 static uint64_t
 find_end(struct qt_trace *trace)
 {
-	struct report unheard = { 0 };
+	struct report unheard = {};
 	struct qt_trace *const again = qt_reopen(trace, &unheard);
-	struct qt_runs *const runs = again != NULL ? qt_runs_open(again) : NULL;
+	struct qt_runs *const runs = again != nullptr ? qt_runs_open(again) : nullptr;
 	const struct qt_run_parcel *parcel;
 	uint64_t end = 0;
 
-	while (runs != NULL && (parcel = qt_runs_next(runs)) != NULL)
+	while (runs != nullptr && (parcel = qt_runs_next(runs)) != nullptr)
 		end = parcel->horizon + 1;
 	qt_runs_close(runs);
 	qt_close(again);
@@ -125,5 +125,5 @@ qt_directory_open(struct qt_trace *trace)
 	trace->storage = &storage;
 	trace->target = &qt_target_arm;
 	trace->stored = find_directory(trace->path, trace->report);
-	return trace->stored != NULL;
+	return trace->stored != nullptr;
 }

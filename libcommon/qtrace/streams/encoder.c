@@ -1,6 +1,6 @@
 #include "qtrace/streams/encoder.h"
 
-enum { SPILL_SIZE = 64 << 10 };
+constexpr size_t SPILL_SIZE = 64 << 10;
 
 static void
 pass_on(struct qt_encoder *encoder)

@@ -10,7 +10,7 @@ typedef void qt_byte_sink(void *context, struct text bytes);
  * Pass a whole stream to the sink, in pieces. One that ends in damage gets no closing mark. Returns
  * false after reporting that it cannot be read.
  */
-bool qt_encode(struct qt_trace *, enum qt_stream, qt_byte_sink *, void *context) MUST_CHECK;
+[[nodiscard]] bool qt_encode(struct qt_trace *, enum qt_stream, qt_byte_sink *, void *context);
 
 /* What follows is for the encoders of the single streams, most of which lie with their decoders. */
 
@@ -22,13 +22,13 @@ struct qt_encoder {
 	void *context;
 };
 
-bool qt_encode_code(struct qt_encoder *) MUST_CHECK;
-bool qt_encode_starts(struct qt_encoder *) MUST_CHECK;
-bool qt_encode_insns(struct qt_encoder *) MUST_CHECK;
-bool qt_encode_accesses(struct qt_encoder *) MUST_CHECK;
-bool qt_encode_traps(struct qt_encoder *) MUST_CHECK;
-bool qt_encode_events(struct qt_encoder *) MUST_CHECK;
-bool qt_encode_calls(struct qt_encoder *) MUST_CHECK;
+[[nodiscard]] bool qt_encode_code(struct qt_encoder *);
+[[nodiscard]] bool qt_encode_starts(struct qt_encoder *);
+[[nodiscard]] bool qt_encode_insns(struct qt_encoder *);
+[[nodiscard]] bool qt_encode_accesses(struct qt_encoder *);
+[[nodiscard]] bool qt_encode_traps(struct qt_encoder *);
+[[nodiscard]] bool qt_encode_events(struct qt_encoder *);
+[[nodiscard]] bool qt_encode_calls(struct qt_encoder *);
 
 /* Call between records. It passes the bytes on once there are enough. */
 void qt_encoder_spill(struct qt_encoder *);
@@ -50,7 +50,7 @@ qt_store_bits(char *at, uint64_t value, unsigned length)
 static ALWAYS_INLINE char *
 qt_store_varint(char *at, uint64_t value)
 {
-	const unsigned bits = 64 - (unsigned)__builtin_clzll(value | 1);
+	const unsigned bits = 64 - (unsigned)__builtin_clzg(value | 1);
 
 	if (likely(bits <= 42))
 		return qt_store_bits(at, value, (bits + 6) / 7);

@@ -5,7 +5,7 @@
 #include "base/memory.h"
 #include "qtrace/streams/encoder.h"
 
-enum { CLOSING_ZEROS = 7 };
+constexpr int CLOSING_ZEROS = 7;
 
 struct traps {
 	struct qt_traps sequence;
@@ -83,18 +83,18 @@ qt_decode_traps(struct qt_trace *trace)
 	if (qt_stream_open(trace, QT_STREAM_EXC, &traps->cursor))
 		return &traps->sequence;
 	close_traps(traps);
-	return NULL;
+	return nullptr;
 }
 
 bool
 qt_encode_traps(struct qt_encoder *encoder)
 {
 	struct qt_traps *const traps = qt_traps_open(encoder->trace);
-	struct qt_trap last = { 0 };
+	struct qt_trap last = {};
 	struct qt_trap trap;
 	enum qt_read got;
 
-	if (traps == NULL)
+	if (traps == nullptr)
 		return false;
 	for (; (got = qt_traps_next(traps, &trap)) == QT_RECORD; last = trap) {
 		qt_put_number(encoder, trap.time - last.time);

@@ -8,12 +8,10 @@
 
 #include "base/memory.h"
 
-enum {
-	WINDOW = QT_MERGE_STEP, /* cycles */
-	SPARSE_STARTS = 32,     /* a window with fewer costs more than the heap would */
-	HEAP_STARTS = 256,      /* at least this many are merged once the heap is built */
-	OPEN_LIMIT = 1 << 15,   /* the emulator never has more than 1024 */
-};
+constexpr size_t WINDOW = QT_MERGE_STEP; /* cycles */
+constexpr int SPARSE_STARTS = 32;        /* a window with fewer costs more than the heap would */
+constexpr int HEAP_STARTS = 256;         /* at least this many are merged once the heap is built */
+constexpr size_t OPEN_LIMIT = 1 << 15;   /* the emulator never has more than 1024 */
 
 /* What is left of a run that has begun. */
 struct open_run {
@@ -37,14 +35,14 @@ struct qt_merge {
 	bool is_sparse;
 
 	qt_slot_collector *collect;
-	_Alignas(64) uint32_t slots[WINDOW + QT_SLOT_GROUP];
+	alignas(64) uint32_t slots[WINDOW + QT_SLOT_GROUP];
 	struct open_run lists[2][OPEN_LIMIT + QT_PARCEL_RUNS]; /* only the used part takes memory */
 };
 
 struct qt_merge *
 qt_merge_open(struct qt_runs *runs)
 {
-	struct qt_merge *const merge = pages_resize(NULL, 0, sizeof(*merge));
+	struct qt_merge *const merge = pages_resize(nullptr, 0, sizeof(*merge));
 
 	merge->runs = runs;
 	merge->collect = qt_choose_slot_collector();
@@ -216,7 +214,7 @@ earliest_start(const struct qt_merge *merge)
 {
 	uint64_t time = UINT64_MAX;
 
-	if (merge->parcel != NULL && merge->next_run < merge->parcel->count)
+	if (merge->parcel != nullptr && merge->next_run < merge->parcel->count)
 		time = merge->parcel->runs[merge->next_run].time;
 	for (size_t i = 0; i < merge->open_count; i++)
 		time = min_u64(time, merge->open[i].run.time);
@@ -229,7 +227,7 @@ take_parcel(struct qt_merge *merge)
 	merge->parcel_serial += merge->next_run;
 	merge->next_run = 0;
 	merge->parcel = qt_runs_next(merge->runs);
-	if (merge->parcel == NULL)
+	if (merge->parcel == nullptr)
 		return false;
 	merge->horizon = merge->parcel->horizon;
 	merge->is_final = merge->parcel->is_final;
@@ -254,8 +252,8 @@ qt_merge_step(struct qt_merge *merge, struct qt_start_list *list)
 		return true;
 	else if (merge->is_final && merge->open_count > 0)
 		merge->problem = "blocks repeat past the end of the recording";
-	list->times[list->count] = merge->is_final && merge->problem == NULL ? merge->horizon :
-									       NUMBER_UNKNOWN;
+	list->times[list->count] = merge->is_final && merge->problem == nullptr ? merge->horizon :
+										  NUMBER_UNKNOWN;
 	list->blocks[list->count++] = 0;
 	return false;
 }

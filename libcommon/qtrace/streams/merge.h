@@ -5,7 +5,7 @@
 #include "qtrace/streams/slots.h"
 
 /* The most starts that one step adds. */
-enum { QT_MERGE_STEP = 8192 };
+constexpr int QT_MERGE_STEP = 8192;
 
 struct qt_start_list {
 	size_t count;
@@ -20,7 +20,7 @@ void qt_merge_close(struct qt_merge *);
  * Add some starts to a list, perhaps none. At the end, add the start that follows the last block
  * (see struct qt_start_batch) and return false.
  */
-bool qt_merge_step(struct qt_merge *, struct qt_start_list *) MUST_CHECK;
+[[nodiscard]] bool qt_merge_step(struct qt_merge *, struct qt_start_list *);
 
 /* After the end: report any damage, in the stream or in how its runs lie. */
 enum qt_read qt_merge_finish(const struct qt_merge *);

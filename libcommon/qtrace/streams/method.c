@@ -6,7 +6,8 @@
 #include "qtrace/streams/encoder.h"
 
 /* An action is an enum qt_call_kind, plus NATIVE for a native method. */
-enum { CLOSING_ZEROS = 2, NATIVE = 4 };
+constexpr int CLOSING_ZEROS = 2;
+constexpr int NATIVE = 4;
 
 struct calls {
 	struct qt_calls sequence;
@@ -71,18 +72,18 @@ qt_decode_calls(struct qt_trace *trace)
 	if (qt_stream_open(trace, QT_STREAM_METHOD, &calls->cursor))
 		return &calls->sequence;
 	close_calls(calls);
-	return NULL;
+	return nullptr;
 }
 
 bool
 qt_encode_calls(struct qt_encoder *encoder)
 {
 	struct qt_calls *const calls = qt_calls_open(encoder->trace);
-	struct qt_call last = { 0 };
+	struct qt_call last = {};
 	struct qt_call call;
 	enum qt_read got;
 
-	if (calls == NULL)
+	if (calls == nullptr)
 		return false;
 	for (; (got = qt_calls_next(calls, &call)) == QT_RECORD; last = call) {
 		qt_put_number(encoder, call.time - last.time);

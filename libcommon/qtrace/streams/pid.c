@@ -5,13 +5,11 @@
 #include "base/memory.h"
 #include "qtrace/streams/encoder.h"
 
-enum {
-	CLOSING_ZEROS = 2,
-	/* For one event. Linux allows a command line a quarter of the stack, 2 MiB by default. */
-	TEXT_BYTES_LIMIT = 4 << 20,
-	TEXT_COUNT_LIMIT = 1 << 19,
-	FIELDS_LIMIT = 4,
-};
+constexpr int CLOSING_ZEROS = 2;
+/* For one event. Linux allows a command line a quarter of the stack, 2 MiB by default. */
+constexpr size_t TEXT_BYTES_LIMIT = 4 << 20;
+constexpr size_t TEXT_COUNT_LIMIT = 1 << 19;
+constexpr size_t FIELDS_LIMIT = 4;
 
 enum field { NO_MORE, PID, TGID, STATUS, START, END, FILE_OFFSET, TEXT, ARGUMENTS };
 
@@ -63,7 +61,7 @@ read_texts(struct events *events, struct qt_event *event, size_t count)
 			&events->cursor, TEXT_BYTES_LIMIT - events->bytes.length);
 		const uint8_t *const bytes = cursor_take(&events->cursor, length);
 
-		if (bytes == NULL)
+		if (bytes == nullptr)
 			return;
 		buffer_add(&events->bytes, (struct text){ (const char *)bytes, length });
 		events->texts = grow(
@@ -122,7 +120,7 @@ read_event(struct events *events, struct qt_event *event)
 	const uint64_t type = qt_stream_number(&events->cursor, UINT64_MAX);
 
 	/* Records have no length, so nothing after an unknown one can be read. */
-	if (type >= COUNT_OF(layouts) || layouts[type].fields[0] == NO_MORE) {
+	if (type >= countof(layouts) || layouts[type].fields[0] == NO_MORE) {
 		cursor_fail(&events->cursor, "unknown event type %" PRIu64, type);
 		return;
 	}
@@ -166,7 +164,7 @@ qt_decode_events(struct qt_trace *trace)
 	if (qt_stream_open(trace, QT_STREAM_PID, &events->cursor))
 		return &events->sequence;
 	close_events(events);
-	return NULL;
+	return nullptr;
 }
 
 static void
@@ -202,7 +200,7 @@ qt_encode_events(struct qt_encoder *encoder)
 	struct qt_event event;
 	enum qt_read got;
 
-	if (events == NULL)
+	if (events == nullptr)
 		return false;
 	for (uint64_t time = 0; (got = qt_events_next(events, &event)) == QT_RECORD;
 		time = event.time) {

@@ -48,7 +48,7 @@ collect_avx2(uint32_t *slots, size_t width, uint64_t first_time, uint64_t *times
 	for (size_t group = 0; group < width; group += QT_SLOT_GROUP) {
 		uint64_t used = ~(empty_slots_avx2(slots + group) |
 			empty_slots_avx2(slots + group + 32) << 32);
-		const size_t end = count + (size_t)__builtin_popcountll(used);
+		const size_t end = count + (size_t)__builtin_popcountg(used);
 
 		/* Going four at a time, past the last one, leaves fewer branches to mispredict. */
 		for (; count < end; count += 4) {
@@ -88,7 +88,7 @@ collect_avx512(
 		const __mmask16 used = _mm512_test_epi32_mask(group, group);
 		const __m512i offsets = _mm512_maskz_compress_epi32(used, lanes);
 		const __m512i found_blocks = _mm512_maskz_compress_epi32(used, group);
-		const size_t found = (size_t)__builtin_popcount(used);
+		const size_t found = (size_t)__builtin_popcountg(used);
 
 		_mm512_storeu_si512(slots + i, _mm512_setzero_si512());
 		store_eight(times + count, blocks + count, base, _mm512_castsi512_si256(offsets),

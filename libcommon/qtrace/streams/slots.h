@@ -5,7 +5,7 @@
 #include <stdint.h>
 
 /* Slots are read in groups of this many, and the outputs need as many spare elements. */
-enum { QT_SLOT_GROUP = 64 };
+constexpr int QT_SLOT_GROUP = 64;
 
 /* List the slots that are not 0 with their times, and clear them. Returns how many there were. */
 typedef size_t qt_slot_collector(

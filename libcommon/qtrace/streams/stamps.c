@@ -6,15 +6,13 @@
 #include "base/relay.h"
 #include "qtrace/streams/stream.h"
 
-enum {
-	RECORD_LIMIT = 2 * QT_VARINT_LIMIT,
-	PARCEL_SIZE = 8192,
-	/* A parcel of records whose delays are all this short cannot overflow the time. */
-	ORDINARY_BITS = 28,
-	/* A run whose two numbers are a byte each is written out in groups, and so overshoots. */
-	SHORT_RUN = 128,
-	GROUP = 8,
-};
+constexpr size_t RECORD_LIMIT = 2 * QT_VARINT_LIMIT;
+constexpr size_t PARCEL_SIZE = 8192;
+/* A parcel of records whose delays are all this short cannot overflow the time. */
+constexpr int ORDINARY_BITS = 28;
+/* A run whose two numbers are a byte each is written out in groups, and so overshoots. */
+constexpr int SHORT_RUN = 128;
+constexpr int GROUP = 8;
 
 struct parcel {
 	size_t count;
@@ -89,8 +87,8 @@ read_run(struct stamps *stamps)
 	const uint64_t length = qt_stream_number(cursor, UINT32_MAX) + 1;
 	uint64_t duration;
 
-	if (__builtin_mul_overflow(delay, length, &duration) ||
-		duration > QT_TIME_LIMIT - stamps->time || (delay == 0 && length > QT_BLOCK_LIMIT))
+	if (ckd_mul(&duration, delay, length) || duration > QT_TIME_LIMIT - stamps->time ||
+		(delay == 0 && length > QT_BLOCK_LIMIT))
 		cursor_fail(cursor, "a number is invalid or out of range");
 	stamps->delay = delay;
 	stamps->starts_left = length;
@@ -205,10 +203,10 @@ next_stamps(struct qt_stamps *sequence, struct qt_stamp_batch *batch)
 	const bool is_insn = stamps->stream == QT_STREAM_INSN;
 	const struct parcel *const parcel = relay_next(stamps->relay);
 
-	*batch = (struct qt_stamp_batch){ 0 };
-	if (parcel != NULL && parcel->count > 0) {
+	*batch = (struct qt_stamp_batch){};
+	if (parcel != nullptr && parcel->count > 0) {
 		*batch = (struct qt_stamp_batch){ parcel->count, parcel->times,
-			is_insn ? NULL : parcel->addresses };
+			is_insn ? nullptr : parcel->addresses };
 	} else if (stamps->state == QT_RECORD) {
 		stamps->state = cursor_failed(&stamps->cursor) ? QT_DAMAGE : QT_END;
 		if (stamps->state == QT_DAMAGE)
@@ -236,7 +234,7 @@ qt_decode_stamps(struct qt_trace *trace, enum qt_stream stream)
 	struct cursor cursor;
 
 	if (!qt_stream_open(trace, stream, &cursor))
-		return NULL;
+		return nullptr;
 
 	struct stamps *const stamps = allocate(1, sizeof(*stamps));
 	const bool is_insn = stream == QT_STREAM_INSN;

@@ -1,7 +1,7 @@
 /* Write qtrace.insn, qtrace.load and qtrace.store. */
 #include "qtrace/streams/encoder.h"
 
-enum { SLICE = 1024 };
+constexpr int SLICE = 1024;
 
 /* Instructions that each came the same delay after the one before. */
 struct run {
@@ -57,10 +57,10 @@ qt_encode_insns(struct qt_encoder *encoder)
 {
 	struct qt_stamps *const stamps = qt_stamps_open(encoder->trace, encoder->stream);
 	struct qt_stamp_batch batch;
-	struct run open = { 0 };
+	struct run open = {};
 	uint64_t time = 0;
 
-	if (stamps == NULL)
+	if (stamps == nullptr)
 		return false;
 	while (qt_stamps_next(stamps, &batch) == QT_RECORD) {
 		const uint64_t seam[] = { time, batch.times[0] };
@@ -90,7 +90,7 @@ qt_encode_accesses(struct qt_encoder *encoder)
 	uint64_t time = 0;
 	enum qt_read got;
 
-	if (stamps == NULL)
+	if (stamps == nullptr)
 		return false;
 	while ((got = qt_stamps_next(stamps, &batch)) == QT_RECORD) {
 		for (size_t i = 0; i < batch.count; i++) {

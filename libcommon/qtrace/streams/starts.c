@@ -57,7 +57,7 @@ next_starts(struct qt_starts *sequence, struct qt_start_batch *batch)
 	const struct qt_start_list *const list = relay_next(starts->relay);
 
 	*batch = (struct qt_start_batch){ .recnum = starts->recnum };
-	if (list != NULL && list->count > 1) {
+	if (list != nullptr && list->count > 1) {
 		*batch = (struct qt_start_batch){ list->count - 1, starts->recnum, list->times,
 			list->blocks };
 		starts->recnum += batch->count;
@@ -72,8 +72,8 @@ qt_decode_starts(struct qt_trace *trace)
 {
 	struct qt_runs *const runs = qt_runs_open(trace);
 
-	if (runs == NULL)
-		return NULL;
+	if (runs == nullptr)
+		return nullptr;
 
 	struct starts *const starts = allocate(1, sizeof(*starts));
 

@@ -5,20 +5,18 @@
 #include "base/memory.h"
 #include "qtrace/streams/encoder.h"
 
-enum {
-	HEADER_SIZE = 88,
-	IDENT_SIZE = 16,
-	VERSION_AT = 16,
-	START_AT = 20,
-	LOCAL_START_AT = 28,
-	PID_TOTALS_AT = 36,
-	CODE_TOTALS_AT = 48,
-	ELAPSED_AT = 80,
-	VERSION = 2,
-};
+constexpr size_t HEADER_SIZE = 88;
+constexpr size_t IDENT_SIZE = 16;
+constexpr size_t VERSION_AT = 16;
+constexpr size_t START_AT = 20;
+constexpr size_t LOCAL_START_AT = 28;
+constexpr size_t PID_TOTALS_AT = 36;
+constexpr size_t CODE_TOTALS_AT = 48;
+constexpr size_t ELAPSED_AT = 80;
+constexpr int VERSION = 2;
 
 /* An old instruction that stopped the emulator: the words after it in the last block never ran. */
-#define STOP_WORD 0xe6c00110
+constexpr uint32_t STOP_WORD = 0xe6c00110;
 
 /* The emulator leaves the identifier blank, and post_trace fills it in. */
 static const char ident[IDENT_SIZE] = "qemu_trace_file";
@@ -108,7 +106,7 @@ read_block(struct qt_code_table *table, struct cursor *cursor, struct buffer *sc
 	const bool is_last = !cursor_failed(cursor) && cursor_fill(cursor, size + 1) == size;
 	const uint8_t *const words = cursor_take(cursor, size);
 
-	if (words == NULL)
+	if (words == nullptr)
 		return;
 
 	const struct qt_code code = {
@@ -120,7 +118,7 @@ read_block(struct qt_code_table *table, struct cursor *cursor, struct buffer *sc
 
 	if (is_thumb)
 		bytes = unwrap(words, code.insns, buffer_reserve(scratch, size));
-	if (!qt_code_add(table, code, bytes, NULL))
+	if (!qt_code_add(table, code, bytes, nullptr))
 		cursor_fail(cursor, "there is more than 2 GB of code");
 }
 
@@ -129,9 +127,9 @@ read_blocks(struct qt_trace *trace, struct cursor *cursor)
 {
 	struct qt_code_table *const table = &trace->code;
 	const uint8_t *const header = cursor_take(cursor, HEADER_SIZE);
-	struct buffer scratch = { 0 };
+	struct buffer scratch = {};
 
-	if (header != NULL)
+	if (header != nullptr)
 		trace->header = decode_header(header);
 	for (cursor_mark(cursor); !cursor_failed(cursor) && cursor_fill(cursor, 1) > 0;
 		cursor_mark(cursor))
@@ -161,7 +159,7 @@ qt_decode_code(struct qt_trace *trace)
 		read_blocks(trace, &cursor);
 	}
 	cursor_close(&cursor);
-	return trace->code.name != NULL;
+	return trace->code.name != nullptr;
 }
 
 static void
@@ -192,7 +190,7 @@ encode_header(const struct qt_header *header, char *bytes)
 static void
 encode_block(struct qt_encoder *encoder, uint64_t number)
 {
-	enum { WORDS_AT = 16 };
+	constexpr size_t WORDS_AT = 16;
 	const struct qt_code *const code = qt_code(encoder->trace, number);
 	const bool is_thumb = code->isa == &qt_isa_thumb;
 	char *at = buffer_reserve(&encoder->bytes, WORDS_AT + code->insns * sizeof(uint32_t));

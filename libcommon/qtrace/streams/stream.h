@@ -3,10 +3,11 @@
 
 #include "qtrace/storage.h"
 
-enum { QT_VARINT_LIMIT = 9, QT_ACCESS_CLOSING_ZEROS = 2 };
+constexpr size_t QT_VARINT_LIMIT = 9;
+constexpr int QT_ACCESS_CLOSING_ZEROS = 2;
 
 /* For struct qt_storage: these decode what its open_stream gives. */
-bool qt_decode_code(struct qt_trace *) MUST_CHECK;
+[[nodiscard]] bool qt_decode_code(struct qt_trace *);
 struct qt_starts *qt_decode_starts(struct qt_trace *);
 struct qt_stamps *qt_decode_stamps(struct qt_trace *, enum qt_stream);
 struct qt_events *qt_decode_events(struct qt_trace *);
@@ -14,10 +15,10 @@ struct qt_traps *qt_decode_traps(struct qt_trace *);
 struct qt_calls *qt_decode_calls(struct qt_trace *);
 
 /* Where every decoder gets its bytes. Returns false after reporting why not. */
-bool qt_stream_open(const struct qt_trace *, enum qt_stream, struct cursor *) MUST_CHECK;
+[[nodiscard]] bool qt_stream_open(const struct qt_trace *, enum qt_stream, struct cursor *);
 
 /* At a record boundary: whether a record follows, or the closing zero bytes, or neither. */
-enum qt_read qt_stream_next(struct cursor *, size_t closing_zeros) MUST_CHECK;
+[[nodiscard]] enum qt_read qt_stream_next(struct cursor *, size_t closing_zeros);
 
 /* An unsigned varint. It gives 0 and a failure if the number is above the limit. */
 uint64_t qt_stream_number(struct cursor *, uint64_t limit);
@@ -46,7 +47,7 @@ qt_varint(const uint8_t **at)
 		return (bytes[0] & 0x3fU) << 8 | bytes[1];
 	}
 	if (bytes[0] < 0xfc) {
-		const int length = __builtin_clz(~((uint32_t)bytes[0] << 24)) + 1;
+		const int length = __builtin_clzg(~((uint32_t)bytes[0] << 24)) + 1;
 
 		*at += length;
 		return load_be64(bytes) << length >> (64 - 7 * length);

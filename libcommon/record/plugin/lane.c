@@ -3,21 +3,20 @@
 #include <string.h>
 #include <sys/mman.h>
 
-enum {
-	/* The reader is woken after this many words. */
-	STRIDE = REC_RING_WORDS / 8,
-	READER_CHECK_MILLISECONDS = 100,
-};
+/* The reader is woken after this many words. */
+constexpr int STRIDE = REC_RING_WORDS / 8;
+constexpr int READER_CHECK_MILLISECONDS = 100;
 
 static _Atomic uint32_t no_head;
 
 struct rec_shared *shared;
-_Thread_local struct lane lane = { .head = &no_head };
+thread_local struct lane lane = { .head = &no_head };
 
 bool
 lane_attach(int fd)
 {
-	void *const memory = mmap(NULL, sizeof(*shared), PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+	void *const memory = mmap(
+		nullptr, sizeof(*shared), PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
 
 	/* The program is to find only its own descriptors, and not have this in its core file. */
 	(void)close(fd);
@@ -127,7 +126,7 @@ take_lane(void)
 bool
 lane_is_open(void)
 {
-	if (shared->stop == REC_RUNNING && (lane.shared != NULL || take_lane()))
+	if (shared->stop == REC_RUNNING && (lane.shared != nullptr || take_lane()))
 		return true;
 	/* Later blocks would have gaps between them. */
 	lane.limit = *lane.head;

@@ -14,19 +14,19 @@ struct lane {
 };
 
 extern struct rec_shared *shared;
-extern _Thread_local struct lane lane __attribute__((tls_model("initial-exec")));
+extern thread_local struct lane lane __attribute__((tls_model("initial-exec")));
 
 /* Returns false if the descriptor is not qt-record's memory. */
-bool lane_attach(int fd) MUST_CHECK;
+[[nodiscard]] bool lane_attach(int fd);
 
 /* Call in the child of a fork, whose copy of the lane is its parent's. */
 void lane_disown(void);
 
 /* Take a lane if this thread has none. Returns false if recording has stopped. */
-bool lane_is_open(void) MUST_CHECK;
+[[nodiscard]] bool lane_is_open(void);
 
 /* A struct rec_translation and what follows it. Returns false likewise. */
-bool lane_add_code(const uint8_t *bytes, uint32_t size) MUST_CHECK;
+[[nodiscard]] bool lane_add_code(const uint8_t *bytes, uint32_t size);
 
 /* The numbers are replaced by those of the answer. Returns false if none came. */
 bool lane_request(enum rec_request, uint64_t numbers[3]);

@@ -9,11 +9,9 @@
 
 #include "record/plugin/lane.h"
 
-enum {
-	PROBES = 8,
-	/* Numbers below this get no memo, which spares a short run the page faults. */
-	FIRST_NUMBER = 8192,
-};
+constexpr int PROBES = 8;
+/* Numbers below this get no memo, which spares a short run the page faults. */
+constexpr int FIRST_NUMBER = 8192;
 
 struct memo_key
 memo_key(const void *translation, size_t size)

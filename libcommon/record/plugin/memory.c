@@ -5,7 +5,7 @@
 
 #include "record/plugin/lane.h"
 
-enum { KNOWN_LIMIT = 4096 };
+constexpr size_t KNOWN_LIMIT = 4096;
 
 struct known_range {
 	uint64_t start;

@@ -13,10 +13,10 @@
 int qemu_plugin_version = 1;
 
 /* No one number suits both QEMU 7.2 and 9.0. QEMU reads it after this has run. */
-static __attribute__((constructor)) void
+[[gnu::constructor]] static void
 choose_version(void)
 {
-	if (qemu_plugin_scoreboard_new != NULL)
+	if (qemu_plugin_scoreboard_new != nullptr)
 		qemu_plugin_version = 2;
 }
 
@@ -92,7 +92,7 @@ describe(struct qemu_plugin_tb *tb, size_t first, size_t count, uint8_t *record)
 		const size_t length = length_of(tb, first + i);
 
 		/* QEMU does the work of the kernel's helper pages itself, without any code. */
-		if (length == 0 || length > REC_INSN_LIMIT || bytes == NULL)
+		if (length == 0 || length > REC_INSN_LIMIT || bytes == nullptr)
 			return false;
 		*to++ = (uint8_t)length;
 		block.byte_count += (uint16_t)length;
@@ -106,8 +106,8 @@ describe(struct qemu_plugin_tb *tb, size_t first, size_t count, uint8_t *record)
 		char *const text = qemu_plugin_insn_disas(
 			qemu_plugin_tb_get_insn(tb, first + count - 1));
 
-		block.text_length = text != NULL ? (uint32_t)strnlen(text, REC_TEXT_LIMIT) : 0;
-		to = text != NULL ? mempcpy(to, text, block.text_length) : to;
+		block.text_length = text != nullptr ? (uint32_t)strnlen(text, REC_TEXT_LIMIT) : 0;
+		to = text != nullptr ? mempcpy(to, text, block.text_length) : to;
 		free(text);
 	}
 	block.size = (uint32_t)(to - record);
@@ -152,7 +152,7 @@ watch_suspect(struct qemu_plugin_tb *tb, size_t index)
 {
 	struct suspect *const suspect = calloc(1, sizeof(*suspect));
 
-	if (suspect == NULL)
+	if (suspect == nullptr)
 		abort();
 	if (describe(tb, index, 1, suspect->record))
 		qemu_plugin_register_vcpu_insn_exec_cb(
@@ -188,7 +188,7 @@ qemu_plugin_install(uint64_t plugin, const void *info, int argc, char **argv)
 
 	(void)info;
 	if (argc != 1 || strncmp(argv[0], option, strlen(option)) != 0 ||
-		!lane_attach((int)strtol(argv[0] + strlen(option), NULL, 10)) ||
+		!lane_attach((int)strtol(argv[0] + strlen(option), nullptr, 10)) ||
 		!syscalls_watch(plugin, shared->machine))
 		return -1;
 	memory_init();

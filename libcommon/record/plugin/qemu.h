@@ -4,13 +4,13 @@
  */
 #pragma once
 
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
 #define QEMU_EXPORT __attribute__((visibility("default")))
 
-enum { QEMU_NO_REGISTERS = 0, QEMU_LOADS_AND_STORES = 3 };
+constexpr int QEMU_NO_REGISTERS = 0;
+constexpr int QEMU_LOADS_AND_STORES = 3;
 
 struct qemu_plugin_tb;
 struct qemu_plugin_insn;
@@ -41,7 +41,7 @@ char *qemu_plugin_insn_disas(const struct qemu_plugin_insn *); /* for free() */
 bool qemu_plugin_mem_is_store(uint32_t info);
 
 /* This came with version 2, which QEMU has demanded ever since. */
-void *qemu_plugin_scoreboard_new(size_t) __attribute__((weak));
+[[gnu::weak]] void *qemu_plugin_scoreboard_new(size_t);
 
 QEMU_EXPORT extern int qemu_plugin_version;
 QEMU_EXPORT int qemu_plugin_install(uint64_t plugin, const void *info, int argc, char **argv);

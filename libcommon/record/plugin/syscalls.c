@@ -10,7 +10,8 @@
 
 enum call { OTHER, SPAWN, EXIT, EXIT_GROUP, EXECVE, EXECVEAT, MMAP, MUNMAP, MREMAP, PRCTL };
 
-enum { NUMBERS = 436, THREAD_NAME_SIZE = 16 };
+constexpr int NUMBERS = 436;
+constexpr size_t THREAD_NAME_SIZE = 16;
 
 /* SPAWN is clone, clone3, fork and vfork. */
 static const uint8_t x86_64_calls[NUMBERS] = { [9] = MMAP,
@@ -50,7 +51,7 @@ static const uint8_t arm_calls[NUMBERS] = { [1] = EXIT,
 
 static const uint8_t *calls;
 static uint64_t argument_mask; /* QEMU extends the sign of a 32-bit guest's arguments */
-static _Thread_local bool has_forked;
+static thread_local bool has_forked;
 
 static enum call
 call_of(int64_t number)
@@ -75,7 +76,7 @@ rename_thread(uint64_t name)
 	if (!lane_is_open())
 		return;
 	memory_read_string(name, lane_text(), THREAD_NAME_SIZE);
-	(void)lane_request(REC_RENAME, (uint64_t[3]){ 0 });
+	(void)lane_request(REC_RENAME, (uint64_t[3]){});
 }
 
 static void
@@ -109,7 +110,7 @@ static void
 on_return(uint64_t plugin, unsigned cpu, int64_t number, int64_t result)
 {
 	(void)plugin, (void)cpu;
-	if (lane.shared != NULL && shared->stop == REC_RUNNING)
+	if (lane.shared != nullptr && shared->stop == REC_RUNNING)
 		lane.shared->intent = REC_NO_INTENT;
 	if (call_of(number) == SPAWN && result > 0)
 		(void)lane_request(REC_SPAWN,
@@ -135,8 +136,8 @@ syscalls_watch(uint64_t plugin, uint32_t elf_machine)
 		calls = arm_calls;
 	argument_mask = elf_machine == EM_ARM ? UINT32_MAX : UINT64_MAX;
 	/* QEMU turns the program's fork and vfork into a fork of its own. */
-	(void)pthread_atfork(NULL, note_fork, lane_disown);
+	(void)pthread_atfork(nullptr, note_fork, lane_disown);
 	qemu_plugin_register_vcpu_syscall_cb(plugin, on_syscall);
 	qemu_plugin_register_vcpu_syscall_ret_cb(plugin, on_return);
-	return calls != NULL;
+	return calls != nullptr;
 }

@@ -1,7 +1,6 @@
 /* The system calls that start and end threads, or take code away. */
 #pragma once
 
-#include <stdbool.h>
 #include <stdint.h>
 
 /* Returns false for a processor that is not known. */

@@ -64,13 +64,13 @@ define(struct table *definitions, struct text rest)
 static bool
 read_file(struct reader *reader, struct text rest)
 {
-	return reader->table->sources == NULL || define(&reader->files, rest);
+	return reader->table->sources == nullptr || define(&reader->files, rest);
 }
 
 static bool
 read_origin(struct reader *reader, struct text rest)
 {
-	return reader->table->sources == NULL || define(&reader->origins, rest);
+	return reader->table->sources == nullptr || define(&reader->origins, rest);
 }
 
 /* [m] address [size] parameter-size name */
@@ -181,7 +181,7 @@ link_inlines(const struct reader *reader)
 {
 	struct inlined *const all = reader->inlined;
 
-	if (all == NULL)
+	if (all == nullptr)
 		return;
 	qsort(all, reader->inlined_count, sizeof(*all), by_start_and_depth);
 	for (uint32_t id = 0; id < reader->inlined_count; id++) {
@@ -204,7 +204,7 @@ read_line(struct reader *reader, struct text rest)
 	struct range range;
 	struct sym_line line;
 
-	if (reader->table->sources == NULL)
+	if (reader->table->sources == nullptr)
 		return true;
 	if (!take_range(&rest, &range) || !take_line(reader, &rest, &line))
 		return false;
@@ -240,7 +240,7 @@ read_record(struct reader *reader, struct text line)
 	/* Only line records have no keyword. Keywords that we do not know are for others. */
 	if (text_has(text_of("0123456789abcdef"), line.bytes[0]))
 		return read_line(reader, line);
-	for (size_t i = 0; i < COUNT_OF(records); i++)
+	for (size_t i = 0; i < countof(records); i++)
 		if (text_starts(line, records[i].keyword))
 			return records[i].read(
 				reader, text_after(line, strlen(records[i].keyword)));

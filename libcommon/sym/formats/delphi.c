@@ -8,7 +8,8 @@
 #include "sym/formats/segmented.h"
 
 /* Delphi 7 gives no addresses. By default its code, segment 1, is a page into an image at this. */
-enum { DEFAULT_BASE = 0x400000, HEADERS_SIZE = 0x1000 };
+constexpr int DEFAULT_BASE = 0x400000;
+constexpr size_t HEADERS_SIZE = 0x1000;
 
 enum part { SEGMENTS, UNITS, SYMBOLS };
 

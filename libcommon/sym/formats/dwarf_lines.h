@@ -19,5 +19,5 @@ struct dwarf_row {
 typedef void dwarf_sequence_visitor(void *argument, const struct dwarf_row rows[], size_t count);
 
 /* The program is at the start of the text. Returns false if it is damaged. */
-bool dwarf_run_lines(struct text program, bool is_big_endian, dwarf_sequence_visitor *,
-	void *argument) MUST_CHECK;
+[[nodiscard]] bool dwarf_run_lines(
+	struct text program, bool is_big_endian, dwarf_sequence_visitor *, void *argument);

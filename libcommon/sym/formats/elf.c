@@ -45,7 +45,7 @@ read_segments(struct sym_table *table, const struct elf_file *file)
 	for (size_t i = 0; i < count; i++) {
 		GElf_Phdr segment;
 
-		if (gelf_getphdr(file->elf, (int)i, &segment) == NULL)
+		if (gelf_getphdr(file->elf, (int)i, &segment) == nullptr)
 			return false;
 		if (segment.p_type != PT_LOAD)
 			continue;
@@ -138,16 +138,17 @@ static bool
 read_symbols(struct reader *reader, Elf_Scn *section, const GElf_Shdr *header)
 {
 	GElf_Shdr unused;
-	Elf_Data *const data = elf_getdata(section, NULL);
-	Elf_Data *const strings = elf_getdata(elf_getscn(reader->file->elf, header->sh_link), NULL);
+	Elf_Data *const data = elf_getdata(section, nullptr);
+	Elf_Data *const strings = elf_getdata(
+		elf_getscn(reader->file->elf, header->sh_link), nullptr);
 	Elf_Data *const wide_indexes = header->sh_type != SHT_SYMTAB ?
-		NULL :
+		nullptr :
 		elf_getdata(
-			elf_file_section_of_type(reader->file, SHT_SYMTAB_SHNDX, &unused), NULL);
+			elf_file_section_of_type(reader->file, SHT_SYMTAB_SHNDX, &unused), nullptr);
 	Elf32_Word wide_index;
 	GElf_Sym symbol;
 
-	if (data == NULL || strings == NULL || strings->d_buf == NULL)
+	if (data == nullptr || strings == nullptr || strings->d_buf == nullptr)
 		return false;
 	reader->strings = (struct text){ strings->d_buf, strings->d_size };
 	if (reader->strings.length == 0 ||
@@ -159,7 +160,7 @@ read_symbols(struct reader *reader, Elf_Scn *section, const GElf_Shdr *header)
 
 	sym_reserve_entries(reader->table, reader->table->entry_count + count);
 	for (int i = 1; i < (int)count; i++) {
-		if (gelf_getsymshndx(data, wide_indexes, i, &symbol, &wide_index) == NULL)
+		if (gelf_getsymshndx(data, wide_indexes, i, &symbol, &wide_index) == nullptr)
 			return false;
 
 		const size_t number = symbol.st_shndx == SHN_XINDEX ? wide_index : symbol.st_shndx;
@@ -186,17 +187,17 @@ read_file(struct sym_table *table, const struct elf_file *file)
 	bool is_good = true;
 
 	for (size_t i = 1; is_good && i < file->section_count; i++) {
-		is_good = gelf_getshdr(elf_getscn(file->elf, i), &header) != NULL;
+		is_good = gelf_getshdr(elf_getscn(file->elf, i), &header) != nullptr;
 		if (is_good)
 			read_section(&reader, i, &header);
 	}
 
 	Elf_Scn *symbols = elf_file_section_of_type(file, SHT_SYMTAB, &header);
 
-	reader.has_only_exports = symbols == NULL;
+	reader.has_only_exports = symbols == nullptr;
 	if (reader.has_only_exports)
 		symbols = elf_file_section_of_type(file, SHT_DYNSYM, &header);
-	is_good = is_good && (symbols == NULL || read_symbols(&reader, symbols, &header));
+	is_good = is_good && (symbols == nullptr || read_symbols(&reader, symbols, &header));
 	free(reader.sections);
 	return is_good;
 }
@@ -218,7 +219,7 @@ has_symtab(const struct elf_file *file)
 {
 	GElf_Shdr header;
 
-	return elf_file_section_of_type(file, SHT_SYMTAB, &header) != NULL;
+	return elf_file_section_of_type(file, SHT_SYMTAB, &header) != nullptr;
 }
 
 static bool
@@ -249,7 +250,7 @@ read_elf(struct sym_table *table)
 	table->facts.address_digits = gelf_getclass(program->elf) == ELFCLASS32 ? 8 : 16;
 
 	const bool lacks_symbols = !has_symtab(program);
-	const bool lacks_lines = table->sources != NULL && !elf_dwarf_is_in(program);
+	const bool lacks_lines = table->sources != nullptr && !elf_dwarf_is_in(program);
 	const bool has_debug = (lacks_symbols || lacks_lines) &&
 		elf_file_open_debug(&state->debug, &state->debug_image, program, table);
 	const struct elf_file *const with_symbols =
@@ -259,7 +260,7 @@ read_elf(struct sym_table *table)
 		elf_file_miss_debug(program, table);
 	if (!read_file(table, with_symbols))
 		return refuse(table, with_symbols->path, damaged);
-	if (table->sources != NULL)
+	if (table->sources != nullptr)
 		state->dwarf = elf_dwarf_open(
 			table, lacks_lines && has_debug ? &state->debug : program);
 	return true;

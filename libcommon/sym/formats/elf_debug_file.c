@@ -40,7 +40,7 @@ try_path(const struct search *search, char *plain_path)
 	if (stat(path, &info) != 0 || !S_ISREG(info.st_mode) || strcmp(path, table->path) == 0)
 		return false;
 
-	struct report problem = { 0 };
+	struct report problem = {};
 	bool is_good = false;
 
 	if (!image_open(search->image, path, &problem))
@@ -65,7 +65,7 @@ static bool
 try_build_id(const struct search *search, const char *root)
 {
 	const struct text id = elf_file_build_id(search->program);
-	struct buffer path = { 0 };
+	struct buffer path = {};
 
 	if (id.length < 2)
 		return false;
@@ -81,16 +81,16 @@ static bool
 try_debug_link(struct search *search, const char *root)
 {
 	const char *const name = dwelf_elf_gnu_debuglink(search->program->elf, &search->checksum);
-	char *const program = name != NULL && strchr(name, '/') == NULL ?
-		realpath(search->table->path, NULL) :
-		NULL;
+	char *const program = name != nullptr && strchr(name, '/') == nullptr ?
+		realpath(search->table->path, nullptr) :
+		nullptr;
 
-	if (program == NULL)
+	if (program == nullptr)
 		return false;
 	*strrchr(program, '/') = '\0';
 
-	char *const real_root = realpath(root, NULL);
-	const bool is_inside = real_root != NULL && strcmp(real_root, "/") != 0 &&
+	char *const real_root = realpath(root, nullptr);
+	const bool is_inside = real_root != nullptr && strcmp(real_root, "/") != 0 &&
 		text_starts(text_of(program), real_root);
 	const char *const inside_root = is_inside ? program + strlen(real_root) : program;
 	const bool is_found = try_path(search, format_string("%s/%s", program, name)) ||
@@ -107,7 +107,7 @@ elf_file_open_debug(struct elf_file *debug, struct image *image, const struct el
 	struct sym_table *table)
 {
 	struct search search = { debug, image, program, table, 0 };
-	const char *const root = table->options.root != NULL ? table->options.root : "";
+	const char *const root = table->options.root != nullptr ? table->options.root : "";
 
 	return try_build_id(&search, root) || try_debug_link(&search, root);
 }
@@ -118,8 +118,8 @@ elf_file_miss_debug(const struct elf_file *program, struct sym_table *table)
 	GElf_Word checksum;
 	const char *const name = dwelf_elf_gnu_debuglink(program->elf, &checksum);
 
-	table->facts.lacks_debug_file = name != NULL;
-	if (name != NULL && !(table->options.flags & SYM_QUIET_IF_STRIPPED))
+	table->facts.lacks_debug_file = name != nullptr;
+	if (name != nullptr && !(table->options.flags & SYM_QUIET_IF_STRIPPED))
 		report_add(table->report, STATUS_OK,
 			"%s: is stripped, and without its debug file %s only exported functions have names",
 			table->path, name);

@@ -10,10 +10,8 @@
 #include "sym/formats/dwarf_lines.h"
 #include "sym/source_table.h"
 
-enum {
-	COMPRESSED_WITH_ZSTD = 2, /* ELFCOMPRESS_ZSTD, which older headers lack */
-	NESTING_LIMIT = 1000,
-};
+constexpr int COMPRESSED_WITH_ZSTD = 2; /* ELFCOMPRESS_ZSTD, which older headers lack */
+constexpr size_t NESTING_LIMIT = 1000;
 
 struct elf_dwarf {
 	struct sym_table *table;
@@ -46,7 +44,7 @@ debug_section(const struct elf_file *file, const char *kind, GElf_Shdr *header)
 	Elf_Scn *const section = elf_file_section_named(file, name, header);
 
 	(void)snprintf(name, sizeof(name), ".zdebug_%s", kind);
-	return section != NULL ? section : elf_file_section_named(file, name, header);
+	return section != nullptr ? section : elf_file_section_named(file, name, header);
 }
 
 bool
@@ -54,7 +52,7 @@ elf_dwarf_is_in(const struct elf_file *file)
 {
 	GElf_Shdr header;
 
-	return debug_section(file, "info", &header) != NULL && header.sh_type != SHT_NOBITS;
+	return debug_section(file, "info", &header) != nullptr && header.sh_type != SHT_NOBITS;
 }
 
 static void
@@ -73,11 +71,12 @@ unpack_zstd_section(const struct elf_dwarf *dwarf, Elf *elf, Elf_Scn *section)
 	GElf_Shdr header;
 	GElf_Chdr packing;
 
-	if (gelf_getshdr(section, &header) == NULL || !(header.sh_flags & SHF_COMPRESSED) ||
-		gelf_getchdr(section, &packing) == NULL || packing.ch_type != COMPRESSED_WITH_ZSTD)
+	if (gelf_getshdr(section, &header) == nullptr || !(header.sh_flags & SHF_COMPRESSED) ||
+		gelf_getchdr(section, &packing) == nullptr ||
+		packing.ch_type != COMPRESSED_WITH_ZSTD)
 		return true;
 
-	Elf_Data *const data = elf_getdata(section, NULL);
+	Elf_Data *const data = elf_getdata(section, nullptr);
 	const size_t skipped = gelf_fsize(elf, ELF_T_CHDR, 1, EV_CURRENT);
 	const char *const packed = (const char *)data->d_buf + skipped;
 
@@ -140,13 +139,13 @@ file_id(const struct unit *unit, Dwarf_Word number)
 	if (unit->file_ids[number] != 0)
 		return unit->file_ids[number];
 
-	const char *const name = dwarf_filesrc(unit->files, (size_t)number, NULL, NULL);
+	const char *const name = dwarf_filesrc(unit->files, (size_t)number, nullptr, nullptr);
 	struct buffer *const path = &unit->dwarf->scratch;
 
-	if (name == NULL)
+	if (name == nullptr)
 		return 0;
 	path->length = 0;
-	if (name[0] != '/' && unit->directory != NULL &&
+	if (name[0] != '/' && unit->directory != nullptr &&
 		!text_starts(text_of(name), unit->directory))
 		buffer_printf(path, "%s/", unit->directory);
 	buffer_add(path, text_of(name));
@@ -175,9 +174,9 @@ read_lines(struct unit *unit, Dwarf_Word offset)
 	const struct elf_file *const file = unit->dwarf->file;
 	const bool is_big_endian = file->header.e_ident[EI_DATA] == ELFDATA2MSB;
 	GElf_Shdr header;
-	const Elf_Data *const data = elf_getdata(debug_section(file, "line", &header), NULL);
+	const Elf_Data *const data = elf_getdata(debug_section(file, "line", &header), nullptr);
 
-	if (data == NULL || data->d_buf == NULL || offset > data->d_size ||
+	if (data == nullptr || data->d_buf == nullptr || offset > data->d_size ||
 		!dwarf_run_lines(
 			text_after((struct text){ data->d_buf, data->d_size }, (size_t)offset),
 			is_big_endian, add_sequence, unit))
@@ -201,11 +200,11 @@ function_name(Dwarf_Die *die)
 		DW_AT_name };
 	Dwarf_Attribute attribute;
 
-	for (size_t i = 0; i < COUNT_OF(choices); i++) {
+	for (size_t i = 0; i < countof(choices); i++) {
 		const char *const name = dwarf_formstring(
 			dwarf_attr_integrate(die, choices[i], &attribute));
 
-		if (name != NULL)
+		if (name != nullptr)
 			return text_of(name);
 	}
 	return text_of("");
@@ -267,10 +266,11 @@ read_unit_inlines(const struct unit *unit, Dwarf_Die *die)
 	Dwarf_Die split;
 	uint8_t type;
 
-	if (dwarf_cu_info(die->cu, NULL, &type, NULL, &split, NULL, NULL, NULL) != 0 ||
+	if (dwarf_cu_info(die->cu, nullptr, &type, nullptr, &split, nullptr, nullptr, nullptr) !=
+			0 ||
 		type != DW_UT_skeleton)
 		read_inlines(unit, die, false, SYM_NONE, 0);
-	else if (split.addr != NULL)
+	else if (split.addr != nullptr)
 		read_inlines(unit, &split, false, SYM_NONE, 0);
 	else
 		complain(unit->dwarf, "a .dwo file is missing");
@@ -304,11 +304,12 @@ read_unit(void *argument, uint32_t number, bool wants_inlines)
 static void
 index_units(struct elf_dwarf *dwarf)
 {
-	Dwarf_CU *unit = NULL;
+	Dwarf_CU *unit = nullptr;
 	Dwarf_Die die;
 	int got;
 
-	while ((got = dwarf_get_units(dwarf->dwarf, unit, &unit, NULL, NULL, &die, NULL)) == 0) {
+	while ((got = dwarf_get_units(
+			dwarf->dwarf, unit, &unit, nullptr, nullptr, &die, nullptr)) == 0) {
 		struct range range;
 		Dwarf_Addr base;
 
@@ -329,16 +330,16 @@ struct elf_dwarf *
 elf_dwarf_open(struct sym_table *table, const struct elf_file *file)
 {
 	if (!elf_dwarf_is_in(file))
-		return NULL;
+		return nullptr;
 
 	struct elf_dwarf *const dwarf = allocate(1, sizeof(*dwarf));
 
 	*dwarf = (struct elf_dwarf){ .table = table, .file = file };
-	for (Elf_Scn *section = NULL; (section = elf_nextscn(file->elf, section)) != NULL;)
+	for (Elf_Scn *section = nullptr; (section = elf_nextscn(file->elf, section)) != nullptr;)
 		if (!unpack_zstd_section(dwarf, file->elf, section))
 			complain(dwarf, "a compressed section is damaged");
-	dwarf->dwarf = dwarf_begin_elf(file->elf, DWARF_C_READ, NULL);
-	if (dwarf->dwarf != NULL)
+	dwarf->dwarf = dwarf_begin_elf(file->elf, DWARF_C_READ, nullptr);
+	if (dwarf->dwarf != nullptr)
 		index_units(dwarf);
 	else
 		complain(dwarf, dwarf_errmsg(-1));
@@ -348,7 +349,7 @@ elf_dwarf_open(struct sym_table *table, const struct elf_file *file)
 void
 elf_dwarf_close(struct elf_dwarf *dwarf)
 {
-	if (dwarf == NULL)
+	if (dwarf == nullptr)
 		return;
 	(void)dwarf_end(dwarf->dwarf);
 	buffer_free(&dwarf->scratch);

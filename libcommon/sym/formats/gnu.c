@@ -89,7 +89,7 @@ read_section(struct reader *reader, enum section_kind kind, struct text name, st
 
 	const struct range range = { start, sym_end_of(start, size) };
 
-	reader->input = (struct range){ 0 };
+	reader->input = (struct range){};
 	if (kind == OUTPUT_SECTION)
 		sections_begin(&reader->sections, reader->table, name, range);
 	else
@@ -105,9 +105,9 @@ read_assignment(struct reader *reader, struct text text)
 		"__image_base__ = " };
 	uint64_t base;
 
-	for (size_t i = 0; i < COUNT_OF(marks) && !reader->sections.has_link_base; i++) {
+	for (size_t i = 0; i < countof(marks) && !reader->sections.has_link_base; i++) {
 		const char *const mark = text_find(text, marks[i]);
-		struct text rest = mark != NULL ?
+		struct text rest = mark != nullptr ?
 			text_after(text, (size_t)(mark - text.bytes) + strlen(marks[i])) :
 			text_of("");
 		struct text number;

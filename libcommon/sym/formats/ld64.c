@@ -8,7 +8,7 @@
 #include "sym/formats/scan.h"
 
 /* A 64-bit executable starts here, after its unmapped first 4 GiB. A library starts at 0. */
-#define EXECUTABLE_BASE UINT64_C(0x100000000)
+constexpr uint64_t EXECUTABLE_BASE = 0x100000000;
 
 static bool
 recognises(struct text content)

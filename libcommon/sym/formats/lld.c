@@ -5,7 +5,8 @@
 #include "sym/formats/scan.h"
 #include "sym/formats/sections.h"
 
-enum { INPUT_INDENT = 8, SYMBOL_INDENT = 16 };
+constexpr int INPUT_INDENT = 8;
+constexpr int SYMBOL_INDENT = 16;
 
 struct reader {
 	struct sym_table *table;
@@ -32,7 +33,7 @@ recognises(struct text content)
 static void
 begin_output(struct reader *reader, struct text name, struct range range)
 {
-	reader->input = (struct range){ 0 };
+	reader->input = (struct range){};
 	reader->output_end = range.to;
 	sections_begin(&reader->sections, reader->table, name, range);
 }
@@ -43,7 +44,7 @@ begin_input(struct reader *reader, struct text text, struct range range)
 {
 	const char *const split = text_find(text, ":(");
 
-	if (split == NULL || !reader->sections.is_loaded)
+	if (split == nullptr || !reader->sections.is_loaded)
 		return;
 
 	const struct text file = { text.bytes, (size_t)(split - text.bytes) };

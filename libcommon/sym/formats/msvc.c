@@ -9,11 +9,9 @@
 
 #include "sym/formats/segmented.h"
 
-enum {
-	HEADING_LINES = 8,
-	/* After these, searching every C++ name for a sign of x86 is a waste. */
-	EARLY_SYMBOLS = 20000,
-};
+constexpr int HEADING_LINES = 8;
+/* After these, searching every C++ name for a sign of x86 is a waste. */
+constexpr int EARLY_SYMBOLS = 20000;
 
 struct reader {
 	struct segmented map;
@@ -46,13 +44,13 @@ static bool
 shows_x86(struct text name, bool is_early)
 {
 	if (name.bytes[0] == '?')
-		return is_early && text_find(name, "@@QAE") != NULL;
+		return is_early && text_find(name, "@@QAE") != nullptr;
 	if (text_starts(name, "___"))
 		return text_starts(name, "___safe_se_handler") || text_starts(name, "___guard_") ||
 			text_is(name, "___ImageBase");
 
 	const char *const at = memchr(name.bytes, '@', name.length);
-	const size_t digits = at != NULL ? (size_t)(name.bytes + name.length - at - 1) : 0;
+	const size_t digits = at != nullptr ? (size_t)(name.bytes + name.length - at - 1) : 0;
 	uint64_t bytes;
 
 	/* A longer number is the value of a constant, as in __real@40400000. */

@@ -8,7 +8,7 @@
 
 #include "sym/formats/scan.h"
 
-enum { OFFSETS_LIMIT = 16 << 20 };
+constexpr size_t OFFSETS_LIMIT = 16 << 20;
 
 struct line {
 	uint64_t address;
@@ -78,7 +78,7 @@ parse_line(struct text text, struct line *line)
 {
 	struct line posix;
 
-	*line = (struct line){ 0 };
+	*line = (struct line){};
 
 	const bool is_bsd = parse_bsd(text, line);
 

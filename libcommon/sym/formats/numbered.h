@@ -21,5 +21,5 @@ numbered_find(const struct table *table, uint64_t number)
 {
 	const struct text *const text = table_look_up(table, table_number_key(&number));
 
-	return text != NULL ? *text : text_of("");
+	return text != nullptr ? *text : text_of("");
 }

@@ -28,7 +28,7 @@ is_symbol(struct text line)
 static bool
 recognises(struct text content)
 {
-	return scan_mostly(content, is_symbol, NULL);
+	return scan_mostly(content, is_symbol, nullptr);
 }
 
 static bool

@@ -1,11 +1,9 @@
 #include "sym/formats/scan.h"
 
-enum {
-	LINES_TO_RECOGNISE = 64,
-	/* Only the names that are printed are looked at again, so the rest need not stay in memory.
-	 */
-	KEPT_BYTES = 2 << 20,
-};
+constexpr int LINES_TO_RECOGNISE = 64;
+/* Only the names that are printed are looked at again, so the rest need not stay in memory.
+ */
+constexpr ptrdiff_t KEPT_BYTES = 2 << 20;
 
 struct scan
 scan_text(struct text content)
@@ -28,12 +26,12 @@ scan_next(struct scan *scan)
 {
 	const char *newline;
 
-	if (scan->table != NULL && scan->rest.bytes - scan->kept_from > KEPT_BYTES) {
+	if (scan->table != nullptr && scan->rest.bytes - scan->kept_from > KEPT_BYTES) {
 		image_release(
 			&scan->table->image, (size_t)(scan->rest.bytes - scan->table->image.bytes));
 		scan->kept_from = scan->rest.bytes;
 	}
-	while ((newline = memchr(scan->rest.bytes, '\n', scan->rest.length)) != NULL) {
+	while ((newline = memchr(scan->rest.bytes, '\n', scan->rest.length)) != nullptr) {
 		struct text line = { scan->rest.bytes, (size_t)(newline - scan->rest.bytes) };
 
 		scan->rest = text_after(scan->rest, line.length + 1);
@@ -81,10 +79,10 @@ scan_finish(struct scan *scan, bool lacks_its_end)
 	/* What would have ended the last symbol may be lost. */
 	struct sym_entry *const last = table->entry_count > 0 ?
 		&table->entries[table->entry_count - 1] :
-		NULL;
+		nullptr;
 
 	for (struct sym_entry *entry = last;
-		entry != NULL && entry >= table->entries && entry->start == last->start; entry--)
+		entry != nullptr && entry >= table->entries && entry->start == last->start; entry--)
 		if (entry->reach != SYM_SIZED && !entry->is_open_ended)
 			entry->end = min_u64(entry->end, entry->start + 1);
 }
@@ -100,7 +98,7 @@ scan_mostly(
 	while (fitting + others < LINES_TO_RECOGNISE && scan_next(&scan)) {
 		if (fits(scan.line))
 			fitting++;
-		else if (is_ignored == NULL || !is_ignored(scan.line))
+		else if (is_ignored == nullptr || !is_ignored(scan.line))
 			others++;
 	}
 	return fitting > others || (others == 0 && fits(scan_unfinished(&scan)));

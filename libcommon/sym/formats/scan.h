@@ -17,7 +17,7 @@ struct scan scan_text(struct text content);
 struct scan scan_table(struct sym_table *);
 
 /* Move on to the next line that is not blank. A last line that has no newline is held back. */
-bool scan_next(struct scan *) MUST_CHECK;
+[[nodiscard]] bool scan_next(struct scan *);
 
 /* The line that was held back, without blanks at its ends. */
 struct text scan_unfinished(const struct scan *);
@@ -37,8 +37,8 @@ bool scan_mostly(
 
 /* These take a word, and the blanks before it, from the front of *rest. */
 struct text take_word(struct text *rest);
-bool take_hex(struct text *rest, uint64_t *value) MUST_CHECK; /* with or without 0x */
-bool take_decimal(struct text *rest, uint64_t *value) MUST_CHECK;
+[[nodiscard]] bool take_hex(struct text *rest, uint64_t *value); /* with or without 0x */
+[[nodiscard]] bool take_decimal(struct text *rest, uint64_t *value);
 
 /* Take the given words, however they are spaced. Takes nothing if they are not all there. */
 bool take_words(struct text *rest, const char *words);

@@ -6,7 +6,7 @@
 static size_t
 match_prefix(struct text name, const char *const prefixes[])
 {
-	for (; *prefixes != NULL; prefixes++)
+	for (; *prefixes != nullptr; prefixes++)
 		if (text_starts(name, *prefixes))
 			return strlen(*prefixes);
 	return 0;
@@ -19,9 +19,9 @@ is_loaded(struct text name, uint64_t address)
 	/* .tbss is loaded, but takes no room: it overlaps what follows it. */
 	static const char *const never[] = { ".debug", ".zdebug", ".comment", ".stab", ".symtab",
 		".strtab", ".shstrtab", ".ARM.attributes", ".riscv.attributes", ".gnu.attributes",
-		".gnu.build", ".mdebug", ".xt.", ".xtensa.info", "/DISCARD/", ".tbss", NULL };
+		".gnu.build", ".mdebug", ".xt.", ".xtensa.info", "/DISCARD/", ".tbss", nullptr };
 	static const char *const not_at_0[] = { ".note", ".line", ".pdr", ".rel", ".gnu_",
-		".gdb_index", ".llvm", ".GCC.", ".stack_sizes", ".BTF", ".ctf", ".defmt", NULL };
+		".gdb_index", ".llvm", ".GCC.", ".stack_sizes", ".BTF", ".ctf", ".defmt", nullptr };
 
 	return match_prefix(name, never) == 0 &&
 		(address != 0 || match_prefix(name, not_at_0) == 0);
@@ -43,7 +43,7 @@ bool
 section_is_code(struct text name)
 {
 	static const char *const code[] = { ".text", ".plt", ".iplt", ".RamFunc", ".ramfunc",
-		NULL };
+		nullptr };
 
 	return match_prefix(name, code) > 0 || text_is(name, ".init") || text_is(name, ".fini");
 }
@@ -76,9 +76,9 @@ struct text
 section_owner(struct text name)
 {
 	static const char *const kinds[] = { ".text", ".data", ".bss", ".rodata", ".sdata", ".sbss",
-		NULL };
+		nullptr };
 	static const char *const qualifiers[] = { "startup", "unlikely", "hot", "exit",
-		"rel.ro.local", "rel.ro", "rel.local", "rel", NULL };
+		"rel.ro.local", "rel.ro", "rel.local", "rel", nullptr };
 	const size_t kind = match_prefix(name, kinds);
 
 	/* MinGW has "$" for the second dot. */
@@ -102,7 +102,7 @@ is_assignment(struct text text)
 	const char *const end = text.bytes + text.length;
 
 	/* Its operator stands between spaces, which that of "operator+=(int)" does not. */
-	for (const char *at = text.bytes; (at = memchr(at, '=', (size_t)(end - at))) != NULL;
+	for (const char *at = text.bytes; (at = memchr(at, '=', (size_t)(end - at))) != nullptr;
 		at++) {
 		const char *start = at;
 

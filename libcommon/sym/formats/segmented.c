@@ -94,7 +94,7 @@ source_of_heading(struct text heading)
 	const char *const close = memrchr(heading.bytes, ')', heading.length);
 	size_t depth = 0;
 
-	for (const char *at = close; at != NULL && at > heading.bytes; at--) {
+	for (const char *at = close; at != nullptr && at > heading.bytes; at--) {
 		depth += *at == ')';
 		if (*at == '(' && --depth == 0)
 			return (struct text){ at + 1, (size_t)(close - at - 1) };
@@ -114,13 +114,13 @@ segmented_read_lines(struct segmented *map, struct text line)
 	if (take_words(&line, "Line numbers for")) {
 		const struct text source = source_of_heading(line);
 
-		map->source_file = sources != NULL && source.length > 0 ?
+		map->source_file = sources != nullptr && source.length > 0 ?
 			sym_add_file(sources, source) :
 			0;
 		return;
 	}
 	while (take_decimal(&line, &number) && take_place(&line, &place))
-		if (sources != NULL && segmented_address(map, place, &address))
+		if (sources != nullptr && segmented_address(map, place, &address))
 			sym_add_line(sources, (struct range){ address, 0 },
 				(struct sym_line){ map->source_file, (uint32_t)number });
 }

@@ -7,7 +7,7 @@
 #include "sym/formats/scan.h"
 
 /* Discarded symbols and thread-local ones are listed with offsets from here up. */
-#define WRAPPED_OFFSETS UINT32_C(0x80000000)
+constexpr uint32_t WRAPPED_OFFSETS = 0x80000000;
 
 /* A stretch of a segment that a symbol inside it cannot outlast. */
 struct segmented_row {
@@ -30,16 +30,16 @@ struct segmented {
 	uint32_t source_file; /* of the lines that are being listed, or 0 */
 };
 
-bool take_place(struct text *rest, uint64_t *place) MUST_CHECK;
+[[nodiscard]] bool take_place(struct text *rest, uint64_t *place);
 
 /* A length in hex, perhaps with an H after it. */
-bool take_length(struct text *rest, uint64_t *length) MUST_CHECK;
+[[nodiscard]] bool take_length(struct text *rest, uint64_t *length);
 
 void segmented_free(struct segmented *);
 void segmented_set_base(struct segmented *, uint64_t place, uint64_t address_of_place);
 
 /* Returns false if the segment's base is unknown. */
-bool segmented_address(const struct segmented *, uint64_t place, uint64_t *address) MUST_CHECK;
+[[nodiscard]] bool segmented_address(const struct segmented *, uint64_t place, uint64_t *address);
 
 /* Rows may lie inside earlier ones. All must be added before the first symbol. */
 void segmented_add_row(

@@ -7,25 +7,26 @@
 #include "base/memory.h"
 
 /* The DOS header points to the PE header, which is a signature, two short fields and the time. */
-enum { PE_POINTER_AT = 0x3c, TIMESTAMP_AT = 8 };
+constexpr size_t PE_POINTER_AT = 0x3c;
+constexpr size_t TIMESTAMP_AT = 8;
 
 static const char *
 find_pe_header(struct text content)
 {
 	if (!text_starts(content, "MZ") || content.length < PE_POINTER_AT + sizeof(uint32_t))
-		return NULL;
+		return nullptr;
 
 	const uint64_t offset = load_le32(content.bytes + PE_POINTER_AT);
 
 	if (offset + TIMESTAMP_AT + sizeof(uint32_t) > content.length)
-		return NULL;
-	return memcmp(content.bytes + offset, "PE\0", 4) == 0 ? content.bytes + offset : NULL;
+		return nullptr;
+	return memcmp(content.bytes + offset, "PE\0", 4) == 0 ? content.bytes + offset : nullptr;
 }
 
 bool
 windows_program_recognises(struct text content)
 {
-	return find_pe_header(content) != NULL;
+	return find_pe_header(content) != nullptr;
 }
 
 uint32_t
@@ -33,7 +34,7 @@ windows_program_timestamp(struct text content)
 {
 	const char *const header = find_pe_header(content);
 
-	return header != NULL ? load_le32(header + TIMESTAMP_AT) : 0;
+	return header != nullptr ? load_le32(header + TIMESTAMP_AT) : 0;
 }
 
 /* The base name without its extension, or a .zst after that. */
@@ -47,7 +48,7 @@ stem_of(const char *path)
 
 	const char *const dot = memrchr(name.bytes, '.', name.length);
 
-	return dot != NULL ? (struct text){ name.bytes, (size_t)(dot - name.bytes) } : name;
+	return dot != nullptr ? (struct text){ name.bytes, (size_t)(dot - name.bytes) } : name;
 }
 
 char *
@@ -57,7 +58,7 @@ windows_program_map(const char *path, struct report *report)
 	const struct text stem = stem_of(path);
 	const int length = (int)(stem.bytes + stem.length - path);
 
-	for (size_t i = 0; i < COUNT_OF(extensions); i++) {
+	for (size_t i = 0; i < countof(extensions); i++) {
 		char *const plain = format_string("%.*s.%s", length, path, extensions[i]);
 		char *const map = input_companion(plain);
 
@@ -69,5 +70,5 @@ windows_program_map(const char *path, struct report *report)
 	report_add(report, STATUS_FAILED,
 		"%s: is a Windows program, and there is no %.*s.map beside it", path,
 		TEXT_FORMAT(stem));
-	return NULL;
+	return nullptr;
 }

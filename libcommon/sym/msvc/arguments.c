@@ -7,7 +7,7 @@ static const struct msvc_code blanks[] = {
 	{ "$$V", "" },
 	{ "$$$V", "" },
 	{ "$$Z", "" },
-	{ "", NULL },
+	{ "", nullptr },
 };
 
 /* The more complex the inheritance of a class, the more offsets a pointer to its member has. */
@@ -54,7 +54,7 @@ read_value(struct msvc_parser *parser)
 static struct text
 read_argument(struct msvc_parser *parser)
 {
-	if (msvc_take_code(parser, blanks) != NULL)
+	if (msvc_take_code(parser, blanks) != nullptr)
 		return MSVC_NOTHING;
 	if (msvc_take(parser, "$$Y"))
 		return msvc_read_typename(parser);

@@ -1,7 +1,8 @@
 /* The types of functions: convention, result and parameters. */
 #include "sym/msvc/grammar.h"
 
-static const struct msvc_code this_references[] = { { "G", " &" }, { "H", " &&" }, { "", NULL } };
+static const struct msvc_code this_references[] = { { "G", " &" }, { "H", " &&" },
+	{ "", nullptr } };
 
 /* The second code of each pair once marked an exported function. */
 static const struct msvc_code conventions[] = {
@@ -18,7 +19,7 @@ static const struct msvc_code conventions[] = {
 	{ "M", "__clrcall" },
 	{ "N", "__clrcall" },
 	{ "Q", "__vectorcall" },
-	{ "", NULL },
+	{ "", nullptr },
 };
 
 static struct text
@@ -65,8 +66,8 @@ msvc_read_convention(struct msvc_parser *parser)
 struct msvc_function
 msvc_read_function(struct msvc_parser *parser, bool has_this)
 {
-	struct msvc_function function = { 0 };
-	const char *reference = NULL;
+	struct msvc_function function = {};
+	const char *reference = nullptr;
 	int qualifiers = 0;
 
 	if (has_this) {
@@ -87,7 +88,7 @@ msvc_read_function(struct msvc_parser *parser, bool has_this)
 		words = MSVC_PRINT(parser, "% noexcept", words);
 	else
 		msvc_expect(parser, "Z");
-	if (reference != NULL)
+	if (reference != nullptr)
 		words = MSVC_PRINT(parser, "%%", words, text_of(reference));
 	function.qualifiers = words;
 	return function;

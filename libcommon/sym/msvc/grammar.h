@@ -33,7 +33,10 @@ struct text msvc_read_arguments(struct msvc_parser *);
 /* qualifiers.c */
 
 /* The codes A to D, and P to S for pointers, count through the first two. */
-enum { MSVC_CONST = 1, MSVC_VOLATILE = 2, MSVC_RESTRICT = 4, MSVC_UNALIGNED = 8 };
+constexpr int MSVC_CONST = 1;
+constexpr int MSVC_VOLATILE = 2;
+constexpr int MSVC_RESTRICT = 4;
+constexpr int MSVC_UNALIGNED = 8;
 
 /* These give the first two, and the last two. */
 int msvc_read_qualifiers(struct msvc_parser *);

@@ -37,7 +37,7 @@ static struct msvc_name
 read_template(struct msvc_parser *parser)
 {
 	if (!msvc_descend(parser))
-		return (struct msvc_name){ 0 };
+		return (struct msvc_name){};
 
 	struct msvc_references *const outer = parser->references;
 	struct msvc_references inner;

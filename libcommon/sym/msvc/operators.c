@@ -46,7 +46,7 @@ static const struct msvc_code operators[] = {
 	{ "_V", " delete[]" },
 	{ "__L", " co_await" },
 	{ "__M", "<=>" },
-	{ "", NULL },
+	{ "", nullptr },
 };
 
 static const struct msvc_code generated[] = {
@@ -79,7 +79,7 @@ static const struct msvc_code generated[] = {
 	{ "__H", "vector vbase copy constructor iterator" },
 	{ "__I", "managed vector vbase copy constructor iterator" },
 	{ "__J", "local static thread guard" },
-	{ "", NULL },
+	{ "", nullptr },
 };
 
 static struct text
@@ -87,7 +87,7 @@ read_plain_operator(struct msvc_parser *parser)
 {
 	const char *const sign = msvc_take_code(parser, operators);
 
-	if (sign != NULL)
+	if (sign != nullptr)
 		return MSVC_PRINT(parser, "operator%", text_of(sign));
 	if (msvc_take(parser, "__K"))
 		return MSVC_PRINT(parser, "operator \"\"%", msvc_read_word(parser));

@@ -1,6 +1,6 @@
 #include "sym/msvc/parser.h"
 
-enum { NUMBER_SIZE = sizeof("-18446744073709551615") };
+constexpr size_t NUMBER_SIZE = sizeof("-18446744073709551615");
 
 struct number {
 	uint64_t magnitude;
@@ -17,7 +17,7 @@ msvc_start(struct msvc_parser *parser, struct text name, bool is_old_style)
 	parser->failed = parser->missed_name = false;
 	parser->depth = 0;
 	parser->printed_bytes = 0;
-	parser->overflow = (struct arena){ 0 };
+	parser->overflow = (struct arena){};
 	parser->outermost.name_count = parser->outermost.parameter_count = 0;
 }
 
@@ -53,7 +53,7 @@ reserve(struct msvc_parser *parser, size_t size)
 
 	if (parser->failed || size > MSVC_TEXT_LIMIT || start + size > MSVC_MEMORY_LIMIT) {
 		msvc_fail(parser);
-		return NULL;
+		return nullptr;
 	}
 	parser->printed_bytes += size;
 	if (parser->printed_bytes <= sizeof(parser->scratch))
@@ -81,7 +81,7 @@ msvc_print(struct msvc_parser *parser, const char *pattern, const struct text *t
 	char *const bytes = reserve(parser, size);
 	size_t length = 0;
 
-	if (bytes == NULL)
+	if (bytes == nullptr)
 		return MSVC_NOTHING;
 	for (const char *mark = pattern; *mark != '\0'; mark++) {
 		if (*mark == '%') {
@@ -111,7 +111,7 @@ msvc_take_code(struct msvc_parser *parser, const struct msvc_code *table)
 	for (const struct msvc_code *row = table; row->code[0] != '\0'; row++)
 		if (row->code[0] == first && msvc_take(parser, row->code))
 			return row->meaning;
-	return NULL;
+	return nullptr;
 }
 
 struct text
@@ -119,7 +119,7 @@ msvc_read_code(struct msvc_parser *parser, const struct msvc_code *table)
 {
 	const char *const meaning = msvc_take_code(parser, table);
 
-	return meaning != NULL ? text_of(meaning) : msvc_fail(parser);
+	return meaning != nullptr ? text_of(meaning) : msvc_fail(parser);
 }
 
 struct text
@@ -128,7 +128,7 @@ msvc_read_word(struct msvc_parser *parser)
 	const char *const start = parser->rest.bytes;
 	const char *const end = memchr(start, '@', parser->rest.length);
 
-	if (end == NULL || end == start)
+	if (end == nullptr || end == start)
 		return msvc_fail(parser);
 
 	const struct text word = { start, (size_t)(end - start) };
@@ -166,7 +166,7 @@ print_number(struct msvc_parser *parser, struct number number)
 	char *const bytes = reserve(parser, NUMBER_SIZE);
 	size_t start = NUMBER_SIZE;
 
-	if (bytes == NULL)
+	if (bytes == nullptr)
 		return MSVC_NOTHING;
 	do
 		bytes[--start] = (char)('0' + number.magnitude % 10);

@@ -10,15 +10,13 @@
 #include "base/compiler.h"
 #include "base/text.h"
 
-enum {
-	/* Types, templates and symbols inside each other. */
-	MSVC_DEPTH_LIMIT = 512,
-	/* Back-references let a short name expand exponentially. These bound one text, and all. */
-	MSVC_TEXT_LIMIT = 1 << 20,
-	MSVC_MEMORY_LIMIT = 16 << 20,
-	/* A back-reference is one digit. */
-	MSVC_REFERENCES = 10,
-};
+/* Types, templates and symbols inside each other. */
+constexpr size_t MSVC_DEPTH_LIMIT = 512;
+/* Back-references let a short name expand exponentially. These bound one text, and all. */
+constexpr size_t MSVC_TEXT_LIMIT = 1 << 20;
+constexpr size_t MSVC_MEMORY_LIMIT = 16 << 20;
+/* A back-reference is one digit. */
+constexpr int MSVC_REFERENCES = 10;
 
 /* What digits stand for. Each template has its own. */
 struct msvc_references {
@@ -58,7 +56,7 @@ void msvc_finish(struct msvc_parser *);
 struct text msvc_fail(struct msvc_parser *);
 
 /* Go one level deeper, or fail. Only success is paired with msvc_ascend. */
-bool msvc_descend(struct msvc_parser *) MUST_CHECK;
+[[nodiscard]] bool msvc_descend(struct msvc_parser *);
 
 static inline void
 msvc_ascend(struct msvc_parser *parser)

@@ -1,7 +1,7 @@
 /* Whole symbols: a name, and then an encoding that says what it names. */
 #include "sym/msvc/grammar.h"
 
-enum { HASH_DIGITS = 32 };
+constexpr int HASH_DIGITS = 32;
 
 /* The codes A to X run through these in pairs, once for each access. */
 enum member_kind { ORDINARY, STATIC, VIRTUAL, THUNK, MEMBER_KINDS };
@@ -15,13 +15,13 @@ static const struct msvc_code variables[] = {
 	{ "2", "public: static " },
 	{ "3", "" }, /* global */
 	{ "4", "" }, /* local */
-	{ "", NULL },
+	{ "", nullptr },
 };
 
 static const struct msvc_code initializers[] = {
 	{ "?__E", "dynamic initializer" },
 	{ "?__F", "dynamic atexit destructor" },
-	{ "", NULL },
+	{ "", nullptr },
 };
 
 /* The parts of a signature, kept apart because most callers want only the name. */
@@ -138,7 +138,7 @@ read_encoding(struct msvc_parser *parser, struct symbol *symbol)
 {
 	const char *const storage = msvc_take_code(parser, variables);
 
-	if (storage != NULL) {
+	if (storage != nullptr) {
 		symbol->storage = text_of(storage);
 		symbol->type = msvc_read_variable_type(parser);
 	} else if (msvc_take(parser, "5")) {
@@ -216,7 +216,7 @@ read_symbol(struct msvc_parser *parser, struct symbol *symbol)
 
 	const char *const purpose = msvc_take_code(parser, initializers);
 
-	if (purpose != NULL) {
+	if (purpose != nullptr) {
 		symbol->name = read_initializer_name(parser, text_of(purpose));
 		read_function_encoding(parser, symbol);
 	} else if (msvc_take(parser, "?@")) {
@@ -236,7 +236,7 @@ read_symbol(struct msvc_parser *parser, struct symbol *symbol)
 struct text
 msvc_read_qualified_name(struct msvc_parser *parser)
 {
-	struct symbol symbol = { 0 };
+	struct symbol symbol = {};
 
 	read_symbol(parser, &symbol);
 	return symbol.name;
@@ -245,7 +245,7 @@ msvc_read_qualified_name(struct msvc_parser *parser)
 struct text
 msvc_read_signature(struct msvc_parser *parser)
 {
-	struct symbol symbol = { 0 };
+	struct symbol symbol = {};
 
 	read_symbol(parser, &symbol);
 	if (symbol.is_function)

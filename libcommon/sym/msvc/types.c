@@ -27,7 +27,7 @@ static const struct msvc_code primitives[] = {
 	{ "_U", "char32_t" },
 	{ "_W", "wchar_t" },
 	{ "$$T", "std::nullptr_t" },
-	{ "", NULL },
+	{ "", nullptr },
 };
 
 static const struct msvc_code keywords[] = {
@@ -35,10 +35,10 @@ static const struct msvc_code keywords[] = {
 	{ "U", "struct" },
 	{ "V", "class" },
 	{ "W4", "enum" },
-	{ "", NULL },
+	{ "", nullptr },
 };
 
-static const struct msvc_code references[] = { { "A", "&" }, { "$$Q", "&&" }, { "", NULL } };
+static const struct msvc_code references[] = { { "A", "&" }, { "$$Q", "&&" }, { "", nullptr } };
 
 static struct msvc_type read_type_as(struct msvc_parser *, int qualifiers);
 
@@ -61,7 +61,7 @@ read_function_pointer(struct msvc_parser *parser, struct text sign, bool has_thi
 {
 	const struct msvc_function function = msvc_read_function(parser, has_this);
 	const struct msvc_type result = function.result;
-	struct msvc_type type = { 0 };
+	struct msvc_type type = {};
 
 	type.left = MSVC_PRINT(parser, "% (% %", result.left, function.convention, sign);
 	type.right = MSVC_PRINT(parser, ")%", msvc_function_type(parser, &function).right);
@@ -133,7 +133,7 @@ read_named_type(struct msvc_parser *parser)
 {
 	const char *const keyword = msvc_take_code(parser, keywords);
 
-	if (keyword != NULL)
+	if (keyword != nullptr)
 		return MSVC_PRINT(parser, "% %", text_of(keyword), msvc_read_typename(parser));
 	/* clang's "<auto>" and "<decltype-auto>". */
 	if (msvc_take(parser, "?"))
@@ -151,7 +151,7 @@ read_any_type(struct msvc_parser *parser, int qualifiers)
 
 	const char *const reference = msvc_take_code(parser, references);
 
-	if (reference != NULL)
+	if (reference != nullptr)
 		return read_pointer(parser, text_of(reference), qualifiers);
 	if (msvc_take(parser, "Y"))
 		return read_array(parser, qualifiers);
@@ -170,7 +170,7 @@ static struct msvc_type
 read_type_as(struct msvc_parser *parser, int qualifiers)
 {
 	if (!msvc_descend(parser))
-		return (struct msvc_type){ 0 };
+		return (struct msvc_type){};
 
 	const struct msvc_type type = read_any_type(parser, qualifiers);
 

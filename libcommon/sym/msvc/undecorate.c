@@ -5,14 +5,14 @@
 #include "sym/msvc/grammar.h"
 
 /* So that the hex of a constant such as __real@40000000 is not taken for a size. */
-enum { SIZE_DIGIT_LIMIT = 5 };
+constexpr size_t SIZE_DIGIT_LIMIT = 5;
 
 static struct text
 before_first(struct text text, char byte)
 {
 	const char *const found = memchr(text.bytes, byte, text.length);
 
-	return found != NULL ? (struct text){ text.bytes, (size_t)(found - text.bytes) } : text;
+	return found != nullptr ? (struct text){ text.bytes, (size_t)(found - text.bytes) } : text;
 }
 
 /* What tools put after a whole name: "$0", "$rtcFrameData", ".cold". */

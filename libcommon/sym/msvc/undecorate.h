@@ -14,4 +14,4 @@
  * Returns false, adding nothing, if the name is not decorated or cannot be parsed. That includes
  * names past the limits in parser.h.
  */
-bool msvc_undecorate(struct text name, bool is_x86, struct buffer *readable) MUST_CHECK;
+[[nodiscard]] bool msvc_undecorate(struct text name, bool is_x86, struct buffer *readable);

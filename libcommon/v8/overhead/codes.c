@@ -3,14 +3,12 @@
 #include "base/compiler.h"
 #include "v8/overhead/names.h"
 
-enum {
-	RANGE_SIZE = 1000,
-	LAZY_COMPILE = 1032,
-	LAZY_RECOMPILE = 1033,
-	FIRST_LITERAL = 1182,
-	LAST_LITERAL = 1185,
-	FIRST_MISS = 5000,
-};
+constexpr size_t RANGE_SIZE = 1000;
+constexpr int LAZY_COMPILE = 1032;
+constexpr int LAZY_RECOMPILE = 1033;
+constexpr int FIRST_LITERAL = 1182;
+constexpr int LAST_LITERAL = 1185;
+constexpr int FIRST_MISS = 5000;
 
 static const char *const category_names[] = {
 	[V8_USEFUL_WORK] = "UsefulWork",
@@ -31,14 +29,14 @@ static const struct {
 	bool is_check;
 	bool is_runtime;
 } ranges[] = {
-	{ &v8_optimized_checks, NULL, V8_CRANKSHAFT_CHECKS, true, false },
-	{ &v8_runtime_functions, NULL, V8_RUNTIME_LIBRARY, false, true },
-	{ NULL, "JS_Runtime", V8_JS_RUNTIME, false, true },
-	{ NULL, "C_Unknown_Runtime", V8_RUNTIME_LIBRARY, false, true },
-	{ &v8_ic_handlers, NULL, V8_IC_RUNTIME, false, false },
-	{ &v8_ic_misses, NULL, V8_IC_RUNTIME, false, false },
-	{ &v8_unoptimized_checks, NULL, V8_FULL_COMPILER_CHECKS, true, false },
-	{ NULL, "Unknown", V8_UNKNOWN_OVERHEAD, false, false },
+	{ &v8_optimized_checks, nullptr, V8_CRANKSHAFT_CHECKS, true, false },
+	{ &v8_runtime_functions, nullptr, V8_RUNTIME_LIBRARY, false, true },
+	{ nullptr, "JS_Runtime", V8_JS_RUNTIME, false, true },
+	{ nullptr, "C_Unknown_Runtime", V8_RUNTIME_LIBRARY, false, true },
+	{ &v8_ic_handlers, nullptr, V8_IC_RUNTIME, false, false },
+	{ &v8_ic_misses, nullptr, V8_IC_RUNTIME, false, false },
+	{ &v8_unoptimized_checks, nullptr, V8_FULL_COMPILER_CHECKS, true, false },
+	{ nullptr, "Unknown", V8_UNKNOWN_OVERHEAD, false, false },
 };
 
 static const char *
@@ -55,8 +53,7 @@ miss_group(const struct v8_overhead *overhead)
 struct v8_overhead
 v8_overhead_of(uint64_t code)
 {
-	const size_t range = code < V8_OVERHEAD_CODES_END ? code / RANGE_SIZE :
-							    COUNT_OF(ranges) - 1;
+	const size_t range = code < V8_OVERHEAD_CODES_END ? code / RANGE_SIZE : countof(ranges) - 1;
 	const struct v8_overhead_names *const names = ranges[range].names;
 	const size_t index = code % RANGE_SIZE;
 	struct v8_overhead overhead = {
@@ -66,10 +63,10 @@ v8_overhead_of(uint64_t code)
 		.is_check = ranges[range].is_check,
 		.is_runtime = ranges[range].is_runtime,
 		.is_defined = code < V8_OVERHEAD_CODES_END &&
-			index < (names != NULL ? names->count : 1),
+			index < (names != nullptr ? names->count : 1),
 	};
 
-	if (names != NULL && overhead.is_defined)
+	if (names != nullptr && overhead.is_defined)
 		overhead.name = names->names[index];
 	if (code == 0)
 		overhead.category = V8_USEFUL_WORK;

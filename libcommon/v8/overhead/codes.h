@@ -18,7 +18,7 @@ enum v8_overhead_category {
 };
 
 /* No code from this one on is defined. */
-enum { V8_OVERHEAD_CODES_END = 7000 };
+constexpr int V8_OVERHEAD_CODES_END = 7000;
 
 /* A name is NULL for a code past the end of its range's table. */
 struct v8_overhead {

@@ -126,10 +126,10 @@ static const char *const unoptimized_checks[] = { "FullCheck_LoadField",
 	"FullCheck_Probe", "FullCheck_FastApiCall" };
 
 const struct v8_overhead_names v8_optimized_checks = { optimized_checks,
-	COUNT_OF(optimized_checks) };
+	countof(optimized_checks) };
 const struct v8_overhead_names v8_runtime_functions = { runtime_functions,
-	COUNT_OF(runtime_functions) };
-const struct v8_overhead_names v8_ic_handlers = { ic_handlers, COUNT_OF(ic_handlers) };
-const struct v8_overhead_names v8_ic_misses = { ic_misses, COUNT_OF(ic_misses) };
+	countof(runtime_functions) };
+const struct v8_overhead_names v8_ic_handlers = { ic_handlers, countof(ic_handlers) };
+const struct v8_overhead_names v8_ic_misses = { ic_misses, countof(ic_misses) };
 const struct v8_overhead_names v8_unoptimized_checks = { unoptimized_checks,
-	COUNT_OF(unoptimized_checks) };
+	countof(unoptimized_checks) };

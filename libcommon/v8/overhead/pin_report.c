@@ -38,21 +38,21 @@ destination_of(struct pin_report *pin, struct text key)
 	const char *const opening = memrchr(key.bytes, '(', key.length);
 	uint64_t code;
 
-	if (opening == NULL || !text_ends(key, ")"))
-		return NULL;
+	if (opening == nullptr || !text_ends(key, ")"))
+		return nullptr;
 
 	const struct text name = { key.bytes, (size_t)(opening - key.bytes) };
 
 	if (!parse_decimal((struct text){ opening + 1, key.length - name.length - 2 }, &code) ||
 		code >= NUMBER_NONE)
-		return NULL;
+		return nullptr;
 	if (text_ends(name, "checkInsts"))
 		return &lines_of(pin, code)->insns;
 	if (text_ends(name, "checkEvents"))
 		return &lines_of(pin, code)->events;
 	return text_ends(name, "threadInsts") && code == 0 && pin->total == NUMBER_NONE ?
 		&pin->total :
-		NULL;
+		nullptr;
 }
 
 static void
@@ -61,12 +61,12 @@ read_line(struct pin_report *pin, struct text line)
 	struct text key;
 	uint64_t value;
 
-	if (!text_split(&line, '=', &key) || line.bytes == NULL)
+	if (!text_split(&line, '=', &key) || line.bytes == nullptr)
 		return;
 
 	uint64_t *const destination = destination_of(pin, text_trim(key));
 
-	if (destination == NULL)
+	if (destination == nullptr)
 		return;
 	if (parse_decimal(text_trim(line), &value) && value < NUMBER_NONE)
 		*destination = value;
@@ -79,15 +79,15 @@ useful_work(struct pin_report *pin, const struct v8_overhead_count counts[], siz
 {
 	const char *problem = pin->total == NUMBER_NONE || pin->total == 0 ?
 		"has no count for threadInsts(0)" :
-		NULL;
+		nullptr;
 	uint64_t left = pin->total;
 
 	if (!v8_lines_are_sound(&pin->lines))
 		return NUMBER_UNKNOWN;
-	for (size_t i = 0; problem == NULL && i < count; i++)
-		if (__builtin_sub_overflow(left, counts[i].insns, &left))
+	for (size_t i = 0; problem == nullptr && i < count; i++)
+		if (ckd_sub(&left, left, counts[i].insns))
 			problem = "its codes have more instructions than threadInsts(0)";
-	if (problem == NULL)
+	if (problem == nullptr)
 		return left;
 	report_add(pin->lines.report, STATUS_DAMAGED, "%s: %s, so the useful work is unknown",
 		v8_lines_name(&pin->lines), problem);

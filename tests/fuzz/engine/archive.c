@@ -2,7 +2,8 @@
 #include "engine.h"
 #include "qtrace/archive/file.h"
 
-enum { GROWTH = 32, TRIES = 20 };
+constexpr int GROWTH = 32;
+constexpr int TRIES = 20;
 
 struct chunk {
 	struct qtz_place place;
@@ -28,7 +29,7 @@ static void
 add_chunk(struct buffer *archive, struct chunk *chunk, ZSTD_CCtx *zstd)
 {
 	const size_t offset = archive->length;
-	struct buffer frames = { 0 };
+	struct buffer frames = {};
 
 	add_number(archive, chunk->kinds, sizeof(uint32_t));
 	add_number(archive, chunk->place.horizon, sizeof(uint64_t));
@@ -53,7 +54,7 @@ add_chunk(struct buffer *archive, struct chunk *chunk, ZSTD_CCtx *zstd)
 static void
 read_chunk(const struct qtz_file *file, size_t index, struct chunk *chunk)
 {
-	struct qtz_section section = { 0 };
+	struct qtz_section section = {};
 
 	*chunk = (struct chunk){ .place = file->chunks[index] };
 	for (enum qtz_kind kind = 0; kind < QTZ_KIND_COUNT; kind++) {
@@ -142,9 +143,9 @@ rewrite(const struct qtz_file *file, struct buffer *archive)
 size_t
 fuzz_mutate_archive(char *input, size_t size, size_t room)
 {
-	struct report report = { 0 };
-	struct buffer archive = { 0 };
-	struct qtz_file file = { 0 };
+	struct report report = {};
+	struct buffer archive = {};
+	struct qtz_file file = {};
 	struct image image;
 
 	fuzz_write_files(

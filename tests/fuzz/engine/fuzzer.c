@@ -13,7 +13,7 @@ int LLVMFuzzerTestOneInput(const char *input, size_t size);
 size_t LLVMFuzzerCustomMutator(char *input, size_t size, size_t room, unsigned seed);
 size_t LLVMFuzzerMutate(char *input, size_t size, size_t room);
 
-enum { RECORDS_LIMIT = 5000 };
+constexpr size_t RECORDS_LIMIT = 5000;
 
 static const struct fuzz_target *target;
 static size_t command_count;
@@ -25,7 +25,7 @@ LLVMFuzzerInitialize(const int *argc, char ***argv)
 	(void)argc;
 	(void)argv;
 	target = fuzz_target(getenv("FUZZ_TARGET"));
-	while (target->commands[command_count] != NULL)
+	while (target->commands[command_count] != nullptr)
 		command_count++;
 	return 0;
 }
@@ -36,7 +36,7 @@ has_few_starts(struct qt_starts *starts)
 	struct qt_start_batch batch;
 	size_t count = 0;
 
-	while (starts != NULL && count < RECORDS_LIMIT &&
+	while (starts != nullptr && count < RECORDS_LIMIT &&
 		qt_starts_next(starts, &batch) == QT_RECORD)
 		count += batch.count;
 	qt_starts_close(starts);
@@ -49,7 +49,7 @@ has_few_stamps(struct qt_stamps *stamps)
 	struct qt_stamp_batch batch;
 	size_t count = 0;
 
-	while (stamps != NULL && count < RECORDS_LIMIT &&
+	while (stamps != nullptr && count < RECORDS_LIMIT &&
 		qt_stamps_next(stamps, &batch) == QT_RECORD)
 		count += batch.count;
 	qt_stamps_close(stamps);
@@ -60,9 +60,9 @@ has_few_stamps(struct qt_stamps *stamps)
 static bool
 is_short_trace(const char *path)
 {
-	struct report report = { 0 };
+	struct report report = {};
 	struct qt_trace *const trace = qt_open(path, &report);
-	const bool is_short = trace != NULL && has_few_starts(qt_starts_open(trace)) &&
+	const bool is_short = trace != nullptr && has_few_starts(qt_starts_open(trace)) &&
 		has_few_stamps(qt_stamps_open(trace, QT_STREAM_INSN));
 
 	qt_close(trace);
@@ -75,7 +75,7 @@ int
 LLVMFuzzerTestOneInput(const char *input, size_t size)
 {
 	fuzz_write_files(target, (struct text){ input, size });
-	if (freopen(target->files[0], "r", stdin) == NULL)
+	if (freopen(target->files[0], "r", stdin) == nullptr)
 		err(1, "%s", target->files[0]);
 	if (!target->is_trace || is_short_trace(target->files[0]))
 		fuzz_run_inside(target->commands[XXH3_64bits(input, size) % command_count]);

@@ -16,8 +16,8 @@
 #include "rows/stdout.h"
 #include "rows/tool.h"
 
-#define STAND_IN(function) __typeof__(function) stand_in_##function __asm__("__wrap_" #function)
-#define REAL(function) __typeof__(function) real_##function __asm__("__real_" #function)
+#define STAND_IN(function) typeof(function) stand_in_##function __asm__("__wrap_" #function)
+#define REAL(function) typeof(function) real_##function __asm__("__real_" #function)
 
 STAND_IN(_exit);
 STAND_IN(stdout_write);
@@ -50,7 +50,7 @@ stand_in__exit(int status)
 void
 stand_in_stdout_write(struct text text)
 {
-	if (__asan_region_is_poisoned((void *)text.bytes, text.length) != NULL)
+	if (__asan_region_is_poisoned((void *)text.bytes, text.length) != nullptr)
 		abort();
 }
 
@@ -62,8 +62,8 @@ stand_in_stdout_close(void)
 struct tool *
 stand_in_tool_start(const struct command *command, int argc, char **argv)
 {
-	if (last_tool != NULL)
-		*last_tool = (struct tool){ 0 };
+	if (last_tool != nullptr)
+		*last_tool = (struct tool){};
 	optind = 0;
 	return last_tool = real_tool_start(command, argc, argv);
 }
@@ -112,7 +112,7 @@ fuzz_run_inside(const char *command)
 	int (*const tool_main)(int, char **) = dlsym(RTLD_DEFAULT, words[0]);
 	const int first_free_fd = dup(STDIN_FILENO);
 
-	if (tool_main == NULL)
+	if (tool_main == nullptr)
 		errx(1, "%s: no such tool", command);
 	is_in_tool = true;
 	if (setjmp(stopped) == 0)

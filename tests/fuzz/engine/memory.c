@@ -1,7 +1,9 @@
 /* Mutate an image of memory where it holds something, and leave all else in its place. */
 #include "engine.h"
 
-enum { WINDOW = 24, TRIES = 200, START = 1024 };
+constexpr size_t WINDOW = 24;
+constexpr int TRIES = 200;
+constexpr int START = 1024;
 
 /* The offset of what may be a pointer, a size or a count, if one is found soon. */
 static size_t
