@@ -20,18 +20,23 @@ SOURCE_FLAGS = -std=gnu23 -pthread -Ilibcommon -D_GNU_SOURCE -D_FILE_OFFSET_BITS
 # --as-needed links each tool with only the libraries that it uses.
 LINK_FLAGS = -pthread -Wl,--as-needed -liberty $(shell $(PKG_CONFIG) --libs $(LIBRARIES))
 
-TOOLS := $(notdir $(basename $(wildcard cmd/*.c)))
+# The files with a suffix, at any depth under some folders.
+find = $(sort $(shell find $(1) -name '*.$(2)'))
+
+# A tool is cmd/NAME.c, or the files of cmd/NAME/.
+TOOLS := $(sort $(notdir $(basename $(wildcard cmd/*))))
+objects_of = $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard $(1).c $(1)/*.c))
 BINARIES := $(TOOLS:%=$(BUILD)/bin/%)
 LIBRARY := $(BUILD)/libcommon.a
 PLUGIN := $(BUILD)/lib/tracetab/qt-record.so
 PLUGIN_SOURCES := $(wildcard libcommon/record/plugin/*.c)
-LIBRARY_SOURCES := $(filter-out $(PLUGIN_SOURCES),$(wildcard libcommon/*/*.c libcommon/*/*/*.c))
+LIBRARY_SOURCES := $(filter-out $(PLUGIN_SOURCES),$(call find,libcommon,c))
 TEST_SOURCES := $(wildcard tests/unit/*.c tests/helpers/*.c)
 TEST_BINARIES := $(TEST_SOURCES:%.c=$(BUILD)/%) $(BUILD)/tests/fuzz/replay
-FUZZ_SOURCES := $(wildcard tests/fuzz/*.c tests/fuzz/*/*.c)
+FUZZ_SOURCES := $(call find,tests/fuzz,c)
 FUZZ_OBJECTS := $(patsubst %.c,$(BUILD)/obj/%.o,$(filter-out %/replay.c,$(FUZZ_SOURCES)))
-SOURCES := $(wildcard cmd/*.c) $(LIBRARY_SOURCES) $(PLUGIN_SOURCES) $(TEST_SOURCES) $(FUZZ_SOURCES)
-HEADERS := $(wildcard cmd/*.h libcommon/*/*.h libcommon/*/*/*.h tests/*/*.h tests/*/*/*.h)
+SOURCES := $(call find,cmd,c) $(LIBRARY_SOURCES) $(PLUGIN_SOURCES) $(TEST_SOURCES) $(FUZZ_SOURCES)
+HEADERS := $(call find,cmd libcommon tests,h)
 FORMATTED := $(SOURCES) $(HEADERS) $(wildcard tests/programs/*.c tests/*/*.cc)
 SCRIPTS := $(wildcard .ci/*) $(wildcard tests/*.bats tests/*.bash tests/*/*.bats tests/*/*.bash tests/*/*.sh tests/*/*/*.sh)
 PAGES := $(wildcard man/*.[1-9])
@@ -41,6 +46,7 @@ COMPLETIONS := $(foreach shell,bash zsh fish,$(TOOLS:%=$(BUILD)/completions/$(sh
 .PHONY: require-compiler require-node
 .DELETE_ON_ERROR:
 .SECONDARY:
+.SECONDEXPANSION:
 
 all: programs $(COMPLETIONS)
 programs: $(BINARIES) $(PLUGIN)
@@ -68,7 +74,7 @@ define link
 $(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LINK_FLAGS) $(LDLIBS)
 endef
 
-$(BUILD)/bin/%: $(BUILD)/obj/cmd/%.o $(LIBRARY)
+$(BUILD)/bin/%: $$(call objects_of,cmd/$$*) $(LIBRARY)
 	$(link)
 
 # QEMU loads this, and has no sanitizer's runtime for it.
@@ -83,7 +89,6 @@ $(BUILD)/tests/%: $(BUILD)/obj/tests/%.o $(LIBRARY)
 $(BUILD)/tests/fuzz/replay: $(addprefix $(BUILD)/obj/tests/fuzz/,replay.o files.o targets.o) $(LIBRARY)
 	$(link)
 
-.SECONDEXPANSION:
 $(BUILD)/completions/%: $(BUILD)/bin/$$(notdir $$*) completions/help.awk completions/$$(*D).awk
 	@mkdir -p $(@D)
 	$< --help | awk -f completions/help.awk -f completions/$(*D).awk > $@
@@ -166,9 +171,11 @@ fuzzer: | $(filter deps,$(MAKECMDGOALS))
 	@$(MAKE) -s $(BUILD)/fuzz/fuzzer BUILD=$(BUILD)/fuzz CC=clang-$(LLVM) \
 		CFLAGS='-O1 -g -fsanitize=address,undefined,fuzzer-no-link -fno-sanitize-recover=all -fsanitize-recover=pointer-overflow'
 
-$(BUILD)/renamed/%.o: $(BUILD)/obj/%.o
+# A tool as one object, in which only main is visible, under the name main_TOOL.
+$(BUILD)/renamed/%.o: $$(call objects_of,$$*)
 	@mkdir -p $(@D)
-	objcopy --redefine-sym main=main_$(notdir $*) $< $@
+	$(LD) -r -o $@ $^
+	objcopy --redefine-sym main=main_$(notdir $*) --keep-global-symbol main_$(notdir $*) $@
 
 $(BUILD)/fuzzer: override LDFLAGS += -fsanitize=fuzzer -rdynamic $(STAND_INS:%=-Wl,--wrap=%)
 $(BUILD)/fuzzer: $(FUZZ_OBJECTS) $(FUZZED_TOOLS:%=$(BUILD)/renamed/%.o) $(LIBRARY)

@@ -2,12 +2,12 @@
 #include <stdlib.h>
 
 #include "base/memory.h"
-#include "draw/callchart.h"
+#include "cli/arguments.h"
 #include "profile/folded.h"
 #include "profile/lookup.h"
 #include "profile/reshape.h"
-#include "rows/arguments.h"
-#include "rows/output.h"
+#include "render/callchart.h"
+#include "tsv/write/output.h"
 
 static const struct tool_option option_depth = { 'L', "depth", "N", "print N levels of a tree",
 	OPTION_LONG_ONLY };

@@ -1,7 +1,7 @@
-#include "draw/flamegraph.h"
+#include "cli/arguments.h"
 #include "profile/folded.h"
 #include "profile/reshape.h"
-#include "rows/arguments.h"
+#include "render/flamegraph/flamegraph.h"
 
 constexpr size_t USUAL_WIDTH = 1200;
 constexpr size_t LEAST_WIDTH = 200;

@@ -1,6 +1,6 @@
-#include "qtrace/blocks.h"
-#include "rows/arguments.h"
-#include "rows/output.h"
+#include "cli/arguments.h"
+#include "qtrace/exec/blocks.h"
+#include "tsv/write/output.h"
 
 static const struct column_offer columns[] = {
 	{ COL_TIME, DEFAULT, 0, "when the block started, in cycles; called first under -s" },

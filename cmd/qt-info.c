@@ -1,9 +1,9 @@
 #include <stdio.h>
 #include <time.h>
 
-#include "qtrace/survey.h"
-#include "rows/arguments.h"
-#include "rows/output.h"
+#include "cli/arguments.h"
+#include "qtrace/check.h"
+#include "tsv/write/output.h"
 
 static const struct column_offer columns[] = {
 	{ COL_KEY, DEFAULT, 0, "the name of a fact" },

@@ -1,7 +1,7 @@
-#include "qtrace/insns.h"
-#include "qtrace/listing.h"
-#include "rows/arguments.h"
-#include "rows/output.h"
+#include "cli/arguments.h"
+#include "qtrace/arch/disassembly.h"
+#include "qtrace/exec/insns.h"
+#include "tsv/write/output.h"
 
 static const struct column_offer insn_columns[] = {
 	{ COL_TIME, DEFAULT, 0, "when the instruction started, in cycles; called first under -s" },

@@ -1,6 +1,6 @@
-#include "qtrace/methods.h"
-#include "rows/arguments.h"
-#include "rows/output.h"
+#include "cli/arguments.h"
+#include "qtrace/model/methods.h"
+#include "tsv/write/output.h"
 
 static const struct column_offer columns[] = {
 	{ COL_TIME, DEFAULT, 0, "when the method was entered or left, in cycles" },

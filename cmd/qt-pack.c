@@ -3,9 +3,9 @@
 #include <unistd.h>
 
 #include "base/clock.h"
-#include "qtrace/packing/packing.h"
-#include "rows/arguments.h"
-#include "rows/stdout.h"
+#include "cli/arguments.h"
+#include "qtrace/qtz/pack/packing.h"
+#include "tsv/write/stdout.h"
 
 static const struct tool_option option_extract = { 'x', "extract", "DIR",
 	"restore the streams of an archive in a new directory", 0 };

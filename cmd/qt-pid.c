@@ -1,6 +1,6 @@
-#include "qtrace/census.h"
-#include "rows/arguments.h"
-#include "rows/output.h"
+#include "cli/arguments.h"
+#include "qtrace/model/thread_list.h"
+#include "tsv/write/output.h"
 
 static const struct column_offer event_columns[] = {
 	{ COL_TIME, DEFAULT, 0, "when it happened, in cycles" },

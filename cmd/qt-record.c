@@ -1,9 +1,9 @@
 #include <sys/resource.h>
 #include <sys/wait.h>
 
+#include "cli/tool.h"
 #include "record/record.h"
-#include "rows/stdout.h"
-#include "rows/tool.h"
+#include "tsv/write/stdout.h"
 
 static const struct tool_option option_memory = { 'M', "memory", nullptr,
 	"record loads and stores too, for qt-mem", 0 };

@@ -1,7 +1,7 @@
-#include "qtrace/passages.h"
-#include "rows/arguments.h"
-#include "rows/output.h"
-#include "rows/stack_speller.h"
+#include "cli/arguments.h"
+#include "qtrace/stack/call_events.h"
+#include "tsv/write/output.h"
+#include "tsv/write/stack_formatter.h"
 
 static const struct column_offer stretch_columns[] = {
 	{ COL_TIME, DEFAULT, 0, "when the stretch started, in cycles; called first under -s" },

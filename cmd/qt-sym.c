@@ -1,6 +1,6 @@
 #include "qtrace/locate.h"
-#include "rows/filter.h"
-#include "rows/output.h"
+#include "tsv/filter/filter.h"
+#include "tsv/write/output.h"
 
 enum { NEED_OBJECT = 1 << 0, NEED_SYMBOL = 1 << 1, NEED_THREAD = 1 << 2, NEED_LINE = 1 << 3 };
 

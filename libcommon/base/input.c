@@ -9,10 +9,10 @@
 #include <unistd.h>
 #include <zstd.h>
 
-#include "base/kinds.h"
 #include "base/memory.h"
 #include "base/number.h"
-#include "base/relay.h"
+#include "base/readahead.h"
+#include "magic/magic.h"
 
 constexpr int MAGIC_SIZE = 4;
 constexpr size_t RAW_SIZE = 128 << 10;

@@ -5,7 +5,7 @@
 #include <unistd.h>
 
 #include "base/memory.h"
-#include "counters/holdings.h"
+#include "counters/open_files.h"
 #include "counters/process.h"
 #include "counters/source.h"
 

@@ -4,8 +4,8 @@
 #include <stdlib.h>
 
 #include "base/input.h"
-#include "base/kinds.h"
 #include "counters/formats/family.h"
+#include "magic/magic.h"
 
 /* Enough for any header, and to tell a file that is still blank from one of another kind. */
 constexpr int FIRST_EXTENT = 4096;

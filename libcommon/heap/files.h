@@ -2,7 +2,7 @@
 #pragma once
 
 #include "heap/space.h"
-#include "sym/atlas.h"
+#include "sym/resolver.h"
 
 /* Files are looked for under the options' root, each when it is first needed. */
 struct heap_files *heap_files_open(struct heap_space *, const struct sym_options *);

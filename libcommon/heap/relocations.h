@@ -3,7 +3,7 @@
 
 #include "base/table.h"
 #include "heap/space.h"
-#include "sym/formats/elf_file.h"
+#include "sym/elf_file.h"
 
 enum relocation_kind {
 	RELOCATION_RELATIVE, /* the load bias plus the addend */

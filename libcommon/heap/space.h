@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "base/image.h"
+#include "base/mapped_file.h"
 #include "base/rangemap.h"
 #include "base/selection.h"
 #include "sym/proc_maps.h"

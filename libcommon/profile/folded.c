@@ -2,10 +2,10 @@
 
 #include <ctype.h>
 
-#include "base/kinds.h"
+#include "cli/arguments.h"
+#include "magic/magic.h"
 #include "profile/folded_fields.h"
-#include "profile/tracer.h"
-#include "rows/arguments.h"
+#include "profile/stack_parser.h"
 
 constexpr int ROWS_AT_ONCE = 64;
 constexpr int BOTH_SIDES = 2;

@@ -1,11 +1,11 @@
 /*
  * Folded stacks: frames joined by semicolons, and a weight. folded_fields.c finds them in wider
- * rows, and tracer.c merges them.
+ * rows, and stack_parser.c merges them.
  */
 #pragma once
 
+#include "cli/tool.h"
 #include "profile/profile.h"
-#include "rows/tool.h"
 
 extern const struct tool_option option_stack_fields, option_stack_weight;
 

@@ -1,7 +1,7 @@
 /* Which part of a row is the stack, and which the weight; see folded.h. */
 #pragma once
 
-#include "rows/header.h"
+#include "tsv/read/header.h"
 
 constexpr size_t STACK_FIELDS_LIMIT = 8;
 

@@ -1,6 +1,6 @@
 #include "profile/lookup.h"
 
-#include "rows/escape.h"
+#include "tsv/escape.h"
 
 constexpr size_t SUGGESTIONS_LIMIT = 4;
 

@@ -5,7 +5,7 @@
 
 #include "base/memory.h"
 #include "base/number.h"
-#include "rows/digits.h"
+#include "tsv/digits.h"
 
 constexpr size_t NUMBER_LENGTH_LIMIT = 63;
 

@@ -3,8 +3,8 @@
 #include <stdlib.h>
 
 #include "base/memory.h"
-#include "qtrace/witness.h"
-#include "sym/source.h"
+#include "qtrace/code_check.h"
+#include "sym/lines.h"
 
 static const struct text kernel_object = TEXT_LITERAL("vmlinux");
 static const struct text dynamic_object = TEXT_LITERAL("(dynamic)");

@@ -1,7 +1,7 @@
 /* From an address in a thread to its file and symbol, by the rules in qt-sym(1). */
 #pragma once
 
-#include "qtrace/history.h"
+#include "qtrace/model/history.h"
 #include "sym/sysroot.h"
 
 /* Unknown text has NULL bytes, and an unknown number is NUMBER_UNKNOWN. */

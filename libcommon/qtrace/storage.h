@@ -1,11 +1,11 @@
 /*
- * What stands behind source.h: one way of storing a trace, chosen by qt_open. streams/ reads the
+ * What stands behind records.h: one way of storing a trace, chosen by qt_open. streams/ reads the
  * emulator's directories, and archive/ reads .qtz files.
  */
 #pragma once
 
 #include "base/cursor.h"
-#include "qtrace/source.h"
+#include "qtrace/records.h"
 
 /* A storage's own sequences begin with these, and leave the extent to trace.c. */
 struct qt_starts {

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #include "base/memory.h"
-#include "qtrace/archive/archive.h"
+#include "qtrace/qtz/archive.h"
 
 struct qt_trace *
 qt_trace_new(const char *path, struct report *report)

@@ -1,6 +1,7 @@
 /*
- * A recorded trace. Open it here, then read it through blocks.h, exceptions.h, threads.h or
- * history.h. Those know nothing of how it is stored (source.h) or of the processor (target.h).
+ * A recorded trace. Open it here, then read it through qtrace/exec/blocks.h,
+ * qtrace/exec/exceptions.h, qtrace/model/threads.h or qtrace/model/history.h. Those know nothing of
+ * how it is stored (records.h) or of the processor (qtrace/arch/target.h).
  *
  * Readers add what is wrong to the report given to qt_open, and go on where they can: a number
  * that a damaged stream would have given is NUMBER_UNKNOWN.
@@ -9,7 +10,7 @@
 
 #include "base/report.h"
 #include "base/selection.h"
-#include "qtrace/target.h"
+#include "qtrace/arch/target.h"
 
 /* What a reader is asked for. Only the streams that these take are opened. */
 enum qt_need {

@@ -5,7 +5,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "qtrace/archive/format.h"
+#include "qtrace/qtz/format.h"
 
 static bool
 holds_something_else(const char *path)

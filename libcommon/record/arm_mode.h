@@ -6,7 +6,7 @@
  */
 #pragma once
 
-#include "qtrace/archive/records.h"
+#include "qtrace/qtz/records.h"
 #include "record/shared.h"
 
 constexpr int REC_ARM_WORD = 4;

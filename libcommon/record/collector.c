@@ -3,9 +3,9 @@
 #include <stdlib.h>
 
 #include "base/memory.h"
-#include "record/lanes.h"
+#include "record/channels.h"
 #include "record/mappings.h"
-#include "record/roster.h"
+#include "record/thread_table.h"
 
 /* A lane as it stood at the start of a round. */
 struct seat {

@@ -6,7 +6,7 @@
 
 #include "base/cursor.h"
 #include "base/memory.h"
-#include "sym/formats/elf_file.h"
+#include "sym/elf_file.h"
 #include "sym/proc_maps.h"
 
 struct search {

@@ -1,7 +1,7 @@
 /* Give each distinct block one number, however many processes translate it, and write its code. */
 #pragma once
 
-#include "qtrace/archive/writer.h"
+#include "qtrace/qtz/writer.h"
 #include "record/shared.h"
 
 struct rec_block {

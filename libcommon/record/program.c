@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 #include "base/memory.h"
-#include "sym/formats/elf_file.h"
+#include "sym/elf_file.h"
 
 static const struct processor {
 	uint32_t elf_machine;

@@ -1,8 +1,8 @@
 #include "record/record.h"
 
 #include "record/archive_file.h"
+#include "record/channels.h"
 #include "record/collector.h"
-#include "record/lanes.h"
 #include "record/launch.h"
 #include "record/signals.h"
 

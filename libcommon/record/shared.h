@@ -112,7 +112,7 @@ struct rec_shared {
 	_Atomic uint32_t reader_sleeps;
 	pthread_mutex_t reader_life;
 
-	_Atomic uint64_t memos[REC_MEMOS][2]; /* only for plugin/memo.h */
+	_Atomic uint64_t memos[REC_MEMOS][2]; /* only for record/plugin/block_cache.h */
 	struct rec_lane lanes[REC_LANES];
 	struct rec_rings rings[REC_LANES];
 };

@@ -1,7 +1,7 @@
 /* Lay what threads ran on one clock, which counts instructions, and write it as an archive. */
 #pragma once
 
-#include "qtrace/archive/writer.h"
+#include "qtrace/qtz/writer.h"
 #include "record/shared.h"
 
 struct rec_timeline *rec_timeline_open(

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/arena.h"
-#include "sym/source.h"
+#include "sym/lines.h"
 
 /* Room for one list at a time. All zeros is ready for use. */
 struct sym_list {

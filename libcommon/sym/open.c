@@ -2,11 +2,11 @@
 #include <stdlib.h>
 
 #include "base/input.h"
-#include "base/kinds.h"
 #include "base/memory.h"
+#include "magic/magic.h"
 #include "sym/formats/format.h"
 #include "sym/formats/windows_program.h"
-#include "sym/source_table.h"
+#include "sym/line_table.h"
 
 constexpr size_t SIGN_WINDOW = 4096;
 

@@ -14,7 +14,7 @@ enum sym_flag {
 	SYM_CODE_ONLY = 1 << 0,         /* leave out data, where the format tells it from code */
 	SYM_KERNEL = 1 << 1,            /* local labels are symbols too */
 	SYM_MANGLED = 1 << 2,           /* sym_name keeps names as they are */
-	SYM_LINES = 1 << 3,             /* sym/source.h will be asked for files and lines */
+	SYM_LINES = 1 << 3,             /* lines.h will be asked for files and lines */
 	SYM_INLINES = 1 << 4,           /* and for inlined calls */
 	SYM_UNSETTLED = 1 << 5,         /* put off the sorting: see sym_settle */
 	SYM_QUIET_IF_STRIPPED = 1 << 6, /* leave it to the caller to tell of lacks_debug_file */

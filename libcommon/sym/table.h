@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/arena.h"
-#include "base/image.h"
+#include "base/mapped_file.h"
 #include "base/selection.h"
 #include "base/table.h"
 #include "sym/demangle.h"

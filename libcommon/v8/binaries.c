@@ -5,7 +5,7 @@
 
 #include "base/memory.h"
 #include "sym/module_name.h"
-#include "v8/places.h"
+#include "v8/locations.h"
 
 void
 v8_binaries_init(struct v8_binaries *binaries, const char *root, struct report *report)

@@ -1,7 +1,7 @@
 #include "v8/inputs.h"
 
-#include "base/kinds.h"
 #include "base/number.h"
+#include "magic/magic.h"
 
 constexpr size_t SNIFF_LIMIT = 1 << 20;
 

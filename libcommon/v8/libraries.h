@@ -3,7 +3,7 @@
 
 #include "sym/space.h"
 #include "v8/binaries.h"
-#include "v8/places.h"
+#include "v8/locations.h"
 
 constexpr size_t V8_RANGES_LIMIT = 4096;
 

@@ -1,6 +1,6 @@
 /*
  * The records of V8 logs, one log after another. The reader applies those that say what is where;
- * ticks.h and events.h take the others apart.
+ * ticks.h and v8/events/events.h take the others apart.
  */
 #pragma once
 

@@ -8,7 +8,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "base/image.h"
+#include "base/mapped_file.h"
 #include "base/memory.h"
 #include "fuzz.h"
 

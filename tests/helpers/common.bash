@@ -17,7 +17,7 @@ setup() {
 }
 
 tools() {
-	basename -s .c "$TOP"/cmd/*.c
+	basename -s .c "$TOP"/cmd/*
 }
 
 # Print each argument as a row, with tabs for its spaces.

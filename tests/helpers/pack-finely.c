@@ -2,7 +2,7 @@
 #include <elf.h>
 #include <stdio.h>
 
-#include "qtrace/packing/transfer.h"
+#include "qtrace/qtz/pack/transfer.h"
 
 static struct qtz_writer *writer;
 

@@ -8,7 +8,7 @@
 #include <elf.h>
 #include <stdio.h>
 
-#include "qtrace/archive/writer.h"
+#include "qtrace/qtz/writer.h"
 
 constexpr uint64_t BASE = 0x7f0000001000;
 constexpr uint64_t STACK = 0x7ffffffff000;

@@ -3,7 +3,7 @@
 #include <stdio.h>
 
 #include "check.h"
-#include "qtrace/archive/writer.h"
+#include "qtrace/qtz/writer.h"
 
 constexpr int BLOCKS = 300000;
 constexpr size_t INSNS_LIMIT = 20 * BLOCKS;

@@ -1,4 +1,4 @@
-#include "rows/escape.h"
+#include "tsv/escape.h"
 
 #include <locale.h>
 #include <stdlib.h>

@@ -2,7 +2,7 @@
 #include <err.h>
 
 #include "base/bytes.h"
-#include "qtrace/target.h"
+#include "qtrace/arch/target.h"
 
 struct example {
 	const char *source;

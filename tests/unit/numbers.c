@@ -3,8 +3,8 @@
 #include <stdlib.h>
 
 #include "check.h"
-#include "rows/digits.h"
-#include "rows/quick.h"
+#include "tsv/digits.h"
+#include "tsv/read/parse_simd.h"
 
 constexpr int ROOM = 32 + SLACK;
 constexpr int TRIALS = 200000;

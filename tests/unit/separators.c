@@ -1,4 +1,4 @@
-#include "rows/separators.h"
+#include "tsv/read/split_simd.h"
 
 #include "base/bytes.h"
 #include "check.h"

@@ -1,7 +1,7 @@
 /* The emulator's varints and the archives' LEB128, against encoders that go bit by bit. */
 #include "check.h"
-#include "qtrace/archive/column.h"
-#include "qtrace/streams/encoder.h"
+#include "qtrace/emulator/encoder.h"
+#include "qtrace/qtz/column.h"
 
 constexpr int ROOM = 32;
 constexpr int TRIALS = 30000;

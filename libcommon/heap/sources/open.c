@@ -4,11 +4,11 @@
 #include <unistd.h>
 
 #include "base/input.h"
-#include "base/kinds.h"
 #include "base/memory.h"
 #include "base/sort.h"
 #include "heap/gcj/summary.h"
 #include "heap/sources/source.h"
+#include "magic/magic.h"
 
 void
 heap_add_region(struct heap_space *space, const struct sym_region *region)

@@ -1,5 +1,5 @@
 /* Which open call a jump goes back to, when it is no plain return. */
-#include "qtrace/stack/links.h"
+#include "qtrace/stack/callers.h"
 
 /* Without symbols, places as near as this are taken to be in one function. */
 constexpr int FUNCTION_DISTANCE = 4096;

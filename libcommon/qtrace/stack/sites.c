@@ -3,8 +3,8 @@
 #include <stdlib.h>
 
 #include "base/memory.h"
-#include "qtrace/flow/flow.h"
-#include "qtrace/source.h"
+#include "qtrace/arch/flow.h"
+#include "qtrace/records.h"
 
 constexpr uint32_t NO_MEMORY_CONTEXT = QT_ANY_CONTEXT - 1;
 

@@ -1,8 +1,8 @@
 /* Follow every thread's stack through the blocks, exceptions and events of a trace. */
 #pragma once
 
-#include "qtrace/blocks.h"
-#include "qtrace/stack/weave.h"
+#include "qtrace/exec/blocks.h"
+#include "qtrace/stack/java_frames.h"
 
 struct qt_tracked_thread {
 	struct qt_chain chain;

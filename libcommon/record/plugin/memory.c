@@ -3,7 +3,7 @@
 #include <string.h>
 #include <sys/uio.h>
 
-#include "record/plugin/lane.h"
+#include "record/plugin/channel.h"
 
 constexpr size_t KNOWN_LIMIT = 4096;
 

@@ -4,8 +4,8 @@
 #include <string.h>
 
 #include "record/arm_mode.h"
-#include "record/plugin/lane.h"
-#include "record/plugin/memo.h"
+#include "record/plugin/block_cache.h"
+#include "record/plugin/channel.h"
 #include "record/plugin/memory.h"
 #include "record/plugin/qemu.h"
 #include "record/plugin/syscalls.h"

@@ -4,7 +4,7 @@
 #include <sys/mman.h>
 #include <sys/prctl.h>
 
-#include "record/plugin/lane.h"
+#include "record/plugin/channel.h"
 #include "record/plugin/memory.h"
 #include "record/plugin/qemu.h"
 

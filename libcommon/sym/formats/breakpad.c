@@ -6,7 +6,7 @@
 #include "base/memory.h"
 #include "sym/formats/numbered.h"
 #include "sym/formats/scan.h"
-#include "sym/source_table.h"
+#include "sym/line_table.h"
 
 /* A range of an INLINE record. */
 struct inlined {

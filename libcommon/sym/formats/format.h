@@ -1,7 +1,7 @@
 /*
  * How a symbol format plugs in: a file here that defines a struct sym_format, and a line in the
  * list in sym/open.c. The reader adds entries in any order; sorting, aliases and ends are settled
- * for it. formats/scan.h helps with text, and sym/source_table.h takes files and lines.
+ * for it. formats/scan.h helps with text, and sym/line_table.h takes files and lines.
  */
 #pragma once
 

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "base/memory.h"
-#include "sym/source_table.h"
+#include "sym/line_table.h"
 
 bool
 take_place(struct text *rest, uint64_t *place)

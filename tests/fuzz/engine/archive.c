@@ -1,6 +1,6 @@
 /* Mutate a .qtz file behind its compression and checksums: take it apart, and seal it again. */
 #include "engine.h"
-#include "qtrace/archive/file.h"
+#include "qtrace/qtz/file.h"
 
 constexpr int GROWTH = 32;
 constexpr int TRIES = 20;

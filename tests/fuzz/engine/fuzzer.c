@@ -6,7 +6,7 @@
 
 #include "base/table.h"
 #include "engine.h"
-#include "qtrace/source.h"
+#include "qtrace/records.h"
 
 int LLVMFuzzerInitialize(const int *argc, char ***argv);
 int LLVMFuzzerTestOneInput(const char *input, size_t size);

@@ -12,9 +12,9 @@
 #include <unistd.h>
 
 #include "base/memory.h"
+#include "cli/tool.h"
 #include "engine.h"
-#include "rows/stdout.h"
-#include "rows/tool.h"
+#include "tsv/write/stdout.h"
 
 #define STAND_IN(function) typeof(function) stand_in_##function __asm__("__wrap_" #function)
 #define REAL(function) typeof(function) real_##function __asm__("__real_" #function)

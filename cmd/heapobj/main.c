@@ -1,0 +1,140 @@
+#include <stdlib.h>
+
+#include "columns.h"
+#include "heap/index.h"
+
+static const struct tool_option option_blocks = { 'B', "blocks", nullptr,
+	"print the blocks of libgcj's collector instead", OPTION_LONG_ONLY };
+static const struct tool_option option_path = { 'P', "path", "ADDR",
+	"print the shortest path from a root to this object instead", OPTION_LONG_ONLY };
+static const struct tool_option option_references = { 'R', "refs", nullptr,
+	"print the references between objects instead", OPTION_LONG_ONLY };
+
+static const struct command command = {
+	.name = "heapobj",
+	.summary = "Print the objects in a core, a stopped process or a libgcj dump.",
+	.operands = "[SOURCE]",
+	.most_operands = 1,
+	.example = "heapobj -H -r sysroot dump001 | tally -k class -w size -n 10 -P",
+	.options = { &option_addresses, &option_blocks, &option_columns, &option_header,
+		&option_path, &option_root, &option_references, &option_compress },
+	.shapes = { { .offers = object_columns }, { .letter = 'R', .offers = reference_columns },
+		{ .letter = 'P', .offers = path_columns, .refused_options = "aR" },
+		{ .letter = 'B', .offers = block_columns, .refused_options = "PR" } },
+};
+
+static void
+print_blocks(struct tool *tool, struct heap_space *space)
+{
+	size_t count;
+	struct gcj_block *const blocks = tool_require(tool, gcj_read_blocks(space, &count));
+	struct output *const output = output_open(tool, space->address_digits);
+
+	for (size_t i = 0; i < count; i++)
+		if (selects_address(&tool->selection, blocks[i].address))
+			output_row(output, block_field, &blocks[i]);
+	output_close(output);
+	free(blocks);
+}
+
+static void
+print_targets(void *argument, const struct heap_reference references[], size_t count)
+{
+	struct row_source *const row = argument;
+
+	for (size_t i = 0; i < count; i++) {
+		row->reference = references[i];
+		if (selects_address(
+			    &row->tool->selection, row->objects->items[references[i].to].address))
+			output_row(row->output, object_field, row);
+	}
+}
+
+static struct heap_reference *
+find_path(const struct row_source *row, size_t *count)
+{
+	struct tool *const tool = row->tool;
+	const char *const argument = tool_option(tool, 'P');
+	uint64_t address;
+
+	if (!parse_address(text_of(argument), &address))
+		tool_fail(tool, "--path %s: not an address in hex", argument);
+
+	const uint32_t object = heap_index_find(heap_index_of(row->objects), address);
+
+	if (object == HEAP_NO_OBJECT)
+		tool_fail(tool, "--path %s: no object is there", argument);
+
+	struct heap_reference *const steps = heap_graph_path(row->graph, object, count);
+
+	if (*count == 0)
+		report_add(&tool->report, STATUS_OK, "--path %s: %s", argument,
+			row->graph->is_partial ? "no path is known" :
+						 "no root leads there; it has leaked");
+	return steps;
+}
+
+static void
+print_objects(struct tool *tool, struct heap_objects *objects)
+{
+	const unsigned needs = tool->layout.needs;
+	const uint32_t count = (uint32_t)objects->count;
+	struct buffer text = {};
+	struct row_source row = { .tool = tool, .objects = objects, .text = &text };
+	struct heap_reference *path = nullptr;
+	size_t path_length = 0;
+
+	if ((needs & (NEED_GRAPH | NEED_DOMINATORS)) || tool_has(tool, 'P'))
+		row.graph = heap_graph_open(objects);
+	if (tool_has(tool, 'P'))
+		path = find_path(&row, &path_length);
+	if (needs & NEED_DOMINATORS)
+		row.dominators = heap_dominators_open(row.graph, needs & NEED_OWNERS);
+	if (row.dominators != nullptr)
+		row.owners = stack_speller_open(&row.dominators->stacks, heap_owner_name, objects);
+
+	row.output = output_open(tool, objects->space->address_digits);
+	if (tool_has(tool, 'P'))
+		print_targets(&row, path, path_length);
+	else if (tool_has(tool, 'R'))
+		(void)heap_visit_references(objects, 0, count, print_targets, &row);
+	else
+		for (uint32_t i = 0; i < count; i++)
+			print_targets(&row, &(struct heap_reference){ .to = i }, 1);
+	output_close(row.output);
+
+	stack_speller_close(row.owners);
+	heap_dominators_close(row.dominators);
+	heap_graph_close(row.graph);
+	buffer_free(&text);
+	free(path);
+}
+
+int
+main(int argc, char **argv)
+{
+	struct tool *const tool = tool_start(&command, argc, argv);
+	const char *const source = tool->operand_count > 0 ? tool->operands[0] : "-";
+	const unsigned needs = tool->layout.needs;
+	const bool needs_roots = (needs & (NEED_GRAPH | NEED_DOMINATORS)) || tool_has(tool, 'P');
+
+	if (strcmp(source, "-") == 0)
+		tool_refuse_terminal(tool);
+
+	struct heap_space *const space = tool_require(tool,
+		heap_space_open(source,
+			HEAP_NEED_SNAPSHOT | (needs_roots ? HEAP_NEED_REGISTERS : 0),
+			&tool->report));
+
+	if (tool_has(tool, 'B')) {
+		print_blocks(tool, space);
+	} else {
+		struct heap_objects *const objects = tool_require(tool,
+			heap_objects_open(space, tool_option(tool, 'r'), needs & NEED_CLASSES));
+
+		print_objects(tool, objects);
+		heap_objects_close(objects);
+	}
+	heap_space_close(space);
+	return tool_finish(tool);
+}

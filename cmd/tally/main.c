@@ -1,0 +1,114 @@
+#include <limits.h>
+
+#include "cli/arguments.h"
+#include "render/barchart.h"
+#include "results.h"
+#include "tsv/escape.h"
+
+static const struct tool_option option_diff = { 'd', "diff", nullptr,
+	"compare two files: key, before, after, delta", 0 };
+static const struct tool_option option_key = { 'k', "key", "FIELDS",
+	"fields to group by; FIELD/N rounds down to a multiple of N", OPTION_LIST };
+static const struct tool_option option_top = { 'n', "top", "N", "print only the N largest", 0 };
+static const struct tool_option option_ordered = { 'o', "ordered", nullptr,
+	"print in key order, for join", 0 };
+static const struct tool_option option_pretty = { 'P', "pretty", nullptr,
+	"print for people: aligned, with percentages and bars", 0 };
+static const struct tool_option option_weight = { 'w', "weight", "FIELDS",
+	"fields to add up (default count)", OPTION_LIST };
+
+static const struct command command = {
+	.name = "tally",
+	.summary = "Print each distinct key of some rows with its summed weights, largest first.",
+	.operands = "[FILE...]",
+	.most_operands = SIZE_MAX,
+	.example = "qt-bb -sH trace | tally -k pid -w cycles,insns -n 10",
+	.options = { &option_diff, &option_header, &option_key, &option_top, &option_ordered,
+		&option_pretty, &option_weight, &option_compress },
+};
+
+static void
+read_inputs(struct tool *tool, struct grouping *grouping, bool is_diff)
+{
+	arguments_require_inputs(tool, is_diff);
+	if (is_diff && grouping->weight_count > 1)
+		tool_fail(tool, "-d compares one weight");
+	for (size_t i = 0; i < tool->operand_count; i++)
+		grouping_read(grouping, tool->operands[i], is_diff ? i : 0);
+}
+
+static void
+print_rows(struct sink *sink, struct standings *standings)
+{
+	for (size_t i = 0; i < standings->count; i++) {
+		const struct standing line = standings_line(standings, i);
+
+		buffer_add(&sink->buffer, line.key);
+		buffer_add_byte(&sink->buffer, '\t');
+		buffer_add(&sink->buffer, line.numbers);
+		buffer_add_byte(&sink->buffer, '\n');
+		sink_poll(sink);
+	}
+}
+
+/* Keys are copied from the input, so for a terminal they need escapes. */
+static struct barchart_row
+chart_row(struct standings *standings, size_t index, struct buffer *scratch)
+{
+	const struct standing line = standings_line(standings, index);
+
+	scratch->length = 0;
+	escape_row_for_terminal(scratch, line.key);
+
+	const size_t key_length = scratch->length;
+
+	escape_row_for_terminal(scratch, line.numbers);
+	return (struct barchart_row){
+		.numbers = text_after(buffer_text(scratch), key_length),
+		.key = { scratch->bytes, key_length },
+		.amount = line.amount,
+		.is_header = line.is_header,
+	};
+}
+
+static void
+print_chart(struct sink *sink, struct standings *standings)
+{
+	struct barchart chart = { .whole = standings_whole(standings),
+		.is_signed = standings->is_diff };
+	struct buffer scratch = {};
+
+	for (size_t i = 0; i < standings->count; i++)
+		barchart_measure(&chart, chart_row(standings, i, &scratch));
+	for (size_t i = 0; i < standings->count; i++) {
+		barchart_draw(&chart, chart_row(standings, i, &scratch), &sink->buffer);
+		sink_poll(sink);
+	}
+	buffer_free(&scratch);
+}
+
+int
+main(int argc, char **argv)
+{
+	struct tool *const tool = tool_start(&command, argc, argv);
+	const bool is_diff = tool_has(tool, 'd');
+	struct standings standings = {
+		.limit = (size_t)argument_number(tool, 'n', 0, LONG_MAX, LONG_MAX),
+		.by_key = tool_has(tool, 'o'),
+		.has_header = tool_has(tool, 'H'),
+		.is_diff = is_diff,
+	};
+	struct grouping grouping;
+
+	grouping_init(
+		&grouping, tool, tool_option(tool, 'k'), tool_option(tool, 'w'), is_diff ? 2 : 1);
+	read_inputs(tool, &grouping, is_diff);
+	standings_make(&standings, &grouping);
+	if (tool_has(tool, 'P'))
+		print_chart(&tool->sink, &standings);
+	else
+		print_rows(&tool->sink, &standings);
+	standings_free(&standings);
+	grouping_free(&grouping);
+	return tool_finish(tool);
+}

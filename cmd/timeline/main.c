@@ -1,0 +1,45 @@
+#include <inttypes.h>
+
+#include "cli/arguments.h"
+#include "rows.h"
+
+static const struct tool_option option_depth = { 'L', "depth", "N",
+	"keep N levels of calls (default 255, at most 512)", OPTION_LONG_ONLY };
+
+static const struct command command = {
+	.name = "timeline",
+	.summary =
+		"Turn entries and exits, or sampled counters, into trace-event JSON for Perfetto.",
+	.operands = "[FILE...]",
+	.most_operands = SIZE_MAX,
+	.example = "qt-stack -H --events -p 4 -r root -K vmlinux trace | timeline >calls.json",
+	.options = { &option_depth, &option_timeline_name, &option_timeline_value,
+		&option_compress },
+};
+
+int
+main(int argc, char **argv)
+{
+	struct tool *const tool = tool_start(&command, argc, argv);
+	const long long levels = argument_number(
+		tool, 'L', 1, TIMELINE_DEPTH_LIMIT, TIMELINE_SAFE_DEPTH);
+
+	arguments_require_inputs(tool, false);
+
+	struct timeline *const timeline = timeline_open(&tool->sink, (size_t)levels);
+
+	for (size_t i = 0; i < tool->operand_count; i++) {
+		timeline_read(timeline, tool, tool->operands[i]);
+		if (tool->report.status == STATUS_FAILED)
+			tool_stop(tool);
+	}
+
+	const uint64_t hidden = timeline_close(timeline);
+
+	if (hidden > 0 && !tool_has(tool, 'L'))
+		report_add(&tool->report, STATUS_OK,
+			"left out %" PRIu64
+			" call%s below level %d, which some versions of Perfetto misread; see --depth",
+			hidden, plural(hidden), TIMELINE_SAFE_DEPTH);
+	return tool_finish(tool);
+}

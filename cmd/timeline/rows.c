@@ -1,0 +1,240 @@
+#include "rows.h"
+
+#include "render/json.h"
+#include "tsv/read/header.h"
+
+constexpr int ROWS_AT_ONCE = 128;
+
+constexpr size_t ABSENT = SIZE_MAX;
+
+const struct tool_option option_timeline_name = { 'k', "key", "FIELD",
+	"field that names a call or a counter", 0 };
+const struct tool_option option_timeline_value = { 'w', "weight", "FIELD",
+	"field that a counter's track shows (default value)", 0 };
+
+/* One input, with the index of each of its fields. */
+struct feed {
+	struct timeline *timeline;
+	struct reader *reader;
+	struct header header;
+	size_t time, pid, tgid, event, depth, address, name, value, unit, source, part;
+	struct buffer scratch;
+};
+
+typedef void row_adder(struct feed *, const struct row *);
+
+static ALWAYS_INLINE struct text
+field_at(const struct row *row, size_t index)
+{
+	return index != ABSENT ? row_field(row, index) : text_of("");
+}
+
+static ALWAYS_INLINE bool
+is_mark(struct text field)
+{
+	return field.length == 0 || text_is(field, "-") || text_is(field, "?");
+}
+
+/* An absent field leaves the number alone. So does a mark, unless the number is required. */
+static ALWAYS_INLINE bool
+take_number(
+	struct feed *feed, const struct row *row, size_t index, bool is_required, uint64_t *number)
+{
+	uint64_t parsed;
+
+	if (index == ABSENT)
+		return true;
+
+	const struct text field = row_field(row, index);
+
+	if (likely(parse_decimal(field, &parsed)) || parse_decimal(text_trim(field), &parsed))
+		*number = parsed;
+	else if (is_required || !is_mark(field)) {
+		reader_complain(feed->reader, row, index, "a whole number");
+		return false;
+	}
+	return true;
+}
+
+static ALWAYS_INLINE bool
+take_thread(struct feed *feed, const struct row *row, struct timeline_thread *thread)
+{
+	*thread = (struct timeline_thread){ .tgid = NUMBER_UNKNOWN };
+	return take_number(feed, row, feed->pid, true, &thread->pid) &&
+		take_number(feed, row, feed->tgid, false, &thread->tgid);
+}
+
+static void
+add_thread(struct feed *feed, const struct row *row)
+{
+	struct timeline_thread thread;
+
+	if (take_thread(feed, row, &thread) && !is_mark(row_field(row, feed->name)))
+		timeline_name_thread(feed->timeline, thread, row_field(row, feed->name));
+}
+
+/* A method with no name is told from the others by its address. */
+static struct text
+call_name(struct feed *feed, const struct row *row, bool is_native)
+{
+	const struct text name = row_field(row, feed->name);
+
+	if (likely(!is_mark(name)) || feed->address == ABSENT)
+		return name;
+	feed->scratch.length = 0;
+	buffer_add(&feed->scratch, text_of(is_native ? "native " : "? "));
+	buffer_add(&feed->scratch, row_field(row, feed->address));
+	return buffer_text(&feed->scratch);
+}
+
+static void
+add_call(struct feed *feed, const struct row *row)
+{
+	const struct text spelled = text_trim(row_field(row, feed->event));
+	const bool is_native = text_starts(spelled, "native-");
+	const struct text event = text_after(spelled, is_native ? strlen("native-") : 0);
+	struct timeline_call call = {
+		.is_entry = text_is(event, "enter"),
+		.depth = text_is(field_at(row, feed->depth), "-") ? NUMBER_NONE : NUMBER_UNKNOWN,
+		.name = call_name(feed, row, is_native),
+	};
+
+	if (!call.is_entry && !text_is(event, "exit") && !text_is(event, "unwind"))
+		reader_complain(feed->reader, row, feed->event, "enter, exit or unwind");
+	else if (take_number(feed, row, feed->time, true, &call.time) &&
+		take_thread(feed, row, &call.thread) &&
+		take_number(feed, row, feed->depth, false, &call.depth) &&
+		!timeline_add_call(feed->timeline, &call))
+		reader_complain(feed->reader, row, feed->time,
+			"in order: the thread has had a later event");
+}
+
+static void
+add_sample(struct feed *feed, const struct row *row)
+{
+	const struct text unit = field_at(row, feed->unit);
+	struct timeline_sample sample = {
+		.source = field_at(row, feed->source),
+		.name = row_field(row, feed->name),
+		.part = field_at(row, feed->part),
+		.value = text_trim(row_field(row, feed->value)),
+		.unit = is_mark(unit) ? feed->header.names[feed->value] : unit,
+		.is_number = !text_is(unit, "string"),
+	};
+
+	if (!take_number(feed, row, feed->time, true, &sample.time) || is_mark(sample.value))
+		return;
+	if (sample.is_number && !json_is_number(sample.value)) {
+		if (feed->unit != ABSENT) {
+			reader_complain(feed->reader, row, feed->value, "a number");
+			return;
+		}
+		sample.is_number = false;
+	}
+	timeline_add_sample(feed->timeline, &sample);
+}
+
+/* The first of some columns, which end with COL_NONE, that the header has. */
+static size_t
+find_any(const struct header *header, const enum column columns[])
+{
+	for (; *columns != COL_NONE; columns++) {
+		const int64_t number = header_find(header, text_of(column_name(*columns)));
+
+		if (number != 0)
+			return (size_t)number - 1;
+	}
+	return ABSENT;
+}
+
+#define FIND(header, ...) find_any(header, (const enum column[]){ __VA_ARGS__, COL_NONE })
+
+static size_t
+find_chosen(
+	const struct feed *feed, struct tool *tool, const struct tool_option *option, size_t usual)
+{
+	const char *const argument = tool_option(tool, option->letter);
+
+	if (argument == nullptr)
+		return usual;
+
+	struct field_choice choice = field_choose(tool, text_of(argument));
+
+	if (choice.name.length > 0)
+		choice.number = header_find(&feed->header, choice.name);
+
+	const size_t index = field_index(&choice, feed->header.count);
+
+	return index < feed->header.count ? index : ABSENT;
+}
+
+/* Returns NULL if the columns are of no use. */
+static row_adder *
+find_fields(struct feed *feed, struct tool *tool)
+{
+	const struct header *const header = &feed->header;
+
+	feed->time = FIND(header, COL_TIME);
+	feed->pid = FIND(header, COL_PID);
+	feed->tgid = FIND(header, COL_TGID);
+	feed->name = FIND(header, COL_SYMBOL, COL_METHOD, COL_FUNCTION, COL_NAME);
+	if (feed->time == ABSENT)
+		return feed->pid != ABSENT && feed->name != ABSENT &&
+				FIND(header, COL_EVENT, COL_VALUE) == ABSENT ?
+			add_thread :
+			nullptr;
+
+	feed->name = find_chosen(feed, tool, &option_timeline_name, feed->name);
+	feed->event = FIND(header, COL_EVENT);
+	feed->depth = FIND(header, COL_DEPTH);
+	feed->address = FIND(header, COL_ADDR);
+	feed->value = find_chosen(feed, tool, &option_timeline_value, FIND(header, COL_VALUE));
+	feed->unit = feed->value == FIND(header, COL_VALUE) ? FIND(header, COL_UNIT) : ABSENT;
+	feed->source = FIND(header, COL_SOURCE);
+	feed->part = FIND(header, COL_SLOT, COL_LOW, COL_PID);
+	if (feed->name == ABSENT)
+		return nullptr;
+	if (feed->event != ABSENT)
+		return add_call;
+	return feed->value != ABSENT ? add_sample : nullptr;
+}
+
+static void
+add_rows(struct feed *feed, row_adder *add)
+{
+	struct row rows[ROWS_AT_ONCE];
+	size_t count;
+
+	while ((count = reader_read(feed->reader, rows, ROWS_AT_ONCE)) > 0)
+		for (const struct row *row = rows; row < rows + count; row++)
+			if (likely(row->field_count >= feed->header.count))
+				add(feed, row);
+			else
+				reader_complain(feed->reader, row, row->field_count, nullptr);
+}
+
+void
+timeline_read(struct timeline *timeline, struct tool *tool, const char *path)
+{
+	struct feed feed = { .timeline = timeline,
+		.reader = reader_open(path, &tool->sink, &tool->report) };
+	struct row first;
+
+	if (feed.reader == nullptr)
+		return;
+	if (reader_peek(feed.reader, &first)) {
+		header_take(&feed.header, feed.reader, &first);
+
+		row_adder *const add = find_fields(&feed, tool);
+
+		if (add != nullptr)
+			add_rows(&feed, add);
+		else
+			report_add(&tool->report, STATUS_FAILED,
+				"%s: the first line must name the columns time, event and symbol, or time, name and value, with tabs between them, and those of -k and -w; give -H to qt-stack --events, qt-method or counters -i",
+				reader_name(feed.reader));
+	}
+	reader_close(feed.reader, "skipped");
+	header_free(&feed.header);
+	buffer_free(&feed.scratch);
+}

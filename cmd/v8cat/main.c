@@ -1,0 +1,144 @@
+#include "overhead.h"
+#include "ticks.h"
+
+static const struct tool_option option_compiler = { 'c', "compiler", nullptr, "--state COMPILER",
+	0 };
+static const struct tool_option option_gc = { 'g', "gc", nullptr, "--state GC", 0 };
+static const struct tool_option option_js = { 'j', "js", nullptr, "--state JS", 0 };
+static const struct tool_option option_key = { 'k', "key", "FIELD",
+	"the input is rows, with an overhead code in this field", 0 };
+static const struct tool_option option_list = { 'l', "list", nullptr,
+	"list the overhead codes instead", 0 };
+static const struct tool_option option_other = { 'o', "other", nullptr, "--state OTHER", 0 };
+static const struct tool_option option_short = { 'B', "short", nullptr,
+	"leave the locations out of symbols and stacks", OPTION_LONG_ONLY };
+static const struct tool_option option_state = { 'E', "state", "STATES",
+	"keep ticks in these states, joined by commas", OPTION_LONG_ONLY | OPTION_LIST };
+static const struct tool_option option_symbols = { 'S', "symbols", "[PATH=]MAP",
+	"take a library's symbols from this file", OPTION_LINES };
+
+/* Without -s, the stacks are forgotten when there are this many. */
+constexpr int KEPT_STACKS = 1 << 17;
+
+enum shape_index { TICKS, PIN_REPORT, APPENDED, LIST };
+
+#define TICK_OPTIONS "aBcEgjmorsSt"
+
+static const struct command command = {
+	.name = "v8cat",
+	.summary = "Print the ticks of V8's profiler logs, or name overhead codes.",
+	.operands = "[LOG...]",
+	.most_operands = SIZE_MAX,
+	.example = "v8cat -H v8.log | tally -k category -P",
+	.options = { &option_addresses, &option_compiler, &option_columns, &option_gc,
+		&option_header, &option_js, &option_key, &option_list, &option_mangled,
+		&option_other, &option_root, &option_symbols, &option_sum, &option_short,
+		&option_state, &option_real_time, &option_compress },
+	.shapes = {
+		[TICKS] = { .name = "ticks", .offers = tick_columns },
+		[PIN_REPORT] = { .name = "a Pin report", .offers = report_columns,
+			.refused_options = TICK_OPTIONS },
+		[APPENDED] = { .name = "rows with codes", .offers = appended_columns,
+			.refused_options = TICK_OPTIONS },
+		[LIST] = { .name = "the list of codes", .offers = list_columns,
+			.refused_options = "k" TICK_OPTIONS },
+	},
+};
+
+static unsigned
+chosen_states(struct tool *tool)
+{
+	struct text rest = tool_has(tool, 'E') ? text_of(tool_option(tool, 'E')) : (struct text){};
+	struct text name;
+	unsigned states = (unsigned)tool_has(tool, 'j') << V8_STATE_JS |
+		(unsigned)tool_has(tool, 'g') << V8_STATE_GC |
+		(unsigned)tool_has(tool, 'c') << V8_STATE_COMPILER |
+		(unsigned)tool_has(tool, 'o') << V8_STATE_OTHER;
+
+	while (text_split(&rest, ',', &name)) {
+		const enum v8_state state = v8_state_named(text_trim(name));
+
+		if (state == V8_STATE_UNKNOWN)
+			tool_fail(tool, "--state: no state \"%.*s\"; v8cat(1) lists them",
+				TEXT_FORMAT(name));
+		states |= 1U << state;
+	}
+	return states != 0 ? states : ~0U;
+}
+
+static void
+print_ticks(struct tool *tool, struct v8_inputs *inputs)
+{
+	const bool is_summing = tool_has(tool, 's');
+	const struct v8_options options = { .root = tool_option(tool, 'r'),
+		.wants_symbols = tool->layout.needs & V8_NEED_SYMBOLS,
+		.keeps_mangled = tool_has(tool, 'm') };
+	const struct v8_tick_choice choice = { .selection = &tool->selection,
+		.states = chosen_states(tool),
+		.needs = tool->layout.needs,
+		.has_short_frames = tool_has(tool, 'B'),
+		.tells_addresses_apart = is_summing && layout_has(&tool->layout, COL_ADDR) };
+	struct v8_log *const log = v8_log_open(&options, &tool->report);
+
+	if (tool_has(tool, 'S') && !v8_binaries_add_maps(&log->binaries, tool_option(tool, 'S')))
+		tool_stop(tool);
+
+	struct v8_ticks *const ticks = v8_ticks_open(log, &choice);
+	const struct stack_tree *const tree = v8_ticks_tree(ticks);
+	struct output *const output = output_open(tool, V8_ADDRESS_DIGITS);
+	struct tick_row row = { .speller = stack_speller_open(tree, frame_name, &log->places),
+		.is_short = tool_has(tool, 'B') };
+
+	do {
+		sink_flush_before_waiting(&tool->sink, inputs->cursor.input);
+		v8_log_begin(log, &inputs->cursor);
+		row.log_name = inputs->path;
+		row.log_number++;
+		while (v8_ticks_next(ticks, &row.tick)) {
+			print_tick(output, &row, is_summing);
+			if (tree->count > KEPT_STACKS && !is_summing) {
+				v8_ticks_forget_stacks(ticks);
+				stack_speller_restart(row.speller);
+			}
+		}
+		v8_log_end(log);
+	} while (v8_inputs_next(inputs));
+
+	output_close(output);
+	stack_speller_close(row.speller);
+	v8_ticks_close(ticks);
+	v8_log_close(log);
+}
+
+int
+main(int argc, char **argv)
+{
+	struct tool *const tool = tool_start(&command, argc, argv);
+	struct v8_inputs inputs = { .paths = tool->operands,
+		.count = tool->operand_count,
+		.report = &tool->report,
+		.content = tool_has(tool, 'k') ? V8_CONTENT_ROWS : V8_CONTENT_ANY };
+
+	if (tool_has(tool, 'l')) {
+		if (tool->operand_count > 0)
+			tool_fail(tool, "%s: --list takes no operand", tool->operands[0]);
+		tool_choose_shape(tool, LIST);
+		list_codes(tool);
+		return tool_finish(tool);
+	}
+	if (tool->operand_count == 0)
+		tool_refuse_terminal(tool);
+	if (!v8_inputs_next(&inputs))
+		return tool_finish(tool);
+	if (inputs.content == V8_CONTENT_ROWS) {
+		tool_choose_shape(tool, APPENDED);
+		name_codes(tool, &inputs);
+	} else if (inputs.content == V8_CONTENT_PIN_REPORT) {
+		tool_choose_shape(tool, PIN_REPORT);
+		print_reports(tool, &inputs);
+	} else {
+		tool_choose_shape(tool, TICKS);
+		print_ticks(tool, &inputs);
+	}
+	return tool_finish(tool);
+}

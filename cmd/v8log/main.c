@@ -1,0 +1,103 @@
+#include <unistd.h>
+
+#include "columns.h"
+#include "tsv/write/output.h"
+#include "v8/inputs.h"
+
+constexpr int CENSUS = V8_EVENT_KINDS;
+
+static const struct command command = {
+	.name = "v8log",
+	.summary = "Print one kind of record from V8 logs, or count them all.",
+	.operands = "[KIND] [LOG...]",
+	.most_operands = SIZE_MAX,
+	.example = "v8log -H deopt v8.log | tally -k location,reason -n 10",
+	.options = { &option_addresses, &option_columns, &option_header, &option_real_time,
+		&option_compress },
+	.shapes = {
+		[V8_EVENT_CODE] = { .name = "code", .offers = code_columns },
+		[V8_EVENT_DEOPT] = { .name = "deopt", .offers = deopt_columns },
+		[V8_EVENT_IC] = { .name = "ic", .offers = ic_columns },
+		[V8_EVENT_MAP] = { .name = "map", .offers = map_columns },
+		[V8_EVENT_FUNCTION] = { .name = "function", .offers = function_columns, .refused_options = "a" },
+		[V8_EVENT_TIMER] = { .name = "timer", .offers = timer_columns, .refused_options = "a" },
+		[V8_EVENT_SCRIPT] = { .name = "script", .offers = script_columns, .refused_options = "a" },
+		[V8_EVENT_LIBRARY] = { .name = "library", .offers = library_columns, .refused_options = "at" },
+		[CENSUS] = { .name = "no KIND", .offers = census_columns, .refused_options = "at" },
+	},
+};
+
+static void
+print_events(
+	struct tool *tool, struct v8_inputs *inputs, struct v8_log *log, enum v8_event_kind kind)
+{
+	struct v8_events *const events = v8_events_open(log, kind, &tool->selection);
+	struct output *const output = output_open(tool, V8_ADDRESS_DIGITS);
+	struct event_row row;
+
+	do {
+		sink_flush_before_waiting(&tool->sink, inputs->cursor.input);
+		v8_log_begin(log, &inputs->cursor);
+		row.log_name = inputs->path;
+		while (v8_events_next(events, &row.event))
+			output_row(output, event_field, &row);
+		v8_log_end(log);
+	} while (v8_inputs_next(inputs));
+	output_close(output);
+	v8_events_close(events);
+}
+
+static void
+print_census(struct tool *tool, struct v8_inputs *inputs, struct v8_log *log)
+{
+	struct output *const output = output_open(tool, V8_ADDRESS_DIGITS);
+	struct census_row row = {};
+	struct v8_record record;
+
+	table_init(&row.counts, sizeof(uint64_t));
+	do {
+		v8_log_begin(log, &inputs->cursor);
+		while (v8_log_next(log, &record))
+			++*(uint64_t *)table_value(
+				&row.counts, table_intern(&row.counts, record.kind));
+		v8_log_end(log);
+	} while (v8_inputs_next(inputs));
+	while ((row.id = table_next(&row.counts, row.id)) != 0)
+		output_row(output, census_field, &row);
+	output_close(output);
+	table_free(&row.counts);
+}
+
+int
+main(int argc, char **argv)
+{
+	struct tool *const tool = tool_start(&command, argc, argv);
+	const char *const first = tool->operand_count > 0 ? tool->operands[0] : "-";
+	const enum v8_event_kind kind = v8_event_kind_named(first);
+	const bool has_kind = kind != V8_EVENT_KINDS;
+	struct v8_inputs inputs = { .paths = tool->operands + has_kind,
+		.count = tool->operand_count - has_kind,
+		.report = &tool->report,
+		.content = V8_CONTENT_LOG };
+
+	if (!has_kind && strpbrk(first, "-./") == nullptr && access(first, F_OK) != 0)
+		tool_fail(tool,
+			"%s: No such file, and no KIND; the kinds are code, deopt, ic, map, "
+			"function, timer, script and library",
+			first);
+	tool_choose_shape(tool, kind);
+	if (inputs.count == 0)
+		tool_refuse_terminal(tool);
+	if (!v8_inputs_next(&inputs))
+		return tool_finish(tool);
+
+	const struct v8_options options = { .wants_sources = tool->layout.needs & NEEDS_SOURCES };
+	struct v8_log *const log = v8_log_open(&options, &tool->report);
+
+	if (has_kind)
+		print_events(tool, &inputs, log, kind);
+	else
+		print_census(tool, &inputs, log);
+	v8_log_close(log);
+	return tool_finish(tool);
+}

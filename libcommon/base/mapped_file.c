@@ -1,0 +1,153 @@
+#include "base/mapped_file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/memory.h"
+
+/* Returns false with errno set. */
+static bool
+map_file(struct image *image, int fd)
+{
+	struct stat info;
+
+	if (fstat(fd, &info) != 0)
+		return false;
+	if (info.st_size == 0)
+		return true;
+
+	void *const bytes = mmap(nullptr, (size_t)info.st_size, PROT_READ | PROT_WRITE,
+		MAP_PRIVATE | MAP_NORESERVE, fd, 0);
+
+	if (bytes == MAP_FAILED)
+		return false;
+	image->bytes = bytes;
+	image->size = (size_t)info.st_size;
+	return true;
+}
+
+static const char *
+spool_directory(void)
+{
+	const char *const variable = getenv("TMPDIR");
+
+	return variable != nullptr && *variable != '\0' ? variable : "/tmp";
+}
+
+static bool
+check_spool(const struct spool *spool, const char *name, struct report *report)
+{
+	if (spool->error != 0)
+		report_add(report, STATUS_FAILED, "%s: cannot keep a copy in %s: %s", name,
+			spool_directory(), strerror(spool->error));
+	return spool->error == 0;
+}
+
+bool
+spool_open(struct spool *spool, const char *name, struct report *report)
+{
+	char *const path = format_string("%s/tracetab.XXXXXX", spool_directory());
+	const int fd = mkostemp(path, O_CLOEXEC);
+
+	*spool = (struct spool){ .file = fd >= 0 ? fdopen(fd, "w") : nullptr };
+	if (spool->file == nullptr)
+		spool->error = errno;
+	if (fd >= 0)
+		(void)unlink(path);
+	free(path);
+	return check_spool(spool, name, report);
+}
+
+void
+spool_write(struct spool *spool, struct text bytes)
+{
+	if (spool->error == 0 && fwrite(bytes.bytes, 1, bytes.length, spool->file) < bytes.length)
+		spool->error = errno;
+}
+
+bool
+spool_map(struct spool *spool, struct image *image, const char *name, struct report *report)
+{
+	if (spool->error == 0 &&
+		(fflush(spool->file) != 0 || !map_file(image, fileno(spool->file))))
+		spool->error = errno;
+	return check_spool(spool, name, report);
+}
+
+void
+spool_close(struct spool *spool)
+{
+	if (spool->file != nullptr)
+		(void)fclose(spool->file);
+	*spool = (struct spool){};
+}
+
+static bool
+map_copy(struct image *image, struct input *input, struct report *report)
+{
+	struct spool copy;
+	char bytes[64 << 10];
+	size_t length;
+
+	if (!spool_open(&copy, input_name(input), report))
+		return false;
+	while (copy.error == 0 && (length = input_read(input, bytes, sizeof(bytes))) > 0)
+		spool_write(&copy, (struct text){ bytes, length });
+
+	const bool good = spool_map(&copy, image, input_name(input), report);
+
+	spool_close(&copy);
+	return good;
+}
+
+bool
+image_read(struct image *image, struct input *input, struct report *report)
+{
+	*image = (struct image){};
+
+	/* Files in /proc claim to be empty, and some file systems cannot map. */
+	const int fd = input_plain_file(input);
+	bool good = (fd >= 0 && map_file(image, fd) && image->size > 0) ||
+		map_copy(image, input, report);
+	enum status status;
+	const char *const problem = good ? input_problem(input, &status) : nullptr;
+
+	if (problem != nullptr) {
+		report_add(report, status, "%s: byte %zu: %s", input_name(input), image->size,
+			problem);
+		image->is_cut = true;
+		good = status == STATUS_DAMAGED && image->size > 0;
+	}
+	if (!good)
+		image_close(image);
+	return good;
+}
+
+bool
+image_open(struct image *image, const char *path, struct report *report)
+{
+	*image = (struct image){};
+
+	struct input *const input = input_open(path, report);
+	const bool good = input != nullptr && image_read(image, input, report);
+
+	input_close(input);
+	return good;
+}
+
+void
+image_close(struct image *image)
+{
+	pages_free(image->bytes, image->size);
+	*image = (struct image){};
+}
+
+void
+image_release(const struct image *image, size_t offset)
+{
+	(void)madvise(image->bytes, offset, MADV_DONTNEED);
+}

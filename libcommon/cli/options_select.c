@@ -1,0 +1,80 @@
+#include "base/memory.h"
+#include "cli/options.h"
+
+static struct range
+parse_range(struct tool *tool, const struct tool_option *option,
+	bool (*parse)(struct text, uint64_t *), const char *units)
+{
+	struct range range = RANGE_ALL;
+
+	if (!options_given(tool, option))
+		return range;
+
+	const char *const argument = tool_option(tool, option->letter);
+	struct text to = text_of(argument);
+	struct text from;
+
+	if (!text_split(&to, ':', &from) || to.bytes == nullptr ||
+		(from.length > 0 && !parse(text_trim(from), &range.from)) ||
+		(to.length > 0 && !parse(text_trim(to), &range.to)))
+		tool_fail(tool, "-%c %s: give %s %s; either may be left out", option->letter,
+			argument, option->argument, units);
+	if (range.from > range.to)
+		tool_fail(
+			tool, "-%c %s: the range ends before it starts", option->letter, argument);
+	return range;
+}
+
+static bool
+parse_real_time(struct text text, uint64_t *microseconds)
+{
+	return parse_duration(text, "us", microseconds);
+}
+
+static void
+parse_pids(struct tool *tool)
+{
+	struct selection *const selection = &tool->selection;
+	struct text rest = text_of(tool_option(tool, option_pids.letter));
+	struct text item;
+
+	selection->pids = allocate(rest.length, sizeof(*selection->pids));
+	while (text_split(&rest, ',', &item)) {
+		uint64_t *const pid = &selection->pids[selection->pid_count++];
+
+		if (!parse_decimal(text_trim(item), pid) || *pid > UINT32_MAX)
+			tool_fail(tool, "-p: \"%.*s\" is not a pid; give numbers joined by commas",
+				TEXT_FORMAT(item));
+	}
+}
+
+static void
+parse_shard(struct tool *tool)
+{
+	const char *const argument = tool_option(tool, option_shard.letter);
+	struct text second = text_of(argument);
+	struct text first;
+	uint64_t index;
+	uint64_t count;
+
+	if (!text_split(&second, '/', &first) || !parse_decimal(text_trim(first), &index) ||
+		second.bytes == nullptr || !parse_decimal(text_trim(second), &count) ||
+		index == 0 || index > count || count > UINT32_MAX)
+		tool_fail(tool, "--shard %s: give I/N, with I from 1 to N", argument);
+	tool->selection.shard = (uint32_t)index;
+	tool->selection.shard_count = (uint32_t)count;
+}
+
+void
+options_select(struct tool *tool)
+{
+	tool->selection.time = options_given(tool, &option_real_time) ?
+		parse_range(tool, &option_real_time, parse_real_time,
+			"in microseconds, or as in 250ms or 1.5s") :
+		parse_range(tool, &option_time, parse_decimal, "in cycles");
+	tool->selection.address = parse_range(tool, &option_addresses, parse_address, "in hex");
+	if (options_given(tool, &option_pids))
+		parse_pids(tool);
+	if (options_given(tool, &option_shard))
+		parse_shard(tool);
+}

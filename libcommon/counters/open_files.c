@@ -1,0 +1,262 @@
+#include "counters/open_files.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <glob.h>
+#include <inttypes.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "counters/formats/family.h"
+#include "counters/process.h"
+#include "sym/proc_maps.h"
+
+struct mapping_scan {
+	struct holdings *holdings;
+	pid_t pid;
+};
+
+static void
+note_failure(struct holdings *holdings)
+{
+	holdings->was_denied |= errno == EACCES || errno == EPERM;
+}
+
+static bool
+holdings_have(const struct holdings *holdings, const struct stat *info)
+{
+	for (size_t i = 0; i < holdings->count; i++)
+		if (is_same_file(&holdings->items[i].info, info))
+			return true;
+	return false;
+}
+
+/* To read a device or a file of /proc can have effects, so only plain files with bytes are read. */
+static const struct counter_family *
+peek(struct holdings *holdings, const char *path, const struct stat *info)
+{
+	char magic[MAGIC_SIZE];
+
+	if (!S_ISREG(info->st_mode) || info->st_size < MAGIC_SIZE || holdings_have(holdings, info))
+		return nullptr;
+
+	const int fd = open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY | O_NONBLOCK);
+
+	if (fd < 0) {
+		note_failure(holdings);
+		return nullptr;
+	}
+
+	const bool has_magic = read(fd, magic, sizeof(magic)) == MAGIC_SIZE;
+
+	(void)close(fd);
+	return has_magic ? counter_family_of((struct text){ magic, sizeof(magic) }) : nullptr;
+}
+
+/* Add a file if it has counters. Returns false if the path does not lead to it. */
+static bool
+consider(struct holdings *holdings, const char *path, struct text name, bool is_written)
+{
+	struct holding holding = { .grip = is_written ? GRIP_WRITER : GRIP_READER };
+
+	if (text_starts(name, "/sys/"))
+		return true;
+	if (stat(path, &holding.info) != 0) {
+		note_failure(holdings);
+		return false;
+	}
+
+	const struct counter_family *const family = peek(holdings, path, &holding.info);
+
+	if (family == nullptr)
+		return true;
+	if (is_written && family == &family_pma && text_find(name, ".pma") == nullptr)
+		holding.grip = GRIP_SEGMENT;
+	holding.family = family->name;
+	holding.path = format_string("%s", path);
+	holding.name = format_string("%.*s", TEXT_FORMAT(name));
+	holdings->items = grow(
+		holdings->items, &holdings->capacity, holdings->count + 1, sizeof(holding));
+	holdings->items[holdings->count++] = holding;
+	return true;
+}
+
+/* Through the process's own root, as it may be in a container. Only root may use map_files. */
+static void
+consider_mapping(void *argument, const struct sym_region *region)
+{
+	const struct mapping_scan *const scan = argument;
+
+	if (region->file_offset != 0)
+		return;
+
+	char *const by_name = format_string(
+		"/proc/%d/root%.*s", scan->pid, TEXT_FORMAT(region->name));
+	char *const by_range = format_string(
+		"/proc/%d/map_files/%" PRIx64 "-%" PRIx64, scan->pid, region->start, region->end);
+	const bool is_written = region->perms[1] == 'w';
+
+	if (text_ends(region->name, " (deleted)") ||
+		!consider(scan->holdings, by_name, region->name, is_written))
+		(void)consider(scan->holdings, by_range, region->name, is_written);
+	free(by_name);
+	free(by_range);
+}
+
+/* A JVM has hundreds of mappings, so only the lines with these permissions are parsed. */
+static void
+scan_mappings(struct holdings *holdings, pid_t pid, struct text maps, const char *perms)
+{
+	struct report unheeded = {};
+	struct text line;
+
+	while (text_split(&maps, '\n', &line) && maps.bytes != nullptr)
+		if (text_find(line, perms) != nullptr)
+			(void)sym_proc_maps_read((struct text){ line.bytes, line.length + 1 },
+				(struct sym_origin){ "maps", 1, &unheeded }, consider_mapping,
+				&(struct mapping_scan){ holdings, pid });
+	report_free(&unheeded);
+}
+
+/* Call globfree whatever the count. */
+static size_t
+expand(glob_t *paths, const char *pattern)
+{
+	return glob(pattern, 0, nullptr, paths) == 0 ? paths->gl_pathc : 0;
+}
+
+static void
+scan_descriptors(struct holdings *holdings, pid_t pid)
+{
+	char *const pattern = format_string("/proc/%d/fd/*", pid);
+	glob_t links = {};
+
+	for (size_t i = 0, count = expand(&links, pattern); i < count; i++) {
+		char name[PATH_MAX];
+		const ssize_t length = readlink(links.gl_pathv[i], name, sizeof(name));
+		struct stat link;
+
+		if (length > 0 && name[0] == '/' && lstat(links.gl_pathv[i], &link) == 0)
+			(void)consider(holdings, links.gl_pathv[i],
+				(struct text){ name, (size_t)length },
+				(link.st_mode & S_IWUSR) != 0);
+	}
+	globfree(&links);
+	free(pattern);
+}
+
+void
+holdings_of_glob(struct holdings *holdings, const char *pattern, uint64_t since)
+{
+	glob_t paths = {};
+
+	for (size_t i = 0, count = expand(&paths, pattern); i < count; i++) {
+		const char *const path = paths.gl_pathv[i];
+		struct stat info;
+
+		if (stat(path, &info) == 0 && microseconds_of(info.st_mtim) >= since)
+			(void)consider(holdings, path, text_of(path), true);
+	}
+	globfree(&paths);
+}
+
+/*
+ * A JVM with capabilities hides its mappings, but its file is in the usual place. One that is older
+ * than the process was left by a killed JVM that had the same pid.
+ */
+static void
+try_usual_place(struct holdings *holdings, pid_t pid, bool has_root)
+{
+	const uint64_t age = process_age(pid);
+
+	if (age == NUMBER_UNKNOWN)
+		return;
+
+	char *const pattern = has_root ?
+		format_string("/proc/%d/root/tmp/hsperfdata_*/%d", pid, process_own_pid(pid)) :
+		format_string("/tmp/hsperfdata_*/%d", pid);
+
+	/* The age is in coarse ticks. */
+	holdings_of_glob(
+		holdings, pattern, clock_microseconds(CLOCK_REALTIME) - age - MICROSECONDS);
+	free(pattern);
+}
+
+static enum grip
+strongest_grip(const struct holdings *holdings)
+{
+	enum grip strongest = GRIP_READER;
+
+	for (size_t i = 0; i < holdings->count; i++)
+		if (holdings->items[i].grip > strongest)
+			strongest = holdings->items[i].grip;
+	return strongest;
+}
+
+static void
+drop(struct holding *holding)
+{
+	free(holding->path);
+	free(holding->name);
+}
+
+static void
+keep_strongest(struct holdings *holdings)
+{
+	const enum grip strongest = strongest_grip(holdings);
+	size_t kept = 0;
+
+	for (size_t i = 0; i < holdings->count; i++)
+		if (holdings->items[i].grip == strongest)
+			holdings->items[kept++] = holdings->items[i];
+		else
+			drop(&holdings->items[i]);
+	holdings->count = kept;
+}
+
+void
+holdings_of_process(struct holdings *holdings, pid_t pid, enum holdings_scope scope)
+{
+	struct buffer maps = {};
+	const bool has_maps = process_read(pid, "maps", &maps);
+
+	if (has_maps)
+		scan_mappings(holdings, pid, buffer_text(&maps), " rw-s ");
+	else
+		note_failure(holdings);
+	if (has_maps && (scope == HOLDINGS_ALL || strongest_grip(holdings) < GRIP_WRITER)) {
+		scan_descriptors(holdings, pid);
+		scan_mappings(holdings, pid, buffer_text(&maps), " r--s ");
+	}
+	if (holdings->count == 0)
+		try_usual_place(holdings, pid, has_maps);
+	if (scope == HOLDINGS_OWN)
+		keep_strongest(holdings);
+	buffer_free(&maps);
+}
+
+void
+holdings_report_none(const struct holdings *holdings, pid_t pid, struct report *report)
+{
+	if (!process_is_alive(pid))
+		report_add(report, STATUS_FAILED, "%d: no such process or file", pid);
+	else if (holdings->was_denied)
+		report_add(report, STATUS_FAILED, "%d: cannot look at all of its files: %s", pid,
+			strerror(EACCES));
+	else
+		report_add(report, STATUS_FAILED,
+			"%d: the process has no counter file; a JVM has none with -XX:-UsePerfData "
+			"or -XX:+PerfDisableSharedMem",
+			pid);
+}
+
+void
+holdings_free(struct holdings *holdings)
+{
+	for (size_t i = 0; i < holdings->count; i++)
+		drop(&holdings->items[i]);
+	free(holdings->items);
+	*holdings = (struct holdings){};
+}

@@ -1,0 +1,20 @@
+/* Read all of a trace, count what it holds, and check its streams against each other. */
+#pragma once
+
+#include "qtrace/records.h"
+
+struct qt_survey {
+	/* Without the end marker. One that depends on a damaged stream is NUMBER_UNKNOWN. */
+	struct qt_totals totals;
+	uint64_t cycles;
+	uint64_t end_time;
+};
+
+/*
+ * Afterwards qt_header works, and qt_extent covers each stream up to its end or damage. Returns
+ * false after reporting a stream that cannot be opened and that the totals need.
+ */
+[[nodiscard]] bool qt_survey(struct qt_trace *, struct qt_survey *);
+
+/* After the survey: "ok", "damaged", "absent", or NULL if that cannot be told. */
+const char *qt_survey_state(const struct qt_trace *, enum qt_stream);

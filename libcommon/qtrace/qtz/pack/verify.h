@@ -1,0 +1,10 @@
+/* Hold the chunks that have been written against the directory, and store what they do not give. */
+#pragma once
+
+#include "base/mapped_file.h"
+#include "qtrace/qtz/pack/packing.h"
+
+/* Amend the archive until it restores every stream. Returns false after reporting that it cannot.
+ */
+[[nodiscard]] bool qt_verify(const char *path, const struct image *written, struct qtz_writer *,
+	qt_progress *, struct report *);

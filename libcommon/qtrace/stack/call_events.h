@@ -1,0 +1,34 @@
+/*
+ * The entries into functions and the exits from them: the differences between a thread's stacks.
+ * Each entry has its exit, if only when the thread or the selected time ends.
+ */
+#pragma once
+
+#include "qtrace/stack/intervals.h"
+
+enum qt_direction { QT_ENTERS, QT_LEAVES };
+
+struct qt_passage {
+	uint64_t address; /* where the thread goes on; NUMBER_NONE at its end */
+	uint32_t frame;
+	uint32_t depth;     /* of that frame, from 0 */
+	uint64_t direction; /* a whole word, so that no padding spoils it as a key */
+};
+
+/* Passages of one thread, in order of time. */
+struct qt_passage_batch {
+	size_t count;
+	const uint64_t *times;
+	const uint32_t *items;          /* for qt_passage_of */
+	const struct qt_thread *thread; /* NULL if it is unknown */
+	uint64_t state;                 /* as in struct qt_span */
+};
+
+/* The stretches should be of all addresses; the range applies to the passages. */
+struct qt_passages *qt_passages_open(struct qt_stretches *, struct range addresses);
+void qt_passages_close(struct qt_passages *);
+
+/* The next batch, which lasts until the next call, or NULL after the last. */
+const struct qt_passage_batch *qt_passages_next(struct qt_passages *);
+
+struct qt_passage qt_passage_of(const struct qt_passages *, uint32_t item);

@@ -1,0 +1,238 @@
+#include "qtrace/stack/intervals.h"
+
+#include <stdlib.h>
+
+#include "base/memory.h"
+#include "base/series.h"
+#include "qtrace/stack/tracker.h"
+
+constexpr size_t BATCH_LIMIT = 1024;
+constexpr int REMEMBERED_STACKS = 1 << 16;
+
+/* The stretch that has not ended yet. Blocks that are not selected have the empty stack. */
+struct open_stretch {
+	uint64_t time;
+	uint64_t address;
+	uint64_t *unnamed;
+	uint32_t stack;
+	const struct qt_thread *thread;
+	uint64_t state;
+};
+
+struct qt_stretches {
+	struct selection selection;
+	unsigned flags;
+	struct qt_tracker tracker;
+	struct table items; /* pairs of a stack and an address */
+	size_t open_frames; /* when the era began */
+
+	const struct qt_span *span;
+	size_t index;         /* of its next block */
+	size_t selected_from; /* its first block whose thread and time are selected */
+	uint64_t end_time;
+	bool has_ended;
+	struct open_stretch open;
+	uint64_t total_cycles;
+
+	struct qt_stretch_batch batch;
+	uint64_t times[BATCH_LIMIT];
+	uint64_t cycles[BATCH_LIMIT];
+	uint64_t addresses[BATCH_LIMIT];
+	uint32_t stacks[BATCH_LIMIT];
+	uint32_t item_ids[BATCH_LIMIT];
+};
+
+struct qt_stretches *
+qt_stretches_open(struct qt_trace *trace, struct qt_locator *locator, unsigned flags,
+	const struct selection *selection)
+{
+	struct qt_stretches *const reader = allocate(1, sizeof(*reader));
+
+	if (!qt_tracker_open(&reader->tracker, trace, locator, selection)) {
+		free(reader);
+		return nullptr;
+	}
+	reader->selection = *selection;
+	reader->flags = flags;
+	reader->tracker.sites.marks_kernel = flags & QT_STRETCH_MARK_KERNEL;
+	table_init(&reader->items, 0);
+	reader->batch = (struct qt_stretch_batch){
+		.times = reader->times,
+		.cycles = reader->cycles,
+		.addresses = reader->addresses,
+		.stacks = reader->stacks,
+		.items = flags & QT_STRETCH_ADDRESSES ? reader->item_ids : reader->stacks,
+	};
+	return reader;
+}
+
+void
+qt_stretches_close(struct qt_stretches *reader)
+{
+	if (reader == nullptr)
+		return;
+	qt_tracker_close(&reader->tracker);
+	table_free(&reader->items);
+	free(reader);
+}
+
+/* Whether the open stretch could join the batch. */
+static bool
+has_room(const struct qt_stretches *reader)
+{
+	const struct qt_stretch_batch *const batch = &reader->batch;
+
+	return batch->count == 0 ||
+		(batch->count < BATCH_LIMIT && batch->state == reader->open.state);
+}
+
+static ALWAYS_INLINE void
+end_stretch(struct qt_stretches *reader, uint64_t time)
+{
+	struct open_stretch *const open = &reader->open;
+
+	if (open->stack == STACK_EMPTY)
+		return;
+
+	const size_t i = reader->batch.count++;
+
+	reader->batch.thread = open->thread;
+	reader->batch.state = open->state;
+	reader->times[i] = open->time;
+	reader->addresses[i] = open->address;
+	reader->stacks[i] = open->stack;
+	open->stack = STACK_EMPTY;
+	if (unlikely(time == NUMBER_UNKNOWN)) {
+		reader->cycles[i] = NUMBER_UNKNOWN;
+		reader->batch.lacks_cycles = true;
+		return;
+	}
+	reader->cycles[i] = time - open->time;
+	reader->total_cycles += time - open->time;
+	if (open->unnamed != nullptr)
+		*open->unnamed += time - open->time;
+}
+
+/* Go through the span until it ends, or a stretch has just begun for which there is no room. */
+static void
+read_span(struct qt_stretches *reader)
+{
+	const struct qt_span *const span = reader->span;
+	const bool is_selected = reader->index >= reader->selected_from;
+	const size_t end = is_selected ? span->count : reader->selected_from;
+
+	while (reader->index < end) {
+		const size_t i = reader->index;
+		const struct qt_site *site;
+
+		reader->index += qt_tracker_step(
+			&reader->tracker, span->blocks + i, end - i, &site);
+
+		const uint32_t stack = is_selected && site->is_selected ?
+			qt_tracker_stack(&reader->tracker) :
+			STACK_EMPTY;
+
+		if (stack == reader->open.stack)
+			continue;
+		end_stretch(reader, span->times[i]);
+		reader->open = (struct open_stretch){ span->times[i], site->address, site->unnamed,
+			stack, span->thread, span->state };
+		if (!has_room(reader))
+			return;
+	}
+}
+
+static void
+next_span(struct qt_stretches *reader)
+{
+	const struct qt_span *const span = reader->span = qt_tracker_next(&reader->tracker);
+
+	/* The block before damage stands alone, so that the cycles before it are not lost. */
+	if (span == nullptr || span->thread != reader->open.thread || span->lacks_cycles)
+		end_stretch(reader, reader->end_time);
+	reader->has_ended = span == nullptr;
+	if (reader->has_ended)
+		return;
+	if (reader->open.stack == STACK_EMPTY)
+		reader->open.state = span->state;
+	reader->index = 0;
+	reader->selected_from = selects_pid(&reader->selection, qt_span_pid(span)) ?
+		count_below(span->times, span->count, reader->selection.time.from) :
+		span->count;
+	reader->end_time = span->end_time;
+}
+
+/* Between batches the open stretch has just begun, so the tracker can give its stack again. */
+static void
+begin_era(struct qt_stretches *reader)
+{
+	reader->open_frames = qt_tracker_forget_stacks(&reader->tracker);
+	table_free(&reader->items);
+	table_init(&reader->items, 0);
+	if (reader->open.stack != STACK_EMPTY)
+		reader->open.stack = qt_tracker_stack(&reader->tracker);
+	reader->batch.era++;
+}
+
+static void
+number_items(struct qt_stretches *reader)
+{
+	uint64_t pairs[BATCH_LIMIT][2];
+	struct text keys[BATCH_LIMIT];
+
+	for (size_t i = 0; i < reader->batch.count; i++) {
+		pairs[i][0] = reader->stacks[i];
+		pairs[i][1] = reader->addresses[i];
+		keys[i] = (struct text){ (const char *)pairs[i], sizeof(pairs[i]) };
+	}
+	table_intern_many(&reader->items, keys, reader->batch.count, reader->item_ids);
+}
+
+const struct qt_stretch_batch *
+qt_stretches_next(struct qt_stretches *reader)
+{
+	if ((reader->flags & QT_STRETCH_FORGET) &&
+		reader->tracker.tree.count > REMEMBERED_STACKS + 2 * reader->open_frames)
+		begin_era(reader);
+	reader->batch.count = 0;
+	while (!reader->has_ended && has_room(reader)) {
+		if (reader->span != nullptr && reader->index < reader->span->count)
+			read_span(reader);
+		else
+			next_span(reader);
+	}
+	if (reader->flags & QT_STRETCH_ADDRESSES)
+		number_items(reader);
+	return reader->batch.count > 0 ? &reader->batch : nullptr;
+}
+
+const struct stack_tree *
+qt_stretches_tree(const struct qt_stretches *reader)
+{
+	return &reader->tracker.tree;
+}
+
+struct text
+qt_stretches_frame_name(const void *stretches, uint32_t frame)
+{
+	const struct qt_stretches *const reader = stretches;
+
+	return qt_sites_frame_name(&reader->tracker.sites, frame);
+}
+
+bool
+qt_stretches_state_is_over(const void *stretches, uint64_t state)
+{
+	const struct qt_stretches *const reader = stretches;
+
+	return state != reader->batch.state && state != reader->open.state &&
+		qt_blocks_state_is_over(reader->tracker.blocks, state);
+}
+
+void
+qt_stretches_warn(const struct qt_stretches *reader)
+{
+	qt_locator_warn(
+		reader->tracker.sites.locator, (struct sym_total){ reader->total_cycles, "cycle" });
+	qt_methods_warn(qt_blocks_methods(reader->tracker.blocks));
+}

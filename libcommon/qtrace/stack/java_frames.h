@@ -1,0 +1,37 @@
+/*
+ * One thread's open calls and Dalvik methods as an interned stack. A method stands on the function
+ * that entered it, and sinks to that function's caller if it outlives it. All zeros is a weave with
+ * nothing in it.
+ */
+#pragma once
+
+#include "base/stacks.h"
+#include "qtrace/model/methods.h"
+#include "qtrace/stack/shadow_stack.h"
+
+struct qt_weave {
+	uint32_t *stacks; /* for each function of the chain: the stack through it and its methods */
+	size_t valid;     /* how many of those hold, as far as the chain has kept them */
+	size_t stack_capacity;
+
+	struct qt_woven_method *methods;
+	size_t method_count, method_capacity;
+};
+
+void qt_weave_free(struct qt_weave *);
+
+/* Take on the methods that a thread is now in. Call this before its chain's next step. */
+void qt_weave_methods(
+	struct qt_weave *, struct qt_chain *, struct qt_method_stack, struct qt_sites *);
+
+/* Call after each step of the chain, while there are methods. */
+void qt_weave_settle(struct qt_weave *, struct qt_chain *);
+
+uint32_t qt_weave_stack(struct qt_weave *, struct qt_chain *, struct stack_tree *);
+
+/* Call after emptying the tree. */
+static inline void
+qt_weave_restart(struct qt_weave *weave)
+{
+	weave->valid = 0;
+}

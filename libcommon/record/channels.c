@@ -1,0 +1,67 @@
+#include "record/channels.h"
+
+#include <signal.h>
+#include <string.h>
+#include <sys/mman.h>
+
+static void
+init_life(pthread_mutex_t *life)
+{
+	pthread_mutexattr_t attributes;
+
+	(void)pthread_mutexattr_init(&attributes);
+	(void)pthread_mutexattr_setpshared(&attributes, PTHREAD_PROCESS_SHARED);
+	(void)pthread_mutexattr_setrobust(&attributes, PTHREAD_MUTEX_ROBUST);
+	(void)pthread_mutex_init(life, &attributes);
+	(void)pthread_mutexattr_destroy(&attributes);
+}
+
+/* The limit on the size of files applies, and its signal would end us without a word. */
+static bool
+resize(int fd, off_t size)
+{
+	const sighandler_t former = signal(SIGXFSZ, SIG_IGN);
+	const bool is_done = ftruncate(fd, size) == 0;
+
+	(void)signal(SIGXFSZ, former);
+	return is_done;
+}
+
+struct rec_shared *
+rec_shared_open(uint32_t elf_machine, bool wants_accesses, int *fd, struct report *report)
+{
+	struct rec_shared *shared = MAP_FAILED;
+
+	*fd = memfd_create("qt-record", 0);
+	if (*fd >= 0 && resize(*fd, sizeof(*shared)))
+		shared = mmap(nullptr, sizeof(*shared), PROT_READ | PROT_WRITE, MAP_SHARED, *fd, 0);
+	if (shared == MAP_FAILED) {
+		report_add(report, STATUS_FAILED, "cannot map %zu MiB to share with QEMU: %s",
+			sizeof(*shared) >> 20, strerror(errno));
+		return nullptr;
+	}
+	shared->protocol = REC_PROTOCOL;
+	shared->machine = elf_machine;
+	shared->wants_accesses = wants_accesses;
+	for (size_t i = 0; i < REC_LANES; i++)
+		init_life(&shared->lanes[i].life);
+	init_life(&shared->reader_life);
+	(void)pthread_mutex_lock(&shared->reader_life);
+	return shared;
+}
+
+void
+rec_shared_close(struct rec_shared *shared)
+{
+	(void)pthread_mutex_unlock(&shared->reader_life);
+	(void)munmap(shared, sizeof(*shared));
+}
+
+void
+rec_lane_release(struct rec_lane *lane)
+{
+	init_life(&lane->life);
+	lane->request = REC_NO_REQUEST;
+	lane->intent = REC_NO_INTENT;
+	lane->is_taken = false;
+}

@@ -1,0 +1,173 @@
+#include "record/plugin/channel.h"
+
+#include <string.h>
+#include <sys/mman.h>
+
+/* The reader is woken after this many words. */
+constexpr int STRIDE = REC_RING_WORDS / 8;
+constexpr int READER_CHECK_MILLISECONDS = 100;
+
+static _Atomic uint32_t no_head;
+
+struct rec_shared *shared;
+thread_local struct lane lane = { .head = &no_head };
+
+bool
+lane_attach(int fd)
+{
+	void *const memory = mmap(
+		nullptr, sizeof(*shared), PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+
+	/* The program is to find only its own descriptors, and not have this in its core file. */
+	(void)close(fd);
+	if (memory == MAP_FAILED)
+		return false;
+	(void)madvise(memory, sizeof(*shared), MADV_DONTDUMP);
+	shared = memory;
+	/* A ring is opened when it is used, or else mlockall would fill them all. */
+	return shared->protocol == REC_PROTOCOL &&
+		mprotect(shared->rings, sizeof(shared->rings), PROT_NONE) == 0;
+}
+
+void
+lane_disown(void)
+{
+	lane = (struct lane){ .head = &no_head, .tid = lane.tid };
+	/* The parent is then out of sight, and would name this child by another number. */
+	if (getppid() == 0 && shared->stop == REC_RUNNING)
+		shared->stop = REC_FOREIGN_PIDS;
+}
+
+static struct rec_rings *
+rings(void)
+{
+	return &shared->rings[lane.shared - shared->lanes];
+}
+
+char *
+lane_text(void)
+{
+	return rings()->text;
+}
+
+/* Wait until the reader has made a condition true. Returns false if recording stops first. */
+static bool
+wait_until(bool (*holds)(uint32_t argument), uint32_t argument)
+{
+	while (shared->stop == REC_RUNNING) {
+		const uint32_t seen = lane.shared->wakings;
+
+		if (holds(argument))
+			return true;
+		lane.shared->is_waiting = true;
+		rec_ring_doorbell(shared);
+		rec_wait(&lane.shared->wakings, seen, READER_CHECK_MILLISECONDS);
+		if (lane.shared->wakings == seen && rec_has_gone(&shared->reader_life))
+			shared->stop = REC_NO_READER;
+	}
+	return false;
+}
+
+static bool
+has_room(uint32_t words)
+{
+	return *lane.head - lane.shared->tail <= REC_RING_WORDS - words;
+}
+
+static bool
+has_room_for_code(uint32_t size)
+{
+	return lane.shared->code_head - lane.shared->code_tail <= REC_CODE_BYTES - size;
+}
+
+static bool
+is_answered(uint32_t request)
+{
+	return lane.shared->request != request;
+}
+
+static bool
+ask(enum rec_request request, uint64_t numbers[3])
+{
+	memcpy(lane.shared->numbers, numbers, sizeof(lane.shared->numbers));
+	lane.shared->request = request;
+	if (!wait_until(is_answered, request))
+		return false;
+	memcpy(numbers, lane.shared->numbers, sizeof(lane.shared->numbers));
+	return true;
+}
+
+static bool
+take_lane(void)
+{
+	const uint32_t forker = lane.tid;
+	uint32_t index = 0;
+
+	while (index < REC_LANES && atomic_exchange(&shared->lanes[index].is_taken, true))
+		index++;
+	if (index == REC_LANES ||
+		mprotect(&shared->rings[index], sizeof(struct rec_rings), PROT_READ | PROT_WRITE) !=
+			0) {
+		shared->stop = REC_OUT_OF_LANES;
+		return false;
+	}
+	for (uint32_t used = shared->lanes_used; used <= index &&
+		!atomic_compare_exchange_weak(&shared->lanes_used, &used, index + 1);)
+		continue;
+	lane.shared = &shared->lanes[index];
+	lane.words = rings()->words;
+	lane.head = &lane.shared->head;
+	lane.limit = *lane.head;
+	lane.tid = (uint32_t)gettid();
+	(void)pthread_mutex_lock(&lane.shared->life);
+	return ask(REC_START, (uint64_t[3]){ lane.tid, (uint64_t)getpid(), forker });
+}
+
+bool
+lane_is_open(void)
+{
+	if (shared->stop == REC_RUNNING && (lane.shared != nullptr || take_lane()))
+		return true;
+	/* Later blocks would have gaps between them. */
+	lane.limit = *lane.head;
+	return false;
+}
+
+static bool
+make_room(void)
+{
+	if (!lane_is_open())
+		return false;
+	rec_ring_doorbell(shared);
+	if (!wait_until(has_room, STRIDE))
+		return false;
+	lane.limit = *lane.head + STRIDE;
+	return true;
+}
+
+void
+lane_add_slowly(uint32_t word, uint64_t address)
+{
+	if (make_room())
+		lane_put(*lane.head, word, address, word & REC_ACCESS);
+}
+
+bool
+lane_add_code(const uint8_t *bytes, uint32_t size)
+{
+	if (!lane_is_open() || !wait_until(has_room_for_code, size))
+		return false;
+
+	const uint32_t head = lane.shared->code_head;
+
+	for (uint32_t i = 0; i < size; i++)
+		rings()->code[(head + i) % REC_CODE_BYTES] = bytes[i];
+	lane.shared->code_head = head + size;
+	return true;
+}
+
+bool
+lane_request(enum rec_request request, uint64_t numbers[3])
+{
+	return lane_is_open() && ask(request, numbers);
+}

@@ -1,0 +1,72 @@
+#include "render/flamegraph/code_kinds.h"
+
+#include <stdlib.h>
+
+#include "base/memory.h"
+#include "profile/reshape.h"
+
+/* The frame with the same name and the kernel's mark. */
+static uint32_t
+add_kernel_twin(struct kinds *kinds, struct profile *profile, uint32_t frame)
+{
+	struct buffer name = {};
+
+	buffer_add(&name, profile_name(profile, frame));
+	buffer_add(&name, text_of(KERNEL_MARK));
+
+	const uint32_t twin = profile_frame(profile, buffer_text(&name));
+
+	kinds->by_frame[twin] = KIND_KERNEL;
+	buffer_free(&name);
+	return twin;
+}
+
+static void
+mark_kernel_callees(struct kinds *kinds, struct profile *profile)
+{
+	const struct stack_tree *const stacks = &profile->tree.stacks;
+	uint32_t *const twins = allocate(profile->frame_count, sizeof(*twins));
+	uint32_t *const frames = allocate(stacks->count, sizeof(*frames)); /* by call */
+	bool has_twins = false;
+
+	for (uint32_t call = 1; call < stacks->count; call++) {
+		const uint32_t frame = frames[call] = stack_top(stacks, call);
+
+		if (kinds->by_frame[frame] != KIND_NATIVE ||
+			kinds->by_frame[frames[stack_parent(stacks, call)]] != KIND_KERNEL)
+			continue;
+		if (twins[frame] == 0)
+			twins[frame] = add_kernel_twin(kinds, profile, frame);
+		frames[call] = twins[frame];
+		has_twins = true;
+	}
+	if (has_twins)
+		reshape_with_frames(profile, frames);
+	free(twins);
+	free(frames);
+}
+
+void
+kinds_find(struct kinds *kinds, struct profile *profile)
+{
+	const struct call_tree *const tree = &profile->tree;
+	struct company company = {};
+
+	/* With room for a twin of each frame. */
+	*kinds = (struct kinds){ .by_frame = allocate(2, profile->frame_count) };
+	for (uint32_t frame = 0; frame < profile->frame_count; frame++)
+		company_add(&company, profile_name(profile, frame));
+	for (uint32_t frame = 0; frame < profile->frame_count; frame++)
+		kinds->by_frame[frame] = (uint8_t)frame_kind(profile_name(profile, frame), company);
+	if (!company.has_kernel_marks)
+		mark_kernel_callees(kinds, profile);
+	for (uint32_t call = 1; call < tree->stacks.count; call++)
+		kinds->weights[kinds->by_frame[stack_top(&tree->stacks, call)]] += call_self(
+			tree, call);
+}
+
+void
+kinds_free(struct kinds *kinds)
+{
+	free(kinds->by_frame);
+}

@@ -1,0 +1,20 @@
+/*
+ * The kind of code in each frame of a profile, and the weight of each kind. Both depend on where
+ * frames stand in their stacks, so they are found before the profile is reshaped.
+ */
+#pragma once
+
+#include "profile/profile.h"
+#include "render/flamegraph/frames.h"
+
+struct kinds {
+	uint8_t *by_frame;
+	uint64_t weights[FRAME_KINDS]; /* of the stacks that end in each */
+};
+
+/*
+ * Unless the profile marks its kernel frames, native code that the kernel calls is given that mark,
+ * which keeps the kernel's memcpy apart from a program's. Add no frames afterwards.
+ */
+void kinds_find(struct kinds *, struct profile *);
+void kinds_free(struct kinds *);

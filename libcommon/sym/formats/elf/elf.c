@@ -1,0 +1,269 @@
+/* The symbols and loaded segments of an ELF file. qt-sym(1) has the rules for naming code. */
+#include <limits.h>
+#include <stdlib.h>
+
+#include "base/memory.h"
+#include "sym/formats/elf/dwarf.h"
+#include "sym/formats/sections.h"
+
+/* What stays open for as long as the table, whose names and lines point into it. */
+struct state {
+	struct elf_file program;
+	struct elf_file debug;
+	struct image debug_image;
+	struct elf_dwarf *dwarf;
+};
+
+struct section {
+	struct range range; /* empty unless symbols in it are wanted */
+	bool is_code;
+};
+
+struct reader {
+	struct sym_table *table;
+	const struct elf_file *file;
+	struct section *sections;
+	struct text strings;
+	bool is_kernel;
+	bool has_only_exports;
+	uint64_t thumb_bit;
+};
+
+static bool
+recognises(struct text content)
+{
+	return text_starts(content, ELFMAG);
+}
+
+static bool
+read_segments(struct sym_table *table, const struct elf_file *file)
+{
+	size_t count;
+
+	if (elf_getphdrnum(file->elf, &count) != 0)
+		return false;
+	for (size_t i = 0; i < count; i++) {
+		GElf_Phdr segment;
+
+		if (gelf_getphdr(file->elf, (int)i, &segment) == nullptr)
+			return false;
+		if (segment.p_type != PT_LOAD)
+			continue;
+		if (table->segment_count == 0)
+			table->facts.link_base = page_of(segment.p_vaddr);
+		sym_add_segment(table,
+			(struct sym_segment){ segment.p_offset, segment.p_filesz, segment.p_vaddr,
+				segment.p_flags & PF_X });
+	}
+	return true;
+}
+
+/* A code section's own name stands at its start if no symbol does. */
+static void
+read_section(struct reader *reader, size_t number, const GElf_Shdr *header)
+{
+	struct sym_table *const table = reader->table;
+	const struct range range = { header->sh_addr,
+		sym_end_of(header->sh_addr, header->sh_size) };
+	const struct text name = elf_file_section_name(reader->file, header);
+	const bool is_code = header->sh_flags & SHF_EXECINSTR;
+
+	if (!(header->sh_flags & SHF_ALLOC) || (header->sh_flags & SHF_TLS) ||
+		range.from == range.to)
+		return;
+	if (is_code || !(table->options.flags & SYM_CODE_ONLY))
+		reader->sections[number] = (struct section){ range, is_code };
+	if (!is_code)
+		return;
+
+	struct sym_entry *const entry = sym_add(table, range.from, range.to, SYM_ELF_CODE, name);
+
+	entry->is_code = entry->is_last_resort = true;
+	sym_add_code(table, range);
+	reader->is_kernel |= text_is(name, ".init.text");
+}
+
+/* Returns false for a symbol that names nothing. */
+static bool
+classify(const struct reader *reader, const GElf_Sym *symbol, bool in_code, enum sym_reach *reach)
+{
+	const unsigned type = GELF_ST_TYPE(symbol->st_info);
+
+	*reach = symbol->st_size > 0 ? SYM_SIZED : SYM_LABEL;
+	if (type == STT_OBJECT)
+		return !(reader->table->options.flags & SYM_CODE_ONLY);
+	if (in_code)
+		*reach = SYM_ELF_CODE;
+	/* A local label lies inside a function, but a kernel's entry code has no other names. */
+	if (type == STT_NOTYPE)
+		return !in_code || reader->is_kernel || GELF_ST_BIND(symbol->st_info) != STB_LOCAL;
+	return type == STT_FUNC || type == STT_GNU_IFUNC;
+}
+
+static ALWAYS_INLINE void
+read_symbol(const struct reader *reader, const GElf_Sym *symbol, const struct section *section)
+{
+	enum sym_reach reach;
+
+	if (symbol->st_name == 0 || symbol->st_name >= reader->strings.length ||
+		!classify(reader, symbol, section->is_code, &reach))
+		return;
+
+	const uint64_t start = reach == SYM_ELF_CODE ? symbol->st_value & ~reader->thumb_bit :
+						       symbol->st_value;
+	const char *const name = reader->strings.bytes + symbol->st_name;
+
+	if (!range_holds(section->range, start))
+		return;
+	/* Mapping symbols and the assembler's own labels have no type, so few names are touched
+	 * here. */
+	if (GELF_ST_TYPE(symbol->st_info) == STT_NOTYPE &&
+		(name[0] == '$' || text_starts(text_of(name), ".L")))
+		return;
+
+	const uint64_t room = section->range.to - start;
+	/* Among exports alone, a label such as data_start would cover variables that were stripped.
+	 */
+	const uint64_t label_size = reader->has_only_exports && reach == SYM_LABEL ? 1 : room;
+	const uint64_t size = symbol->st_size == 0 ? label_size : min_u64(symbol->st_size, room);
+	struct sym_entry *const entry = sym_add(
+		reader->table, start, start + size, reach, (struct text){ name, 0 });
+
+	entry->name_length = SYM_C_STRING;
+	entry->is_code = reach == SYM_ELF_CODE;
+	entry->is_function = GELF_ST_TYPE(symbol->st_info) == STT_FUNC;
+}
+
+static bool
+read_symbols(struct reader *reader, Elf_Scn *section, const GElf_Shdr *header)
+{
+	GElf_Shdr unused;
+	Elf_Data *const data = elf_getdata(section, nullptr);
+	Elf_Data *const strings = elf_getdata(
+		elf_getscn(reader->file->elf, header->sh_link), nullptr);
+	Elf_Data *const wide_indexes = header->sh_type != SHT_SYMTAB ?
+		nullptr :
+		elf_getdata(
+			elf_file_section_of_type(reader->file, SHT_SYMTAB_SHNDX, &unused), nullptr);
+	Elf32_Word wide_index;
+	GElf_Sym symbol;
+
+	if (data == nullptr || strings == nullptr || strings->d_buf == nullptr)
+		return false;
+	reader->strings = (struct text){ strings->d_buf, strings->d_size };
+	if (reader->strings.length == 0 ||
+		reader->strings.bytes[reader->strings.length - 1] != '\0')
+		return false;
+
+	const size_t count = (size_t)min_u64(
+		data->d_size / gelf_fsize(reader->file->elf, ELF_T_SYM, 1, EV_CURRENT), INT_MAX);
+
+	sym_reserve_entries(reader->table, reader->table->entry_count + count);
+	for (int i = 1; i < (int)count; i++) {
+		if (gelf_getsymshndx(data, wide_indexes, i, &symbol, &wide_index) == nullptr)
+			return false;
+
+		const size_t number = symbol.st_shndx == SHN_XINDEX ? wide_index : symbol.st_shndx;
+
+		if (number < reader->file->section_count &&
+			(symbol.st_shndx < SHN_LORESERVE || symbol.st_shndx == SHN_XINDEX))
+			read_symbol(reader, &symbol, &reader->sections[number]);
+	}
+	return true;
+}
+
+/* Read the sections of a file, and its .symtab or else its .dynsym. */
+static bool
+read_file(struct sym_table *table, const struct elf_file *file)
+{
+	struct reader reader = {
+		.table = table,
+		.file = file,
+		.sections = allocate(file->section_count, sizeof(struct section)),
+		.is_kernel = table->options.flags & SYM_KERNEL,
+		.thumb_bit = table->facts.has_thumb,
+	};
+	GElf_Shdr header;
+	bool is_good = true;
+
+	for (size_t i = 1; is_good && i < file->section_count; i++) {
+		is_good = gelf_getshdr(elf_getscn(file->elf, i), &header) != nullptr;
+		if (is_good)
+			read_section(&reader, i, &header);
+	}
+
+	Elf_Scn *symbols = elf_file_section_of_type(file, SHT_SYMTAB, &header);
+
+	reader.has_only_exports = symbols == nullptr;
+	if (reader.has_only_exports)
+		symbols = elf_file_section_of_type(file, SHT_DYNSYM, &header);
+	is_good = is_good && (symbols == nullptr || read_symbols(&reader, symbols, &header));
+	free(reader.sections);
+	return is_good;
+}
+
+static void
+close_state(void *argument)
+{
+	struct state *const state = argument;
+
+	elf_dwarf_close(state->dwarf);
+	elf_file_close(&state->program);
+	elf_file_close(&state->debug);
+	image_close(&state->debug_image);
+	free(state);
+}
+
+static bool
+has_symtab(const struct elf_file *file)
+{
+	GElf_Shdr header;
+
+	return elf_file_section_of_type(file, SHT_SYMTAB, &header) != nullptr;
+}
+
+static bool
+refuse(const struct sym_table *table, const char *path, const char *why)
+{
+	report_add(table->report, STATUS_FAILED, "%s: %s", path, why);
+	return false;
+}
+
+static bool
+read_elf(struct sym_table *table)
+{
+	static const char damaged[] = "the ELF file is cut or damaged";
+	struct state *const state = allocate(1, sizeof(*state));
+	const struct elf_file *const program = &state->program;
+
+	table->reader_state = state;
+	table->close_reader = close_state;
+	if (!elf_file_open(&state->program, &table->image, table->path) ||
+		!read_segments(table, program))
+		return refuse(table, table->path, damaged);
+	if (program->header.e_type == ET_REL)
+		return refuse(table, table->path,
+			"is an object file, whose symbols have no addresses until it is linked");
+	table->facts.elf_machine = program->header.e_machine;
+	table->facts.build_id = elf_file_build_id(program);
+	table->facts.has_thumb = program->header.e_machine == EM_ARM;
+	table->facts.address_digits = gelf_getclass(program->elf) == ELFCLASS32 ? 8 : 16;
+
+	const bool lacks_symbols = !has_symtab(program);
+	const bool lacks_lines = table->sources != nullptr && !elf_dwarf_is_in(program);
+	const bool has_debug = (lacks_symbols || lacks_lines) &&
+		elf_file_open_debug(&state->debug, &state->debug_image, program, table);
+	const struct elf_file *const with_symbols =
+		lacks_symbols && has_debug && has_symtab(&state->debug) ? &state->debug : program;
+
+	if (lacks_symbols && !has_debug)
+		elf_file_miss_debug(program, table);
+	if (!read_file(table, with_symbols))
+		return refuse(table, with_symbols->path, damaged);
+	if (table->sources != nullptr)
+		state->dwarf = elf_dwarf_open(
+			table, lacks_lines && has_debug ? &state->debug : program);
+	return true;
+}
+
+const struct sym_format sym_format_elf = { recognises, read_elf };

@@ -1,0 +1,193 @@
+#include <stdlib.h>
+
+#include "base/memory.h"
+#include "sym/line_table.h"
+
+enum part { LINES, INLINES, PART_COUNT };
+
+struct unit {
+	struct range_map maps[PART_COUNT]; /* to indexes of lines and of inlines */
+	bool is_read[PART_COUNT];
+};
+
+struct sym_sources {
+	struct table files;
+	struct sym_line *lines;
+	size_t line_count, line_capacity;
+	struct sym_inline *inlines;
+	size_t inline_count, inline_capacity;
+	struct range_list added[PART_COUNT]; /* since the last map was built */
+
+	sym_unit_reader *read_unit; /* NULL if there is one unit, which is read already */
+	void *reader_argument;
+	struct range_list unit_ranges;
+	struct range_map unit_map;
+	struct unit *units;
+	size_t unit_count;
+};
+
+struct sym_sources *
+sym_sources_open(void)
+{
+	struct sym_sources *const sources = allocate(1, sizeof(*sources));
+
+	table_init(&sources->files, 0);
+	return sources;
+}
+
+void
+sym_sources_close(struct sym_sources *sources)
+{
+	if (sources == nullptr)
+		return;
+	for (enum part part = 0; part < PART_COUNT; part++) {
+		for (size_t i = 0; sources->units != nullptr && i < sources->unit_count; i++)
+			range_map_free(&sources->units[i].maps[part]);
+		free(sources->added[part].ranges);
+	}
+	table_free(&sources->files);
+	range_map_free(&sources->unit_map);
+	free(sources->unit_ranges.ranges);
+	free(sources->units);
+	free(sources->lines);
+	free(sources->inlines);
+	free(sources);
+}
+
+uint32_t
+sym_add_file(struct sym_sources *sources, struct text path)
+{
+	return table_intern(&sources->files, path);
+}
+
+void
+sym_add_line(struct sym_sources *sources, struct range range, struct sym_line line)
+{
+	/* Neighbours often agree, and then the map joins their ranges. */
+	if (sources->line_count == 0 ||
+		memcmp(&sources->lines[sources->line_count - 1], &line, sizeof(line)) != 0) {
+		sources->lines = grow(sources->lines, &sources->line_capacity,
+			sources->line_count + 1, sizeof(line));
+		sources->lines[sources->line_count++] = line;
+	}
+
+	const uint32_t index = (uint32_t)sources->line_count - 1;
+
+	range_list_add(
+		&sources->added[LINES], (struct ranked_range){ range.from, range.to, index, 0 });
+}
+
+uint32_t
+sym_add_inline(struct sym_sources *sources, struct sym_inline call)
+{
+	sources->inlines = grow(sources->inlines, &sources->inline_capacity,
+		sources->inline_count + 1, sizeof(call));
+	sources->inlines[sources->inline_count] = call;
+	return (uint32_t)sources->inline_count++;
+}
+
+void
+sym_add_inline_range(struct sym_sources *sources, struct range range, uint32_t id, uint32_t depth)
+{
+	range_list_add(
+		&sources->added[INLINES], (struct ranked_range){ range.from, range.to, id, depth });
+}
+
+void
+sym_add_unit_range(struct sym_sources *sources, struct range range, uint32_t unit)
+{
+	range_list_add(
+		&sources->unit_ranges, (struct ranked_range){ range.from, range.to, unit, 0 });
+	sources->unit_count = (size_t)max_u64(sources->unit_count, unit + UINT64_C(1));
+}
+
+void
+sym_set_unit_reader(struct sym_sources *sources, sym_unit_reader *read_unit, void *argument)
+{
+	sources->read_unit = read_unit;
+	sources->reader_argument = argument;
+}
+
+/* A later line inside the same symbol wins over this one by its start. */
+static void
+end_lines_with_symbols(struct sym_table *table, const struct range_list *lines)
+{
+	for (size_t i = 0; i < lines->count; i++) {
+		struct ranked_range *const line = &lines->ranges[i];
+
+		if (line->end != 0)
+			continue;
+		sym_settle(table);
+
+		const uint32_t id = range_map_find(&table->ranges, line->start);
+
+		if (id != SYM_NONE)
+			line->end = sym_entry_of(table, id)->end;
+	}
+}
+
+void
+sym_sources_settle(struct sym_table *table)
+{
+	struct sym_sources *const sources = table->sources;
+
+	if (sources->read_unit == nullptr && sources->line_count == 0 && !sym_has_fault(table))
+		report_add(table->report, STATUS_OK, "%s: has no source lines", table->path);
+	if (sources->read_unit != nullptr) {
+		sources->units = allocate(sources->unit_count, sizeof(*sources->units));
+		range_map_build(&sources->unit_map, &sources->unit_ranges);
+		return;
+	}
+	sources->unit_count = 1;
+	sources->units = allocate(1, sizeof(*sources->units));
+	end_lines_with_symbols(table, &sources->added[LINES]);
+	for (enum part part = 0; part < PART_COUNT; part++)
+		range_map_build(&sources->units->maps[part], &sources->added[part]);
+}
+
+static ALWAYS_INLINE uint32_t
+find(struct sym_table *table, enum part part, uint64_t address)
+{
+	struct sym_sources *const sources = table->sources;
+	const uint32_t number = sources->read_unit != nullptr ?
+		range_map_find(&sources->unit_map, address) :
+		0;
+
+	if (number == RANGE_MAP_NONE)
+		return RANGE_MAP_NONE;
+
+	struct unit *const unit = &sources->units[number];
+
+	if (unlikely(!unit->is_read[part] && sources->read_unit != nullptr)) {
+		sources->read_unit(sources->reader_argument, number, part == INLINES);
+		range_map_build(&unit->maps[part], &sources->added[part]);
+		unit->is_read[part] = true;
+	}
+	return range_map_find(&unit->maps[part], address);
+}
+
+struct sym_line
+sym_find_line(struct sym_table *table, uint64_t address)
+{
+	const uint32_t index = find(table, LINES, address);
+
+	return index != RANGE_MAP_NONE ? table->sources->lines[index] : (struct sym_line){};
+}
+
+struct text
+sym_file_name(const struct sym_table *table, uint32_t file)
+{
+	return file != 0 ? table_key(&table->sources->files, file) : (struct text){};
+}
+
+uint32_t
+sym_find_inline(struct sym_table *table, uint64_t address)
+{
+	return find(table, INLINES, address);
+}
+
+struct sym_inline
+sym_get_inline(const struct sym_table *table, uint32_t id)
+{
+	return table->sources->inlines[id];
+}

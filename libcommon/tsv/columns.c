@@ -1,0 +1,51 @@
+#include "tsv/columns.h"
+
+#include "base/compiler.h"
+
+#define COLUMN_NAME(id, name) [COL_##id] = #name,
+static const char names[][12] = { VOCABULARY(COLUMN_NAME) };
+
+const char *
+column_name(enum column column)
+{
+	return names[column];
+}
+
+enum column
+column_named(struct text name)
+{
+	for (size_t i = COL_NONE + 1; i < countof(names); i++)
+		if (text_equal_in_any_case(name, text_of(names[i])))
+			return (enum column)i;
+	return COL_NONE;
+}
+
+bool
+column_is_weight(enum column column)
+{
+	return column == COL_COUNT || column == COL_CYCLES || column == COL_INSNS ||
+		column == COL_SIZE;
+}
+
+bool
+layout_has(const struct layout *layout, enum column column)
+{
+	for (size_t i = 0; i < layout->count; i++)
+		if (layout->columns[i] == column)
+			return true;
+	return false;
+}
+
+bool
+layout_has_place(const struct layout *layout)
+{
+	return layout_has(layout, COL_TIME) && layout_has(layout, COL_PID) &&
+		layout_has(layout, COL_ADDR);
+}
+
+void
+layout_prepend(struct layout *layout, enum column column)
+{
+	memmove(&layout->columns[1], &layout->columns[0], layout->count++ * sizeof(column));
+	layout->columns[0] = column;
+}

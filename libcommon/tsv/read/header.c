@@ -1,0 +1,133 @@
+#include "tsv/read/header.h"
+
+#include "base/number.h"
+#include "base/sum.h"
+
+constexpr size_t QUOTE_LIMIT = 200;
+
+struct field_choice
+field_choose(struct tool *tool, struct text text)
+{
+	struct sum number;
+
+	text = text_trim(text);
+	if (text.length == 0)
+		tool_fail(tool, "a field's name is empty");
+	if (!sum_parse(text, &number))
+		return (struct field_choice){ .name = text };
+	if (number.low == 0 || sum_magnitude(number).low > INT32_MAX)
+		tool_fail(tool,
+			"there is no field %.*s; fields count from 1, or from -1 at the end",
+			TEXT_FORMAT(text));
+	return (struct field_choice){ .number = (int64_t)number.low };
+}
+
+/* A word of the vocabulary, or "field4" for a field that came without a name. */
+static bool
+is_simple_name(struct text name)
+{
+	uint64_t number;
+
+	if (text_starts(name, "field"))
+		return parse_decimal(text_after(name, strlen("field")), &number);
+	return column_named(name) != COL_NONE;
+}
+
+/* Filters join names when one is taken: "target_symbol", and after that "target_symbol_2". */
+static bool
+is_known_name(struct text name)
+{
+	const char *const last = memrchr(name.bytes, '_', name.length);
+	uint64_t number;
+
+	if (is_simple_name(name))
+		return true;
+	if (last != nullptr &&
+		parse_decimal(text_after(name, (size_t)(last + 1 - name.bytes)), &number))
+		name.length = (size_t)(last - name.bytes);
+	for (size_t i = 0; i < name.length; i++)
+		if (name.bytes[i] == '_' && is_simple_name((struct text){ name.bytes, i }) &&
+			column_named(text_after(name, i + 1)) != COL_NONE)
+			return true;
+	return false;
+}
+
+bool
+header_is_vocabulary(const struct row *row)
+{
+	for (size_t i = 0; i < row->field_count; i++)
+		if (!is_known_name(text_trim(row_field(row, i))))
+			return false;
+	return row->field_count >= 2;
+}
+
+bool
+header_has_choice(const struct row *row, const struct field_choice *choice)
+{
+	for (size_t i = 0; choice->name.length > 0 && i < row->field_count; i++)
+		if (text_equal_in_any_case(text_trim(row_field(row, i)), choice->name))
+			return true;
+	return false;
+}
+
+void
+header_take(struct header *header, struct reader *reader, const struct row *row)
+{
+	header_free(header);
+	header->count = row->field_count;
+	header->names = arena_allocate(&header->arena, header->count * sizeof(struct text));
+	for (size_t i = 0; i < header->count; i++)
+		header->names[i] = arena_copy(&header->arena, text_trim(row_field(row, i)));
+	reader_set_header(reader, row);
+}
+
+void
+header_free(struct header *header)
+{
+	arena_free(&header->arena);
+	*header = (struct header){};
+}
+
+int64_t
+header_find(const struct header *header, struct text name)
+{
+	int64_t found = 0;
+
+	for (size_t i = 0; i < header->count; i++) {
+		if (text_equal(header->names[i], name))
+			return (int64_t)i + 1;
+		if (found == 0 && text_equal_in_any_case(header->names[i], name))
+			found = (int64_t)i + 1;
+	}
+	return found;
+}
+
+void
+header_resolve(const struct header *header, struct field_choice *choice, struct tool *tool,
+	const struct reader *reader, const struct row *first)
+{
+	if (choice->name.length == 0 || (choice->number = header_find(header, choice->name)) != 0)
+		return;
+
+	struct text line = row_text(first);
+	const char *advice = "";
+
+	line.length = (size_t)min_u64(line.length, QUOTE_LIMIT);
+	if (text_starts(line, "\""))
+		advice = "; save it with tabs between the fields, and no quotes around them";
+	else if (first->field_count == 1)
+		advice = "; the header must come first, with tabs between its names";
+	else if (header->count == 0)
+		advice = "; give -H to the first tool and keep its header first, or give a number";
+	tool_fail(tool, "%s: no field \"%.*s\" in the first line, \"%.*s\"%s", reader_name(reader),
+		TEXT_FORMAT(choice->name), TEXT_FORMAT(line), advice);
+}
+
+void
+header_add_name(const struct header *header, size_t index, struct buffer *buffer)
+{
+	if (index < header->count)
+		buffer_add(buffer, header->names[index]);
+	else
+		buffer_printf(buffer, "field%zu", index + 1);
+}
