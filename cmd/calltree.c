@@ -26,14 +26,14 @@ static const struct tool_option option_pretty = { 'P', "pretty", nullptr,
 static const struct tool_option option_up = { 'U', "up", nullptr,
 	"print the tree of callers, from the last frames", OPTION_LONG_ONLY };
 
-static const struct column_offer flat_columns[] = {
+static const struct column_def flat_columns[] = {
 	{ COL_SELF, DEFAULT, 0, "the weight of the stacks that end in the frame" },
 	{ COL_TOTAL, DEFAULT, 0, "that of the stacks that hold it, each counted once" },
 	{ COL_FRAME, DEFAULT, 0, "its name" },
 	{},
 };
 
-static const struct column_offer neighbour_columns[] = {
+static const struct column_def neighbour_columns[] = {
 	{ COL_SELF, DEFAULT, 0, "the weight of the stacks that end in the call" },
 	{ COL_TOTAL, DEFAULT, 0, "that of the stacks that hold it, each counted once" },
 	{ COL_KIND, DEFAULT, 0, "caller, frame or callee" },
@@ -41,7 +41,7 @@ static const struct column_offer neighbour_columns[] = {
 	{},
 };
 
-static const struct column_offer down_columns[] = {
+static const struct column_def down_columns[] = {
 	{ COL_SELF, DEFAULT, 0, "the weight of the stacks that end here" },
 	{ COL_TOTAL, DEFAULT, 0, "the same with all callees" },
 	{ COL_DEPTH, DEFAULT, 0, "the level in the tree, from 1" },
@@ -50,7 +50,7 @@ static const struct column_offer down_columns[] = {
 	{},
 };
 
-static const struct column_offer up_columns[] = {
+static const struct column_def up_columns[] = {
 	{ COL_TOTAL, DEFAULT, 0, "the weight that level 1 has when it is called this way" },
 	{ COL_DEPTH, DEFAULT, 0, "the level in the tree, from 1" },
 	{ COL_FRAME, DEFAULT, 0, "the frame's name" },
@@ -67,9 +67,9 @@ static const struct command command = {
 	.options = { &option_depth, &option_down, &option_columns, &option_frame, &option_header,
 		&option_stack_fields, &option_min, &option_min_parent, &option_top, &option_pretty,
 		&option_up, &option_stack_weight, &option_compress },
-	.shapes = { { .offers = flat_columns }, { .letter = 'F', .offers = neighbour_columns },
-		{ .letter = 'D', .offers = down_columns },
-		{ .letter = 'U', .offers = up_columns, .refused_options = "D" } },
+	.row_types = { { .columns = flat_columns }, { .letter = 'F', .columns = neighbour_columns },
+		{ .letter = 'D', .columns = down_columns },
+		{ .letter = 'U', .columns = up_columns, .refused_options = "D" } },
 };
 
 /* A row on its way out, with room for the fields that have to be put together. */

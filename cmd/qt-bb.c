@@ -2,7 +2,7 @@
 #include "qtrace/exec/blocks.h"
 #include "tsv/write/output.h"
 
-static const struct column_offer columns[] = {
+static const struct column_def columns[] = {
 	{ COL_TIME, DEFAULT, 0, "when the block started, in cycles; called first under -s" },
 	{ COL_PID, DEFAULT, QT_NEED_THREADS, "the thread that ran it" },
 	{ COL_ADDR, DEFAULT, QT_NEED_CODE, "the address of its first instruction" },
@@ -25,7 +25,7 @@ static const struct command command = {
 	.example = "qt-bb -sH trace | qt-sym -r root -K vmlinux trace | tally -k symbol -w cycles",
 	.options = { &option_addresses, &option_columns, &option_header, &option_pids,
 		&option_shard, &option_sum, &option_time, &option_compress },
-	.shapes = { { .offers = columns } },
+	.row_types = { { .columns = columns } },
 };
 
 static struct value

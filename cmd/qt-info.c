@@ -5,7 +5,7 @@
 #include "qtrace/check.h"
 #include "tsv/write/output.h"
 
-static const struct column_offer columns[] = {
+static const struct column_def columns[] = {
 	{ COL_KEY, DEFAULT, 0, "the name of a fact" },
 	{ COL_VALUE, DEFAULT, 0, "its value" },
 	{},
@@ -18,7 +18,7 @@ static const struct command command = {
 	.most_operands = 1,
 	.example = "qt-info trace",
 	.options = { &option_columns, &option_header, &option_compress },
-	.shapes = { { .offers = columns } },
+	.row_types = { { .columns = columns } },
 };
 
 struct fact {
@@ -57,16 +57,16 @@ print_header(struct output *output, const struct qt_header *header)
 }
 
 static void
-print_totals(struct output *output, const struct qt_survey *survey)
+print_totals(struct output *output, const struct qt_check *check)
 {
-	print(output, "static_blocks", value_number(survey->totals.static_blocks));
-	print(output, "static_insns", value_number(survey->totals.static_insns));
-	print(output, "blocks", value_number(survey->totals.blocks));
-	print(output, "insns", value_number(survey->totals.insns));
-	print(output, "cycles", value_number(survey->cycles));
-	print(output, "end_time", value_number(survey->end_time));
-	print(output, "pids", value_number(survey->totals.pids));
-	print(output, "first_unused_pid", value_number(survey->totals.first_unused_pid));
+	print(output, "static_blocks", value_number(check->totals.static_blocks));
+	print(output, "static_insns", value_number(check->totals.static_insns));
+	print(output, "blocks", value_number(check->totals.blocks));
+	print(output, "insns", value_number(check->totals.insns));
+	print(output, "cycles", value_number(check->cycles));
+	print(output, "end_time", value_number(check->end_time));
+	print(output, "pids", value_number(check->totals.pids));
+	print(output, "first_unused_pid", value_number(check->totals.first_unused_pid));
 }
 
 static void
@@ -79,18 +79,20 @@ print_of_stream(struct output *output, enum qt_stream stream, const char *key, s
 }
 
 static void
-print_extent(struct output *output, const struct qt_trace *trace, enum qt_stream stream)
+print_read_state(struct output *output, const struct qt_trace *trace, enum qt_stream stream)
 {
-	const struct qt_extent *const extent = qt_extent(trace, stream);
+	const struct qt_read_state *const read_state = qt_read_state(trace, stream);
 
-	print_of_stream(output, stream, "state", value_string(qt_survey_state(trace, stream)));
+	print_of_stream(output, stream, "state", value_string(qt_check_state(trace, stream)));
 	if (!qt_has_stream(trace, stream))
 		return;
 	print_of_stream(output, stream, "count",
-		value_number(stream == QT_STREAM_STATIC ? qt_code_count(trace) : extent->records));
+		value_number(
+			stream == QT_STREAM_STATIC ? qt_code_count(trace) : read_state->records));
 	if (stream != QT_STREAM_STATIC && stream != QT_STREAM_DEXLIST)
 		print_of_stream(output, stream, "last_time",
-			extent->records > 0 ? value_number(extent->last_time) : value_none());
+			read_state->records > 0 ? value_number(read_state->last_time) :
+						  value_none());
 }
 
 int
@@ -99,17 +101,17 @@ main(int argc, char **argv)
 	struct tool *const tool = tool_start(&command, argc, argv);
 	struct qt_trace *const trace = tool_require(
 		tool, qt_open(argument_input(tool), &tool->report));
-	struct qt_survey survey;
+	struct qt_check check;
 
-	if (!qt_survey(trace, &survey))
+	if (!qt_check(trace, &check))
 		tool_stop(tool);
 
 	struct output *const output = output_open(tool, qt_target(trace)->address_digits);
 
 	print_header(output, qt_header(trace));
-	print_totals(output, &survey);
+	print_totals(output, &check);
 	for (enum qt_stream stream = 0; stream < QT_STREAM_COUNT; stream++)
-		print_extent(output, trace, stream);
+		print_read_state(output, trace, stream);
 
 	output_close(output);
 	qt_close(trace);

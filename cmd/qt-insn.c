@@ -3,7 +3,7 @@
 #include "qtrace/exec/insns.h"
 #include "tsv/write/output.h"
 
-static const struct column_offer insn_columns[] = {
+static const struct column_def insn_columns[] = {
 	{ COL_TIME, DEFAULT, 0, "when the instruction started, in cycles; called first under -s" },
 	{ COL_PID, DEFAULT, QT_NEED_THREADS, "the thread that ran it" },
 	{ COL_ADDR, DEFAULT, 0, "its address" },
@@ -18,7 +18,7 @@ static const struct column_offer insn_columns[] = {
 	{},
 };
 
-static const struct column_offer code_columns[] = {
+static const struct column_def code_columns[] = {
 	{ COL_BB, DEFAULT, 0, "the number of a translated block" },
 	{ COL_ADDR, DEFAULT, 0, "the address of one of its instructions" },
 	{ COL_WORD, DEFAULT, 0, "its machine code; in Thumb code, one halfword" },
@@ -38,15 +38,15 @@ static const struct command command = {
 	.example = "qt-insn -sH -f addr,asm,cycles trace | tally -k addr,asm -w cycles -n 10 -P",
 	.options = { &option_addresses, &option_columns, &option_header, &option_list, &option_pids,
 		&option_shard, &option_sum, &option_time, &option_compress },
-	.shapes = { { .offers = insn_columns },
-		{ .letter = 'l', .offers = code_columns, .refused_options = "pstS" } },
+	.row_types = { { .columns = insn_columns },
+		{ .letter = 'l', .columns = code_columns, .refused_options = "pstS" } },
 };
 
 struct source {
 	struct qt_trace *trace;
-	struct qt_listing *listing;
+	struct qt_disassembly *disassembly;
 	const struct qt_span *span;
-	const struct qt_insn_span *stretch;
+	const struct qt_insn_span *interval;
 };
 
 /* Its record is a struct batch_row whose index is a word's number. */
@@ -67,9 +67,9 @@ word_field(const void *record, enum column column)
 	case COL_ADDR:
 		return value_address(qt_code_word(source->trace, code, index).address);
 	case COL_WORD:
-		return value_text(qt_listing_hex(source->listing, code, index));
+		return value_text(qt_disassembly_hex(source->disassembly, code, index));
 	case COL_ASM:
-		return value_text(qt_listing_text(source->listing, code, index));
+		return value_text(qt_disassembly_text(source->disassembly, code, index));
 	case COL_BB:
 		return value_number(block);
 	case COL_ISA:
@@ -84,11 +84,11 @@ insn_field(const void *record, enum column column)
 {
 	const struct batch_row *const row = record;
 	const struct source *const source = row->source;
-	const struct qt_insn_span *const stretch = source->stretch;
+	const struct qt_insn_span *const interval = source->interval;
 
 	switch (column) {
 	case COL_TIME:
-		return value_number(stretch->times[row->index]);
+		return value_number(interval->times[row->index]);
 	case COL_PID:
 		return value_number(qt_span_pid(source->span));
 	case COL_TGID:
@@ -96,26 +96,26 @@ insn_field(const void *record, enum column column)
 	case COL_METHOD:
 		return value_text(qt_method_name(source->span->method));
 	case COL_CYCLES:
-		return value_number(stretch->cycles[row->index]);
+		return value_number(interval->cycles[row->index]);
 	case COL_COUNT:
 		return value_number(1);
 	default:
 		return word_field(
-			&(struct batch_row){ source, stretch->words[row->index] }, column);
+			&(struct batch_row){ source, interval->words[row->index] }, column);
 	}
 }
 
 static void
-print_stretch(struct output *output, const struct source *source)
+print_interval(struct output *output, const struct source *source)
 {
-	const struct qt_insn_span *const stretch = source->stretch;
+	const struct qt_insn_span *const interval = source->interval;
 	const struct batch batch = {
-		.count = stretch->count,
-		.series = { { COL_TIME, stretch->times }, { COL_CYCLES, stretch->cycles } },
+		.count = interval->count,
+		.series = { { COL_TIME, interval->times }, { COL_CYCLES, interval->cycles } },
 		.shared = { COL_PID, COL_TGID, COL_METHOD },
 		.scope = source->span->state,
 		.phase = qt_method_id(source->span->method),
-		.items = stretch->lacks_cycles ? nullptr : stretch->words,
+		.items = interval->lacks_cycles ? nullptr : interval->words,
 		.field = insn_field,
 		.source = source,
 	};
@@ -136,8 +136,8 @@ print_insns(struct tool *tool, struct source *source)
 		output_keep_scopes_apart(output, qt_blocks_state_is_over, blocks);
 	while ((source->span = qt_blocks_next(blocks)) != nullptr) {
 		qt_insns_enter(insns, source->span);
-		while ((source->stretch = qt_insns_next(insns)) != nullptr)
-			print_stretch(output, source);
+		while ((source->interval = qt_insns_next(insns)) != nullptr)
+			print_interval(output, source);
 	}
 	qt_insns_finish(insns, blocks);
 
@@ -174,13 +174,13 @@ main(int argc, char **argv)
 	struct tool *const tool = tool_start(&command, argc, argv);
 	struct qt_trace *const trace = tool_require(
 		tool, qt_open_part(argument_input(tool), &tool->selection, &tool->report));
-	struct source source = { .trace = trace, .listing = qt_listing_open(trace) };
+	struct source source = { .trace = trace, .disassembly = qt_disassembly_open(trace) };
 
 	if (tool_has(tool, 'l'))
 		print_code(tool, &source);
 	else
 		print_insns(tool, &source);
-	qt_listing_close(source.listing);
+	qt_disassembly_close(source.disassembly);
 	qt_close(trace);
 	return tool_finish(tool);
 }

@@ -2,7 +2,7 @@
 #include "qtrace/exec/accesses.h"
 #include "tsv/write/output.h"
 
-static const struct column_offer columns[] = {
+static const struct column_def columns[] = {
 	{ COL_TIME, DEFAULT, 0, "when the access was made, in cycles" },
 	{ COL_PID, DEFAULT, QT_NEED_THREADS, "the thread that made it" },
 	{ COL_ADDR, DEFAULT, QT_NEED_WORDS, "the address of the instruction" },
@@ -21,7 +21,7 @@ static const struct command command = {
 	.example = "qt-mem -H trace | qt-sym -r root -K vmlinux trace | tally -k symbol,op -n 10",
 	.options = { &option_addresses, &option_columns, &option_header, &option_pids,
 		&option_shard, &option_time, &option_compress },
-	.shapes = { { .offers = columns } },
+	.row_types = { { .columns = columns } },
 };
 
 static struct value

@@ -2,7 +2,7 @@
 #include "qtrace/model/methods.h"
 #include "tsv/write/output.h"
 
-static const struct column_offer columns[] = {
+static const struct column_def columns[] = {
 	{ COL_TIME, DEFAULT, 0, "when the method was entered or left, in cycles" },
 	{ COL_PID, DEFAULT, 0, "the thread" },
 	{ COL_ADDR, DEFAULT, 0, "the address of the bytecode, or of a native function" },
@@ -21,7 +21,7 @@ static const struct command command = {
 	.example = "qt-method -H dalvik | tally -k method,event",
 	.options = { &option_addresses, &option_columns, &option_header, &option_pids,
 		&option_shard, &option_time, &option_compress },
-	.shapes = { { .offers = columns } },
+	.row_types = { { .columns = columns } },
 };
 
 static struct value

@@ -2,7 +2,7 @@
 #include "qtrace/model/thread_list.h"
 #include "tsv/write/output.h"
 
-static const struct column_offer event_columns[] = {
+static const struct column_def event_columns[] = {
 	{ COL_TIME, DEFAULT, 0, "when it happened, in cycles" },
 	{ COL_PID, DEFAULT, 0, "the thread that was running" },
 	{ COL_EVENT, DEFAULT, 0, "fork, clone, switch, exec, mmap, munmap, exit, name and so on" },
@@ -15,7 +15,7 @@ static const struct column_offer event_columns[] = {
 	{},
 };
 
-static const struct column_offer thread_columns[] = {
+static const struct column_def thread_columns[] = {
 	{ COL_PID, DEFAULT, 0, "the thread; a pid that is used again has another row" },
 	{ COL_TGID, DEFAULT, 0, "its process" },
 	{ COL_PARENT, DEFAULT, 0, "the thread that made it" },
@@ -27,7 +27,7 @@ static const struct column_offer thread_columns[] = {
 	{},
 };
 
-static const struct column_offer mapping_columns[] = {
+static const struct column_def mapping_columns[] = {
 	{ COL_PID, DEFAULT, 0, "the thread" },
 	{ COL_START, DEFAULT, 0, "the first address of the mapping" },
 	{ COL_END, DEFAULT, 0, "the address after its last" },
@@ -52,8 +52,8 @@ static const struct command command = {
 	.example = "qt-pid -lH trace | tally -k name -w cycles -P",
 	.options = { &option_columns, &option_header, &option_list, &option_maps, &option_pids,
 		&option_shard, &option_time, &option_compress },
-	.shapes = { { .offers = event_columns }, { .letter = 'l', .offers = thread_columns },
-		{ .letter = 'M', .offers = mapping_columns, .refused_options = "ltS" } },
+	.row_types = { { .columns = event_columns }, { .letter = 'l', .columns = thread_columns },
+		{ .letter = 'M', .columns = mapping_columns, .refused_options = "ltS" } },
 };
 
 static struct value
@@ -91,7 +91,7 @@ event_field(const void *record, enum column column)
 static struct value
 thread_field(const void *record, enum column column)
 {
-	const struct qt_census_entry *const entry = record;
+	const struct qt_thread_list_entry *const entry = record;
 
 	switch (column) {
 	case COL_PID:
@@ -142,30 +142,31 @@ print_events(struct tool *tool, struct qt_trace *trace)
 	qt_threads_close(threads);
 }
 
-static struct qt_census *
-open_census(struct tool *tool, struct qt_trace *trace)
+static struct qt_thread_list *
+open_thread_list(struct tool *tool, struct qt_trace *trace)
 {
 	const char *const maps = tool_option(tool, 'M');
 	uint64_t time = UINT64_MAX;
 
 	if (maps == nullptr)
-		return qt_census_of_threads(trace, tool->layout.needs, &tool->selection);
+		return qt_thread_list_open(trace, tool->layout.needs, &tool->selection);
 	if (*maps != '\0' && !parse_decimal(text_of(maps), &time))
 		tool_fail(tool, "--maps=%s: give the time in cycles", maps);
-	return qt_census_of_mappings(trace, time, &tool->selection);
+	return qt_thread_list_open_mappings(trace, time, &tool->selection);
 }
 
 static void
-print_census(struct tool *tool, struct qt_trace *trace)
+print_thread_list(struct tool *tool, struct qt_trace *trace)
 {
-	struct qt_census *const census = tool_require(tool, open_census(tool, trace));
+	struct qt_thread_list *const thread_list = tool_require(
+		tool, open_thread_list(tool, trace));
 	struct output *const output = output_open(tool, qt_target(trace)->address_digits);
-	const struct qt_census_entry *entry;
+	const struct qt_thread_list_entry *entry;
 
-	while ((entry = qt_census_next(census)) != nullptr)
+	while ((entry = qt_thread_list_next(thread_list)) != nullptr)
 		output_row(output, thread_field, entry);
 	output_close(output);
-	qt_census_close(census);
+	qt_thread_list_close(thread_list);
 }
 
 int
@@ -176,7 +177,7 @@ main(int argc, char **argv)
 		tool, qt_open_part(argument_input(tool), &tool->selection, &tool->report));
 
 	if (tool_has(tool, 'l') || tool_has(tool, 'M'))
-		print_census(tool, trace);
+		print_thread_list(tool, trace);
 	else
 		print_events(tool, trace);
 	qt_close(trace);

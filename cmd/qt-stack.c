@@ -3,10 +3,10 @@
 #include "tsv/write/output.h"
 #include "tsv/write/stack_formatter.h"
 
-static const struct column_offer stretch_columns[] = {
+static const struct column_def interval_columns[] = {
 	{ COL_TIME, DEFAULT, 0, "when the stretch started, in cycles; called first under -s" },
 	{ COL_PID, DEFAULT, 0, "the thread that ran it" },
-	{ COL_ADDR, DEFAULT, QT_STRETCH_ADDRESSES, "the address of its first block" },
+	{ COL_ADDR, DEFAULT, QT_INTERVAL_ADDRESSES, "the address of its first block" },
 	{ COL_CYCLES, DEFAULT, 0, "how long it lasted" },
 	{ COL_STACK, DEFAULT, 0, "the functions and Java methods, from the outermost" },
 	{ COL_COUNT, EXTRA, 0, "how many stretches the row stands for; a default under -s" },
@@ -14,7 +14,7 @@ static const struct column_offer stretch_columns[] = {
 	{},
 };
 
-static const struct column_offer event_columns[] = {
+static const struct column_def event_columns[] = {
 	{ COL_TIME, DEFAULT, 0, "when the stack changed, in cycles; called first under -s" },
 	{ COL_PID, DEFAULT, 0, "the thread" },
 	{ COL_ADDR, DEFAULT, 0, "where it went on" },
@@ -40,18 +40,19 @@ static const struct command command = {
 	.options = { &option_addresses, &option_events, &option_columns, &option_header,
 		&option_kernel, &option_mangled, &option_mark, &option_pids, &option_root,
 		&option_shard, &option_sum, &option_time, &option_compress },
-	.shapes = { { .offers = stretch_columns }, { .letter = 'e', .offers = event_columns } },
+	.row_types = { { .columns = interval_columns },
+		{ .letter = 'e', .columns = event_columns } },
 };
 
-struct stretch_rows {
-	struct stack_speller *speller;
-	const struct qt_stretch_batch *batch;
+struct interval_rows {
+	struct stack_formatter *formatter;
+	const struct qt_interval_batch *batch;
 };
 
 struct event_rows {
-	const struct qt_stretches *stretches;
-	const struct qt_passages *passages;
-	const struct qt_passage_batch *batch;
+	const struct qt_intervals *intervals;
+	const struct qt_call_events *call_events;
+	const struct qt_call_event_batch *batch;
 };
 
 static struct value
@@ -65,23 +66,23 @@ common_field(const struct qt_thread *thread, enum column column)
 }
 
 static struct value
-stretch_field(const void *record, enum column column)
+interval_field(const void *record, enum column column)
 {
 	const struct batch_row *const row = record;
-	const struct stretch_rows *const rows = row->source;
-	const struct qt_stretch_batch *const stretches = rows->batch;
+	const struct interval_rows *const rows = row->source;
+	const struct qt_interval_batch *const intervals = rows->batch;
 
 	switch (column) {
 	case COL_TIME:
-		return value_number(stretches->times[row->index]);
+		return value_number(intervals->times[row->index]);
 	case COL_ADDR:
-		return value_address(stretches->addresses[row->index]);
+		return value_address(intervals->addresses[row->index]);
 	case COL_CYCLES:
-		return value_number(stretches->cycles[row->index]);
+		return value_number(intervals->cycles[row->index]);
 	case COL_STACK:
-		return value_stack(rows->speller, stretches->stacks[row->index]);
+		return value_stack(rows->formatter, intervals->stacks[row->index]);
 	default:
-		return common_field(stretches->thread, column);
+		return common_field(intervals->thread, column);
 	}
 }
 
@@ -90,79 +91,80 @@ event_field(const void *record, enum column column)
 {
 	const struct batch_row *const row = record;
 	const struct event_rows *const rows = row->source;
-	const struct qt_passage passage = qt_passage_of(
-		rows->passages, rows->batch->items[row->index]);
+	const struct qt_call_event call_event = qt_call_event_of(
+		rows->call_events, rows->batch->items[row->index]);
 
 	switch (column) {
 	case COL_TIME:
 		return value_number(rows->batch->times[row->index]);
 	case COL_ADDR:
-		return value_address(passage.address);
+		return value_address(call_event.address);
 	case COL_EVENT:
-		return value_string(passage.direction == QT_ENTERS ? "enter" : "exit");
+		return value_string(call_event.direction == QT_ENTERS ? "enter" : "exit");
 	case COL_DEPTH:
-		return value_number(passage.depth);
+		return value_number(call_event.depth);
 	case COL_SYMBOL:
-		return value_text(qt_stretches_frame_name(rows->stretches, passage.frame));
+		return value_text(qt_intervals_frame_name(rows->intervals, call_event.frame));
 	default:
 		return common_field(rows->batch->thread, column);
 	}
 }
 
 static void
-print_stretches(struct output *output, struct qt_stretches *reader, struct stack_speller *speller)
+print_intervals(
+	struct output *output, struct qt_intervals *reader, struct stack_formatter *formatter)
 {
-	const struct qt_stretch_batch *stretches;
+	const struct qt_interval_batch *intervals;
 
-	for (uint32_t era = 0; (stretches = qt_stretches_next(reader)) != nullptr;
-		era = stretches->era) {
+	for (uint32_t generation = 0; (intervals = qt_intervals_next(reader)) != nullptr;
+		generation = intervals->generation) {
 		const struct batch batch = {
-			.count = stretches->count,
-			.series = { { COL_TIME, stretches->times },
-				{ COL_CYCLES, stretches->cycles } },
+			.count = intervals->count,
+			.series = { { COL_TIME, intervals->times },
+				{ COL_CYCLES, intervals->cycles } },
 			.shared = { COL_PID, COL_TGID },
-			.scope = stretches->state,
-			.items = stretches->lacks_cycles ? nullptr : stretches->items,
-			.variant = stretches->era,
-			.field = stretch_field,
-			.source = &(struct stretch_rows){ speller, stretches },
+			.scope = intervals->state,
+			.items = intervals->lacks_cycles ? nullptr : intervals->items,
+			.variant = intervals->generation,
+			.field = interval_field,
+			.source = &(struct interval_rows){ formatter, intervals },
 		};
 
-		if (stretches->era != era)
-			stack_speller_restart(speller);
+		if (intervals->generation != generation)
+			stack_formatter_restart(formatter);
 		output_batch(output, &batch);
 	}
 }
 
 static void
-print_events(struct output *output, struct qt_stretches *stretches, struct range addresses)
+print_events(struct output *output, struct qt_intervals *intervals, struct range addresses)
 {
-	struct qt_passages *const reader = qt_passages_open(stretches, addresses);
-	const struct qt_passage_batch *passages;
+	struct qt_call_events *const reader = qt_call_events_open(intervals, addresses);
+	const struct qt_call_event_batch *call_events;
 
-	while ((passages = qt_passages_next(reader)) != nullptr) {
+	while ((call_events = qt_call_events_next(reader)) != nullptr) {
 		const struct batch batch = {
-			.count = passages->count,
-			.series = { { COL_TIME, passages->times } },
+			.count = call_events->count,
+			.series = { { COL_TIME, call_events->times } },
 			.shared = { COL_PID, COL_TGID },
-			.scope = passages->state,
-			.items = passages->items,
+			.scope = call_events->state,
+			.items = call_events->items,
 			.field = event_field,
-			.source = &(struct event_rows){ stretches, reader, passages },
+			.source = &(struct event_rows){ intervals, reader, call_events },
 		};
 
 		output_batch(output, &batch);
 	}
-	qt_passages_close(reader);
+	qt_call_events_close(reader);
 }
 
-static struct qt_stretches *
-open_stretches(struct tool *tool, struct qt_trace *trace, struct qt_locator *locator)
+static struct qt_intervals *
+open_intervals(struct tool *tool, struct qt_trace *trace, struct qt_locator *locator)
 {
 	/* Until it prints them, -s knows stacks by their ids alone. */
 	const bool keeps_stacks = tool_has(tool, 's') && layout_has(&tool->layout, COL_STACK);
-	const unsigned flags = tool->layout.needs | (keeps_stacks ? 0 : QT_STRETCH_FORGET) |
-		(tool_has(tool, 'M') ? QT_STRETCH_MARK_KERNEL : 0);
+	const unsigned flags = tool->layout.needs | (keeps_stacks ? 0 : QT_INTERVAL_FORGET) |
+		(tool_has(tool, 'M') ? QT_INTERVAL_MARK_KERNEL : 0);
 
 	qt_narrow_to_shard(trace, &tool->selection);
 
@@ -170,7 +172,7 @@ open_stretches(struct tool *tool, struct qt_trace *trace, struct qt_locator *loc
 
 	if (tool_has(tool, 'e'))
 		of_blocks.address = RANGE_ALL;
-	return tool_require(tool, qt_stretches_open(trace, locator, flags, &of_blocks));
+	return tool_require(tool, qt_intervals_open(trace, locator, flags, &of_blocks));
 }
 
 int
@@ -186,22 +188,22 @@ main(int argc, char **argv)
 		tool, qt_open(argument_input(tool), &tool->report));
 	struct qt_locator *const locator = tool_require(
 		tool, qt_locator_open(trace, &options, &tool->report));
-	struct qt_stretches *const reader = open_stretches(tool, trace, locator);
-	struct stack_speller *const speller = stack_speller_open(
-		qt_stretches_tree(reader), qt_stretches_frame_name, reader);
+	struct qt_intervals *const reader = open_intervals(tool, trace, locator);
+	struct stack_formatter *const formatter = stack_formatter_open(
+		qt_intervals_tree(reader), qt_intervals_frame_name, reader);
 	struct output *const output = output_open(tool, qt_target(trace)->address_digits);
 
 	if (layout_has_place(&tool->layout))
-		output_keep_scopes_apart(output, qt_stretches_state_is_over, reader);
+		output_keep_scopes_apart(output, qt_intervals_state_is_over, reader);
 	if (tool_has(tool, 'e'))
 		print_events(output, reader, tool->selection.address);
 	else
-		print_stretches(output, reader, speller);
+		print_intervals(output, reader, formatter);
 
 	output_close(output);
-	qt_stretches_warn(reader);
-	stack_speller_close(speller);
-	qt_stretches_close(reader);
+	qt_intervals_warn(reader);
+	stack_formatter_close(formatter);
+	qt_intervals_close(reader);
 	qt_locator_close(locator);
 	qt_close(trace);
 	return tool_finish(tool);

@@ -4,7 +4,7 @@
 
 enum { NEED_OBJECT = 1 << 0, NEED_SYMBOL = 1 << 1, NEED_THREAD = 1 << 2, NEED_LINE = 1 << 3 };
 
-static const struct column_offer place_columns[] = {
+static const struct column_def place_columns[] = {
 	{ COL_OBJECT, DEFAULT, NEED_OBJECT, "the file that holds the address" },
 	{ COL_SYMBOL, DEFAULT, NEED_SYMBOL, "the function" },
 	{ COL_OFFSET, EXTRA, NEED_SYMBOL, "bytes from the function's start" },
@@ -16,7 +16,7 @@ static const struct column_offer place_columns[] = {
 	{},
 };
 
-static const struct column_offer list_columns[] = {
+static const struct column_def list_columns[] = {
 	{ COL_OBJECT, DEFAULT, 0, "the file" },
 	{ COL_SYMBOL, DEFAULT, 0, "the function" },
 	{ COL_START, DEFAULT, 0, "its link-time address" },
@@ -38,8 +38,8 @@ static const struct command command = {
 	.example = "qt-bb -sH trace | qt-sym -r root -K vmlinux trace | tally -k symbol -w cycles",
 	.options = { &option_append, &option_header, &option_kernel, &option_key, &option_list,
 		&option_mangled, &option_root, &option_compress },
-	.shapes = { { .offers = place_columns },
-		{ .letter = 'l', .offers = list_columns, .refused_options = "k" } },
+	.row_types = { { .columns = place_columns },
+		{ .letter = 'l', .columns = list_columns, .refused_options = "k" } },
 };
 
 struct located {
@@ -113,18 +113,18 @@ name_rows(struct filter *filter, const struct qt_history *history, struct qt_loc
 
 		for (size_t i = 0; i < rows->count; i++) {
 			qt_history_follow(history, pids[i], times[i], &view);
-			rows->questions[i] = (struct memo_key){ view.id, addresses[i] };
+			rows->cache_keys[i] = (struct cache_key){ view.id, addresses[i] };
 			if (addresses[i] >= view.common_from && !needs_thread)
-				rows->questions[i].context = 0;
+				rows->cache_keys[i].context = 0;
 		}
-		for (size_t i; filter_next_question(filter, &i);) {
+		for (size_t i; filter_next_miss(filter, &i);) {
 			qt_history_follow(history, pids[i], times[i], &view);
 
 			const uint64_t block = filter_number(filter, COL_BB);
 			const struct located row = { view.thread,
 				qt_locate(locator, view.memory, addresses[i], block) };
 
-			filter_answer(filter, place_field, &row, row.place.unnamed_rows);
+			filter_append(filter, place_field, &row, row.place.unnamed_rows);
 		}
 	}
 }

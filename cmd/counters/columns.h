@@ -15,7 +15,7 @@
 	{ COL_EPOCH, EXTRA, 0, "when it was read, in microseconds since 1970" }
 /* clang-format on */
 
-static const struct column_offer counter_columns[] = {
+static const struct column_def counter_columns[] = {
 	TIME_COLUMN,
 	{ COL_NAME, DEFAULT, 0, "the name as it is stored" },
 	{ COL_VALUE, DEFAULT, 0, "a number or a string; the sum of a histogram, or over threads" },
@@ -27,7 +27,7 @@ static const struct column_offer counter_columns[] = {
 	{},
 };
 
-static const struct column_offer thread_columns[] = {
+static const struct column_def thread_columns[] = {
 	TIME_COLUMN,
 	{ COL_NAME, DEFAULT, 0, "the counter" },
 	{ COL_SLOT, DEFAULT, 0, "the thread's slot, from 1" },
@@ -41,7 +41,7 @@ static const struct column_offer thread_columns[] = {
 	{},
 };
 
-static const struct column_offer bucket_columns[] = {
+static const struct column_def bucket_columns[] = {
 	TIME_COLUMN,
 	{ COL_NAME, DEFAULT, 0, "the histogram" },
 	{ COL_LOW, DEFAULT, 0, "the bucket's least value" },
@@ -51,7 +51,7 @@ static const struct column_offer bucket_columns[] = {
 	{},
 };
 
-static const struct column_offer source_columns[] = {
+static const struct column_def source_columns[] = {
 	{ COL_PID, DEFAULT, 0, "a process that has the file" },
 	{ COL_PROCESS, DEFAULT, 0, "its name" },
 	{ COL_TYPE, DEFAULT, 0, "hsperfdata, pma, statstable or v8" },

@@ -9,7 +9,7 @@ constexpr uint64_t SHORTEST_INTERVAL = 100;
 constexpr uint64_t LONGEST_INTERVAL = UINT64_C(1000000) * 1000000;
 constexpr uint64_t LIVE_INTERVAL = 1000000;
 
-static const struct column_offer no_columns[] = { {} };
+static const struct column_def no_columns[] = { {} };
 
 static const struct tool_option option_buckets = { 'B', "buckets", nullptr,
 	"print a row for each bucket of a .pma file", OPTION_LONG_ONLY };
@@ -35,10 +35,10 @@ static const struct command command = {
 	.options = { &option_buckets, &option_changes, &option_match, &option_columns,
 		&option_header, &option_interval, &option_list, &option_count, &option_threads,
 		&option_watch, &option_compress },
-	.shapes = { { .offers = counter_columns }, { .letter = 'T', .offers = thread_columns },
-		{ .letter = 'B', .offers = bucket_columns, .refused_options = "T" },
-		{ .letter = 'w', .offers = no_columns, .refused_options = "BHTfz" },
-		{ .letter = 'l', .offers = source_columns, .refused_options = "BTceinw" } },
+	.row_types = { { .columns = counter_columns }, { .letter = 'T', .columns = thread_columns },
+		{ .letter = 'B', .columns = bucket_columns, .refused_options = "T" },
+		{ .letter = 'w', .columns = no_columns, .refused_options = "BHTfz" },
+		{ .letter = 'l', .columns = source_columns, .refused_options = "BTceinw" } },
 };
 
 static void
@@ -59,14 +59,14 @@ list_sources(struct tool *tool)
 static void
 print_samples(struct tool *tool, struct sampler *sampler, uint64_t interval)
 {
-	struct samples *const samples = samples_open(tool, interval);
+	struct sample_writer *const samples = sample_writer_open(tool, interval);
 
 	while (sampler_take(sampler)) {
 		for (const struct reading *reading; (reading = sampler_next(sampler)) != nullptr;)
-			samples_row(samples, reading->stamp, reading_field, reading);
-		samples_end(samples);
+			sample_writer_row(samples, reading->version, reading_field, reading);
+		sample_writer_end(samples);
 	}
-	samples_close(samples);
+	sample_writer_close(samples);
 }
 
 static struct sampling

@@ -5,7 +5,7 @@
 #include "heap/files.h"
 #include "tsv/write/output.h"
 
-static const struct column_offer range_columns[] = {
+static const struct column_def range_columns[] = {
 	{ COL_START, DEFAULT, 0, "the first address of the range" },
 	{ COL_END, DEFAULT, 0, "the address after its last" },
 	{ COL_SIZE, DEFAULT, 0, "its size in bytes" },
@@ -20,14 +20,14 @@ static const struct column_offer range_columns[] = {
 	{},
 };
 
-static const struct column_offer place_columns[] = {
+static const struct column_def place_columns[] = {
 	{ COL_OBJECT, DEFAULT, 0, "the file that the address belongs to, or a label" },
 	{ COL_FILE_OFFSET, DEFAULT, 0, "where in that file it is" },
 	{ COL_SYMBOL, DEFAULT, 0, "the function or variable" },
 	{ COL_WORD, EXTRA, 0, "the machine word at the address" },
 	{ COL_PERMS, EXTRA, 0, "the permissions of its range" },
 	{ COL_OFFSET, EXTRA, 0, "bytes from the start of the symbol" },
-	SPOT_EXTRA_COLUMNS,
+	LOCATION_EXTRA_COLUMNS,
 	{},
 };
 
@@ -35,7 +35,7 @@ struct answer {
 	const struct heap_space *space;
 	uint64_t address;
 	struct heap_place place;
-	struct sym_spot spot;
+	struct sym_location location;
 	bool has_word;         /* which is a series, and so needs no value here */
 	struct sym_list *list; /* room for a column that is a list */
 };
@@ -97,5 +97,5 @@ place_field(const void *record, enum column column)
 	if (is_of_range(column))
 		return answer->place.region != nullptr ? range_field(answer, column) :
 							 value_unknown();
-	return spot_field(&answer->spot, answer->list, column);
+	return location_field(&answer->location, answer->list, column);
 }

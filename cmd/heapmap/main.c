@@ -3,7 +3,7 @@
 #include "columns.h"
 #include "tsv/filter/filter.h"
 
-static const struct column_offer no_columns[] = { {} };
+static const struct column_def no_columns[] = { {} };
 
 static const struct tool_option option_key = { 'k', "key", "FIELD",
 	"read rows instead, and append what is at the address in this field", 0 };
@@ -18,9 +18,9 @@ static const struct command command = {
 	.example = "heapmap -H -f +rss smaps | tally -k object -w rss -n 10 -P",
 	.options = { &option_addresses, &option_columns, &option_header, &option_key,
 		&option_mangled, &option_root, &option_extract, &option_compress },
-	.shapes = { { .offers = range_columns },
-		{ .letter = 'k', .offers = place_columns, .refused_options = "a" },
-		{ .letter = 'x', .offers = no_columns, .refused_options = "afHk" } },
+	.row_types = { { .columns = range_columns },
+		{ .letter = 'k', .columns = place_columns, .refused_options = "a" },
+		{ .letter = 'x', .columns = no_columns, .refused_options = "afHk" } },
 };
 
 static void
@@ -44,7 +44,7 @@ print_ranges(struct tool *tool, struct heap_space *space)
 	output_close(output);
 }
 
-/* In the bits that sym_spot_symbol_id leaves free. */
+/* In the bits that sym_location_symbol_id leaves free. */
 constexpr uint64_t HAS_WORD = UINT64_C(1) << 38;
 constexpr int PLACE_SHIFT = 39;
 
@@ -53,7 +53,7 @@ constexpr int PLACE_SHIFT = 39;
  */
 static void
 ask(struct filter_rows *rows, const struct heap_space *space, const struct heap_place places[],
-	const struct sym_spot spots[])
+	const struct sym_location locations[])
 {
 	for (size_t i = 0; i < rows->count; i++) {
 		const struct sym_region *const region = places[i].region;
@@ -64,10 +64,10 @@ ask(struct filter_rows *rows, const struct heap_space *space, const struct heap_
 				(places[i].module != nullptr);
 			rows->series[0][i] = region_file_offset(region, rows->keys[0][i]);
 		}
-		rows->series[1][i] = spots[i].offset;
-		rows->series[2][i] = spots[i].line.line;
-		rows->questions[i] = (struct memo_key){ sym_spot_source_id(&spots[i]),
-			sym_spot_symbol_id(&spots[i]) | place << PLACE_SHIFT };
+		rows->series[1][i] = locations[i].offset;
+		rows->series[2][i] = locations[i].line.line;
+		rows->cache_keys[i] = (struct cache_key){ sym_location_source_id(&locations[i]),
+			sym_location_symbol_id(&locations[i]) | place << PLACE_SHIFT };
 	}
 }
 
@@ -76,7 +76,7 @@ read_words(struct filter_rows *rows, struct heap_files *files)
 {
 	for (size_t i = 0; i < rows->count; i++)
 		if (heap_read_word(files, rows->keys[0][i], &rows->series[3][i], HEAP_CERTAIN))
-			rows->questions[i].item |= HAS_WORD;
+			rows->cache_keys[i].item |= HAS_WORD;
 }
 
 /* Returns how many rows there were. */
@@ -87,26 +87,27 @@ name_rows(struct tool *tool, const struct heap_space *space, struct heap_files *
 		.keys = { { .column = COL_ADDR, .kind = VALUE_ADDRESS } },
 		.series = { COL_FILE_OFFSET, COL_OFFSET, COL_LINE, COL_WORD },
 		.address_digits = space->address_digits,
-		.has_few_questions = true,
+		.has_few_keys = true,
 	};
 	struct filter *const filter = filter_open(tool, &plan);
 	struct heap_place places[FILTER_ROWS];
-	struct sym_spot spots[FILTER_ROWS] = {};
-	const bool has_spots = needs_symbols(&tool->layout);
+	struct sym_location locations[FILTER_ROWS] = {};
+	const bool has_locations = needs_symbols(&tool->layout);
 	struct sym_list list = {};
 	struct filter_rows *rows;
 
 	while ((rows = filter_read(filter)) != nullptr) {
-		heap_locate(files, rows->keys[0], rows->count, places, has_spots ? spots : nullptr);
-		ask(rows, space, places, spots);
+		heap_locate(files, rows->keys[0], rows->count, places,
+			has_locations ? locations : nullptr);
+		ask(rows, space, places, locations);
 		if (layout_has(&tool->layout, COL_WORD))
 			read_words(rows, files);
-		for (size_t i; filter_next_question(filter, &i);)
-			filter_answer(filter, place_field,
-				&(struct answer){ space, rows->keys[0][i], places[i], spots[i],
-					rows->questions[i].item & HAS_WORD, &list },
-				heap_place_blame(
-					files, &places[i], has_spots ? &spots[i] : nullptr));
+		for (size_t i; filter_next_miss(filter, &i);)
+			filter_append(filter, place_field,
+				&(struct answer){ space, rows->keys[0][i], places[i], locations[i],
+					rows->cache_keys[i].item & HAS_WORD, &list },
+				heap_place_blame(files, &places[i],
+					has_locations ? &locations[i] : nullptr));
 	}
 	sym_list_free(&list);
 	return filter_close(filter);

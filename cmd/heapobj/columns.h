@@ -28,16 +28,16 @@ enum {
 		"the classes of its dominators and its own, as a stack" }
 /* clang-format on */
 
-static const struct column_offer object_columns[] = { OBJECT_COLUMNS, {} };
+static const struct column_def object_columns[] = { OBJECT_COLUMNS, {} };
 
-static const struct column_offer path_columns[] = {
+static const struct column_def path_columns[] = {
 	OBJECT_COLUMNS,
 	{ COL_FROM, EXTRA, 0, "the object before it, or the address of the root" },
 	{ COL_OFFSET, EXTRA, 0, "where in that object the pointer is" },
 	{},
 };
 
-static const struct column_offer reference_columns[] = {
+static const struct column_def reference_columns[] = {
 	{ COL_FROM, DEFAULT, 0, "the object that holds the pointer" },
 	{ COL_OFFSET, DEFAULT, 0, "where in it the pointer is" },
 	{ COL_TO, DEFAULT, 0, "the object that it points to, or into" },
@@ -47,7 +47,7 @@ static const struct column_offer reference_columns[] = {
 	{},
 };
 
-static const struct column_offer block_columns[] = {
+static const struct column_def block_columns[] = {
 	{ COL_ADDR, DEFAULT, 0, "the block's address" },
 	{ COL_KIND, DEFAULT, 0, "the kind of its objects" },
 	{ COL_SIZE, DEFAULT, 0, "the size of each" },
@@ -66,7 +66,7 @@ struct row_source {
 	struct heap_objects *objects;
 	struct heap_graph *graph;
 	struct heap_dominators *dominators; /* NULL if they cannot be told */
-	struct stack_speller *owners;
+	struct stack_formatter *owners;
 	struct buffer *text;
 	struct heap_reference reference;
 };

@@ -18,9 +18,10 @@ static const struct command command = {
 	.example = "heapobj -H -r sysroot dump001 | tally -k class -w size -n 10 -P",
 	.options = { &option_addresses, &option_blocks, &option_columns, &option_header,
 		&option_path, &option_root, &option_references, &option_compress },
-	.shapes = { { .offers = object_columns }, { .letter = 'R', .offers = reference_columns },
-		{ .letter = 'P', .offers = path_columns, .refused_options = "aR" },
-		{ .letter = 'B', .offers = block_columns, .refused_options = "PR" } },
+	.row_types = { { .columns = object_columns },
+		{ .letter = 'R', .columns = reference_columns },
+		{ .letter = 'P', .columns = path_columns, .refused_options = "aR" },
+		{ .letter = 'B', .columns = block_columns, .refused_options = "PR" } },
 };
 
 static void
@@ -91,7 +92,8 @@ print_objects(struct tool *tool, struct heap_objects *objects)
 	if (needs & NEED_DOMINATORS)
 		row.dominators = heap_dominators_open(row.graph, needs & NEED_OWNERS);
 	if (row.dominators != nullptr)
-		row.owners = stack_speller_open(&row.dominators->stacks, heap_owner_name, objects);
+		row.owners = stack_formatter_open(
+			&row.dominators->stacks, heap_owner_name, objects);
 
 	row.output = output_open(tool, objects->space->address_digits);
 	if (tool_has(tool, 'P'))
@@ -103,7 +105,7 @@ print_objects(struct tool *tool, struct heap_objects *objects)
 			print_targets(&row, &(struct heap_reference){ .to = i }, 1);
 	output_close(row.output);
 
-	stack_speller_close(row.owners);
+	stack_formatter_close(row.owners);
 	heap_dominators_close(row.dominators);
 	heap_graph_close(row.graph);
 	buffer_free(&text);

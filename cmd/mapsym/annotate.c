@@ -5,14 +5,14 @@
 
 #include "base/memory.h"
 
-struct prose {
+struct annotator {
 	struct tool *tool;
 	struct reader *reader;
 	struct text lines;
 	size_t copied;   /* where the last number that was handed out ends */
 	bool was_offset; /* of that number */
 	uint32_t ends[FILTER_ROWS];
-	struct answers answers;
+	struct suffixes suffixes;
 };
 
 static bool
@@ -66,35 +66,35 @@ find_base(struct text before)
 	return text_after(before, start);
 }
 
-struct prose *
-prose_open(struct tool *tool, const struct filter_plan *plan)
+struct annotator *
+annotator_open(struct tool *tool, const struct filter_plan *plan)
 {
-	struct prose *const prose = allocate(1, sizeof(*prose));
+	struct annotator *const annotator = allocate(1, sizeof(*annotator));
 
 	tool_refuse_terminal(tool);
-	prose->tool = tool;
-	prose->lines = text_of("");
-	prose->reader = tool_require(tool, reader_open("-", &tool->sink, &tool->report));
-	answers_init(&prose->answers, plan->series, plan->address_digits, plan->has_few_questions);
-	return prose;
+	annotator->tool = tool;
+	annotator->lines = text_of("");
+	annotator->reader = tool_require(tool, reader_open("-", &tool->sink, &tool->report));
+	suffixes_init(&annotator->suffixes, plan->series, plan->address_digits, plan->has_few_keys);
+	return annotator;
 }
 
 void
-prose_close(struct prose *prose)
+annotator_close(struct annotator *annotator)
 {
-	reader_close(prose->reader, "");
-	answers_free(&prose->answers);
-	free(prose);
+	reader_close(annotator->reader, "");
+	suffixes_free(&annotator->suffixes);
+	free(annotator);
 }
 
 /* Fill the batch from the lines at hand. */
 static void
-find_mentions(struct prose *prose, struct text *base)
+find_mentions(struct annotator *annotator, struct text *base)
 {
-	const struct text text = prose->lines;
-	struct filter_rows *const batch = &prose->answers.batch;
+	const struct text text = annotator->lines;
+	struct filter_rows *const batch = &annotator->suffixes.batch;
 
-	for (size_t start = prose->copied, end;
+	for (size_t start = annotator->copied, end;
 		start < text.length && batch->count < FILTER_ROWS && base->bytes == nullptr;
 		start = (size_t)max_u64(end, start + 1)) {
 		const size_t row = batch->count;
@@ -104,8 +104,8 @@ find_mentions(struct prose *prose, struct text *base)
 			    (struct text){ text.bytes + start, end - start }, &batch->keys[0][row]))
 			continue;
 		/* The kernel writes "function+0x1a/0x40", where the second number is a size. */
-		if (prose->was_offset && start == prose->copied + 1 &&
-			text.bytes[prose->copied] == '/')
+		if (annotator->was_offset && start == annotator->copied + 1 &&
+			text.bytes[annotator->copied] == '/')
 			continue;
 
 		const struct text name = find_base((struct text){ text.bytes, start });
@@ -113,50 +113,50 @@ find_mentions(struct prose *prose, struct text *base)
 		if (name.bytes != nullptr && row > 0)
 			return;
 		*base = name;
-		prose->was_offset = name.bytes != nullptr;
-		prose->ends[row] = (uint32_t)(end - prose->copied);
-		prose->answers.rows[batch->count++] = (struct row){ .text = text.bytes +
-				prose->copied,
-			.ends = &prose->ends[row],
+		annotator->was_offset = name.bytes != nullptr;
+		annotator->ends[row] = (uint32_t)(end - annotator->copied);
+		annotator->suffixes.rows[batch->count++] = (struct row){ .text = text.bytes +
+				annotator->copied,
+			.ends = &annotator->ends[row],
 			.field_count = 1 };
-		prose->copied = end;
+		annotator->copied = end;
 	}
 }
 
 struct filter_rows *
-prose_read(struct prose *prose, struct text *base)
+annotator_read(struct annotator *annotator, struct text *base)
 {
-	struct sink *const sink = &prose->tool->sink;
-	struct filter_rows *const batch = &prose->answers.batch;
+	struct sink *const sink = &annotator->tool->sink;
+	struct filter_rows *const batch = &annotator->suffixes.batch;
 
-	batch->count = prose->answers.printed = 0;
+	batch->count = annotator->suffixes.printed = 0;
 	*base = (struct text){};
-	for (find_mentions(prose, base); batch->count == 0; find_mentions(prose, base)) {
-		buffer_add(&sink->buffer, text_after(prose->lines, prose->copied));
+	for (find_mentions(annotator, base); batch->count == 0; find_mentions(annotator, base)) {
+		buffer_add(&sink->buffer, text_after(annotator->lines, annotator->copied));
 		sink_poll(sink);
-		prose->lines = reader_read_text(prose->reader);
-		prose->copied = 0;
-		prose->was_offset = false;
-		if (prose->lines.length == 0)
+		annotator->lines = reader_read_text(annotator->reader);
+		annotator->copied = 0;
+		annotator->was_offset = false;
+		if (annotator->lines.length == 0)
 			return nullptr;
 	}
 	return batch;
 }
 
 bool
-prose_next_question(struct prose *prose, size_t *index)
+annotator_next_miss(struct annotator *annotator, size_t *index)
 {
-	const bool is_open = answers_print(&prose->answers, &prose->tool->sink.buffer);
+	const bool is_open = suffixes_print(&annotator->suffixes, &annotator->tool->sink.buffer);
 
-	*index = prose->answers.printed;
+	*index = annotator->suffixes.printed;
 	return is_open;
 }
 
 void
-prose_answer(struct prose *prose, field_getter *field, const void *record)
+annotator_append(struct annotator *annotator, field_getter *field, const void *record)
 {
-	const struct layout *const layout = &prose->tool->layout;
-	struct buffer *const note = &prose->answers.draft;
+	const struct layout *const layout = &annotator->tool->layout;
+	struct buffer *const note = &annotator->suffixes.draft;
 	enum column last = COL_NONE;
 
 	for (size_t i = 0; i < layout->count; i++) {
@@ -171,10 +171,10 @@ prose_answer(struct prose *prose, field_getter *field, const void *record)
 			buffer_add_byte(note, ':');
 		else
 			buffer_add(note, text_of(last == COL_NONE ? " <" : " "));
-		answers_add_value(&prose->answers, column, value);
+		suffixes_add_value(&annotator->suffixes, column, value);
 		last = column;
 	}
 	if (last != COL_NONE)
 		buffer_add_byte(note, '>');
-	answers_keep(&prose->answers, nullptr);
+	suffixes_keep(&annotator->suffixes, nullptr);
 }

@@ -8,16 +8,16 @@
 #include "tsv/filter/filter.h"
 
 /* The plan must outlive this. Its input and keys do not count. */
-struct prose *prose_open(struct tool *, const struct filter_plan *);
-void prose_close(struct prose *);
+struct annotator *annotator_open(struct tool *, const struct filter_plan *);
+void annotator_close(struct annotator *);
 
 /*
  * The next hex numbers, as the first keys, or NULL after the last. One that follows a plus sign, as
  * in "app.exe+0x1a2b", comes alone, with the name before that sign as *base. Else that has NULL
  * bytes.
  */
-struct filter_rows *prose_read(struct prose *, struct text *base);
+struct filter_rows *annotator_read(struct annotator *, struct text *base);
 
-/* As filter_next_question and filter_answer. */
-[[nodiscard]] bool prose_next_question(struct prose *, size_t *index);
-void prose_answer(struct prose *, field_getter *, const void *record);
+/* As filter_next_miss and filter_append. */
+[[nodiscard]] bool annotator_next_miss(struct annotator *, size_t *index);
+void annotator_append(struct annotator *, field_getter *, const void *record);

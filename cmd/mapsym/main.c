@@ -3,15 +3,15 @@
 #include "tsv/filter/filter.h"
 #include "tsv/write/output.h"
 
-static const struct column_offer spot_columns[] = {
+static const struct column_def location_columns[] = {
 	{ COL_SYMBOL, DEFAULT, 0, "the function or variable" },
 	{ COL_OFFSET, DEFAULT, 0, "bytes from its start" },
 	{ COL_OBJECT, EXTRA, 0, "its object file, or else its module" },
-	SPOT_EXTRA_COLUMNS,
+	LOCATION_EXTRA_COLUMNS,
 	{},
 };
 
-static const struct column_offer list_columns[] = {
+static const struct column_def list_columns[] = {
 	{ COL_START, DEFAULT, 0, "the symbol's address, as loaded" },
 	{ COL_SIZE, DEFAULT, 0, "the bytes that it covers" },
 	{ COL_SYMBOL, DEFAULT, 0, "its name" },
@@ -40,83 +40,84 @@ static const struct command command = {
 	.example = "mapsym -b 0x7ff6a0000000 app.map 0x7ff6a0001234",
 	.options = { &option_base, &option_append, &option_header, &option_key, &option_list,
 		&option_mangled, &option_root, &option_return, &option_text, &option_compress },
-	.shapes = { { .offers = spot_columns },
-		{ .letter = 'l', .offers = list_columns, .refused_options = "kRT" } },
+	.row_types = { { .columns = location_columns },
+		{ .letter = 'l', .columns = list_columns, .refused_options = "kRT" } },
 };
 
 struct answer {
 	uint64_t address;
-	struct sym_spot spot;
+	struct sym_location location;
 	struct sym_list *list; /* room for a column that is a list */
-	struct sym_atlas *atlas;
+	struct sym_resolver *resolver;
 	struct output *output;
 };
 
 static struct value
-answer_field(const void *record, enum column column)
+suffix_field(const void *record, enum column column)
 {
 	const struct answer *const answer = record;
 
 	if (column == COL_ADDR)
 		return value_address(answer->address);
-	return spot_field(&answer->spot, answer->list, column);
+	return location_field(&answer->location, answer->list, column);
 }
 
 static void
-print_spot(void *argument, const struct sym_spot *spot)
+print_location(void *argument, const struct sym_location *location)
 {
 	struct answer *const answer = argument;
 
-	answer->spot = *spot;
-	output_row(answer->output, answer_field, answer);
+	answer->location = *location;
+	output_row(answer->output, suffix_field, answer);
 }
 
 static void
-pose_questions(struct filter_rows *rows, const struct sym_spot spots[])
+set_cache_keys(struct filter_rows *rows, const struct sym_location locations[])
 {
 	for (size_t i = 0; i < rows->count; i++) {
-		rows->questions[i] = (struct memo_key){ sym_spot_source_id(&spots[i]),
-			sym_spot_symbol_id(&spots[i]) };
-		rows->series[0][i] = spots[i].offset;
-		rows->series[1][i] = spots[i].line.line;
+		rows->cache_keys[i] = (struct cache_key){ sym_location_source_id(&locations[i]),
+			sym_location_symbol_id(&locations[i]) };
+		rows->series[0][i] = locations[i].offset;
+		rows->series[1][i] = locations[i].line.line;
 	}
 }
 
 static void
 name_rows(struct filter *filter, struct answer *answer)
 {
-	struct sym_spot spots[FILTER_ROWS];
+	struct sym_location locations[FILTER_ROWS];
 	struct filter_rows *rows;
 
 	while ((rows = filter_read(filter)) != nullptr) {
-		sym_atlas_find(answer->atlas, rows->keys[0], rows->count, spots);
-		pose_questions(rows, spots);
-		for (size_t i; filter_next_question(filter, &i);) {
-			answer->spot = spots[i];
-			filter_answer(filter, answer_field, answer, nullptr);
+		sym_resolver_find(answer->resolver, rows->keys[0], rows->count, locations);
+		set_cache_keys(rows, locations);
+		for (size_t i; filter_next_miss(filter, &i);) {
+			answer->location = locations[i];
+			filter_append(filter, suffix_field, answer, nullptr);
 		}
 	}
 	(void)filter_close(filter);
 }
 
 static void
-annotate_text(struct prose *prose, struct answer *answer)
+annotate_text(struct annotator *annotator, struct answer *answer)
 {
-	struct sym_spot spots[FILTER_ROWS];
+	struct sym_location locations[FILTER_ROWS];
 	struct filter_rows *rows;
 
-	for (struct text base; (rows = prose_read(prose, &base)) != nullptr;) {
+	for (struct text base; (rows = annotator_read(annotator, &base)) != nullptr;) {
 		if (base.bytes != nullptr)
-			sym_atlas_find_offset(answer->atlas, base, rows->keys[0][0], spots);
+			sym_resolver_find_offset(
+				answer->resolver, base, rows->keys[0][0], locations);
 		else
-			sym_atlas_find(answer->atlas, rows->keys[0], rows->count, spots);
-		pose_questions(rows, spots);
-		for (size_t i; prose_next_question(prose, &i);) {
-			answer->spot = spots[i];
-			prose_answer(prose, answer_field, answer);
+			sym_resolver_find(answer->resolver, rows->keys[0], rows->count, locations);
+		set_cache_keys(rows, locations);
+		for (size_t i; annotator_next_miss(annotator, &i);) {
+			answer->location = locations[i];
+			annotator_append(annotator, suffix_field, answer);
 		}
 	}
-	prose_close(prose);
+	annotator_close(annotator);
 }
 
 static uint64_t
@@ -137,7 +138,7 @@ is_address(const char *operand)
 
 /* Returns how many of the operands are addresses. */
 static size_t
-load_maps(struct tool *tool, struct sym_atlas *atlas)
+load_maps(struct tool *tool, struct sym_resolver *resolver)
 {
 	size_t addresses = 0;
 
@@ -152,8 +153,8 @@ load_maps(struct tool *tool, struct sym_atlas *atlas)
 				tool_fail(tool, "-b %s must come before its map", base);
 			(void)parse_operand(tool, "", operand);
 			addresses++;
-		} else if (!sym_atlas_add(
-				   atlas, operand, base != nullptr ? &load_address : nullptr)) {
+		} else if (!sym_resolver_add(
+				   resolver, operand, base != nullptr ? &load_address : nullptr)) {
 			tool_stop(tool);
 		}
 	}
@@ -171,8 +172,8 @@ name_operands(struct tool *tool, struct answer *answer, unsigned address_digits)
 		if (!is_address(tool->operands[i]))
 			continue;
 		answer->address = parse_operand(tool, "", tool->operands[i]);
-		sym_atlas_find(answer->atlas, &answer->address, 1, &answer->spot);
-		output_row(answer->output, answer_field, answer);
+		sym_resolver_find(answer->resolver, &answer->address, 1, &answer->location);
+		output_row(answer->output, suffix_field, answer);
 	}
 	output_close(answer->output);
 }
@@ -185,18 +186,18 @@ main(int argc, char **argv)
 		.flags = tool->layout.needs | (tool_has(tool, 'm') ? SYM_MANGLED : 0),
 		.root = tool_option(tool, 'r'),
 	};
-	const unsigned flags = (tool_has(tool, 'R') ? SYM_ATLAS_RETURNS : 0) |
-		(tool_has(tool, 'T') ? SYM_ATLAS_OFFSETS : 0);
+	const unsigned flags = (tool_has(tool, 'R') ? SYM_RESOLVER_RETURNS : 0) |
+		(tool_has(tool, 'T') ? SYM_RESOLVER_OFFSETS : 0);
 	struct sym_list list = {};
 	struct answer answer = { .list = &list,
-		.atlas = sym_atlas_open(&options, flags, &tool->report) };
-	const bool has_addresses = load_maps(tool, answer.atlas) > 0;
-	const unsigned address_digits = sym_atlas_address_digits(answer.atlas);
+		.resolver = sym_resolver_open(&options, flags, &tool->report) };
+	const bool has_addresses = load_maps(tool, answer.resolver) > 0;
+	const unsigned address_digits = sym_resolver_address_digits(answer.resolver);
 	const struct filter_plan plan = {
 		.keys = { { .column = COL_ADDR, .kind = VALUE_ADDRESS } },
 		.series = { COL_OFFSET, COL_LINE },
 		.address_digits = address_digits,
-		.has_few_questions = true,
+		.has_few_keys = true,
 	};
 
 	if (has_addresses && (tool_has(tool, 'l') || tool_has(tool, 'T') || tool_has(tool, 'k')))
@@ -205,14 +206,14 @@ main(int argc, char **argv)
 		name_operands(tool, &answer, address_digits);
 	} else if (tool_has(tool, 'l')) {
 		answer.output = output_open(tool, address_digits);
-		sym_atlas_list(answer.atlas, print_spot, &answer);
+		sym_resolver_list(answer.resolver, print_location, &answer);
 		output_close(answer.output);
 	} else if (tool_has(tool, 'T')) {
-		annotate_text(prose_open(tool, &plan), &answer);
+		annotate_text(annotator_open(tool, &plan), &answer);
 	} else {
 		name_rows(filter_open(tool, &plan), &answer);
 	}
 	sym_list_free(&list);
-	sym_atlas_close(answer.atlas);
+	sym_resolver_close(answer.resolver);
 	return tool_finish(tool);
 }

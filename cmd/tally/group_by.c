@@ -18,16 +18,16 @@
 
 /* One input being read. */
 struct pass {
-	struct grouping *grouping;
+	struct group_by *group_by;
 	struct reader *reader;
 	size_t first_sum; /* of this side */
 	struct key_maker key_maker;
-	quick_converter *convert;
+	field_parser *convert;
 
-	struct row rows[GROUPING_ROWS];
-	struct text keys[GROUPING_ROWS];
-	uint32_t ids[GROUPING_ROWS];
-	uint64_t weights[GROUPING_WEIGHTS_LIMIT][GROUPING_ROWS]; /* NUMBER_UNKNOWN unless plain */
+	struct row rows[GROUP_BY_ROWS];
+	struct text keys[GROUP_BY_ROWS];
+	uint32_t ids[GROUP_BY_ROWS];
+	uint64_t weights[GROUP_BY_WEIGHTS_LIMIT][GROUP_BY_ROWS]; /* NUMBER_UNKNOWN unless plain */
 
 	uint64_t unknown_weights;
 	uint64_t first_unknown_line;
@@ -47,13 +47,13 @@ parse_weight(struct text field, struct sum *weight)
 static bool
 has_good_weights(const struct pass *pass, const struct row *row)
 {
-	const struct grouping *const grouping = pass->grouping;
+	const struct group_by *const group_by = pass->group_by;
 	struct sum weight;
 
-	for (size_t i = 0; i < grouping->weight_count; i++) {
-		const size_t index = field_index(&grouping->weights[i], row->field_count);
+	for (size_t i = 0; i < group_by->weight_count; i++) {
+		const size_t index = field_index(&group_by->weights[i], row->field_count);
 
-		if (grouping->weights[i].number == 0 ||
+		if (group_by->weights[i].number == 0 ||
 			(index < row->field_count && parse_weight(row_field(row, index), &weight)))
 			continue;
 		reader_complain(
@@ -67,13 +67,13 @@ has_good_weights(const struct pass *pass, const struct row *row)
 static bool
 convert_weights(struct pass *pass, size_t count)
 {
-	const struct grouping *const grouping = pass->grouping;
+	const struct group_by *const group_by = pass->group_by;
 	bool all_plain = true;
 
-	for (size_t i = 0; i < grouping->weight_count; i++) {
-		if (grouping->weights[i].number != 0)
+	for (size_t i = 0; i < group_by->weight_count; i++) {
+		if (group_by->weights[i].number != 0)
 			all_plain &= pass->convert(
-				pass->rows, count, &grouping->weights[i], pass->weights[i]);
+				pass->rows, count, &group_by->weights[i], pass->weights[i]);
 	}
 	return all_plain;
 }
@@ -106,8 +106,8 @@ read_odd_weight(struct pass *pass, const struct row *row, const struct field_cho
 static void
 add_weight(struct pass *pass, size_t count, size_t weight)
 {
-	const struct table table = pass->grouping->table;
-	const struct field_choice *const choice = &pass->grouping->weights[weight];
+	const struct table table = pass->group_by->table;
+	const struct field_choice *const choice = &pass->group_by->weights[weight];
 	const uint64_t *const numbers = pass->weights[weight];
 	const size_t place = pass->first_sum + weight;
 
@@ -133,8 +133,8 @@ add_batch(struct pass *pass, size_t count)
 		(void)convert_weights(pass, count);
 		(void)key_maker_make(&pass->key_maker, pass->rows, count, pass->keys);
 	}
-	table_intern_many(&pass->grouping->table, pass->keys, count, pass->ids);
-	for (size_t i = 0; i < pass->grouping->weight_count; i++)
+	table_intern_many(&pass->group_by->table, pass->keys, count, pass->ids);
+	for (size_t i = 0; i < pass->group_by->weight_count; i++)
 		add_weight(pass, count, i);
 }
 
@@ -142,27 +142,27 @@ static void
 add_rows(struct pass *pass)
 {
 	/* These stay for a weight that is 1 a row. */
-	for (size_t i = 0; i < pass->grouping->weight_count; i++)
-		for (size_t j = 0; j < GROUPING_ROWS; j++)
+	for (size_t i = 0; i < pass->group_by->weight_count; i++)
+		for (size_t j = 0; j < GROUP_BY_ROWS; j++)
 			pass->weights[i][j] = 1;
-	key_maker_init(&pass->key_maker, pass->grouping);
-	for (size_t count; (count = reader_read(pass->reader, pass->rows, GROUPING_ROWS)) > 0;)
+	key_maker_init(&pass->key_maker, pass->group_by);
+	for (size_t count; (count = reader_read(pass->reader, pass->rows, GROUP_BY_ROWS)) > 0;)
 		add_batch(pass, count);
 	key_maker_free(&pass->key_maker);
 }
 
 void
-grouping_read(struct grouping *grouping, const char *path, size_t side)
+group_by_read(struct group_by *group_by, const char *path, size_t side)
 {
-	struct report *const report = &grouping->tool->report;
+	struct report *const report = &group_by->tool->report;
 	struct pass *const pass = allocate(1, sizeof(*pass));
 
-	pass->grouping = grouping;
-	pass->reader = tool_require(grouping->tool, reader_open(path, nullptr, report));
-	pass->first_sum = side * grouping->weight_count;
-	pass->convert = choose_decimal_converter();
+	pass->group_by = group_by;
+	pass->reader = tool_require(group_by->tool, reader_open(path, nullptr, report));
+	pass->first_sum = side * group_by->weight_count;
+	pass->convert = choose_decimal_parser();
 	pass->first_overflow_line = UINT64_MAX;
-	if (grouping_read_header(grouping, pass->reader))
+	if (group_by_read_header(group_by, pass->reader))
 		add_rows(pass);
 	if (pass->unknown_weights > 0)
 		report_add(report, STATUS_DAMAGED,

@@ -8,14 +8,14 @@
 #include "base/table.h"
 #include "tsv/read/header.h"
 
-constexpr size_t GROUPING_WEIGHTS_LIMIT = 32;
+constexpr size_t GROUP_BY_WEIGHTS_LIMIT = 32;
 
 struct key_field {
 	struct field_choice choice;
 	uint64_t multiple; /* to round down to, or 0 */
 };
 
-struct grouping {
+struct group_by {
 	struct table table; /* a value is an array of struct sum: each weight, for each side */
 	size_t weight_count;
 	struct buffer key_names; /* joined by tabs */
@@ -24,16 +24,16 @@ struct grouping {
 	struct tool *tool;
 	struct key_field *keys;
 	size_t key_count; /* 0 for every field that is not a weight */
-	struct field_choice weights[GROUPING_WEIGHTS_LIMIT];
+	struct field_choice weights[GROUP_BY_WEIGHTS_LIMIT];
 	bool has_default_weight;
 	struct header header; /* of the last input that had one */
 	bool is_named;        /* the names come from an input */
 };
 
 /* The lists are those of -k and -w, or NULL. Sides are summed apart: 1, or 2 for a comparison. */
-void grouping_init(
-	struct grouping *, struct tool *, const char *keys, const char *weights, size_t sides);
-void grouping_free(struct grouping *);
+void group_by_init(
+	struct group_by *, struct tool *, const char *keys, const char *weights, size_t sides);
+void group_by_free(struct group_by *);
 
 /* Add the rows of a file to one side. A file that cannot be opened ends the program. */
-void grouping_read(struct grouping *, const char *path, size_t side);
+void group_by_read(struct group_by *, const char *path, size_t side);

@@ -26,7 +26,7 @@ choose_key(struct tool *tool, struct text text)
 }
 
 static void
-add_choice_name(const struct grouping *grouping, const struct field_choice *choice,
+add_choice_name(const struct group_by *group_by, const struct field_choice *choice,
 	size_t field_count, struct buffer *names)
 {
 	const size_t index = field_index(choice, field_count);
@@ -35,90 +35,90 @@ add_choice_name(const struct grouping *grouping, const struct field_choice *choi
 	if (names->length > 0)
 		buffer_add_byte(names, '\t');
 	/* A field that is both key and weight must not give the header one name twice. */
-	if (names == &grouping->key_names && choice->number != 0 &&
-		grouping_is_weight(grouping, index, field_count))
+	if (names == &group_by->key_names && choice->number != 0 &&
+		group_by_is_weight(group_by, index, field_count))
 		buffer_printf(names, "%s_", column_name(COL_KEY));
 	if (choice->name.length > 0)
 		buffer_add(names, choice->name);
 	else
-		header_add_name(&grouping->header, is_lost ? 0 : index, names);
+		header_add_name(&group_by->header, is_lost ? 0 : index, names);
 }
 
 bool
-grouping_is_weight(const struct grouping *grouping, size_t index, size_t field_count)
+group_by_is_weight(const struct group_by *group_by, size_t index, size_t field_count)
 {
-	for (size_t i = 0; i < grouping->weight_count; i++)
-		if (grouping->weights[i].number != 0 &&
-			field_index(&grouping->weights[i], field_count) == index)
+	for (size_t i = 0; i < group_by->weight_count; i++)
+		if (group_by->weights[i].number != 0 &&
+			field_index(&group_by->weights[i], field_count) == index)
 			return true;
 	return false;
 }
 
 static void
-name_columns(struct grouping *grouping, size_t field_count)
+name_columns(struct group_by *group_by, size_t field_count)
 {
-	grouping->key_names.length = grouping->weight_names.length = 0;
-	for (size_t i = 0; i < grouping->key_count; i++)
+	group_by->key_names.length = group_by->weight_names.length = 0;
+	for (size_t i = 0; i < group_by->key_count; i++)
 		add_choice_name(
-			grouping, &grouping->keys[i].choice, field_count, &grouping->key_names);
-	for (size_t i = 0; grouping->key_count == 0 && i < field_count; i++) {
+			group_by, &group_by->keys[i].choice, field_count, &group_by->key_names);
+	for (size_t i = 0; group_by->key_count == 0 && i < field_count; i++) {
 		const struct field_choice choice = { .number = (int64_t)i + 1 };
 
-		if (!grouping_is_weight(grouping, i, field_count))
-			add_choice_name(grouping, &choice, field_count, &grouping->key_names);
+		if (!group_by_is_weight(group_by, i, field_count))
+			add_choice_name(group_by, &choice, field_count, &group_by->key_names);
 	}
-	if (grouping->key_names.length == 0)
-		buffer_add(&grouping->key_names, text_of(column_name(COL_KEY)));
-	for (size_t i = 0; i < grouping->weight_count; i++)
+	if (group_by->key_names.length == 0)
+		buffer_add(&group_by->key_names, text_of(column_name(COL_KEY)));
+	for (size_t i = 0; i < group_by->weight_count; i++)
 		add_choice_name(
-			grouping, &grouping->weights[i], field_count, &grouping->weight_names);
+			group_by, &group_by->weights[i], field_count, &group_by->weight_names);
 }
 
 void
-grouping_init(struct grouping *grouping, struct tool *tool, const char *keys, const char *weights,
+group_by_init(struct group_by *group_by, struct tool *tool, const char *keys, const char *weights,
 	size_t sides)
 {
 	struct text rest = text_of(weights != nullptr ? weights : column_name(COL_COUNT));
 	struct text item;
 
-	*grouping = (struct grouping){ .tool = tool };
+	*group_by = (struct group_by){ .tool = tool };
 	while (text_split(&rest, ',', &item)) {
-		if (grouping->weight_count == GROUPING_WEIGHTS_LIMIT)
-			tool_fail(tool, "-w: more than %zu weights", GROUPING_WEIGHTS_LIMIT);
-		grouping->weights[grouping->weight_count++] = field_choose(tool, item);
+		if (group_by->weight_count == GROUP_BY_WEIGHTS_LIMIT)
+			tool_fail(tool, "-w: more than %zu weights", GROUP_BY_WEIGHTS_LIMIT);
+		group_by->weights[group_by->weight_count++] = field_choose(tool, item);
 	}
 	if (keys != nullptr) {
 		rest = text_of(keys);
-		grouping->keys = allocate(rest.length, sizeof(*grouping->keys));
+		group_by->keys = allocate(rest.length, sizeof(*group_by->keys));
 		while (text_split(&rest, ',', &item))
-			grouping->keys[grouping->key_count++] = choose_key(tool, item);
+			group_by->keys[group_by->key_count++] = choose_key(tool, item);
 	}
-	grouping->has_default_weight = weights == nullptr;
-	table_init(&grouping->table, sides * grouping->weight_count * sizeof(struct sum));
-	name_columns(grouping, 0);
+	group_by->has_default_weight = weights == nullptr;
+	table_init(&group_by->table, sides * group_by->weight_count * sizeof(struct sum));
+	name_columns(group_by, 0);
 }
 
 void
-grouping_free(struct grouping *grouping)
+group_by_free(struct group_by *group_by)
 {
-	table_free(&grouping->table);
-	buffer_free(&grouping->key_names);
-	buffer_free(&grouping->weight_names);
-	header_free(&grouping->header);
-	free(grouping->keys);
+	table_free(&group_by->table);
+	buffer_free(&group_by->key_names);
+	buffer_free(&group_by->weight_names);
+	header_free(&group_by->header);
+	free(group_by->keys);
 }
 
 static bool
-is_header(const struct grouping *grouping, const struct row *row)
+is_header(const struct group_by *group_by, const struct row *row)
 {
-	for (size_t i = 0; i < grouping->key_count; i++)
-		if (header_has_choice(row, &grouping->keys[i].choice))
+	for (size_t i = 0; i < group_by->key_count; i++)
+		if (header_has_choice(row, &group_by->keys[i].choice))
 			return true;
-	for (size_t i = 0; !grouping->has_default_weight && i < grouping->weight_count; i++)
-		if (header_has_choice(row, &grouping->weights[i]))
+	for (size_t i = 0; !group_by->has_default_weight && i < group_by->weight_count; i++)
+		if (header_has_choice(row, &group_by->weights[i]))
 			return true;
 	/* Our own output ends in count, whatever its keys are called. */
-	if (grouping->has_default_weight && row->field_count > 1 &&
+	if (group_by->has_default_weight && row->field_count > 1 &&
 		text_is(row_field(row, row->field_count - 1), column_name(COL_COUNT)))
 		return true;
 	return header_is_vocabulary(row);
@@ -126,52 +126,52 @@ is_header(const struct grouping *grouping, const struct row *row)
 
 /* Without -k the keys are taken as they stand, so every input must have them in one order. */
 static void
-check_same_keys(struct grouping *grouping, const struct reader *reader)
+check_same_keys(struct group_by *group_by, const struct reader *reader)
 {
-	struct buffer earlier = grouping->key_names;
+	struct buffer earlier = group_by->key_names;
 
-	grouping->key_names = (struct buffer){};
-	name_columns(grouping, grouping->header.count);
-	if (!text_equal_in_any_case(buffer_text(&earlier), buffer_text(&grouping->key_names)))
-		tool_fail(grouping->tool,
+	group_by->key_names = (struct buffer){};
+	name_columns(group_by, group_by->header.count);
+	if (!text_equal_in_any_case(buffer_text(&earlier), buffer_text(&group_by->key_names)))
+		tool_fail(group_by->tool,
 			"%s: has other columns than the file before it; name the keys with -k",
 			reader_name(reader));
 	buffer_free(&earlier);
 }
 
 bool
-grouping_read_header(struct grouping *grouping, struct reader *reader)
+group_by_read_header(struct group_by *group_by, struct reader *reader)
 {
-	const struct header *const header = &grouping->header;
+	const struct header *const header = &group_by->header;
 	struct row first;
 
 	if (!reader_peek(reader, &first))
 		return false;
 
 	const bool had_header = header->count > 0;
-	const bool has_header = is_header(grouping, &first);
+	const bool has_header = is_header(group_by, &first);
 
 	/* An input without a header may continue the one before, as after split(1). */
 	if (has_header)
-		header_take(&grouping->header, reader, &first);
+		header_take(&group_by->header, reader, &first);
 	else if (first.field_count != header->count)
-		header_free(&grouping->header);
+		header_free(&group_by->header);
 
-	for (size_t i = 0; i < grouping->key_count; i++)
-		header_resolve(header, &grouping->keys[i].choice, grouping->tool, reader, &first);
-	for (size_t i = 0; i < grouping->weight_count; i++) {
-		struct field_choice *const weight = &grouping->weights[i];
+	for (size_t i = 0; i < group_by->key_count; i++)
+		header_resolve(header, &group_by->keys[i].choice, group_by->tool, reader, &first);
+	for (size_t i = 0; i < group_by->weight_count; i++) {
+		struct field_choice *const weight = &group_by->weights[i];
 
 		/* If no column is called count, the number 0 stands for 1 a row. */
 		if (text_is(weight->name, column_name(COL_COUNT)))
 			weight->number = header_find(header, weight->name);
 		else
-			header_resolve(header, weight, grouping->tool, reader, &first);
+			header_resolve(header, weight, group_by->tool, reader, &first);
 	}
-	if (!grouping->is_named)
-		name_columns(grouping, first.field_count);
-	else if (has_header && had_header && grouping->key_count == 0)
-		check_same_keys(grouping, reader);
-	grouping->is_named = true;
+	if (!group_by->is_named)
+		name_columns(group_by, first.field_count);
+	else if (has_header && had_header && group_by->key_count == 0)
+		check_same_keys(group_by, reader);
+	group_by->is_named = true;
 	return true;
 }

@@ -4,6 +4,6 @@
 #include "group_by.h"
 
 /* Look at the first line of an input, and resolve the names. Returns false if it has no lines. */
-[[nodiscard]] bool grouping_read_header(struct grouping *, struct reader *);
+[[nodiscard]] bool group_by_read_header(struct group_by *, struct reader *);
 
-bool grouping_is_weight(const struct grouping *, size_t index, size_t field_count);
+bool group_by_is_weight(const struct group_by *, size_t index, size_t field_count);

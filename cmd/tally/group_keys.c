@@ -6,30 +6,30 @@
 #include "group_fields.h"
 #include "tsv/digits.h"
 
-constexpr int NOT_CONVERTED = GROUPING_ROWS;
+constexpr int NOT_CONVERTED = GROUP_BY_ROWS;
 
 void
-key_maker_init(struct key_maker *maker, const struct grouping *grouping)
+key_maker_init(struct key_maker *maker, const struct group_by *group_by)
 {
-	const struct key_field *const keys = grouping->keys;
+	const struct key_field *const keys = group_by->keys;
 
 	*maker = (struct key_maker){
-		.grouping = grouping,
+		.group_by = group_by,
 		.first.number = 1,
 		.last.number = -1,
-		.numbers = allocate(grouping->key_count, sizeof(*maker->numbers)),
-		.convert_decimals = choose_decimal_converter(),
-		.convert_addresses = choose_address_converter(),
+		.numbers = allocate(group_by->key_count, sizeof(*maker->numbers)),
+		.parse_decimals = choose_decimal_parser(),
+		.parse_addresses = choose_address_parser(),
 	};
-	if (grouping->key_count == 0) {
-		maker->is_in_place = grouping->weight_count == 1 &&
-			grouping->weights[0].number == 0;
+	if (group_by->key_count == 0) {
+		maker->is_in_place = group_by->weight_count == 1 &&
+			group_by->weights[0].number == 0;
 		return;
 	}
 	maker->first = keys[0].choice;
-	maker->last = keys[grouping->key_count - 1].choice;
+	maker->last = keys[group_by->key_count - 1].choice;
 	maker->is_in_place = true;
-	for (size_t i = 0; i < grouping->key_count; i++)
+	for (size_t i = 0; i < group_by->key_count; i++)
 		if (keys[i].multiple > 0 ||
 			keys[i].choice.number != keys[0].choice.number + (int64_t)i)
 			maker->is_in_place = false;
@@ -113,15 +113,15 @@ add_field(struct buffer *key, struct text field)
 static ALWAYS_INLINE const struct key_field *
 build(struct key_maker *maker, const struct row *row, size_t place)
 {
-	const struct grouping *const grouping = maker->grouping;
+	const struct group_by *const group_by = maker->group_by;
 	struct buffer *const built = &maker->built;
 	const size_t start = built->length;
 
-	for (size_t i = 0; grouping->key_count == 0 && i < row->field_count; i++)
-		if (!grouping_is_weight(grouping, i, row->field_count))
+	for (size_t i = 0; group_by->key_count == 0 && i < row->field_count; i++)
+		if (!group_by_is_weight(group_by, i, row->field_count))
 			add_field(built, row_field(row, i));
-	for (size_t i = 0; i < grouping->key_count; i++) {
-		const struct key_field *const key = &grouping->keys[i];
+	for (size_t i = 0; i < group_by->key_count; i++) {
+		const struct key_field *const key = &group_by->keys[i];
 		const size_t index = field_index(&key->choice, row->field_count);
 
 		if (unlikely(index >= row->field_count))
@@ -145,16 +145,16 @@ build(struct key_maker *maker, const struct row *row, size_t place)
 static void
 convert(struct key_maker *maker, const struct row rows[], size_t count)
 {
-	for (size_t i = 0; count > 0 && i < maker->grouping->key_count; i++) {
-		const struct field_choice *const choice = &maker->grouping->keys[i].choice;
+	for (size_t i = 0; count > 0 && i < maker->group_by->key_count; i++) {
+		const struct field_choice *const choice = &maker->group_by->keys[i].choice;
 		uint64_t *const numbers = maker->numbers[i];
 
-		if (maker->grouping->keys[i].multiple == 0)
+		if (maker->group_by->keys[i].multiple == 0)
 			continue;
-		if (maker->convert_addresses(rows, 1, choice, numbers))
-			(void)maker->convert_addresses(rows, count, choice, numbers);
+		if (maker->parse_addresses(rows, 1, choice, numbers))
+			(void)maker->parse_addresses(rows, count, choice, numbers);
 		else
-			(void)maker->convert_decimals(rows, count, choice, numbers);
+			(void)maker->parse_decimals(rows, count, choice, numbers);
 	}
 }
 

@@ -28,20 +28,20 @@ static const struct command command = {
 };
 
 static void
-read_inputs(struct tool *tool, struct grouping *grouping, bool is_diff)
+read_inputs(struct tool *tool, struct group_by *group_by, bool is_diff)
 {
 	arguments_require_inputs(tool, is_diff);
-	if (is_diff && grouping->weight_count > 1)
+	if (is_diff && group_by->weight_count > 1)
 		tool_fail(tool, "-d compares one weight");
 	for (size_t i = 0; i < tool->operand_count; i++)
-		grouping_read(grouping, tool->operands[i], is_diff ? i : 0);
+		group_by_read(group_by, tool->operands[i], is_diff ? i : 0);
 }
 
 static void
-print_rows(struct sink *sink, struct standings *standings)
+print_rows(struct sink *sink, struct results *results)
 {
-	for (size_t i = 0; i < standings->count; i++) {
-		const struct standing line = standings_line(standings, i);
+	for (size_t i = 0; i < results->count; i++) {
+		const struct result_line line = results_line(results, i);
 
 		buffer_add(&sink->buffer, line.key);
 		buffer_add_byte(&sink->buffer, '\t');
@@ -53,9 +53,9 @@ print_rows(struct sink *sink, struct standings *standings)
 
 /* Keys are copied from the input, so for a terminal they need escapes. */
 static struct barchart_row
-chart_row(struct standings *standings, size_t index, struct buffer *scratch)
+chart_row(struct results *results, size_t index, struct buffer *scratch)
 {
-	const struct standing line = standings_line(standings, index);
+	const struct result_line line = results_line(results, index);
 
 	scratch->length = 0;
 	escape_row_for_terminal(scratch, line.key);
@@ -72,16 +72,15 @@ chart_row(struct standings *standings, size_t index, struct buffer *scratch)
 }
 
 static void
-print_chart(struct sink *sink, struct standings *standings)
+print_chart(struct sink *sink, struct results *results)
 {
-	struct barchart chart = { .whole = standings_whole(standings),
-		.is_signed = standings->is_diff };
+	struct barchart chart = { .whole = results_whole(results), .is_signed = results->is_diff };
 	struct buffer scratch = {};
 
-	for (size_t i = 0; i < standings->count; i++)
-		barchart_measure(&chart, chart_row(standings, i, &scratch));
-	for (size_t i = 0; i < standings->count; i++) {
-		barchart_draw(&chart, chart_row(standings, i, &scratch), &sink->buffer);
+	for (size_t i = 0; i < results->count; i++)
+		barchart_measure(&chart, chart_row(results, i, &scratch));
+	for (size_t i = 0; i < results->count; i++) {
+		barchart_draw(&chart, chart_row(results, i, &scratch), &sink->buffer);
 		sink_poll(sink);
 	}
 	buffer_free(&scratch);
@@ -92,23 +91,23 @@ main(int argc, char **argv)
 {
 	struct tool *const tool = tool_start(&command, argc, argv);
 	const bool is_diff = tool_has(tool, 'd');
-	struct standings standings = {
+	struct results results = {
 		.limit = (size_t)argument_number(tool, 'n', 0, LONG_MAX, LONG_MAX),
 		.by_key = tool_has(tool, 'o'),
 		.has_header = tool_has(tool, 'H'),
 		.is_diff = is_diff,
 	};
-	struct grouping grouping;
+	struct group_by group_by;
 
-	grouping_init(
-		&grouping, tool, tool_option(tool, 'k'), tool_option(tool, 'w'), is_diff ? 2 : 1);
-	read_inputs(tool, &grouping, is_diff);
-	standings_make(&standings, &grouping);
+	group_by_init(
+		&group_by, tool, tool_option(tool, 'k'), tool_option(tool, 'w'), is_diff ? 2 : 1);
+	read_inputs(tool, &group_by, is_diff);
+	results_make(&results, &group_by);
 	if (tool_has(tool, 'P'))
-		print_chart(&tool->sink, &standings);
+		print_chart(&tool->sink, &results);
 	else
-		print_rows(&tool->sink, &standings);
-	standings_free(&standings);
-	grouping_free(&grouping);
+		print_rows(&tool->sink, &results);
+	results_free(&results);
+	group_by_free(&group_by);
 	return tool_finish(tool);
 }

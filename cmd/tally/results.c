@@ -26,15 +26,15 @@ size_of_change(const struct sum sums[])
 }
 
 static void
-check_changes(const struct grouping *grouping)
+check_changes(const struct group_by *group_by)
 {
-	const struct table *const table = &grouping->table;
+	const struct table *const table = &group_by->table;
 
 	for (uint32_t id = 0; (id = table_next(table, id)) != 0;) {
 		const struct sum *const sums = table_value(table, id);
 
 		if (sum_fits(sums[0]) && sum_fits(sums[1]) && !sum_fits(change(sums))) {
-			report_add(&grouping->tool->report, STATUS_DAMAGED,
+			report_add(&group_by->tool->report, STATUS_DAMAGED,
 				"the delta of \"%.*s\" overflows 64 bits",
 				TEXT_FORMAT(table_key(table, id)));
 			return;
@@ -43,66 +43,65 @@ check_changes(const struct grouping *grouping)
 }
 
 void
-standings_make(struct standings *standings, const struct grouping *grouping)
+results_make(struct results *results, const struct group_by *group_by)
 {
-	standings->grouping = grouping;
-	standings->ranking = ranking_make(&grouping->table,
-		standings->is_diff ? size_of_change : first_weight, standings->limit,
-		standings->by_key);
-	standings->count = standings->has_header + standings->ranking.count;
-	if (standings->is_diff)
-		check_changes(grouping);
+	results->group_by = group_by;
+	results->ranking = ranking_make(&group_by->table,
+		results->is_diff ? size_of_change : first_weight, results->limit, results->by_key);
+	results->count = results->has_header + results->ranking.count;
+	if (results->is_diff)
+		check_changes(group_by);
 }
 
 void
-standings_free(struct standings *standings)
+results_free(struct results *results)
 {
-	free(standings->ranking.ids);
-	buffer_free(&standings->numbers);
+	free(results->ranking.ids);
+	buffer_free(&results->numbers);
 }
 
-static struct standing
-header_line(struct standings *standings)
+static struct result_line
+header_line(struct results *results)
 {
-	if (standings->is_diff)
-		buffer_printf(&standings->numbers, "%s\t%s\t%s", column_name(COL_BEFORE),
+	if (results->is_diff)
+		buffer_printf(&results->numbers, "%s\t%s\t%s", column_name(COL_BEFORE),
 			column_name(COL_AFTER), column_name(COL_DELTA));
 	else
-		buffer_add(&standings->numbers, buffer_text(&standings->grouping->weight_names));
-	return (struct standing){ buffer_text(&standings->grouping->key_names),
-		buffer_text(&standings->numbers), 0, true };
+		buffer_add(&results->numbers, buffer_text(&results->group_by->weight_names));
+	return (struct result_line){ buffer_text(&results->group_by->key_names),
+		buffer_text(&results->numbers), 0, true };
 }
 
-struct standing
-standings_line(struct standings *standings, size_t index)
+struct result_line
+results_line(struct results *results, size_t index)
 {
-	const struct table *const table = &standings->grouping->table;
-	const struct ranking *const ranking = &standings->ranking;
-	struct buffer *const numbers = &standings->numbers;
+	const struct table *const table = &results->group_by->table;
+	const struct ranking *const ranking = &results->ranking;
+	struct buffer *const numbers = &results->numbers;
 
 	numbers->length = 0;
-	if (standings->has_header && index-- == 0)
-		return header_line(standings);
+	if (results->has_header && index-- == 0)
+		return header_line(results);
 	if (index + PREFETCH_DISTANCE < ranking->count)
 		table_prefetch(table, ranking->ids[index + PREFETCH_DISTANCE]);
 
 	const struct sum *const sums = table_value(table, ranking->ids[index]);
-	const struct sum amount = standings->is_diff ? change(sums) : sums[0];
-	const size_t count = standings->is_diff ? 3 : standings->grouping->weight_count;
+	const struct sum amount = results->is_diff ? change(sums) : sums[0];
+	const size_t count = results->is_diff ? 3 : results->group_by->weight_count;
 
 	for (size_t i = 0; i < count; i++) {
 		if (i > 0)
 			buffer_add_byte(numbers, '\t');
-		sum_print(numbers, standings->is_diff && i == 2 ? amount : sums[i]);
+		sum_print(numbers, results->is_diff && i == 2 ? amount : sums[i]);
 	}
-	return (struct standing){ table_key(table, ranking->ids[index]), buffer_text(numbers),
+	return (struct result_line){ table_key(table, ranking->ids[index]), buffer_text(numbers),
 		sum_approximate(amount), false };
 }
 
 double
-standings_whole(const struct standings *standings)
+results_whole(const struct results *results)
 {
-	const struct table *const table = &standings->grouping->table;
+	const struct table *const table = &results->group_by->table;
 	struct sum whole = {};
 
 	for (uint32_t id = 0; (id = table_next(table, id)) != 0;)

@@ -4,30 +4,30 @@
 #include "group_by.h"
 #include "ranking.h"
 
-/* Set the first four, then call standings_make. */
-struct standings {
+/* Set the first four, then call results_make. */
+struct results {
 	size_t limit;
 	bool by_key;
 	bool has_header;
 	bool is_diff; /* the grouping has two sides, and keys rank by the size of their change */
 
 	size_t count; /* of lines, with the header */
-	const struct grouping *grouping;
+	const struct group_by *group_by;
 	struct ranking ranking;
 	struct buffer numbers;
 };
 
 /* The texts are fields joined by tabs, and last until the next line is asked for. */
-struct standing {
+struct result_line {
 	struct text key;
 	struct text numbers;
 	double amount; /* the first weight, or the change */
 	bool is_header;
 };
 
-void standings_make(struct standings *, const struct grouping *);
-void standings_free(struct standings *);
-struct standing standings_line(struct standings *, size_t index);
+void results_make(struct results *, const struct group_by *);
+void results_free(struct results *);
+struct result_line results_line(struct results *, size_t index);
 
 /* What the amounts are shares of: the first weight of every key, on the first side. */
-double standings_whole(const struct standings *);
+double results_whole(const struct results *);

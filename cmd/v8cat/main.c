@@ -20,7 +20,7 @@ static const struct tool_option option_symbols = { 'S', "symbols", "[PATH=]MAP",
 /* Without -s, the stacks are forgotten when there are this many. */
 constexpr int KEPT_STACKS = 1 << 17;
 
-enum shape_index { TICKS, PIN_REPORT, APPENDED, LIST };
+enum row_type_index { TICKS, PIN_REPORT, APPENDED, LIST };
 
 #define TICK_OPTIONS "aBcEgjmorsSt"
 
@@ -34,13 +34,13 @@ static const struct command command = {
 		&option_header, &option_js, &option_key, &option_list, &option_mangled,
 		&option_other, &option_root, &option_symbols, &option_sum, &option_short,
 		&option_state, &option_real_time, &option_compress },
-	.shapes = {
-		[TICKS] = { .name = "ticks", .offers = tick_columns },
-		[PIN_REPORT] = { .name = "a Pin report", .offers = report_columns,
+	.row_types = {
+		[TICKS] = { .name = "ticks", .columns = tick_columns },
+		[PIN_REPORT] = { .name = "a Pin report", .columns = report_columns,
 			.refused_options = TICK_OPTIONS },
-		[APPENDED] = { .name = "rows with codes", .offers = appended_columns,
+		[APPENDED] = { .name = "rows with codes", .columns = appended_columns,
 			.refused_options = TICK_OPTIONS },
-		[LIST] = { .name = "the list of codes", .offers = list_columns,
+		[LIST] = { .name = "the list of codes", .columns = list_columns,
 			.refused_options = "k" TICK_OPTIONS },
 	},
 };
@@ -86,7 +86,8 @@ print_ticks(struct tool *tool, struct v8_inputs *inputs)
 	struct v8_ticks *const ticks = v8_ticks_open(log, &choice);
 	const struct stack_tree *const tree = v8_ticks_tree(ticks);
 	struct output *const output = output_open(tool, V8_ADDRESS_DIGITS);
-	struct tick_row row = { .speller = stack_speller_open(tree, frame_name, &log->places),
+	struct tick_row row = { .formatter = stack_formatter_open(
+					tree, frame_name, &log->locations),
 		.is_short = tool_has(tool, 'B') };
 
 	do {
@@ -98,14 +99,14 @@ print_ticks(struct tool *tool, struct v8_inputs *inputs)
 			print_tick(output, &row, is_summing);
 			if (tree->count > KEPT_STACKS && !is_summing) {
 				v8_ticks_forget_stacks(ticks);
-				stack_speller_restart(row.speller);
+				stack_formatter_restart(row.formatter);
 			}
 		}
 		v8_log_end(log);
 	} while (v8_inputs_next(inputs));
 
 	output_close(output);
-	stack_speller_close(row.speller);
+	stack_formatter_close(row.formatter);
 	v8_ticks_close(ticks);
 	v8_log_close(log);
 }
@@ -122,7 +123,7 @@ main(int argc, char **argv)
 	if (tool_has(tool, 'l')) {
 		if (tool->operand_count > 0)
 			tool_fail(tool, "%s: --list takes no operand", tool->operands[0]);
-		tool_choose_shape(tool, LIST);
+		tool_choose_row_type(tool, LIST);
 		list_codes(tool);
 		return tool_finish(tool);
 	}
@@ -131,13 +132,13 @@ main(int argc, char **argv)
 	if (!v8_inputs_next(&inputs))
 		return tool_finish(tool);
 	if (inputs.content == V8_CONTENT_ROWS) {
-		tool_choose_shape(tool, APPENDED);
+		tool_choose_row_type(tool, APPENDED);
 		name_codes(tool, &inputs);
 	} else if (inputs.content == V8_CONTENT_PIN_REPORT) {
-		tool_choose_shape(tool, PIN_REPORT);
+		tool_choose_row_type(tool, PIN_REPORT);
 		print_reports(tool, &inputs);
 	} else {
-		tool_choose_shape(tool, TICKS);
+		tool_choose_row_type(tool, TICKS);
 		print_ticks(tool, &inputs);
 	}
 	return tool_finish(tool);

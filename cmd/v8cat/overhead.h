@@ -15,7 +15,7 @@
 	{ COL_MISS, EXTRA, 0, "its group when only inline-cache misses are told apart" }
 /* clang-format on */
 
-static const struct column_offer report_columns[] = {
+static const struct column_def report_columns[] = {
 	{ COL_CODE, DEFAULT, 0, "the overhead code" },
 	{ COL_CATEGORY, DEFAULT, 0, "its category" },
 	{ COL_NAME, DEFAULT, 0, "its name" },
@@ -25,14 +25,14 @@ static const struct column_offer report_columns[] = {
 	{},
 };
 
-static const struct column_offer appended_columns[] = {
+static const struct column_def appended_columns[] = {
 	{ COL_CATEGORY, DEFAULT, 0, "the category of the row's overhead code" },
 	{ COL_NAME, DEFAULT, 0, "its name" },
 	OVERHEAD_EXTRAS,
 	{},
 };
 
-static const struct column_offer list_columns[] = {
+static const struct column_def list_columns[] = {
 	{ COL_CODE, DEFAULT, 0, "an overhead code" },
 	{ COL_CATEGORY, DEFAULT, 0, "its category" },
 	{ COL_NAME, DEFAULT, 0, "its name" },
@@ -106,11 +106,11 @@ name_codes(struct tool *tool, struct v8_inputs *inputs)
 
 	while ((rows = filter_read(filter)) != nullptr) {
 		for (size_t i = 0; i < rows->count; i++)
-			rows->questions[i] = (struct memo_key){ .item = rows->keys[0][i] };
-		for (size_t i; filter_next_question(filter, &i);) {
+			rows->cache_keys[i] = (struct cache_key){ .item = rows->keys[0][i] };
+		for (size_t i; filter_next_miss(filter, &i);) {
 			const uint64_t code = rows->keys[0][i];
 
-			filter_answer(filter,
+			filter_append(filter,
 				code != NUMBER_UNKNOWN ? overhead_field : unknown_field,
 				&(struct v8_overhead_count){ .overhead = v8_overhead_of(code) },
 				nullptr);

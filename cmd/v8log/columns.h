@@ -18,7 +18,7 @@ constexpr int NEEDS_SOURCES = 1;
 	{ COL_TIER, EXTRA, 0, "the tier of its code there" }
 /* clang-format on */
 
-static const struct column_offer code_columns[] = {
+static const struct column_def code_columns[] = {
 	TIME,
 	{ COL_ADDR, DEFAULT, 0, "where the code was put" },
 	{ COL_SIZE, DEFAULT, 0, "its bytes" },
@@ -31,7 +31,7 @@ static const struct column_offer code_columns[] = {
 	{},
 };
 
-static const struct column_offer deopt_columns[] = {
+static const struct column_def deopt_columns[] = {
 	TIME,
 	{ COL_ADDR, DEFAULT, 0, "the optimized code that was given up" },
 	{ COL_KIND, DEFAULT, 0, "eager, lazy, soft or dependency-change" },
@@ -44,7 +44,7 @@ static const struct column_offer deopt_columns[] = {
 	{},
 };
 
-static const struct column_offer ic_columns[] = {
+static const struct column_def ic_columns[] = {
 	TIME,
 	{ COL_ADDR, DEFAULT, 0, "the code that missed its inline cache" },
 	{ COL_TYPE, DEFAULT, 0, "LoadIC, KeyedStoreIC..." },
@@ -60,7 +60,7 @@ static const struct column_offer ic_columns[] = {
 	{},
 };
 
-static const struct column_offer map_columns[] = {
+static const struct column_def map_columns[] = {
 	TIME,
 	{ COL_ADDR, DEFAULT, 0, "the code that changed a hidden class" },
 	{ COL_EVENT, DEFAULT, 0, "Transition, Normalize, Deprecate..." },
@@ -74,7 +74,7 @@ static const struct column_offer map_columns[] = {
 	{},
 };
 
-static const struct column_offer function_columns[] = {
+static const struct column_def function_columns[] = {
 	TIME,
 	{ COL_EVENT, DEFAULT, 0, "what was done: parse-function, baseline, turbofan..." },
 	{ COL_DURATION, DEFAULT, 0, "the microseconds that it took" },
@@ -87,7 +87,7 @@ static const struct column_offer function_columns[] = {
 	{},
 };
 
-static const struct column_offer timer_columns[] = {
+static const struct column_def timer_columns[] = {
 	TIME,
 	{ COL_EVENT, DEFAULT, 0, "enter, exit or mark" },
 	{ COL_DEPTH, DEFAULT, 0, "how many other timers are running" },
@@ -97,7 +97,7 @@ static const struct column_offer timer_columns[] = {
 	{},
 };
 
-static const struct column_offer script_columns[] = {
+static const struct column_def script_columns[] = {
 	TIME,
 	{ COL_EVENT, DEFAULT, 0, "create, deserialize, details, source..." },
 	{ COL_SCRIPT, DEFAULT, 0, "the script's number" },
@@ -107,7 +107,7 @@ static const struct column_offer script_columns[] = {
 	{},
 };
 
-static const struct column_offer library_columns[] = {
+static const struct column_def library_columns[] = {
 	{ COL_START, DEFAULT, 0, "where a range of native code starts" },
 	{ COL_END, DEFAULT, 0, "where it ends" },
 	{ COL_SIZE, DEFAULT, 0, "its bytes" },
@@ -116,7 +116,7 @@ static const struct column_offer library_columns[] = {
 	{},
 };
 
-static const struct column_offer census_columns[] = {
+static const struct column_def kind_count_columns[] = {
 	{ COL_KIND, DEFAULT, 0, "a kind of record, as the log spells it" },
 	{ COL_COUNT, DEFAULT, 0, "how many there are" },
 	{},
@@ -128,19 +128,19 @@ struct event_row {
 };
 
 static struct value
-place_field(const struct v8_place *place, enum column column)
+location_field(const struct v8_location *location, enum column column)
 {
 	switch (column) {
 	case COL_SYMBOL:
-		return value_text(place->symbol);
+		return value_text(location->symbol);
 	case COL_FUNCTION:
-		return value_text(place->function);
+		return value_text(location->function);
 	case COL_LINE:
-		return value_number(place->line);
+		return value_number(location->line);
 	case COL_TIER:
-		return value_text(place->tier);
+		return value_text(location->tier);
 	default:
-		return value_text(place->raw);
+		return value_text(location->raw);
 	}
 }
 
@@ -168,8 +168,8 @@ event_field(const void *record, enum column column)
 	case COL_TYPE: case COL_KIND: return value_text(event->type);
 	case COL_NAME: case COL_OBJECT: return value_text(event->name);
 	case COL_REASON: return value_text(event->reason);
-	case COL_LOCATION: return value_text(event->location);
-	case COL_FILE: return value_text(event->place != nullptr ? event->place->file : event->file);
+	case COL_LOCATION: return value_text(event->position);
+	case COL_FILE: return value_text(event->location != nullptr ? event->location->file : event->file);
 	case COL_TEXT: return value_text(event->source);
 	case COL_BEFORE: return value_text(event->before);
 	case COL_AFTER: return value_text(event->after);
@@ -177,22 +177,22 @@ event_field(const void *record, enum column column)
 	case COL_MODIFIER: return value_text(event->modifier);
 	case COL_LOG: return value_string(row->log_name);
 	case COL_INLINED_AT:
-		return event->location.bytes == nullptr ? value_unknown() :
+		return event->position.bytes == nullptr ? value_unknown() :
 			value_list(event->inlined_at, event->inlined_count);
-	default: return place_field(event->place, column);
+	default: return location_field(event->location, column);
 	}
 	/* clang-format on */
 }
 
-struct census_row {
+struct kind_count_row {
 	struct table counts;
 	uint32_t id;
 };
 
 static struct value
-census_field(const void *record, enum column column)
+kind_count_field(const void *record, enum column column)
 {
-	const struct census_row *const row = record;
+	const struct kind_count_row *const row = record;
 
 	return column == COL_KIND ? value_text(table_key(&row->counts, row->id)) :
 				    value_number(*(uint64_t *)table_value(&row->counts, row->id));

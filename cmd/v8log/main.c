@@ -4,7 +4,7 @@
 #include "tsv/write/output.h"
 #include "v8/inputs.h"
 
-constexpr int CENSUS = V8_EVENT_KINDS;
+constexpr int KIND_COUNTS = V8_EVENT_KINDS;
 
 static const struct command command = {
 	.name = "v8log",
@@ -14,16 +14,16 @@ static const struct command command = {
 	.example = "v8log -H deopt v8.log | tally -k location,reason -n 10",
 	.options = { &option_addresses, &option_columns, &option_header, &option_real_time,
 		&option_compress },
-	.shapes = {
-		[V8_EVENT_CODE] = { .name = "code", .offers = code_columns },
-		[V8_EVENT_DEOPT] = { .name = "deopt", .offers = deopt_columns },
-		[V8_EVENT_IC] = { .name = "ic", .offers = ic_columns },
-		[V8_EVENT_MAP] = { .name = "map", .offers = map_columns },
-		[V8_EVENT_FUNCTION] = { .name = "function", .offers = function_columns, .refused_options = "a" },
-		[V8_EVENT_TIMER] = { .name = "timer", .offers = timer_columns, .refused_options = "a" },
-		[V8_EVENT_SCRIPT] = { .name = "script", .offers = script_columns, .refused_options = "a" },
-		[V8_EVENT_LIBRARY] = { .name = "library", .offers = library_columns, .refused_options = "at" },
-		[CENSUS] = { .name = "no KIND", .offers = census_columns, .refused_options = "at" },
+	.row_types = {
+		[V8_EVENT_CODE] = { .name = "code", .columns = code_columns },
+		[V8_EVENT_DEOPT] = { .name = "deopt", .columns = deopt_columns },
+		[V8_EVENT_IC] = { .name = "ic", .columns = ic_columns },
+		[V8_EVENT_MAP] = { .name = "map", .columns = map_columns },
+		[V8_EVENT_FUNCTION] = { .name = "function", .columns = function_columns, .refused_options = "a" },
+		[V8_EVENT_TIMER] = { .name = "timer", .columns = timer_columns, .refused_options = "a" },
+		[V8_EVENT_SCRIPT] = { .name = "script", .columns = script_columns, .refused_options = "a" },
+		[V8_EVENT_LIBRARY] = { .name = "library", .columns = library_columns, .refused_options = "at" },
+		[KIND_COUNTS] = { .name = "no KIND", .columns = kind_count_columns, .refused_options = "at" },
 	},
 };
 
@@ -48,10 +48,10 @@ print_events(
 }
 
 static void
-print_census(struct tool *tool, struct v8_inputs *inputs, struct v8_log *log)
+print_kind_count(struct tool *tool, struct v8_inputs *inputs, struct v8_log *log)
 {
 	struct output *const output = output_open(tool, V8_ADDRESS_DIGITS);
-	struct census_row row = {};
+	struct kind_count_row row = {};
 	struct v8_record record;
 
 	table_init(&row.counts, sizeof(uint64_t));
@@ -63,7 +63,7 @@ print_census(struct tool *tool, struct v8_inputs *inputs, struct v8_log *log)
 		v8_log_end(log);
 	} while (v8_inputs_next(inputs));
 	while ((row.id = table_next(&row.counts, row.id)) != 0)
-		output_row(output, census_field, &row);
+		output_row(output, kind_count_field, &row);
 	output_close(output);
 	table_free(&row.counts);
 }
@@ -85,7 +85,7 @@ main(int argc, char **argv)
 			"%s: No such file, and no KIND; the kinds are code, deopt, ic, map, "
 			"function, timer, script and library",
 			first);
-	tool_choose_shape(tool, kind);
+	tool_choose_row_type(tool, kind);
 	if (inputs.count == 0)
 		tool_refuse_terminal(tool);
 	if (!v8_inputs_next(&inputs))
@@ -97,7 +97,7 @@ main(int argc, char **argv)
 	if (has_kind)
 		print_events(tool, &inputs, log, kind);
 	else
-		print_census(tool, &inputs, log);
+		print_kind_count(tool, &inputs, log);
 	v8_log_close(log);
 	return tool_finish(tool);
 }

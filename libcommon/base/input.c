@@ -16,13 +16,13 @@
 
 constexpr int MAGIC_SIZE = 4;
 constexpr size_t RAW_SIZE = 128 << 10;
-constexpr size_t PARCEL_SIZE = 128 << 10;
+constexpr size_t CHUNK_SIZE = 128 << 10;
 constexpr size_t PIPE_SIZE = 1 << 20;
 
 /* What the zstd thread hands over. */
 struct unpacked {
 	size_t length;
-	char bytes[PARCEL_SIZE];
+	char bytes[CHUNK_SIZE];
 };
 
 struct input {
@@ -41,7 +41,7 @@ struct input {
 	ZSTD_inBuffer packed; /* the part of raw that zstd has yet to see */
 	ZSTD_DCtx *zstd;
 	bool inside_frame;
-	struct relay *relay;
+	struct readahead *readahead;
 };
 
 struct input *
@@ -55,7 +55,7 @@ input_open(const char *path, struct report *report)
 
 	if (fd < 0 || fstat(fd, &info) != 0 || S_ISDIR(info.st_mode)) {
 		report_add(report, STATUS_FAILED, "%s: %s", name,
-			fd < 0 ? strerror(errno) : kind_of_directory(fd));
+			fd < 0 ? strerror(errno) : magic_directory_advice(fd));
 		if (fd >= 0)
 			(void)close(fd);
 		return nullptr;
@@ -93,7 +93,7 @@ input_close(struct input *input)
 {
 	if (input == nullptr)
 		return;
-	relay_close(input->relay);
+	readahead_close(input->readahead);
 	ZSTD_freeDCtx(input->zstd);
 	if (input->fd >= 0)
 		(void)close(input->fd);
@@ -160,12 +160,13 @@ read_raw(struct input *input, void *to, size_t room)
 	return 0;
 }
 
-/* A relay_producer. It hands over what it has before it reads again, because a read may wait. */
+/* A readahead_producer. It hands over what it has before it reads again, because a read may wait.
+ */
 static bool
-unpack(void *source, void *parcel)
+unpack(void *source, void *chunk)
 {
 	struct input *const input = source;
-	struct unpacked *const unpacked = parcel;
+	struct unpacked *const unpacked = chunk;
 	ZSTD_outBuffer out = { unpacked->bytes, sizeof(unpacked->bytes), 0 };
 
 	unpacked->length = 0;
@@ -227,7 +228,8 @@ sniff(struct input *input)
 	/* The default limit would refuse the output of zstd --long=31. */
 	(void)ZSTD_DCtx_setParameter(input->zstd, ZSTD_d_windowLogMax,
 		ZSTD_dParam_getBounds(ZSTD_d_windowLogMax).upperBound);
-	input->relay = relay_open(unpack, input, sizeof(struct unpacked), input->is_regular);
+	input->readahead = readahead_open(
+		unpack, input, sizeof(struct unpacked), input->is_regular);
 }
 
 struct text
@@ -236,8 +238,8 @@ input_peek(struct input *input)
 	const struct unpacked *unpacked;
 
 	sniff(input);
-	while (input->ready.length == 0 && input->relay != nullptr &&
-		(unpacked = relay_next(input->relay)) != nullptr)
+	while (input->ready.length == 0 && input->readahead != nullptr &&
+		(unpacked = readahead_next(input->readahead)) != nullptr)
 		input->ready = (struct text){ unpacked->bytes, unpacked->length };
 	return input->ready;
 }
@@ -246,7 +248,7 @@ size_t
 input_read(struct input *input, void *to, size_t room)
 {
 	if (input_peek(input).length == 0)
-		return input->relay == nullptr ? read_raw(input, to, room) : 0;
+		return input->readahead == nullptr ? read_raw(input, to, room) : 0;
 
 	const size_t length = (size_t)min_u64(room, input->ready.length);
 

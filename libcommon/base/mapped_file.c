@@ -11,7 +11,7 @@
 
 /* Returns false with errno set. */
 static bool
-map_file(struct image *image, int fd)
+map_file(struct mapped_file *image, int fd)
 {
 	struct stat info;
 
@@ -70,7 +70,7 @@ spool_write(struct spool *spool, struct text bytes)
 }
 
 bool
-spool_map(struct spool *spool, struct image *image, const char *name, struct report *report)
+spool_map(struct spool *spool, struct mapped_file *image, const char *name, struct report *report)
 {
 	if (spool->error == 0 &&
 		(fflush(spool->file) != 0 || !map_file(image, fileno(spool->file))))
@@ -87,7 +87,7 @@ spool_close(struct spool *spool)
 }
 
 static bool
-map_copy(struct image *image, struct input *input, struct report *report)
+map_copy(struct mapped_file *image, struct input *input, struct report *report)
 {
 	struct spool copy;
 	char bytes[64 << 10];
@@ -105,9 +105,9 @@ map_copy(struct image *image, struct input *input, struct report *report)
 }
 
 bool
-image_read(struct image *image, struct input *input, struct report *report)
+mapped_file_read(struct mapped_file *image, struct input *input, struct report *report)
 {
-	*image = (struct image){};
+	*image = (struct mapped_file){};
 
 	/* Files in /proc claim to be empty, and some file systems cannot map. */
 	const int fd = input_plain_file(input);
@@ -123,31 +123,31 @@ image_read(struct image *image, struct input *input, struct report *report)
 		good = status == STATUS_DAMAGED && image->size > 0;
 	}
 	if (!good)
-		image_close(image);
+		mapped_file_close(image);
 	return good;
 }
 
 bool
-image_open(struct image *image, const char *path, struct report *report)
+mapped_file_open(struct mapped_file *image, const char *path, struct report *report)
 {
-	*image = (struct image){};
+	*image = (struct mapped_file){};
 
 	struct input *const input = input_open(path, report);
-	const bool good = input != nullptr && image_read(image, input, report);
+	const bool good = input != nullptr && mapped_file_read(image, input, report);
 
 	input_close(input);
 	return good;
 }
 
 void
-image_close(struct image *image)
+mapped_file_close(struct mapped_file *image)
 {
 	pages_free(image->bytes, image->size);
-	*image = (struct image){};
+	*image = (struct mapped_file){};
 }
 
 void
-image_release(const struct image *image, size_t offset)
+mapped_file_release(const struct mapped_file *image, size_t offset)
 {
 	(void)madvise(image->bytes, offset, MADV_DONTNEED);
 }

@@ -5,7 +5,7 @@
 
 #include "base/input.h"
 
-struct image {
+struct mapped_file {
 	char *bytes; /* a private mapping: writing to it leaves the file alone */
 	size_t size;
 	bool is_cut; /* compressed data ended early, which has been reported */
@@ -15,11 +15,11 @@ struct image {
  * Map a plain file; spool anything else to an unlinked file in TMPDIR and map that. Returns false
  * after reporting why not.
  */
-[[nodiscard]] bool image_open(struct image *, const char *path, struct report *);
-void image_close(struct image *);
+[[nodiscard]] bool mapped_file_open(struct mapped_file *, const char *path, struct report *);
+void mapped_file_close(struct mapped_file *);
 
 /* The same for an input of which nothing has been read. */
-[[nodiscard]] bool image_read(struct image *, struct input *, struct report *);
+[[nodiscard]] bool mapped_file_read(struct mapped_file *, struct input *, struct report *);
 
 /* An unlinked file in TMPDIR, to be written and then mapped. All zeros is a closed one. */
 struct spool {
@@ -29,17 +29,18 @@ struct spool {
 
 /* These return false after reporting why not, under the name of what the spool is for. */
 [[nodiscard]] bool spool_open(struct spool *, const char *name, struct report *);
-[[nodiscard]] bool spool_map(struct spool *, struct image *, const char *name, struct report *);
+[[nodiscard]] bool spool_map(
+	struct spool *, struct mapped_file *, const char *name, struct report *);
 
 void spool_write(struct spool *, struct text);
 void spool_close(struct spool *);
 
 /* Let the bytes before an offset, which must not have been written to, leave memory until needed.
  */
-void image_release(const struct image *, size_t offset);
+void mapped_file_release(const struct mapped_file *, size_t offset);
 
 static inline struct text
-image_text(const struct image *image)
+mapped_file_text(const struct mapped_file *image)
 {
 	return (struct text){ image->bytes != nullptr ? image->bytes : "", image->size };
 }

@@ -7,15 +7,15 @@
 #include "base/cpu.h"
 #include "base/memory.h"
 
-constexpr int RING_PARCELS = 32;
+constexpr int RING_CHUNKS = 32;
 /* Waking a thread is costly, so a sleeper is left until it has this much to do. */
-constexpr int WAKE_PARCELS = RING_PARCELS / 8;
-constexpr int PARCELS_BEFORE_THREAD = 8;
+constexpr int WAKE_CHUNKS = RING_CHUNKS / 8;
+constexpr int CHUNKS_BEFORE_THREAD = 8;
 
-struct relay {
-	relay_producer *produce;
+struct readahead {
+	readahead_producer *produce;
 	void *source;
-	size_t parcel_size;
+	size_t chunk_size;
 	char *ring;
 	bool may_run_ahead;
 	bool threaded;
@@ -42,97 +42,99 @@ thread_start(pthread_t *thread, void *(*run)(void *), void *argument)
 	return error == 0;
 }
 
-struct relay *
-relay_open(relay_producer *produce, void *source, size_t parcel_size, bool may_run_ahead)
+struct readahead *
+readahead_open(readahead_producer *produce, void *source, size_t chunk_size, bool may_run_ahead)
 {
-	struct relay *const relay = allocate(1, sizeof(*relay));
+	struct readahead *const readahead = allocate(1, sizeof(*readahead));
 
-	*relay = (struct relay){
+	*readahead = (struct readahead){
 		.produce = produce,
 		.source = source,
-		.parcel_size = parcel_size,
-		.ring = pages_resize(nullptr, 0, RING_PARCELS * parcel_size),
+		.chunk_size = chunk_size,
+		.ring = pages_resize(nullptr, 0, RING_CHUNKS * chunk_size),
 		.may_run_ahead = may_run_ahead,
 		.lock = PTHREAD_MUTEX_INITIALIZER,
 		.changed = PTHREAD_COND_INITIALIZER,
 	};
-	return relay;
+	return readahead;
 }
 
 static void *
-parcel_at(const struct relay *relay, uint64_t serial)
+chunk_at(const struct readahead *readahead, uint64_t serial)
 {
-	return relay->ring + serial % RING_PARCELS * relay->parcel_size;
+	return readahead->ring + serial % RING_CHUNKS * readahead->chunk_size;
 }
 
 static void *
 run_ahead(void *argument)
 {
-	struct relay *const relay = argument;
+	struct readahead *const readahead = argument;
 
-	pthread_mutex_lock(&relay->lock);
-	while (!relay->finished && !relay->closing) {
-		if (relay->filled - relay->taken == RING_PARCELS - 1) {
-			pthread_cond_wait(&relay->changed, &relay->lock);
+	pthread_mutex_lock(&readahead->lock);
+	while (!readahead->finished && !readahead->closing) {
+		if (readahead->filled - readahead->taken == RING_CHUNKS - 1) {
+			pthread_cond_wait(&readahead->changed, &readahead->lock);
 			continue;
 		}
 
-		void *const parcel = parcel_at(relay, relay->filled);
+		void *const chunk = chunk_at(readahead, readahead->filled);
 
-		pthread_mutex_unlock(&relay->lock);
-		const bool more = relay->produce(relay->source, parcel);
-		pthread_mutex_lock(&relay->lock);
+		pthread_mutex_unlock(&readahead->lock);
+		const bool more = readahead->produce(readahead->source, chunk);
+		pthread_mutex_lock(&readahead->lock);
 
-		relay->finished = !more;
-		if (++relay->filled - relay->taken == WAKE_PARCELS || !more)
-			pthread_cond_signal(&relay->changed);
+		readahead->finished = !more;
+		if (++readahead->filled - readahead->taken == WAKE_CHUNKS || !more)
+			pthread_cond_signal(&readahead->changed);
 	}
-	pthread_mutex_unlock(&relay->lock);
+	pthread_mutex_unlock(&readahead->lock);
 	return nullptr;
 }
 
 static void *
-take_from_thread(struct relay *relay)
+take_from_thread(struct readahead *readahead)
 {
-	void *parcel = nullptr;
+	void *chunk = nullptr;
 
-	pthread_mutex_lock(&relay->lock);
-	while (relay->taken == relay->filled && !relay->finished)
-		pthread_cond_wait(&relay->changed, &relay->lock);
-	if (relay->taken < relay->filled)
-		parcel = parcel_at(relay, relay->taken++);
-	if (relay->filled - relay->taken == RING_PARCELS - 1 - WAKE_PARCELS)
-		pthread_cond_signal(&relay->changed);
-	pthread_mutex_unlock(&relay->lock);
-	return parcel;
+	pthread_mutex_lock(&readahead->lock);
+	while (readahead->taken == readahead->filled && !readahead->finished)
+		pthread_cond_wait(&readahead->changed, &readahead->lock);
+	if (readahead->taken < readahead->filled)
+		chunk = chunk_at(readahead, readahead->taken++);
+	if (readahead->filled - readahead->taken == RING_CHUNKS - 1 - WAKE_CHUNKS)
+		pthread_cond_signal(&readahead->changed);
+	pthread_mutex_unlock(&readahead->lock);
+	return chunk;
 }
 
 void *
-relay_next(struct relay *relay)
+readahead_next(struct readahead *readahead)
 {
-	if (!relay->threaded && relay->may_run_ahead && relay->taken == PARCELS_BEFORE_THREAD)
-		relay->threaded = cpu_count() > 1 && thread_start(&relay->thread, run_ahead, relay);
-	if (relay->threaded)
-		return take_from_thread(relay);
-	if (relay->finished)
+	if (!readahead->threaded && readahead->may_run_ahead &&
+		readahead->taken == CHUNKS_BEFORE_THREAD)
+		readahead->threaded = cpu_count() > 1 &&
+			thread_start(&readahead->thread, run_ahead, readahead);
+	if (readahead->threaded)
+		return take_from_thread(readahead);
+	if (readahead->finished)
 		return nullptr;
-	relay->finished = !relay->produce(relay->source, relay->ring);
-	relay->taken = ++relay->filled;
-	return relay->ring;
+	readahead->finished = !readahead->produce(readahead->source, readahead->ring);
+	readahead->taken = ++readahead->filled;
+	return readahead->ring;
 }
 
 void
-relay_close(struct relay *relay)
+readahead_close(struct readahead *readahead)
 {
-	if (relay == nullptr)
+	if (readahead == nullptr)
 		return;
-	if (relay->threaded) {
-		pthread_mutex_lock(&relay->lock);
-		relay->closing = true;
-		pthread_cond_signal(&relay->changed);
-		pthread_mutex_unlock(&relay->lock);
-		pthread_join(relay->thread, nullptr);
+	if (readahead->threaded) {
+		pthread_mutex_lock(&readahead->lock);
+		readahead->closing = true;
+		pthread_cond_signal(&readahead->changed);
+		pthread_mutex_unlock(&readahead->lock);
+		pthread_join(readahead->thread, nullptr);
 	}
-	pages_free(relay->ring, RING_PARCELS * relay->parcel_size);
-	free(relay);
+	pages_free(readahead->ring, RING_CHUNKS * readahead->chunk_size);
+	free(readahead);
 }

@@ -8,17 +8,18 @@
 #include <stddef.h>
 
 /* Fill a parcel. Returns false if it is the last one. */
-typedef bool relay_producer(void *source, void *parcel);
+typedef bool readahead_producer(void *source, void *chunk);
 
 /* Only a producer that never waits for another process may run ahead: closing waits for it. */
-struct relay *relay_open(relay_producer *, void *source, size_t parcel_size, bool may_run_ahead);
-void relay_close(struct relay *);
+struct readahead *readahead_open(
+	readahead_producer *, void *source, size_t chunk_size, bool may_run_ahead);
+void readahead_close(struct readahead *);
 
 /*
  * The next parcel, which lasts until the next call, or NULL after the last. The source belongs to
  * the producer until then.
  */
-void *relay_next(struct relay *);
+void *readahead_next(struct readahead *);
 
 /* Start a thread that takes no signals. Returns false if none can be had. */
 bool thread_start(pthread_t *, void *(*run)(void *), void *argument);

@@ -23,19 +23,19 @@ add_option(struct buffer *text, const struct tool_option *option)
 }
 
 static void
-add_shape(struct buffer *text, const struct command *command, const struct shape *shape)
+add_row_type(struct buffer *text, const struct command *command, const struct row_type *row_type)
 {
-	if (shape->name != nullptr)
-		buffer_printf(text, "\ncolumns of %s%s:\n", shape->name,
-			shape == command->shapes ? " (* by default)" : "");
-	else if (shape->letter == '\0')
+	if (row_type->name != nullptr)
+		buffer_printf(text, "\ncolumns of %s%s:\n", row_type->name,
+			row_type == command->row_types ? " (* by default)" : "");
+	else if (row_type->letter == '\0')
 		buffer_printf(text, "\ncolumns (* by default):\n");
 	else
-		buffer_printf(
-			text, "\ncolumns with --%s:\n", options_find(command, shape->letter)->name);
-	for (const struct column_offer *offer = shape->offers; offer->column != COL_NONE; offer++)
-		buffer_printf(text, "  %c %-12s %s\n", offer->use == DEFAULT ? '*' : ' ',
-			column_name(offer->column), offer->help);
+		buffer_printf(text, "\ncolumns with --%s:\n",
+			options_find(command, row_type->letter)->name);
+	for (const struct column_def *def = row_type->columns; def->column != COL_NONE; def++)
+		buffer_printf(text, "  %c %-12s %s\n", def->use == DEFAULT ? '*' : ' ',
+			column_name(def->column), def->help);
 }
 
 void
@@ -54,9 +54,10 @@ options_help(const struct command *command, bool is_full, struct buffer *text)
 			add_option(text, *option);
 		add_option(text, &help);
 		add_option(text, &version);
-		for (const struct shape *shape = command->shapes; shape->offers != nullptr; shape++)
-			if (shape->offers->column != COL_NONE)
-				add_shape(text, command, shape);
+		for (const struct row_type *row_type = command->row_types;
+			row_type->columns != nullptr; row_type++)
+			if (row_type->columns->column != COL_NONE)
+				add_row_type(text, command, row_type);
 	}
 	buffer_printf(text, "\nexample:\n  %s\n\n", command->example);
 	buffer_printf(

@@ -1,31 +1,32 @@
 #include "cli/options.h"
 
 static void
-refuse_options(struct tool *tool, const struct shape *shape)
+refuse_options(struct tool *tool, const struct row_type *row_type)
 {
 	const struct command *const command = tool->command;
 
-	for (const char *letter = shape->refused_options; letter != nullptr && *letter != '\0';
+	for (const char *letter = row_type->refused_options; letter != nullptr && *letter != '\0';
 		letter++)
 		if (tool_has(tool, *letter))
 			tool_fail(tool, "--%s does not go with %s%s",
 				options_find(command, *letter)->name,
-				shape->letter != '\0' ? "--" : "",
-				shape->letter != '\0' ? options_find(command, shape->letter)->name :
-							shape->name);
+				row_type->letter != '\0' ? "--" : "",
+				row_type->letter != '\0' ?
+					options_find(command, row_type->letter)->name :
+					row_type->name);
 }
 
 static void
-add(struct layout *layout, const struct column_offer *offer)
+add(struct layout *layout, const struct column_def *def)
 {
-	if (layout_has(layout, offer->column))
+	if (layout_has(layout, def->column))
 		return;
-	layout->columns[layout->count++] = offer->column;
-	layout->needs |= offer->needs;
+	layout->columns[layout->count++] = def->column;
+	layout->needs |= def->needs;
 }
 
-static const struct column_offer *
-find_offer(struct tool *tool, const struct shape *shape, struct text name)
+static const struct column_def *
+find_column_def(struct tool *tool, const struct row_type *row_type, struct text name)
 {
 	enum column column = column_named(name);
 	struct buffer choices = {};
@@ -33,11 +34,11 @@ find_offer(struct tool *tool, const struct shape *shape, struct text name)
 	if (column == COL_FIRST && options_given(tool, &option_sum))
 		column = COL_TIME;
 
-	for (const struct column_offer *offer = shape->offers; offer->column != COL_NONE; offer++)
-		if (offer->column == column)
-			return offer;
-	for (const struct column_offer *offer = shape->offers; offer->column != COL_NONE; offer++)
-		buffer_printf(&choices, " %s", column_name(offer->column));
+	for (const struct column_def *def = row_type->columns; def->column != COL_NONE; def++)
+		if (def->column == column)
+			return def;
+	for (const struct column_def *def = row_type->columns; def->column != COL_NONE; def++)
+		buffer_printf(&choices, " %s", column_name(def->column));
 	report_add(&tool->report, STATUS_FAILED, "-f: no column \"%.*s\"; choose from%.*s",
 		TEXT_FORMAT(name), TEXT_FORMAT(choices));
 	buffer_free(&choices);
@@ -54,28 +55,27 @@ has_weight(const struct layout *layout)
 }
 
 void
-tool_choose_shape(struct tool *tool, size_t index)
+tool_choose_row_type(struct tool *tool, size_t index)
 {
-	const struct shape *const shape = &tool->command->shapes[index];
+	const struct row_type *const row_type = &tool->command->row_types[index];
 	const char *const list = tool_option(tool, 'f');
 	const bool has_defaults = list == nullptr || *list == '+';
 	const bool is_summing = options_given(tool, &option_sum);
 	const bool is_sampling = options_given(tool, &option_interval);
-	const struct column_offer count = { .column = COL_COUNT };
+	const struct column_def count = { .column = COL_COUNT };
 	struct text rest = list != nullptr ? text_of(list) : (struct text){};
 	struct text name;
 
-	refuse_options(tool, shape);
-	for (const struct column_offer *offer = shape->offers; offer->column != COL_NONE; offer++)
-		if (has_defaults &&
-			(offer->use == DEFAULT || (offer->use == SAMPLED && is_sampling)))
-			add(&tool->layout, offer);
+	refuse_options(tool, row_type);
+	for (const struct column_def *def = row_type->columns; def->column != COL_NONE; def++)
+		if (has_defaults && (def->use == DEFAULT || (def->use == SAMPLED && is_sampling)))
+			add(&tool->layout, def);
 	if (is_summing && has_defaults)
 		add(&tool->layout, &count);
 	while (text_split(&rest, ',', &name)) {
 		if (text_starts(name, "+"))
 			name = text_after(name, 1);
-		add(&tool->layout, find_offer(tool, shape, text_trim(name)));
+		add(&tool->layout, find_column_def(tool, row_type, text_trim(name)));
 	}
 	if (is_summing && !has_weight(&tool->layout))
 		add(&tool->layout, &count);
@@ -84,11 +84,11 @@ tool_choose_shape(struct tool *tool, size_t index)
 void
 options_lay_out(struct tool *tool)
 {
-	const struct shape *const shapes = tool->command->shapes;
+	const struct row_type *const row_types = tool->command->row_types;
 	size_t chosen = 0;
 
-	for (size_t i = 1; shapes[i].offers != nullptr; i++)
-		if (tool_has(tool, shapes[i].letter))
+	for (size_t i = 1; row_types[i].columns != nullptr; i++)
+		if (tool_has(tool, row_types[i].letter))
 			chosen = i;
-	tool_choose_shape(tool, chosen);
+	tool_choose_row_type(tool, chosen);
 }

@@ -6,7 +6,7 @@
 #include "tsv/write/value.h"
 
 /* clang-format off */
-#define SPOT_EXTRA_COLUMNS \
+#define LOCATION_EXTRA_COLUMNS \
 	{ COL_START, EXTRA, 0, "the symbol's address, as loaded" }, \
 	{ COL_SIZE, EXTRA, 0, "the bytes that it covers" }, \
 	{ COL_ALIASES, EXTRA, 0, "every name at its address" }, \
@@ -18,22 +18,22 @@
 /* clang-format on */
 
 static inline struct value
-spot_symbol_field(const struct sym_spot *spot, enum column column)
+location_symbol_field(const struct sym_location *location, enum column column)
 {
-	const struct sym_symbol symbol = sym_get(spot->table, spot->symbol);
+	const struct sym_symbol symbol = sym_get(location->table, location->symbol);
 
 	if (column == COL_OBJECT)
-		return value_text(
-			symbol.object.length > 0 ? symbol.object : sym_facts(spot->table)->module);
+		return value_text(symbol.object.length > 0 ? symbol.object :
+							     sym_facts(location->table)->module);
 	if (symbol.raw_name.length == 0)
 		return value_unknown();
 	switch (column) {
 	case COL_SYMBOL:
-		return value_text(sym_readable(spot->table, symbol.raw_name));
+		return value_text(sym_readable(location->table, symbol.raw_name));
 	case COL_OFFSET:
-		return value_number(spot->offset);
+		return value_number(location->offset);
 	case COL_START:
-		return value_address(symbol.start + spot->bias);
+		return value_address(symbol.start + location->bias);
 	case COL_SIZE:
 		return value_number(symbol.end - symbol.start);
 	default:
@@ -43,30 +43,31 @@ spot_symbol_field(const struct sym_spot *spot, enum column column)
 
 /* A column that is a list is made in the given room. */
 static inline struct value
-spot_field(const struct sym_spot *spot, struct sym_list *list, enum column column)
+location_field(const struct sym_location *location, struct sym_list *list, enum column column)
 {
-	if (spot->table == nullptr)
+	if (location->table == nullptr)
 		return value_unknown();
 	/* Where there is no line, the debug information does not tell that nothing was inlined. */
-	if ((column == COL_INLINED || column == COL_INLINED_AT) && spot->inlined == SYM_NONE &&
-		spot->line.file == 0)
+	if ((column == COL_INLINED || column == COL_INLINED_AT) && location->inlined == SYM_NONE &&
+		location->line.file == 0)
 		return value_unknown();
 	switch (column) {
 	case COL_FILE:
-		return value_text(sym_file_name(spot->table, spot->line.file));
+		return value_text(sym_file_name(location->table, location->line.file));
 	case COL_LINE:
-		return spot->line.line != 0 ? value_number(spot->line.line) : value_unknown();
+		return location->line.line != 0 ? value_number(location->line.line) :
+						  value_unknown();
 	case COL_ALIASES:
-		sym_list_aliases(list, spot->table, spot->symbol);
+		sym_list_aliases(list, location->table, location->symbol);
 		break;
 	case COL_INLINED:
-		sym_list_inlined(list, spot->table, spot->inlined);
+		sym_list_inlined(list, location->table, location->inlined);
 		break;
 	case COL_INLINED_AT:
-		sym_list_calls(list, spot->table, spot->inlined);
+		sym_list_calls(list, location->table, location->inlined);
 		break;
 	default:
-		return spot_symbol_field(spot, column);
+		return location_symbol_field(location, column);
 	}
 	return value_list(list->items, list->count);
 }

@@ -44,7 +44,7 @@ tool_start(const struct command *command, int argc, char **argv)
 	options_select(&tool);
 	if (options_given(&tool, &option_root))
 		check_directory(&tool, tool_option(&tool, option_root.letter));
-	if (command->shapes[0].offers != nullptr && command->shapes[0].name == nullptr)
+	if (command->row_types[0].columns != nullptr && command->row_types[0].name == nullptr)
 		options_lay_out(&tool);
 	if (options_given(&tool, &option_compress)) {
 		if (isatty(STDOUT_FILENO))

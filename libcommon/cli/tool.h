@@ -31,15 +31,16 @@ extern const struct tool_option option_addresses, option_append, option_columns,
 	option_real_time, option_root, option_shard, option_sum, option_time;
 
 /* One kind of row that a tool prints. */
-struct shape {
+struct row_type {
 	char letter; /* of the option that asks for it; 0 for the usual one, which comes first */
-	const struct column_offer *offers;
+	const struct column_def *columns;
 	const char *refused_options; /* letters */
-	const char *name; /* in place of letters, if the command calls tool_choose_shape itself */
+	const char
+		*name; /* in place of letters, if the command calls tool_choose_row_type itself */
 };
 
 constexpr size_t OPTIONS_LIMIT = 24;
-constexpr size_t SHAPES_LIMIT = 10;
+constexpr size_t ROW_TYPES_LIMIT = 10;
 
 struct command {
 	const char *name;
@@ -49,7 +50,7 @@ struct command {
 	bool takes_command; /* the options end at the first operand */
 	const char *example;
 	const struct tool_option *options[OPTIONS_LIMIT + 1];
-	struct shape shapes[SHAPES_LIMIT + 1];
+	struct row_type row_types[ROW_TYPES_LIMIT + 1];
 };
 
 struct tool {
@@ -69,7 +70,7 @@ struct tool {
 struct tool *tool_start(const struct command *, int argc, char **argv);
 
 /* Lay out the columns of a named shape, by its index. Ends the program on bad usage. */
-void tool_choose_shape(struct tool *, size_t index);
+void tool_choose_row_type(struct tool *, size_t index);
 
 /* Print the messages so far, for a run that may well end with a signal. The status stays. */
 void tool_tell(struct tool *);

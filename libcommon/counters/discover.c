@@ -8,7 +8,7 @@
 #include "counters/open_files.h"
 #include "counters/process.h"
 
-struct surveyor {
+struct discovery {
 	source_visitor *visit;
 	void *argument;
 	struct table seen; /* by device and inode */
@@ -16,25 +16,25 @@ struct surveyor {
 
 /* Returns false if the file had been seen. */
 static bool
-see(struct surveyor *surveyor, const struct stat *info)
+see(struct discovery *discovery, const struct stat *info)
 {
 	const uint64_t key[] = { info->st_dev, info->st_ino };
-	const size_t before = surveyor->seen.count;
+	const size_t before = discovery->seen.count;
 
-	(void)table_intern(&surveyor->seen, (struct text){ (const char *)key, sizeof(key) });
-	return surveyor->seen.count > before;
+	(void)table_intern(&discovery->seen, (struct text){ (const char *)key, sizeof(key) });
+	return discovery->seen.count > before;
 }
 
 /* The file's own path if that leads to it from here too, else the way through /proc. */
 static const char *
-plainest_path(const struct holding *holding, char resolved[PATH_MAX])
+plainest_path(const struct open_file *open_file, char resolved[PATH_MAX])
 {
 	struct stat info;
 
-	return realpath(holding->path, resolved) != nullptr && stat(resolved, &info) == 0 &&
-			is_same_file(&info, &holding->info) ?
+	return realpath(open_file->path, resolved) != nullptr && stat(resolved, &info) == 0 &&
+			is_same_file(&info, &open_file->info) ?
 		resolved :
-		holding->path;
+		open_file->path;
 }
 
 /* A file of /proc/PID, with spaces for its NULs and newlines. */
@@ -51,77 +51,78 @@ read_words(pid_t pid, const char *file, struct buffer *words)
 
 /* The report is for a process that has none, or NULL. */
 static void
-survey_process(struct surveyor *surveyor, pid_t pid, struct report *report)
+discover_in_process(struct discovery *discovery, pid_t pid, struct report *report)
 {
-	struct holdings holdings = {};
+	struct open_files open_files = {};
 	struct buffer name = {};
 	struct buffer command = {};
 	char resolved[PATH_MAX];
 
-	holdings_of_process(&holdings, pid, HOLDINGS_ALL);
-	if (holdings.count == 0 && report != nullptr)
-		holdings_report_none(&holdings, pid, report);
-	for (size_t i = 0; i < holdings.count; i++) {
-		const struct holding *const holding = &holdings.items[i];
+	open_files_of_process(&open_files, pid, OPEN_FILES_ALL);
+	if (open_files.count == 0 && report != nullptr)
+		open_files_report_none(&open_files, pid, report);
+	for (size_t i = 0; i < open_files.count; i++) {
+		const struct open_file *const open_file = &open_files.items[i];
 
 		/* A monitor such as jstat is no source, unless nothing else leads to its file. */
-		if (holding->grip == GRIP_READER && holding->info.st_nlink > 0 && report == nullptr)
+		if (open_file->access_mode == ACCESS_READER && open_file->info.st_nlink > 0 &&
+			report == nullptr)
 			continue;
-		(void)see(surveyor, &holding->info);
-		surveyor->visit(surveyor->argument,
-			&(struct found_source){ (uint64_t)pid, holding->family,
-				plainest_path(holding, resolved), holding->name,
+		(void)see(discovery, &open_file->info);
+		discovery->visit(discovery->argument,
+			&(struct found_source){ (uint64_t)pid, open_file->family,
+				plainest_path(open_file, resolved), open_file->name,
 				read_words(pid, "comm", &name),
 				read_words(pid, "cmdline", &command) });
 	}
 	buffer_free(&name);
 	buffer_free(&command);
-	holdings_free(&holdings);
+	open_files_free(&open_files);
 }
 
 static void
-survey_machine(struct surveyor *surveyor)
+discover_on_machine(struct discovery *discovery)
 {
 	DIR *const processes = opendir("/proc");
-	struct holdings left = {};
+	struct open_files left = {};
 
 	for (const struct dirent *entry;
 		processes != nullptr && (entry = readdir(processes)) != nullptr;) {
 		const pid_t pid = pid_of_text(text_of(entry->d_name));
 
 		if (pid != 0)
-			survey_process(surveyor, pid, nullptr);
+			discover_in_process(discovery, pid, nullptr);
 	}
 	if (processes != nullptr)
 		(void)closedir(processes);
 
-	holdings_of_glob(&left, "/tmp/hsperfdata_*/*", 0);
-	holdings_of_glob(&left, "/dev/shm/*", 0);
+	open_files_of_glob(&left, "/tmp/hsperfdata_*/*", 0);
+	open_files_of_glob(&left, "/dev/shm/*", 0);
 	for (size_t i = 0; i < left.count; i++)
-		if (see(surveyor, &left.items[i].info))
-			surveyor->visit(surveyor->argument,
+		if (see(discovery, &left.items[i].info))
+			discovery->visit(discovery->argument,
 				&(struct found_source){ NUMBER_NONE, left.items[i].family,
 					left.items[i].path, left.items[i].name, text_of(""),
 					text_of("") });
-	holdings_free(&left);
+	open_files_free(&left);
 }
 
 void
 survey(const char *const pids[], size_t count, source_visitor *visit, void *argument,
 	struct report *report)
 {
-	struct surveyor surveyor = { .visit = visit, .argument = argument };
+	struct discovery discovery = { .visit = visit, .argument = argument };
 
-	table_init(&surveyor.seen, 0);
+	table_init(&discovery.seen, 0);
 	if (count == 0)
-		survey_machine(&surveyor);
+		discover_on_machine(&discovery);
 	for (size_t i = 0; i < count; i++) {
 		const pid_t pid = pid_of_text(text_of(pids[i]));
 
 		if (pid != 0)
-			survey_process(&surveyor, pid, report);
+			discover_in_process(&discovery, pid, report);
 		else
 			report_add(report, STATUS_FAILED, "%s: -l takes only pids", pids[i]);
 	}
-	table_free(&surveyor.seen);
+	table_free(&discovery.seen);
 }

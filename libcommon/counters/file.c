@@ -18,7 +18,7 @@ counter_file_open(struct counter_file *file, const char *path, struct report *re
 	file->fd = input_plain_file(file->input);
 	if (file->fd >= 0)
 		(void)fstat(file->fd, &file->info);
-	file->extent = snapshot_extent(text_of(""));
+	file->extent = snapshot_used_size(text_of(""));
 	return true;
 }
 
@@ -70,7 +70,7 @@ copy_used_part(struct counter_file *file, struct buffer *bytes)
 
 		if (got < 0)
 			return errno;
-		file->extent = snapshot_extent(buffer_text(bytes));
+		file->extent = snapshot_used_size(buffer_text(bytes));
 		if (got == 0 || (file->fd >= 0 && (size_t)got < room))
 			break;
 	}

@@ -43,7 +43,7 @@ static struct trend
 start_trend(struct history *history, const char *globs, const struct counter *counter)
 {
 	return (struct trend){
-		.stamp = ++history->last_stamp,
+		.version = ++history->last_version,
 		.is_changed = true,
 		.is_selected = globs == nullptr ||
 			matches_any(&history->scratch, globs, counter->name),
@@ -75,7 +75,7 @@ continue_trend(struct history *history, struct trend *trend, const struct trend 
 	trend->is_changed = is_changed;
 	trend->delta = is_changed ? difference(now, before) : 0;
 	if (is_changed)
-		trend->stamp = ++history->last_stamp;
+		trend->version = ++history->last_version;
 }
 
 static bool
@@ -164,7 +164,7 @@ history_advance(struct history *history, const struct history_step *step)
 	/* A frequency that comes late changes what all ticks are in seconds. */
 	if (now->snapshot.ticks_per_second != before->ticks_per_second)
 		for (size_t i = 0; i < now->snapshot.count; i++)
-			now->trends[i].stamp = ++history->last_stamp;
+			now->trends[i].version = ++history->last_version;
 	history->is_at_rest = is_at_rest(now, before);
 	return is_same_run || before->count == 0;
 }

@@ -6,7 +6,7 @@
 struct trend {
 	const struct counter *before; /* NULL if the counter is new in this run of the writer */
 	int64_t delta;
-	uint64_t stamp; /* new whenever the counter changes, and never 0 */
+	uint64_t version; /* new whenever the counter changes, and never 0 */
 	bool is_changed;
 	bool is_selected;
 	bool is_held; /* until its name has been read twice alike */
@@ -23,7 +23,7 @@ struct history {
 	struct generation generations[2];
 	size_t newest;
 	bool is_at_rest; /* the two are alike, so a third like them would have the same trends */
-	uint64_t last_stamp;
+	uint64_t last_version;
 	struct buffer scratch;
 };
 

@@ -14,38 +14,39 @@
 #include "sym/proc_maps.h"
 
 struct mapping_scan {
-	struct holdings *holdings;
+	struct open_files *open_files;
 	pid_t pid;
 };
 
 static void
-note_failure(struct holdings *holdings)
+note_failure(struct open_files *open_files)
 {
-	holdings->was_denied |= errno == EACCES || errno == EPERM;
+	open_files->was_denied |= errno == EACCES || errno == EPERM;
 }
 
 static bool
-holdings_have(const struct holdings *holdings, const struct stat *info)
+open_files_have(const struct open_files *open_files, const struct stat *info)
 {
-	for (size_t i = 0; i < holdings->count; i++)
-		if (is_same_file(&holdings->items[i].info, info))
+	for (size_t i = 0; i < open_files->count; i++)
+		if (is_same_file(&open_files->items[i].info, info))
 			return true;
 	return false;
 }
 
 /* To read a device or a file of /proc can have effects, so only plain files with bytes are read. */
 static const struct counter_family *
-peek(struct holdings *holdings, const char *path, const struct stat *info)
+peek(struct open_files *open_files, const char *path, const struct stat *info)
 {
 	char magic[MAGIC_SIZE];
 
-	if (!S_ISREG(info->st_mode) || info->st_size < MAGIC_SIZE || holdings_have(holdings, info))
+	if (!S_ISREG(info->st_mode) || info->st_size < MAGIC_SIZE ||
+		open_files_have(open_files, info))
 		return nullptr;
 
 	const int fd = open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY | O_NONBLOCK);
 
 	if (fd < 0) {
-		note_failure(holdings);
+		note_failure(open_files);
 		return nullptr;
 	}
 
@@ -57,29 +58,29 @@ peek(struct holdings *holdings, const char *path, const struct stat *info)
 
 /* Add a file if it has counters. Returns false if the path does not lead to it. */
 static bool
-consider(struct holdings *holdings, const char *path, struct text name, bool is_written)
+consider(struct open_files *open_files, const char *path, struct text name, bool is_written)
 {
-	struct holding holding = { .grip = is_written ? GRIP_WRITER : GRIP_READER };
+	struct open_file open_file = { .access_mode = is_written ? ACCESS_WRITER : ACCESS_READER };
 
 	if (text_starts(name, "/sys/"))
 		return true;
-	if (stat(path, &holding.info) != 0) {
-		note_failure(holdings);
+	if (stat(path, &open_file.info) != 0) {
+		note_failure(open_files);
 		return false;
 	}
 
-	const struct counter_family *const family = peek(holdings, path, &holding.info);
+	const struct counter_family *const family = peek(open_files, path, &open_file.info);
 
 	if (family == nullptr)
 		return true;
 	if (is_written && family == &family_pma && text_find(name, ".pma") == nullptr)
-		holding.grip = GRIP_SEGMENT;
-	holding.family = family->name;
-	holding.path = format_string("%s", path);
-	holding.name = format_string("%.*s", TEXT_FORMAT(name));
-	holdings->items = grow(
-		holdings->items, &holdings->capacity, holdings->count + 1, sizeof(holding));
-	holdings->items[holdings->count++] = holding;
+		open_file.access_mode = ACCESS_SEGMENT;
+	open_file.family = family->name;
+	open_file.path = format_string("%s", path);
+	open_file.name = format_string("%.*s", TEXT_FORMAT(name));
+	open_files->items = grow(
+		open_files->items, &open_files->capacity, open_files->count + 1, sizeof(open_file));
+	open_files->items[open_files->count++] = open_file;
 	return true;
 }
 
@@ -99,15 +100,15 @@ consider_mapping(void *argument, const struct sym_region *region)
 	const bool is_written = region->perms[1] == 'w';
 
 	if (text_ends(region->name, " (deleted)") ||
-		!consider(scan->holdings, by_name, region->name, is_written))
-		(void)consider(scan->holdings, by_range, region->name, is_written);
+		!consider(scan->open_files, by_name, region->name, is_written))
+		(void)consider(scan->open_files, by_range, region->name, is_written);
 	free(by_name);
 	free(by_range);
 }
 
 /* A JVM has hundreds of mappings, so only the lines with these permissions are parsed. */
 static void
-scan_mappings(struct holdings *holdings, pid_t pid, struct text maps, const char *perms)
+scan_mappings(struct open_files *open_files, pid_t pid, struct text maps, const char *perms)
 {
 	struct report unheeded = {};
 	struct text line;
@@ -116,7 +117,7 @@ scan_mappings(struct holdings *holdings, pid_t pid, struct text maps, const char
 		if (text_find(line, perms) != nullptr)
 			(void)sym_proc_maps_read((struct text){ line.bytes, line.length + 1 },
 				(struct sym_origin){ "maps", 1, &unheeded }, consider_mapping,
-				&(struct mapping_scan){ holdings, pid });
+				&(struct mapping_scan){ open_files, pid });
 	report_free(&unheeded);
 }
 
@@ -128,7 +129,7 @@ expand(glob_t *paths, const char *pattern)
 }
 
 static void
-scan_descriptors(struct holdings *holdings, pid_t pid)
+scan_descriptors(struct open_files *open_files, pid_t pid)
 {
 	char *const pattern = format_string("/proc/%d/fd/*", pid);
 	glob_t links = {};
@@ -139,7 +140,7 @@ scan_descriptors(struct holdings *holdings, pid_t pid)
 		struct stat link;
 
 		if (length > 0 && name[0] == '/' && lstat(links.gl_pathv[i], &link) == 0)
-			(void)consider(holdings, links.gl_pathv[i],
+			(void)consider(open_files, links.gl_pathv[i],
 				(struct text){ name, (size_t)length },
 				(link.st_mode & S_IWUSR) != 0);
 	}
@@ -148,7 +149,7 @@ scan_descriptors(struct holdings *holdings, pid_t pid)
 }
 
 void
-holdings_of_glob(struct holdings *holdings, const char *pattern, uint64_t since)
+open_files_of_glob(struct open_files *open_files, const char *pattern, uint64_t since)
 {
 	glob_t paths = {};
 
@@ -157,7 +158,7 @@ holdings_of_glob(struct holdings *holdings, const char *pattern, uint64_t since)
 		struct stat info;
 
 		if (stat(path, &info) == 0 && microseconds_of(info.st_mtim) >= since)
-			(void)consider(holdings, path, text_of(path), true);
+			(void)consider(open_files, path, text_of(path), true);
 	}
 	globfree(&paths);
 }
@@ -167,7 +168,7 @@ holdings_of_glob(struct holdings *holdings, const char *pattern, uint64_t since)
  * than the process was left by a killed JVM that had the same pid.
  */
 static void
-try_usual_place(struct holdings *holdings, pid_t pid, bool has_root)
+try_usual_place(struct open_files *open_files, pid_t pid, bool has_root)
 {
 	const uint64_t age = process_age(pid);
 
@@ -179,70 +180,70 @@ try_usual_place(struct holdings *holdings, pid_t pid, bool has_root)
 		format_string("/tmp/hsperfdata_*/%d", pid);
 
 	/* The age is in coarse ticks. */
-	holdings_of_glob(
-		holdings, pattern, clock_microseconds(CLOCK_REALTIME) - age - MICROSECONDS);
+	open_files_of_glob(
+		open_files, pattern, clock_microseconds(CLOCK_REALTIME) - age - MICROSECONDS);
 	free(pattern);
 }
 
-static enum grip
-strongest_grip(const struct holdings *holdings)
+static enum access_mode
+strongest_access(const struct open_files *open_files)
 {
-	enum grip strongest = GRIP_READER;
+	enum access_mode strongest = ACCESS_READER;
 
-	for (size_t i = 0; i < holdings->count; i++)
-		if (holdings->items[i].grip > strongest)
-			strongest = holdings->items[i].grip;
+	for (size_t i = 0; i < open_files->count; i++)
+		if (open_files->items[i].access_mode > strongest)
+			strongest = open_files->items[i].access_mode;
 	return strongest;
 }
 
 static void
-drop(struct holding *holding)
+drop(struct open_file *open_file)
 {
-	free(holding->path);
-	free(holding->name);
+	free(open_file->path);
+	free(open_file->name);
 }
 
 static void
-keep_strongest(struct holdings *holdings)
+keep_strongest(struct open_files *open_files)
 {
-	const enum grip strongest = strongest_grip(holdings);
+	const enum access_mode strongest = strongest_access(open_files);
 	size_t kept = 0;
 
-	for (size_t i = 0; i < holdings->count; i++)
-		if (holdings->items[i].grip == strongest)
-			holdings->items[kept++] = holdings->items[i];
+	for (size_t i = 0; i < open_files->count; i++)
+		if (open_files->items[i].access_mode == strongest)
+			open_files->items[kept++] = open_files->items[i];
 		else
-			drop(&holdings->items[i]);
-	holdings->count = kept;
+			drop(&open_files->items[i]);
+	open_files->count = kept;
 }
 
 void
-holdings_of_process(struct holdings *holdings, pid_t pid, enum holdings_scope scope)
+open_files_of_process(struct open_files *open_files, pid_t pid, enum open_files_scope scope)
 {
 	struct buffer maps = {};
 	const bool has_maps = process_read(pid, "maps", &maps);
 
 	if (has_maps)
-		scan_mappings(holdings, pid, buffer_text(&maps), " rw-s ");
+		scan_mappings(open_files, pid, buffer_text(&maps), " rw-s ");
 	else
-		note_failure(holdings);
-	if (has_maps && (scope == HOLDINGS_ALL || strongest_grip(holdings) < GRIP_WRITER)) {
-		scan_descriptors(holdings, pid);
-		scan_mappings(holdings, pid, buffer_text(&maps), " r--s ");
+		note_failure(open_files);
+	if (has_maps && (scope == OPEN_FILES_ALL || strongest_access(open_files) < ACCESS_WRITER)) {
+		scan_descriptors(open_files, pid);
+		scan_mappings(open_files, pid, buffer_text(&maps), " r--s ");
 	}
-	if (holdings->count == 0)
-		try_usual_place(holdings, pid, has_maps);
-	if (scope == HOLDINGS_OWN)
-		keep_strongest(holdings);
+	if (open_files->count == 0)
+		try_usual_place(open_files, pid, has_maps);
+	if (scope == OPEN_FILES_OWN)
+		keep_strongest(open_files);
 	buffer_free(&maps);
 }
 
 void
-holdings_report_none(const struct holdings *holdings, pid_t pid, struct report *report)
+open_files_report_none(const struct open_files *open_files, pid_t pid, struct report *report)
 {
 	if (!process_is_alive(pid))
 		report_add(report, STATUS_FAILED, "%d: no such process or file", pid);
-	else if (holdings->was_denied)
+	else if (open_files->was_denied)
 		report_add(report, STATUS_FAILED, "%d: cannot look at all of its files: %s", pid,
 			strerror(EACCES));
 	else
@@ -253,10 +254,10 @@ holdings_report_none(const struct holdings *holdings, pid_t pid, struct report *
 }
 
 void
-holdings_free(struct holdings *holdings)
+open_files_free(struct open_files *open_files)
 {
-	for (size_t i = 0; i < holdings->count; i++)
-		drop(&holdings->items[i]);
-	free(holdings->items);
-	*holdings = (struct holdings){};
+	for (size_t i = 0; i < open_files->count; i++)
+		drop(&open_files->items[i]);
+	free(open_files->items);
+	*open_files = (struct open_files){};
 }

@@ -23,7 +23,7 @@ add_file(struct counter_sources *sources, const char *path, const char *name, st
 		return nullptr;
 	source.name = format_string("%s", name);
 	/* Stamps must differ between sources too. */
-	source.history.last_stamp = (uint64_t)sources->count << 48;
+	source.history.last_version = (uint64_t)sources->count << 48;
 	sources->items = grow(
 		sources->items, &sources->capacity, sources->count + 1, sizeof(source));
 	sources->items[sources->count] = source;
@@ -44,13 +44,13 @@ watch_writer(struct counter_source *source, pid_t pid, struct report *report)
 static bool
 is_writer(pid_t pid, const struct counter_file *file)
 {
-	struct holdings holdings = {};
+	struct open_files open_files = {};
 	bool is_found = false;
 
-	holdings_of_process(&holdings, pid, HOLDINGS_ALL);
-	for (size_t i = 0; i < holdings.count; i++)
-		is_found |= is_same_file(&holdings.items[i].info, &file->info);
-	holdings_free(&holdings);
+	open_files_of_process(&open_files, pid, OPEN_FILES_ALL);
+	for (size_t i = 0; i < open_files.count; i++)
+		is_found |= is_same_file(&open_files.items[i].info, &file->info);
+	open_files_free(&open_files);
 	return is_found;
 }
 
@@ -94,28 +94,28 @@ static bool
 add_process(struct counter_sources *sources, pid_t pid, const char *operand,
 	const struct sampling *sampling, struct report *report)
 {
-	struct holdings holdings = {};
+	struct open_files open_files = {};
 
-	holdings_of_process(&holdings, pid, HOLDINGS_OWN);
-	while (holdings.count == 0 && sampling->interval > 0 && process_age(pid) < YOUTH) {
+	open_files_of_process(&open_files, pid, OPEN_FILES_OWN);
+	while (open_files.count == 0 && sampling->interval > 0 && process_age(pid) < YOUTH) {
 		(void)usleep(YOUTH_PAUSE);
-		holdings_of_process(&holdings, pid, HOLDINGS_OWN);
+		open_files_of_process(&open_files, pid, OPEN_FILES_OWN);
 	}
-	for (size_t i = 0; i < holdings.count; i++) {
-		const char *const path = holdings.items[i].path;
+	for (size_t i = 0; i < open_files.count; i++) {
+		const char *const path = open_files.items[i].path;
 		struct counter_source *const source = add_file(
-			sources, path, holdings.count == 1 ? operand : path, report);
+			sources, path, open_files.count == 1 ? operand : path, report);
 
 		if (source != nullptr && sampling->interval > 0)
 			watch_writer(source, pid, report);
 	}
 
-	const bool is_settled = holdings.count > 0 || access(operand, F_OK) != 0;
+	const bool is_settled = open_files.count > 0 || access(operand, F_OK) != 0;
 
-	sources->has_process |= holdings.count > 0;
-	if (is_settled && holdings.count == 0)
-		holdings_report_none(&holdings, pid, report);
-	holdings_free(&holdings);
+	sources->has_process |= open_files.count > 0;
+	if (is_settled && open_files.count == 0)
+		open_files_report_none(&open_files, pid, report);
+	open_files_free(&open_files);
 	return is_settled;
 }
 

@@ -103,6 +103,6 @@ readings_next(struct readings *readings)
 	reading->value = reading->counter->value;
 	reading->samples = reading->counter->samples;
 	reading->delta = reading->trend->delta;
-	reading->stamp = reading->trend->is_changed ? 0 : reading->trend->stamp;
+	reading->version = reading->trend->is_changed ? 0 : reading->trend->version;
 	return reading;
 }

@@ -18,7 +18,7 @@ struct reading {
 	int64_t samples;          /* likewise, of a histogram */
 	int64_t delta;
 	bool has_delta;
-	uint64_t stamp; /* readings that share one, other than 0, differ only in their times */
+	uint64_t version; /* readings that share one, other than 0, differ only in their times */
 };
 
 /* The parts of a counter that have yet to be read, in one snapshot. */

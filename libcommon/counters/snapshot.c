@@ -23,7 +23,7 @@ counter_family_of(struct text start)
 }
 
 uint64_t
-snapshot_extent(struct text start)
+snapshot_used_size(struct text start)
 {
 	const struct counter_family *const family = counter_family_of(start);
 
@@ -75,7 +75,7 @@ note_lack_of_header(struct snapshot *snapshot, struct text bytes)
 			bytes.length);
 	} else {
 		snapshot_note(snapshot, SNAPSHOT_REFUSED, "%s",
-			kind_of_refused(bytes, KIND_COUNTERS,
+			magic_advice(bytes, KIND_COUNTERS,
 				"is no counter file of V8, Chromium or HotSpot"));
 	}
 }

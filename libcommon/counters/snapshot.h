@@ -85,7 +85,7 @@ struct snapshot {
 };
 
 /* How many bytes to read of a file that starts so. With more of them it may ask for more. */
-uint64_t snapshot_extent(struct text start);
+uint64_t snapshot_used_size(struct text start);
 
 /* Find the counters in the bytes. */
 void snapshot_parse(struct snapshot *, enum counter_parts wanted);

@@ -95,19 +95,19 @@ heap_files_take_blame(struct heap_files *files)
 
 /* A section's name, such as .text, stands where no function's is known. */
 static bool
-is_named(const struct sym_spot *spot)
+is_named(const struct sym_location *location)
 {
-	return spot->table != nullptr &&
-		!text_starts(sym_get(spot->table, spot->symbol).raw_name, ".");
+	return location->table != nullptr &&
+		!text_starts(sym_get(location->table, location->symbol).raw_name, ".");
 }
 
 /* The file that has left a place without a symbol, or NULL. */
 static struct heap_file *
-file_at_fault(
-	const struct heap_files *files, const struct heap_place *place, const struct sym_spot *spot)
+file_at_fault(const struct heap_files *files, const struct heap_place *place,
+	const struct sym_location *location)
 {
 	if (place->module != nullptr)
-		return spot != nullptr && !is_named(spot) ? place->module->file : nullptr;
+		return location != nullptr && !is_named(location) ? place->module->file : nullptr;
 	if (place->region == nullptr || !region_is_file(place->region))
 		return nullptr;
 
@@ -117,10 +117,10 @@ file_at_fault(
 }
 
 uint64_t *
-heap_place_blame(
-	const struct heap_files *files, const struct heap_place *place, const struct sym_spot *spot)
+heap_place_blame(const struct heap_files *files, const struct heap_place *place,
+	const struct sym_location *location)
 {
-	struct heap_file *const file = file_at_fault(files, place, spot);
+	struct heap_file *const file = file_at_fault(files, place, location);
 
 	return file != nullptr ? &file->unnamed_rows : nullptr;
 }
@@ -138,12 +138,12 @@ has_symbols(const struct heap_files *files, struct heap_module *module)
 {
 	struct heap_file *const file = module->file;
 
-	if (module->atlas == nullptr) {
+	if (module->resolver == nullptr) {
 		const uint64_t first_page = file->segments->p_vaddr & -(uint64_t)HEAP_PAGE;
 		const uint64_t load_address = module->bias + first_page;
 
-		module->atlas = sym_atlas_open(&files->options, 0, &file->problem);
-		file->has_symbols = sym_atlas_add(module->atlas, file->path, &load_address);
+		module->resolver = sym_resolver_open(&files->options, 0, &file->problem);
+		file->has_symbols = sym_resolver_add(module->resolver, file->path, &load_address);
 	}
 	return file->has_symbols;
 }
@@ -160,7 +160,7 @@ range_of_place(const struct heap_space *space, const struct heap_place *place)
 
 void
 heap_locate(struct heap_files *files, const uint64_t addresses[], size_t count,
-	struct heap_place places[], struct sym_spot spots[])
+	struct heap_place places[], struct sym_location locations[])
 {
 	struct heap_place place = {};
 	struct range same = {};
@@ -172,16 +172,16 @@ heap_locate(struct heap_files *files, const uint64_t addresses[], size_t count,
 		}
 		places[i] = place;
 	}
-	for (size_t first = 0, end = 0; spots != nullptr && first < count; first = end) {
+	for (size_t first = 0, end = 0; locations != nullptr && first < count; first = end) {
 		struct heap_module *const module = places[first].module;
 
 		while (end < count && places[end].module == module)
 			end++;
 		if (module != nullptr && has_symbols(files, module))
-			sym_atlas_find(
-				module->atlas, addresses + first, end - first, spots + first);
+			sym_resolver_find(module->resolver, addresses + first, end - first,
+				locations + first);
 		else
-			memset(spots + first, 0, (end - first) * sizeof(*spots));
+			memset(locations + first, 0, (end - first) * sizeof(*locations));
 	}
 }
 
@@ -189,14 +189,15 @@ struct text
 heap_raw_symbol(struct heap_files *files, uint64_t address, uint64_t *offset)
 {
 	struct heap_place place;
-	struct sym_spot spot;
+	struct sym_location location;
 
-	heap_locate(files, &address, 1, &place, &spot);
-	*offset = spot.offset;
+	heap_locate(files, &address, 1, &place, &location);
+	*offset = location.offset;
 
-	struct heap_file *const file = file_at_fault(files, &place, &spot);
+	struct heap_file *const file = file_at_fault(files, &place, &location);
 
 	if (file != nullptr && !file->has_symbols)
 		files->blamed = file;
-	return spot.table != nullptr ? sym_get(spot.table, spot.symbol).raw_name : text_of("");
+	return location.table != nullptr ? sym_get(location.table, location.symbol).raw_name :
+					   text_of("");
 }

@@ -25,14 +25,14 @@ struct heap_place {
 
 /* Many at once are quicker. An address may be NUMBER_UNKNOWN. Without spots, no symbol is read. */
 void heap_locate(struct heap_files *, const uint64_t addresses[], size_t count,
-	struct heap_place places[], struct sym_spot spots[]);
+	struct heap_place places[], struct sym_location locations[]);
 
 /* The path of a place's module, which its .bss has too, or else its region's name. */
 struct text heap_place_object(const struct heap_place *);
 
 /* Where to count a row that a file leaves without a symbol, or NULL. The spot may be NULL. */
 uint64_t *heap_place_blame(
-	const struct heap_files *, const struct heap_place *, const struct sym_spot *);
+	const struct heap_files *, const struct heap_place *, const struct sym_location *);
 
 /* The symbol that covers an address, as its file spells it, and the offset into it; or no text. */
 struct text heap_raw_symbol(struct heap_files *, uint64_t address, uint64_t *offset);

@@ -128,7 +128,7 @@ open_elf(struct heap_space *space, struct heap_file *file)
 static enum verdict
 compare(const struct heap_space *space, const struct heap_file *file, uint64_t start)
 {
-	const struct text content = image_text(&file->image);
+	const struct text content = mapped_file_text(&file->image);
 	const GElf_Ehdr *const header = &file->elf.header;
 	const struct text id = file->elf.elf != nullptr ? elf_file_build_id(&file->elf) :
 							  (struct text){};
@@ -235,9 +235,9 @@ heap_file_load(struct heap_files *files, struct heap_file *file)
 	file->is_tried = true;
 	if (!find(files, file, &is_stand_in))
 		problem = "No such file";
-	else if (!image_open(&file->image, file->path, &file->problem))
+	else if (!mapped_file_open(&file->image, file->path, &file->problem))
 		return false;
-	else if (text_starts(image_text(&file->image), ELFMAG))
+	else if (text_starts(mapped_file_text(&file->image), ELFMAG))
 		problem = open_elf(files->space, file);
 	if (problem == nullptr)
 		problem = check_and_place(files, file, is_stand_in);
@@ -252,11 +252,11 @@ heap_file_unload(struct heap_file *file)
 {
 	for (struct heap_module *module = file->module; module != nullptr;
 		module = module->previous)
-		if (module->atlas != nullptr)
-			sym_atlas_close(module->atlas);
+		if (module->resolver != nullptr)
+			sym_resolver_close(module->resolver);
 	relocations_free(file->relocations);
 	free(file->segments);
 	elf_file_close(&file->elf);
-	image_close(&file->image);
+	mapped_file_close(&file->image);
 	report_free(&file->problem);
 }

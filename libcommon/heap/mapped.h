@@ -15,7 +15,7 @@ struct heap_file {
 	uint64_t unnamed_rows;
 
 	const char *path;
-	struct image image;
+	struct mapped_file image;
 	struct elf_file elf; /* all zeros for a file of another kind */
 	GElf_Phdr *segments;
 	size_t segment_count;
@@ -28,8 +28,8 @@ struct heap_module {
 	struct heap_file *file;
 	struct heap_module *previous;
 	uint64_t bias;
-	struct range range;      /* to the end of its .bss */
-	struct sym_atlas *atlas; /* once it is needed */
+	struct range range;            /* to the end of its .bss */
+	struct sym_resolver *resolver; /* once it is needed */
 };
 
 /* What goes with each region of the space. */

@@ -73,7 +73,7 @@ static size_t
 read_relocated(struct heap_files *files, const struct heap_module *module, uint64_t linked,
 	uint64_t file_offset, char *to, size_t size, enum heap_trust trust)
 {
-	const struct text content = image_text(&module->file->image);
+	const struct text content = mapped_file_text(&module->file->image);
 	const struct relocations *const relocations = relocations_of(files, module->file);
 	const size_t next = relocations_above(relocations, linked);
 	const struct relocation *const relocation = next < relocations->count ?

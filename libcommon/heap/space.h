@@ -58,8 +58,8 @@ struct heap_space {
 	size_t thread_count, thread_capacity;
 	uint64_t in_main_stack; /* some address there, or 0 */
 
-	struct image image;      /* the source itself, or the map of a process */
-	struct image bytes_file; /* of a libgcj dump */
+	struct mapped_file image;      /* the source itself, or the map of a process */
+	struct mapped_file bytes_file; /* of a libgcj dump */
 	struct heap_process *process;
 };
 

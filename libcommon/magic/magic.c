@@ -9,7 +9,7 @@
 static const char archive_magic[] = "\211QTZ";
 
 bool
-kind_is_core(struct text start)
+magic_is_core(struct text start)
 {
 	const size_t type = offsetof(Elf32_Ehdr, e_type);
 
@@ -18,7 +18,7 @@ kind_is_core(struct text start)
 }
 
 const char *
-kind_if_foreign(struct text start)
+magic_if_binary(struct text start)
 {
 	static const char utf16[] = "is UTF-16 text; convert it with iconv -f UTF-16 -t UTF-8";
 	static const struct {
@@ -34,7 +34,7 @@ kind_if_foreign(struct text start)
 		{ "\177ELF", "is an ELF file; mapsym reads its symbols" },
 	};
 
-	if (kind_is_core(start))
+	if (magic_is_core(start))
 		return "is a core file; heapmap and heapobj read it";
 	for (size_t i = 0; i < countof(kinds); i++)
 		if (text_starts(start, kinds[i].magic))
@@ -46,7 +46,7 @@ kind_if_foreign(struct text start)
 }
 
 const char *
-kind_of_refused(struct text start, enum kind own, const char *otherwise)
+magic_advice(struct text start, enum kind own, const char *otherwise)
 {
 	static const char *const advice[] = {
 		[KIND_SYMBOLS] = "is a linker map; mapsym reads it",
@@ -75,11 +75,11 @@ kind_of_refused(struct text start, enum kind own, const char *otherwise)
 	constexpr int SIGN_LINES = 3; /* an MSVC map has its module's name and a blank line first */
 	struct text line;
 
-	start.length = (size_t)min_u64(start.length, KIND_WINDOW);
+	start.length = (size_t)min_u64(start.length, MAGIC_WINDOW);
 	if (own == KIND_TRACE && text_starts(start, archive_magic))
 		return otherwise;
 
-	const char *const foreign = kind_if_foreign(start);
+	const char *const foreign = magic_if_binary(start);
 
 	if (foreign != nullptr)
 		return foreign;
@@ -95,7 +95,7 @@ kind_of_refused(struct text start, enum kind own, const char *otherwise)
 }
 
 const char *
-kind_of_directory(int fd)
+magic_directory_advice(int fd)
 {
 	if (faccessat(fd, "qtrace.bb", F_OK, 0) == 0 ||
 		faccessat(fd, "qtrace.bb.zst", F_OK, 0) == 0)

@@ -22,7 +22,7 @@ struct folding {
 	size_t side; /* 0, 1 or BOTH_SIDES */
 	struct reader *reader;
 	struct folded_fields fields;
-	struct tracer tracers[2]; /* without escapes, and with them */
+	struct stack_parser stack_parsers[2]; /* without escapes, and with them */
 	uint64_t rows, good_rows, rows_with_two_numbers;
 };
 
@@ -37,7 +37,7 @@ add_stack(
 	/* Some tools end every frame with a semicolon. */
 	stack.length -= text_ends(stack, ";");
 
-	const uint32_t call = tracer_follow(&folding->tracers[taken->has_escapes], stack);
+	const uint32_t call = stack_parser_read(&folding->stack_parsers[taken->has_escapes], stack);
 
 	if (!profile_add(folding->profile, call, side, amount))
 		tool_fail(folding->tool, "%s: the weights add up to more than 19 digits",
@@ -63,7 +63,7 @@ refuse_other_kind(const struct folding *folding, const struct row *bad)
 {
 	const char *const advice = folding->good_rows > 0 ?
 		nullptr :
-		kind_of_refused(row_text(bad), KIND_ROWS, nullptr);
+		magic_advice(row_text(bad), KIND_ROWS, nullptr);
 
 	if (advice != nullptr)
 		tool_fail(folding->tool, "%s: %s", reader_name(folding->reader), advice);
@@ -124,13 +124,13 @@ add_rows(struct folding *folding, const struct row *first)
 
 	folded_fields_choose(&folding->fields, folding->tool, folding->reader, first);
 	take_unit(folding, folded_fields_unit(&folding->fields));
-	tracer_init(&folding->tracers[false], profile, false);
-	tracer_init(&folding->tracers[true], profile, true);
+	stack_parser_init(&folding->stack_parsers[false], profile, false);
+	stack_parser_init(&folding->stack_parsers[true], profile, true);
 	while ((count = reader_read(folding->reader, rows, ROWS_AT_ONCE)) > 0)
 		for (size_t i = 0; i < count; i++)
 			add_row(folding, &rows[i]);
-	tracer_free(&folding->tracers[false]);
-	tracer_free(&folding->tracers[true]);
+	stack_parser_free(&folding->stack_parsers[false]);
+	stack_parser_free(&folding->stack_parsers[true]);
 	folded_fields_free(&folding->fields);
 }
 

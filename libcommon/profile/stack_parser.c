@@ -14,45 +14,45 @@ struct step {
 };
 
 void
-tracer_init(struct tracer *tracer, struct profile *profile, bool has_escapes)
+stack_parser_init(struct stack_parser *stack_parser, struct profile *profile, bool has_escapes)
 {
-	*tracer = (struct tracer){ .profile = profile, .has_escapes = has_escapes };
-	table_init(&tracer->spellings, sizeof(uint32_t));
+	*stack_parser = (struct stack_parser){ .profile = profile, .has_escapes = has_escapes };
+	table_init(&stack_parser->spellings, sizeof(uint32_t));
 }
 
 void
-tracer_free(struct tracer *tracer)
+stack_parser_free(struct stack_parser *stack_parser)
 {
-	table_free(&tracer->spellings);
-	buffer_free(&tracer->last_stack);
-	buffer_free(&tracer->scratch);
-	free(tracer->steps);
+	table_free(&stack_parser->spellings);
+	buffer_free(&stack_parser->last_stack);
+	buffer_free(&stack_parser->scratch);
+	free(stack_parser->steps);
 }
 
 static uint32_t
-decode_frame(struct tracer *tracer, struct text spelling)
+decode_frame(struct stack_parser *stack_parser, struct text spelling)
 {
 	if (text_is(spelling, "?"))
 		return FRAME_UNKNOWN;
 	if (text_is(spelling, "-"))
-		return profile_frame(tracer->profile, text_of(""));
-	if (!tracer->has_escapes || !text_has(spelling, '\\'))
-		return profile_frame(tracer->profile, spelling);
-	tracer->scratch.length = 0;
-	unescape_field(&tracer->scratch, spelling);
-	return profile_frame(tracer->profile, buffer_text(&tracer->scratch));
+		return profile_frame(stack_parser->profile, text_of(""));
+	if (!stack_parser->has_escapes || !text_has(spelling, '\\'))
+		return profile_frame(stack_parser->profile, spelling);
+	stack_parser->scratch.length = 0;
+	unescape_field(&stack_parser->scratch, spelling);
+	return profile_frame(stack_parser->profile, buffer_text(&stack_parser->scratch));
 }
 
 static uint32_t
-frame_spelled(struct tracer *tracer, struct text spelling)
+frame_spelled(struct stack_parser *stack_parser, struct text spelling)
 {
-	struct table *const spellings = &tracer->spellings;
+	struct table *const spellings = &stack_parser->spellings;
 	const uint32_t *const known = table_look_up(spellings, spelling);
 
 	if (likely(known != nullptr))
 		return *known;
 
-	const uint32_t frame = decode_frame(tracer, spelling);
+	const uint32_t frame = decode_frame(stack_parser, spelling);
 
 	*(uint32_t *)table_value(spellings, table_intern(spellings, spelling)) = frame;
 	return frame;
@@ -76,25 +76,25 @@ shared_length(struct text a, struct text b)
 
 /* How many of the last stack's frames start this one too, with more after them. */
 static size_t
-shared_depth(const struct tracer *tracer, struct text stack)
+shared_depth(const struct stack_parser *stack_parser, struct text stack)
 {
-	const size_t shared = shared_length(stack, buffer_text(&tracer->last_stack));
-	size_t depth = tracer->depth;
+	const size_t shared = shared_length(stack, buffer_text(&stack_parser->last_stack));
+	size_t depth = stack_parser->depth;
 
-	while (depth > 0 && tracer->steps[depth - 1].end >= shared)
+	while (depth > 0 && stack_parser->steps[depth - 1].end >= shared)
 		depth--;
 	return depth;
 }
 
 uint32_t
-tracer_follow(struct tracer *tracer, struct text stack)
+stack_parser_read(struct stack_parser *stack_parser, struct text stack)
 {
-	size_t depth = shared_depth(tracer, stack);
-	uint32_t call = depth > 0 ? tracer->steps[depth - 1].call : CALL_ROOT;
-	size_t start = depth > 0 ? tracer->steps[depth - 1].end + 1 : 0;
+	size_t depth = shared_depth(stack_parser, stack);
+	uint32_t call = depth > 0 ? stack_parser->steps[depth - 1].call : CALL_ROOT;
+	size_t start = depth > 0 ? stack_parser->steps[depth - 1].end + 1 : 0;
 
-	tracer->last_stack.length = start;
-	buffer_add(&tracer->last_stack, text_after(stack, start));
+	stack_parser->last_stack.length = start;
+	buffer_add(&stack_parser->last_stack, text_after(stack, start));
 	while (start <= stack.length) {
 		const char *const semicolon = memchr(
 			stack.bytes + start, ';', stack.length - start);
@@ -102,14 +102,14 @@ tracer_follow(struct tracer *tracer, struct text stack)
 							  stack.length;
 		const struct text spelling = { stack.bytes + start, end - start };
 
-		call = stack_push(
-			&tracer->profile->tree.stacks, call, frame_spelled(tracer, spelling));
-		if (unlikely(depth == tracer->step_capacity))
-			tracer->steps = grow(tracer->steps, &tracer->step_capacity, depth + 1,
-				sizeof(struct step));
-		tracer->steps[depth++] = (struct step){ (uint32_t)end, call };
+		call = stack_push(&stack_parser->profile->tree.stacks, call,
+			frame_spelled(stack_parser, spelling));
+		if (unlikely(depth == stack_parser->step_capacity))
+			stack_parser->steps = grow(stack_parser->steps,
+				&stack_parser->step_capacity, depth + 1, sizeof(struct step));
+		stack_parser->steps[depth++] = (struct step){ (uint32_t)end, call };
 		start = end + 1;
 	}
-	tracer->depth = depth;
+	stack_parser->depth = depth;
 	return call;
 }

@@ -6,7 +6,7 @@
 
 #include "profile/profile.h"
 
-struct tracer {
+struct stack_parser {
 	struct profile *profile;
 	bool has_escapes;
 	struct table spellings; /* of frames in the input; the value is the frame */
@@ -18,8 +18,8 @@ struct tracer {
 };
 
 /* Our own stacks have escapes. In those of other tools a backslash is a backslash. */
-void tracer_init(struct tracer *, struct profile *, bool has_escapes);
-void tracer_free(struct tracer *);
+void stack_parser_init(struct stack_parser *, struct profile *, bool has_escapes);
+void stack_parser_free(struct stack_parser *);
 
 /* The stack is frames joined by semicolons, the outermost first. */
-uint32_t tracer_follow(struct tracer *, struct text stack);
+uint32_t stack_parser_read(struct stack_parser *, struct text stack);

@@ -5,26 +5,26 @@
 
 static const enum qt_stream access_streams[] = { QT_STREAM_LOAD, QT_STREAM_STORE };
 
-struct surveyor {
+struct discovery {
 	struct qt_trace *trace;
-	struct qt_survey *survey;
+	struct qt_check *check;
 	struct qt_blocks *blocks;
 	struct qt_insns *insns; /* these are NULL if the trace lacks them */
-	struct qt_stamps *accesses[countof(access_streams)];
+	struct qt_timestamps *accesses[countof(access_streams)];
 	struct table pids;
 	bool has_ties; /* of two blocks' times */
 };
 
 /* The streams are read in step, so that one from a pipe need not be held. */
 static void
-read_accesses_through(const struct surveyor *surveyor, uint64_t time)
+read_accesses_through(const struct discovery *discovery, uint64_t time)
 {
-	struct qt_stamp_batch batch;
+	struct qt_timestamp_batch batch;
 
 	for (size_t i = 0; i < countof(access_streams); i++)
-		while (surveyor->accesses[i] != nullptr &&
-			qt_extent(surveyor->trace, access_streams[i])->last_time <= time &&
-			qt_stamps_next(surveyor->accesses[i], &batch) == QT_RECORD)
+		while (discovery->accesses[i] != nullptr &&
+			qt_read_state(discovery->trace, access_streams[i])->last_time <= time &&
+			qt_timestamps_next(discovery->accesses[i], &batch) == QT_RECORD)
 			continue;
 }
 
@@ -32,21 +32,22 @@ read_accesses_through(const struct surveyor *surveyor, uint64_t time)
 static uint64_t
 check_insns(struct qt_insns *insns, const struct qt_span *span)
 {
-	const struct qt_insn_span *stretch;
+	const struct qt_insn_span *interval;
 	uint64_t count = 0;
 
 	qt_insns_enter(insns, span);
-	while ((stretch = qt_insns_next(insns)) != nullptr)
-		count += stretch->count;
+	while ((interval = qt_insns_next(insns)) != nullptr)
+		count += interval->count;
 	return count;
 }
 
 static uint64_t
-count_insns(const struct surveyor *surveyor, const struct qt_span *span)
+count_insns(const struct discovery *discovery, const struct qt_span *span)
 {
-	uint64_t count = surveyor->insns != nullptr ? check_insns(surveyor->insns, span) : 0;
+	uint64_t count = discovery->insns != nullptr ? check_insns(discovery->insns, span) : 0;
 
-	if (surveyor->insns != nullptr && !qt_extent(surveyor->trace, QT_STREAM_INSN)->is_damaged)
+	if (discovery->insns != nullptr &&
+		!qt_read_state(discovery->trace, QT_STREAM_INSN)->is_damaged)
 		return count;
 	count = 0;
 	for (size_t i = 0; i < span->count; i++)
@@ -55,19 +56,19 @@ count_insns(const struct surveyor *surveyor, const struct qt_span *span)
 }
 
 static void
-count_span(struct surveyor *surveyor, const struct qt_span *span)
+count_span(struct discovery *discovery, const struct qt_span *span)
 {
-	struct qt_survey *const survey = surveyor->survey;
+	struct qt_check *const check = discovery->check;
 	const uint64_t pid = qt_span_pid(span);
 	bool has_ties = false;
 
-	(void)table_intern(&surveyor->pids, table_number_key(&pid));
-	survey->totals.blocks += span->count;
-	survey->totals.insns += count_insns(surveyor, span);
-	survey->cycles += span->end_time - span->times[0];
+	(void)table_intern(&discovery->pids, table_number_key(&pid));
+	check->totals.blocks += span->count;
+	check->totals.insns += count_insns(discovery, span);
+	check->cycles += span->end_time - span->times[0];
 	for (size_t i = 0; i < span->count; i++)
 		has_ties |= span->times[i] == span->times[i + 1];
-	surveyor->has_ties |= has_ties;
+	discovery->has_ties |= has_ties;
 }
 
 static uint64_t
@@ -81,19 +82,19 @@ first_unused(const struct table *pids)
 static bool
 is_damaged(const struct qt_trace *trace, enum qt_stream stream)
 {
-	return qt_extent(trace, stream)->is_damaged;
+	return qt_read_state(trace, stream)->is_damaged;
 }
 
 static void
-settle_totals(const struct surveyor *surveyor)
+finish_totals(const struct discovery *discovery)
 {
-	struct qt_trace *const trace = surveyor->trace;
-	struct qt_totals *const totals = &surveyor->survey->totals;
+	struct qt_trace *const trace = discovery->trace;
+	struct qt_totals *const totals = &discovery->check->totals;
 
-	surveyor->survey->end_time = totals->blocks > 0 ? qt_blocks_end_time(surveyor->blocks) :
+	discovery->check->end_time = totals->blocks > 0 ? qt_blocks_end_time(discovery->blocks) :
 							  NUMBER_NONE;
-	totals->pids = surveyor->pids.count;
-	totals->first_unused_pid = first_unused(&surveyor->pids);
+	totals->pids = discovery->pids.count;
+	totals->first_unused_pid = first_unused(&discovery->pids);
 	totals->static_blocks = qt_code_count(trace);
 	for (size_t block = 0; block < totals->static_blocks; block++)
 		totals->static_insns += qt_code(trace, block)->insns;
@@ -101,7 +102,7 @@ settle_totals(const struct surveyor *surveyor)
 	if (is_damaged(trace, QT_STREAM_STATIC))
 		totals->static_blocks = totals->static_insns = totals->insns = NUMBER_UNKNOWN;
 	if (is_damaged(trace, QT_STREAM_BB))
-		totals->blocks = totals->insns = surveyor->survey->cycles = NUMBER_UNKNOWN;
+		totals->blocks = totals->insns = discovery->check->cycles = NUMBER_UNKNOWN;
 	if (is_damaged(trace, QT_STREAM_BB) || is_damaged(trace, QT_STREAM_PID))
 		totals->pids = totals->first_unused_pid = NUMBER_UNKNOWN;
 	if (is_damaged(trace, QT_STREAM_EXC))
@@ -113,83 +114,83 @@ settle_totals(const struct surveyor *surveyor)
  * before, and leaves 0 if it crashes. Its other counts of what ran are wrong too often to compare.
  */
 static void
-check_header(const struct surveyor *surveyor)
+check_header(const struct discovery *discovery)
 {
-	const struct qt_header *const header = qt_header(surveyor->trace);
+	const struct qt_header *const header = qt_header(discovery->trace);
 	const struct qt_totals *const stated = &header->totals;
-	const struct qt_totals *const found = &surveyor->survey->totals;
+	const struct qt_totals *const found = &discovery->check->totals;
 
 	if (!header->has_totals || found->static_blocks == NUMBER_UNKNOWN)
 		return;
 	if (stated->static_blocks != found->static_blocks ||
 		stated->static_insns != found->static_insns)
-		qt_reject(surveyor->trace, QT_STREAM_STATIC, NUMBER_NONE,
+		qt_reject(discovery->trace, QT_STREAM_STATIC, NUMBER_NONE,
 			"the header's counts are not those of its code");
-	else if (stated->blocks > 0 && found->blocks != NUMBER_UNKNOWN && !surveyor->has_ties &&
+	else if (stated->blocks > 0 && found->blocks != NUMBER_UNKNOWN && !discovery->has_ties &&
 		stated->blocks - found->blocks > 1)
-		qt_reject(surveyor->trace, QT_STREAM_STATIC, NUMBER_NONE,
+		qt_reject(discovery->trace, QT_STREAM_STATIC, NUMBER_NONE,
 			"the header counts other blocks than qtrace.bb has, which may be from another run");
 }
 
 static void
-read_all(struct surveyor *surveyor)
+read_all(struct discovery *discovery)
 {
 	static const enum qt_stream timed[] = { QT_STREAM_PID, QT_STREAM_METHOD, QT_STREAM_LOAD,
 		QT_STREAM_STORE };
 	const struct qt_span *span;
 
-	while ((span = qt_blocks_next(surveyor->blocks)) != nullptr) {
-		count_span(surveyor, span);
-		read_accesses_through(surveyor, span->times[0]);
+	while ((span = qt_blocks_next(discovery->blocks)) != nullptr) {
+		count_span(discovery, span);
+		read_accesses_through(discovery, span->times[0]);
 	}
-	if (surveyor->insns != nullptr) {
-		qt_insns_finish(surveyor->insns, surveyor->blocks);
-		qt_insns_skip_rest(surveyor->insns);
+	if (discovery->insns != nullptr) {
+		qt_insns_finish(discovery->insns, discovery->blocks);
+		qt_insns_skip_rest(discovery->insns);
 	}
-	read_accesses_through(surveyor, UINT64_MAX);
+	read_accesses_through(discovery, UINT64_MAX);
 	for (size_t i = 0; i < countof(timed); i++)
-		qt_blocks_check_end(surveyor->blocks, timed[i]);
+		qt_blocks_check_end(discovery->blocks, timed[i]);
 }
 
 bool
-qt_survey(struct qt_trace *trace, struct qt_survey *survey)
+qt_check(struct qt_trace *trace, struct qt_check *check)
 {
 	static const struct selection all = { .time = { 0, UINT64_MAX },
 		.address = { 0, UINT64_MAX } };
 	const bool has_methods = qt_has_stream(trace, QT_STREAM_METHOD);
-	struct surveyor surveyor = {
+	struct discovery discovery = {
 		.trace = trace,
-		.survey = survey,
+		.check = check,
 		.blocks = qt_blocks_open(trace,
 			QT_NEED_THREADS | QT_NEED_WORDS | (has_methods ? QT_NEED_METHODS : 0),
 			&all),
 	};
 
-	if (surveyor.blocks == nullptr)
+	if (discovery.blocks == nullptr)
 		return false;
-	*survey = (struct qt_survey){};
-	table_init(&surveyor.pids, 0);
-	surveyor.insns = qt_insns_open(trace, &all);
+	*check = (struct qt_check){};
+	table_init(&discovery.pids, 0);
+	discovery.insns = qt_insns_open(trace, &all);
 	for (size_t i = 0; i < countof(access_streams); i++)
 		if (qt_has_stream(trace, access_streams[i]))
-			surveyor.accesses[i] = qt_stamps_open(trace, access_streams[i]);
+			discovery.accesses[i] = qt_timestamps_open(trace, access_streams[i]);
 	if (!has_methods && qt_has_stream(trace, QT_STREAM_DEXLIST))
 		qt_dexlist_close(qt_dexlist_open(trace));
 
-	read_all(&surveyor);
-	settle_totals(&surveyor);
-	check_header(&surveyor);
+	read_all(&discovery);
+	finish_totals(&discovery);
+	check_header(&discovery);
 
 	for (size_t i = 0; i < countof(access_streams); i++)
-		qt_stamps_close(surveyor.accesses[i]);
-	qt_insns_close(surveyor.insns);
-	qt_blocks_close(surveyor.blocks);
-	table_free(&surveyor.pids);
+		qt_timestamps_close(discovery.accesses[i]);
+	qt_insns_close(discovery.insns);
+	qt_blocks_close(discovery.blocks);
+	table_free(&discovery.pids);
 	return true;
 }
 
 const char *
-qt_survey_state(const struct qt_trace *trace, enum qt_stream stream)
+qt_check_state(const struct qt_trace *trace, enum qt_stream stream)
 {
 	if (!qt_has_stream(trace, stream))
 		return "absent";

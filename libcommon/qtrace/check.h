@@ -3,7 +3,7 @@
 
 #include "qtrace/records.h"
 
-struct qt_survey {
+struct qt_check {
 	/* Without the end marker. One that depends on a damaged stream is NUMBER_UNKNOWN. */
 	struct qt_totals totals;
 	uint64_t cycles;
@@ -11,10 +11,10 @@ struct qt_survey {
 };
 
 /*
- * Afterwards qt_header works, and qt_extent covers each stream up to its end or damage. Returns
+ * Afterwards qt_header works, and qt_read_state covers each stream up to its end or damage. Returns
  * false after reporting a stream that cannot be opened and that the totals need.
  */
-[[nodiscard]] bool qt_survey(struct qt_trace *, struct qt_survey *);
+[[nodiscard]] bool qt_check(struct qt_trace *, struct qt_check *);
 
 /* After the survey: "ok", "damaged", "absent", or NULL if that cannot be told. */
-const char *qt_survey_state(const struct qt_trace *, enum qt_stream);
+const char *qt_check_state(const struct qt_trace *, enum qt_stream);

@@ -57,12 +57,12 @@ qt_code(struct qt_trace *trace, uint64_t block)
 
 	if (likely(block < table->count))
 		return &table->blocks[block];
-	if (!trace->extents[QT_STREAM_STATIC].is_damaged)
+	if (!trace->read_states[QT_STREAM_STATIC].is_damaged)
 		report_add(trace->report, STATUS_DAMAGED,
 			"%s: byte %" PRIu64 ": file ends too early, or is from another run; "
 			"the code is unknown from block %zu on",
 			table->name, trace->header.static_size, table->count);
-	trace->extents[QT_STREAM_STATIC].is_damaged = true;
+	trace->read_states[QT_STREAM_STATIC].is_damaged = true;
 	return nullptr;
 }
 

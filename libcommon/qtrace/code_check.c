@@ -5,46 +5,47 @@
 #include "base/memory.h"
 #include "qtrace/records.h"
 
-struct qt_witness {
+struct qt_code_check {
 	struct qt_trace *trace;
 	struct report
 		unheard; /* what is wrong with the code is for the tools that need it to say */
 	bool lacks_code;
 };
 
-struct qt_witness *
-qt_witness_open(const struct qt_trace *trace)
+struct qt_code_check *
+qt_code_check_open(const struct qt_trace *trace)
 {
-	struct qt_witness *const witness = allocate(1, sizeof(*witness));
+	struct qt_code_check *const code_check = allocate(1, sizeof(*code_check));
 
-	witness->trace = qt_reopen(trace, &witness->unheard);
-	witness->lacks_code = witness->trace == nullptr;
-	return witness;
+	code_check->trace = qt_reopen(trace, &code_check->unheard);
+	code_check->lacks_code = code_check->trace == nullptr;
+	return code_check;
 }
 
 void
-qt_witness_close(struct qt_witness *witness)
+qt_code_check_close(struct qt_code_check *code_check)
 {
-	qt_close(witness->trace);
-	report_free(&witness->unheard);
-	free(witness);
+	qt_close(code_check->trace);
+	report_free(&code_check->unheard);
+	free(code_check);
 }
 
 bool
-qt_witness_objects(struct qt_witness *witness, uint64_t block, uint64_t address,
+qt_code_differs(struct qt_code_check *code_check, uint64_t block, uint64_t address,
 	const struct sym_mapping *mapping, const struct sym_table *file)
 {
-	if (block == NUMBER_UNKNOWN || witness->lacks_code)
+	if (block == NUMBER_UNKNOWN || code_check->lacks_code)
 		return false;
-	witness->lacks_code = !qt_code_load(witness->trace);
+	code_check->lacks_code = !qt_code_load(code_check->trace);
 
-	const struct qt_code *const code = witness->lacks_code ? nullptr :
-								 qt_code(witness->trace, block);
+	const struct qt_code *const code = code_check->lacks_code ?
+		nullptr :
+		qt_code(code_check->trace, block);
 
 	if (code == nullptr)
 		return false;
 
-	const struct text ran = qt_code_bytes(witness->trace, code);
+	const struct text ran = qt_code_bytes(code_check->trace, code);
 	const struct range range = { code->address, code->address + ran.length };
 
 	if (!range_holds(range, address) || range.from < mapping->start || range.to > mapping->end)

@@ -9,9 +9,9 @@
 #include "sym/symtab.h"
 
 /* The code is loaded on first use. */
-struct qt_witness *qt_witness_open(const struct qt_trace *);
-void qt_witness_close(struct qt_witness *);
+struct qt_code_check *qt_code_check_open(const struct qt_trace *);
+void qt_code_check_close(struct qt_code_check *);
 
 /* Whether a block, which ran where this file was mapped, holds the address and has other bytes. */
-bool qt_witness_objects(struct qt_witness *, uint64_t block, uint64_t address,
+bool qt_code_differs(struct qt_code_check *, uint64_t block, uint64_t address,
 	const struct sym_mapping *, const struct sym_table *);

@@ -16,7 +16,7 @@ struct qt_locator {
 	struct qt_symbol_options options;
 	struct report *report;
 	struct sym_sysroot *sysroot;
-	struct qt_witness *witness;
+	struct qt_code_check *code_check;
 	struct sym_table *kernel;
 	bool kernel_fits; /* it has held an address */
 
@@ -40,7 +40,7 @@ qt_locator_open(const struct qt_trace *trace, const struct qt_symbol_options *op
 	*locator = (struct qt_locator){
 		.target = qt_target(trace), .options = *options, .report = report
 	};
-	locator->witness = qt_witness_open(trace);
+	locator->code_check = qt_code_check_open(trace);
 	locator->sysroot = sym_sysroot_open(root, locator->target->elf_machine, flags);
 	if (options->kernel != nullptr)
 		locator->kernel = sym_open(options->kernel, &for_kernel, report);
@@ -57,7 +57,7 @@ qt_locator_close(struct qt_locator *locator)
 	if (locator == nullptr)
 		return;
 	sym_sysroot_close(locator->sysroot);
-	qt_witness_close(locator->witness);
+	qt_code_check_close(locator->code_check);
 	sym_close(locator->kernel);
 	free(locator);
 }
@@ -93,7 +93,7 @@ differs(struct qt_locator *locator, uint64_t block, uint64_t address,
 		return !text_equal(mapping->build_id, sym_facts(binary->table)->build_id);
 	if (block == NUMBER_UNKNOWN)
 		return binary->has_differed;
-	if (!qt_witness_objects(locator->witness, block, address, mapping, binary->table))
+	if (!qt_code_differs(locator->code_check, block, address, mapping, binary->table))
 		return false;
 	binary->has_differed = true;
 	return true;

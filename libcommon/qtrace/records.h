@@ -16,13 +16,13 @@ constexpr uint64_t QT_TIME_LIMIT = UINT64_C(1) << 62;
 enum qt_read { QT_DAMAGE = -1, QT_END = 0, QT_RECORD = 1 };
 
 /* What has been read of a stream so far. */
-struct qt_extent {
+struct qt_read_state {
 	uint64_t records;
 	uint64_t last_time; /* of those, if there are any */
 	bool is_damaged;    /* or contradicts another stream */
 };
 
-const struct qt_extent *qt_extent(const struct qt_trace *, enum qt_stream);
+const struct qt_read_state *qt_read_state(const struct qt_trace *, enum qt_stream);
 
 /* Report, once, that a stream is wrong in a way that its decoder cannot see. The time may be none.
  */
@@ -71,7 +71,7 @@ const struct qt_header *qt_header(const struct qt_trace *);
  * Consecutive block starts. Both arrays have one more element than count: the start that follows.
  * After the last block that is block 0 at the final time, or at NUMBER_UNKNOWN after damage.
  */
-struct qt_start_batch {
+struct qt_block_batch {
 	size_t count;
 	uint64_t recnum; /* of the first, counting from 1 */
 	const uint64_t *times;
@@ -82,36 +82,36 @@ constexpr size_t QT_BATCH_LIMIT = 16384;
 
 /* The last time that a batch knows of. */
 static inline uint64_t
-qt_batch_end(const struct qt_start_batch *batch)
+qt_batch_end(const struct qt_block_batch *batch)
 {
 	return batch->times[batch->count - (batch->times[batch->count] == NUMBER_UNKNOWN)];
 }
 
-struct qt_starts *qt_starts_open(struct qt_trace *);
-void qt_starts_close(struct qt_starts *);
+struct qt_block_times *qt_block_times_open(struct qt_trace *);
+void qt_block_times_close(struct qt_block_times *);
 
 /* The arrays last until the next call. */
-[[nodiscard]] enum qt_read qt_starts_next(struct qt_starts *, struct qt_start_batch *);
+[[nodiscard]] enum qt_read qt_block_times_next(struct qt_block_times *, struct qt_block_batch *);
 
 /* Consecutive instruction starts, loads or stores, never none. */
-struct qt_stamp_batch {
+struct qt_timestamp_batch {
 	size_t count;
 	const uint64_t *times;
 	const uint64_t *addresses; /* that were accessed; NULL for instructions */
 };
 
 /* The stream is QT_STREAM_INSN, QT_STREAM_LOAD or QT_STREAM_STORE. */
-struct qt_stamps *qt_stamps_open(struct qt_trace *, enum qt_stream);
-void qt_stamps_close(struct qt_stamps *);
+struct qt_timestamps *qt_timestamps_open(struct qt_trace *, enum qt_stream);
+void qt_timestamps_close(struct qt_timestamps *);
 
 /* Before the first read: those that come before this time may be left out. */
-void qt_stamps_begin_at(struct qt_stamps *, uint64_t time);
+void qt_timestamps_begin_at(struct qt_timestamps *, uint64_t time);
 
 /*
  * The arrays last until the next call. Instruction starts have no closing mark, so QT_END does not
  * show that they are whole.
  */
-[[nodiscard]] enum qt_read qt_stamps_next(struct qt_stamps *, struct qt_stamp_batch *);
+[[nodiscard]] enum qt_read qt_timestamps_next(struct qt_timestamps *, struct qt_timestamp_batch *);
 
 struct qt_events *qt_events_open(struct qt_trace *);
 void qt_events_close(struct qt_events *);
@@ -123,7 +123,7 @@ void qt_events_close(struct qt_events *);
 [[nodiscard]] enum qt_read qt_events_next(struct qt_events *, struct qt_event *);
 
 /* An exception as it was recorded. */
-struct qt_trap {
+struct qt_raw_exception {
 	uint64_t time;
 	uint64_t recnum; /* of the block that had started last; 0 if none had */
 	uint64_t block;
@@ -133,19 +133,21 @@ struct qt_trap {
 	uint64_t target;
 };
 
-struct qt_traps *qt_traps_open(struct qt_trace *);
-void qt_traps_close(struct qt_traps *);
-[[nodiscard]] enum qt_read qt_traps_next(struct qt_traps *, struct qt_trap *);
+struct qt_raw_exceptions *qt_raw_exceptions_open(struct qt_trace *);
+void qt_raw_exceptions_close(struct qt_raw_exceptions *);
+[[nodiscard]] enum qt_read qt_raw_exceptions_next(
+	struct qt_raw_exceptions *, struct qt_raw_exception *);
 
 /* The last trap read does not fit the block starts: report that as damage. */
-void qt_traps_reject(struct qt_traps *);
+void qt_raw_exceptions_reject(struct qt_raw_exceptions *);
 
 /* Whether a trap's own account of its block agrees with the start that has its recnum. */
 static inline bool
-qt_trap_fits(const struct qt_trap *trap, const struct qt_start_batch *batch, size_t index)
+qt_raw_exception_fits(
+	const struct qt_raw_exception *raw, const struct qt_block_batch *batch, size_t index)
 {
-	return index < batch->count && trap->block == batch->blocks[index] &&
-		trap->block_time == batch->times[index];
+	return index < batch->count && raw->block == batch->blocks[index] &&
+		raw->block_time == batch->times[index];
 }
 
 enum qt_call_kind { QT_CALL_ENTER, QT_CALL_EXIT, QT_CALL_UNWIND };

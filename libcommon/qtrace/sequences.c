@@ -3,70 +3,70 @@
 
 /* Note the result of a read, and return it. The times are looked at only if there are records. */
 static enum qt_read
-extend(struct qt_extent *extent, enum qt_read got, const uint64_t *times, size_t count)
+extend(struct qt_read_state *read_state, enum qt_read got, const uint64_t *times, size_t count)
 {
-	extent->is_damaged |= got == QT_DAMAGE;
+	read_state->is_damaged |= got == QT_DAMAGE;
 	if (got == QT_RECORD) {
-		extent->records += count;
-		extent->last_time = times[count - 1];
+		read_state->records += count;
+		read_state->last_time = times[count - 1];
 	}
 	return got;
 }
 
-struct qt_starts *
-qt_starts_open(struct qt_trace *trace)
+struct qt_block_times *
+qt_block_times_open(struct qt_trace *trace)
 {
-	struct qt_starts *const starts = trace->storage->open_starts(trace);
+	struct qt_block_times *const starts = trace->storage->open_block_times(trace);
 
 	if (starts != nullptr)
-		starts->extent = &trace->extents[QT_STREAM_BB];
+		starts->read_state = &trace->read_states[QT_STREAM_BB];
 	return starts;
 }
 
 void
-qt_starts_close(struct qt_starts *starts)
+qt_block_times_close(struct qt_block_times *starts)
 {
 	if (starts != nullptr)
 		starts->close(starts);
 }
 
 enum qt_read
-qt_starts_next(struct qt_starts *starts, struct qt_start_batch *batch)
+qt_block_times_next(struct qt_block_times *starts, struct qt_block_batch *batch)
 {
 	const enum qt_read got = starts->next(starts, batch);
 
-	return extend(starts->extent, got, batch->times, batch->count);
+	return extend(starts->read_state, got, batch->times, batch->count);
 }
 
-struct qt_stamps *
-qt_stamps_open(struct qt_trace *trace, enum qt_stream stream)
+struct qt_timestamps *
+qt_timestamps_open(struct qt_trace *trace, enum qt_stream stream)
 {
-	struct qt_stamps *const stamps = trace->storage->open_stamps(trace, stream);
+	struct qt_timestamps *const timestamps = trace->storage->open_timestamps(trace, stream);
 
-	if (stamps != nullptr)
-		stamps->extent = &trace->extents[stream];
-	return stamps;
-}
-
-void
-qt_stamps_close(struct qt_stamps *stamps)
-{
-	if (stamps != nullptr)
-		stamps->close(stamps);
+	if (timestamps != nullptr)
+		timestamps->read_state = &trace->read_states[stream];
+	return timestamps;
 }
 
 void
-qt_stamps_begin_at(struct qt_stamps *stamps, uint64_t time)
+qt_timestamps_close(struct qt_timestamps *timestamps)
 {
-	stamps->wanted_from = time;
+	if (timestamps != nullptr)
+		timestamps->close(timestamps);
+}
+
+void
+qt_timestamps_begin_at(struct qt_timestamps *timestamps, uint64_t time)
+{
+	timestamps->wanted_from = time;
 }
 
 enum qt_read
-qt_stamps_next(struct qt_stamps *stamps, struct qt_stamp_batch *batch)
+qt_timestamps_next(struct qt_timestamps *timestamps, struct qt_timestamp_batch *batch)
 {
-	const enum qt_read got = stamps->next(stamps, batch);
+	const enum qt_read got = timestamps->next(timestamps, batch);
 
-	return extend(stamps->extent, got, batch->times, batch->count);
+	return extend(timestamps->read_state, got, batch->times, batch->count);
 }
 
 struct qt_events *
@@ -75,7 +75,7 @@ qt_events_open(struct qt_trace *trace)
 	struct qt_events *const events = trace->storage->open_events(trace);
 
 	if (events != nullptr)
-		events->extent = &trace->extents[QT_STREAM_PID];
+		events->read_state = &trace->read_states[QT_STREAM_PID];
 	return events;
 }
 
@@ -89,37 +89,38 @@ qt_events_close(struct qt_events *events)
 enum qt_read
 qt_events_next(struct qt_events *events, struct qt_event *event)
 {
-	return extend(events->extent, events->next(events, event), &event->time, 1);
+	return extend(events->read_state, events->next(events, event), &event->time, 1);
 }
 
-struct qt_traps *
-qt_traps_open(struct qt_trace *trace)
+struct qt_raw_exceptions *
+qt_raw_exceptions_open(struct qt_trace *trace)
 {
-	struct qt_traps *const traps = trace->storage->open_traps(trace);
+	struct qt_raw_exceptions *const raw_exceptions = trace->storage->open_raw_exceptions(trace);
 
-	if (traps != nullptr)
-		traps->extent = &trace->extents[QT_STREAM_EXC];
-	return traps;
+	if (raw_exceptions != nullptr)
+		raw_exceptions->read_state = &trace->read_states[QT_STREAM_EXC];
+	return raw_exceptions;
 }
 
 void
-qt_traps_close(struct qt_traps *traps)
+qt_raw_exceptions_close(struct qt_raw_exceptions *raw_exceptions)
 {
-	if (traps != nullptr)
-		traps->close(traps);
+	if (raw_exceptions != nullptr)
+		raw_exceptions->close(raw_exceptions);
 }
 
 enum qt_read
-qt_traps_next(struct qt_traps *traps, struct qt_trap *trap)
+qt_raw_exceptions_next(struct qt_raw_exceptions *raw_exceptions, struct qt_raw_exception *raw)
 {
-	return extend(traps->extent, traps->next(traps, trap), &trap->time, 1);
+	return extend(raw_exceptions->read_state, raw_exceptions->next(raw_exceptions, raw),
+		&raw->time, 1);
 }
 
 void
-qt_traps_reject(struct qt_traps *traps)
+qt_raw_exceptions_reject(struct qt_raw_exceptions *raw_exceptions)
 {
-	traps->reject(traps);
-	traps->extent->is_damaged = true;
+	raw_exceptions->reject(raw_exceptions);
+	raw_exceptions->read_state->is_damaged = true;
 }
 
 struct qt_calls *
@@ -128,7 +129,7 @@ qt_calls_open(struct qt_trace *trace)
 	struct qt_calls *const calls = trace->storage->open_calls(trace);
 
 	if (calls != nullptr)
-		calls->extent = &trace->extents[QT_STREAM_METHOD];
+		calls->read_state = &trace->read_states[QT_STREAM_METHOD];
 	return calls;
 }
 
@@ -142,5 +143,5 @@ qt_calls_close(struct qt_calls *calls)
 enum qt_read
 qt_calls_next(struct qt_calls *calls, struct qt_call *call)
 {
-	return extend(calls->extent, calls->next(calls, call), &call->time, 1);
+	return extend(calls->read_state, calls->next(calls, call), &call->time, 1);
 }

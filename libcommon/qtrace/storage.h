@@ -8,36 +8,36 @@
 #include "qtrace/records.h"
 
 /* A storage's own sequences begin with these, and leave the extent to trace.c. */
-struct qt_starts {
-	enum qt_read (*next)(struct qt_starts *, struct qt_start_batch *);
-	void (*close)(struct qt_starts *);
-	struct qt_extent *extent;
+struct qt_block_times {
+	enum qt_read (*next)(struct qt_block_times *, struct qt_block_batch *);
+	void (*close)(struct qt_block_times *);
+	struct qt_read_state *read_state;
 };
 
-struct qt_stamps {
-	enum qt_read (*next)(struct qt_stamps *, struct qt_stamp_batch *);
-	void (*close)(struct qt_stamps *);
+struct qt_timestamps {
+	enum qt_read (*next)(struct qt_timestamps *, struct qt_timestamp_batch *);
+	void (*close)(struct qt_timestamps *);
 	uint64_t wanted_from;
-	struct qt_extent *extent;
+	struct qt_read_state *read_state;
 };
 
 struct qt_events {
 	enum qt_read (*next)(struct qt_events *, struct qt_event *);
 	void (*close)(void *);
-	struct qt_extent *extent;
+	struct qt_read_state *read_state;
 };
 
-struct qt_traps {
-	enum qt_read (*next)(struct qt_traps *, struct qt_trap *);
-	void (*reject)(struct qt_traps *);
+struct qt_raw_exceptions {
+	enum qt_read (*next)(struct qt_raw_exceptions *, struct qt_raw_exception *);
+	void (*reject)(struct qt_raw_exceptions *);
 	void (*close)(void *);
-	struct qt_extent *extent;
+	struct qt_read_state *read_state;
 };
 
 struct qt_calls {
 	enum qt_read (*next)(struct qt_calls *, struct qt_call *);
 	void (*close)(void *);
-	struct qt_extent *extent;
+	struct qt_read_state *read_state;
 };
 
 /* A function that fails reports why. */
@@ -59,10 +59,10 @@ struct qt_storage {
 	/* Set the header and the code's name, qt_code_add each block, and mark a damaged extent. */
 	bool (*load_code)(struct qt_trace *);
 
-	struct qt_starts *(*open_starts)(struct qt_trace *);
-	struct qt_stamps *(*open_stamps)(struct qt_trace *, enum qt_stream);
+	struct qt_block_times *(*open_block_times)(struct qt_trace *);
+	struct qt_timestamps *(*open_timestamps)(struct qt_trace *, enum qt_stream);
 	struct qt_events *(*open_events)(struct qt_trace *);
-	struct qt_traps *(*open_traps)(struct qt_trace *);
+	struct qt_raw_exceptions *(*open_raw_exceptions)(struct qt_trace *);
 	struct qt_calls *(*open_calls)(struct qt_trace *);
 };
 
@@ -86,7 +86,7 @@ struct qt_trace {
 
 	struct qt_header header;
 	struct qt_code_table code;
-	struct qt_extent extents[QT_STREAM_COUNT];
+	struct qt_read_state read_states[QT_STREAM_COUNT];
 };
 
 /* A trace that has no storage yet. */

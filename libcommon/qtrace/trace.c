@@ -106,10 +106,10 @@ qt_header(const struct qt_trace *trace)
 	return &trace->header;
 }
 
-const struct qt_extent *
-qt_extent(const struct qt_trace *trace, enum qt_stream stream)
+const struct qt_read_state *
+qt_read_state(const struct qt_trace *trace, enum qt_stream stream)
 {
-	return &trace->extents[stream];
+	return &trace->read_states[stream];
 }
 
 struct report *
@@ -132,10 +132,10 @@ qt_reject(struct qt_trace *trace, enum qt_stream stream, uint64_t time, const ch
 
 	if (time != NUMBER_NONE)
 		(void)snprintf(place, sizeof(place), "time %" PRIu64 ": ", time);
-	if (!trace->extents[stream].is_damaged)
+	if (!trace->read_states[stream].is_damaged)
 		report_add(trace->report, STATUS_DAMAGED, "%s: qtrace.%s: %s%s", trace->path,
 			qt_stream_name(stream), place, problem);
-	trace->extents[stream].is_damaged = true;
+	trace->read_states[stream].is_damaged = true;
 }
 
 bool

@@ -77,7 +77,7 @@ is_thumb(struct rec_arm_modes *modes, const struct qtz_block *block, struct text
 }
 
 void
-rec_arm_settle(struct rec_arm_modes *modes, struct qtz_block *block, struct text text)
+rec_arm_decide(struct rec_arm_modes *modes, struct qtz_block *block, struct text text)
 {
 	const size_t last = block->code.insns - 1;
 	const uint8_t *const end = (const uint8_t *)block->bytes.bytes + block->bytes.length;

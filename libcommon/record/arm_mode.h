@@ -39,4 +39,4 @@ void rec_arm_modes_close(struct rec_arm_modes *);
  * Set a block's mode, and correct its last length; the lengths last until the next call. The text
  * is QEMU's disassembly of the last instruction, if the block looks like either and QEMU has one.
  */
-void rec_arm_settle(struct rec_arm_modes *, struct qtz_block *, struct text);
+void rec_arm_decide(struct rec_arm_modes *, struct qtz_block *, struct text);

@@ -43,8 +43,8 @@ rec_shared_open(uint32_t elf_machine, bool wants_accesses, int *fd, struct repor
 	shared->protocol = REC_PROTOCOL;
 	shared->machine = elf_machine;
 	shared->wants_accesses = wants_accesses;
-	for (size_t i = 0; i < REC_LANES; i++)
-		init_life(&shared->lanes[i].life);
+	for (size_t i = 0; i < REC_CHANNELS; i++)
+		init_life(&shared->channels[i].life);
 	init_life(&shared->reader_life);
 	(void)pthread_mutex_lock(&shared->reader_life);
 	return shared;
@@ -58,10 +58,10 @@ rec_shared_close(struct rec_shared *shared)
 }
 
 void
-rec_lane_release(struct rec_lane *lane)
+rec_channel_release(struct rec_channel *channel)
 {
-	init_life(&lane->life);
-	lane->request = REC_NO_REQUEST;
-	lane->intent = REC_NO_INTENT;
-	lane->is_taken = false;
+	init_life(&channel->life);
+	channel->request = REC_NO_REQUEST;
+	channel->intent = REC_NO_INTENT;
+	channel->is_taken = false;
 }

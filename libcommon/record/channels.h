@@ -10,4 +10,4 @@ struct rec_shared *rec_shared_open(
 void rec_shared_close(struct rec_shared *);
 
 /* Let another thread have a lane whose own has gone. */
-void rec_lane_release(struct rec_lane *);
+void rec_channel_release(struct rec_channel *);

@@ -20,10 +20,10 @@ struct rec_collector {
 	struct rec_shared *shared;
 	struct rec_timeline *timeline;
 	struct report *report;
-	struct rec_roster roster;
+	struct rec_thread_table thread_table;
 	struct rec_mappings mappings;
 	bool is_damaged;
-	struct seat seats[REC_LANES];
+	struct seat seats[REC_CHANNELS];
 };
 
 struct rec_collector *
@@ -37,7 +37,7 @@ rec_collector_open(struct rec_shared *shared, struct rec_timeline *timeline,
 	collector->mappings = (struct rec_mappings){ .timeline = timeline,
 		.program_path = program->path };
 	collector->report = report;
-	rec_roster_init(&collector->roster, timeline, program);
+	rec_thread_table_init(&collector->thread_table, timeline, program);
 	return collector;
 }
 
@@ -46,13 +46,14 @@ reason_to_stop(const struct rec_collector *collector)
 {
 	if (collector->is_damaged)
 		return "the program wrote over the recorder's memory, or ran over 2 GiB of code";
-	if (collector->shared->stop == REC_OUT_OF_LANES)
+	if (collector->shared->stop == REC_OUT_OF_CHANNELS)
 		return "the program had more than 1024 threads at once";
 	if (collector->shared->stop == REC_OUT_OF_NUMBERS)
 		return "QEMU translated more than 2^28 blocks";
 	if (collector->shared->stop == REC_FOREIGN_PIDS)
 		return "the program started a child in another PID namespace";
-	return collector->roster.count > 0 ? "recording was stopped while it still ran" : nullptr;
+	return collector->thread_table.count > 0 ? "recording was stopped while it still ran" :
+						   nullptr;
 }
 
 void
@@ -61,22 +62,23 @@ rec_collector_close(struct rec_collector *collector, bool is_written)
 	const char *const reason = reason_to_stop(collector);
 
 	collector->shared->stop = REC_NO_READER;
-	for (size_t i = 0; i < min_u64(collector->shared->lanes_used, REC_LANES); i++)
-		rec_wake(&collector->shared->lanes[i].wakings);
+	for (size_t i = 0; i < min_u64(collector->shared->channels_used, REC_CHANNELS); i++)
+		rec_wake(&collector->shared->channels[i].wakings);
 	if (reason != nullptr && is_written)
 		report_add(collector->report, STATUS_OK, "not traced: the rest of the run; %s",
 			reason);
-	rec_roster_free(&collector->roster, collector->report);
+	rec_thread_table_free(&collector->thread_table, collector->report);
 	free(collector);
 }
 
 /* In an exec, any thread takes the main one's id, so the kernel misses the lock of another. */
 static bool
-has_gone(const struct seat *seat, struct rec_lane *lane)
+has_gone(const struct seat *seat, struct rec_channel *channel)
 {
 	if (seat->tid == 0)
-		return seat->request == REC_START && rec_has_gone(&lane->life);
-	return rec_has_gone(&lane->life) || (lane->intent == REC_EXEC && rec_is_dead(seat->tid));
+		return seat->request == REC_START && rec_has_gone(&channel->life);
+	return rec_has_gone(&channel->life) ||
+		(channel->intent == REC_EXEC && rec_is_dead(seat->tid));
 }
 
 static void
@@ -89,12 +91,12 @@ copy_from_ring(void *to, const uint8_t *ring, uint32_t tail, size_t size)
 static bool
 take_code(struct rec_collector *collector, size_t index)
 {
-	struct rec_lane *const lane = &collector->shared->lanes[index];
+	struct rec_channel *const channel = &collector->shared->channels[index];
 	const uint8_t *const ring = collector->shared->rings[index].code;
 	uint32_t *const tail = &collector->seats[index].code_tail;
 	struct rec_translation record[REC_TRANSLATION_LIMIT / sizeof(struct rec_translation) + 1];
 
-	for (const uint32_t head = lane->code_head; *tail != head; *tail += record->size) {
+	for (const uint32_t head = channel->code_head; *tail != head; *tail += record->size) {
 		copy_from_ring(record, ring, *tail, sizeof(*record));
 		if (record->size < sizeof(*record) ||
 			record->size > min_u64(head - *tail, REC_TRANSLATION_LIMIT))
@@ -104,7 +106,7 @@ take_code(struct rec_collector *collector, size_t index)
 		if (!rec_timeline_translate(collector->timeline, record))
 			return false;
 	}
-	lane->code_tail = *tail;
+	channel->code_tail = *tail;
 	return true;
 }
 
@@ -118,7 +120,7 @@ take_blocks(struct rec_collector *collector, size_t index)
 			collector->shared->rings[index].words, &seat->tail, seat->head,
 			!seat->has_gone && (seat->request == REC_NO_REQUEST)))
 		return false;
-	collector->shared->lanes[index].tail = seat->tail;
+	collector->shared->channels[index].tail = seat->tail;
 	return true;
 }
 
@@ -146,53 +148,56 @@ static bool
 answer(struct rec_collector *collector, size_t index)
 {
 	struct seat *const seat = &collector->seats[index];
-	uint64_t *const numbers = collector->shared->lanes[index].numbers;
+	uint64_t *const numbers = collector->shared->channels[index].numbers;
 	const uint32_t tid = (uint32_t)numbers[0];
 	const uint32_t tgid = (uint32_t)numbers[1];
 
 	if (seat->request == REC_START) {
-		if (rec_roster_admit(&collector->roster, tid, tgid, (uint32_t)numbers[2]))
+		if (rec_thread_table_admit(
+			    &collector->thread_table, tid, tgid, (uint32_t)numbers[2]))
 			seat->tid = tid;
 		return seat->tid != 0;
 	}
-	rec_timeline_turn_to(collector->timeline, seat->tid);
+	rec_timeline_switch_to(collector->timeline, seat->tid);
 	if (seat->request == REC_SPAWN)
-		rec_roster_spawn(&collector->roster, seat->tid, tid, tgid);
+		rec_thread_table_spawn(&collector->thread_table, seat->tid, tid, tgid);
 	else if (seat->request == REC_LOCATE)
 		locate(collector, seat, numbers);
 	else if (seat->request == REC_UNMAP)
 		rec_mappings_unmap(&collector->mappings, (struct range){ numbers[0], numbers[1] });
 	else
-		rec_roster_rename(&collector->roster, seat->tid, text_in(collector, index));
+		rec_thread_table_rename(
+			&collector->thread_table, seat->tid, text_in(collector, index));
 	return true;
 }
 
 static void
 serve(struct rec_collector *collector, size_t index)
 {
-	struct rec_lane *const lane = &collector->shared->lanes[index];
+	struct rec_channel *const channel = &collector->shared->channels[index];
 
 	if (collector->seats[index].request != REC_NO_REQUEST) {
 		if (!answer(collector, index))
 			return;
-		lane->request = collector->seats[index].request = REC_NO_REQUEST;
+		channel->request = collector->seats[index].request = REC_NO_REQUEST;
 	}
-	if (atomic_exchange(&lane->is_waiting, false)) {
-		lane->wakings++;
-		rec_wake(&lane->wakings);
+	if (atomic_exchange(&channel->is_waiting, false)) {
+		channel->wakings++;
+		rec_wake(&channel->wakings);
 	}
 }
 
 static void
 vacate(struct rec_collector *collector, size_t index)
 {
-	struct rec_lane *const lane = &collector->shared->lanes[index];
+	struct rec_channel *const channel = &collector->shared->channels[index];
 	struct seat *const seat = &collector->seats[index];
 
-	rec_roster_end(&collector->roster, seat->tid,
-		&(struct rec_ending){ lane->intent, lane->exit_code, text_in(collector, index) });
+	rec_thread_table_end(&collector->thread_table, seat->tid,
+		&(struct rec_ending){
+			channel->intent, channel->exit_code, text_in(collector, index) });
 	seat->tid = 0;
-	rec_lane_release(lane);
+	rec_channel_release(channel);
 }
 
 /*
@@ -202,14 +207,14 @@ vacate(struct rec_collector *collector, size_t index)
 static bool
 take_all(struct rec_collector *collector, size_t count)
 {
-	struct rec_lane *const lanes = collector->shared->lanes;
+	struct rec_channel *const channels = collector->shared->channels;
 
 	for (size_t i = 0; i < count; i++) {
-		collector->seats[i].request = lanes[i].request;
-		collector->seats[i].has_gone = has_gone(&collector->seats[i], &lanes[i]);
+		collector->seats[i].request = channels[i].request;
+		collector->seats[i].has_gone = has_gone(&collector->seats[i], &channels[i]);
 	}
 	for (size_t i = 0; i < count; i++)
-		collector->seats[i].head = lanes[i].head;
+		collector->seats[i].head = channels[i].head;
 	for (size_t i = 0; i < count; i++)
 		if (!take_code(collector, i))
 			return false;
@@ -223,7 +228,7 @@ bool
 rec_collect(struct rec_collector *collector)
 {
 	const bool is_running = collector->shared->stop == REC_RUNNING;
-	const size_t count = (size_t)min_u64(collector->shared->lanes_used, REC_LANES);
+	const size_t count = (size_t)min_u64(collector->shared->channels_used, REC_CHANNELS);
 	const struct seat *const seats = collector->seats;
 
 	collector->is_damaged = !take_all(collector, count);
@@ -239,6 +244,6 @@ rec_collect(struct rec_collector *collector)
 	for (size_t i = 0; i < count; i++)
 		if (seats[i].has_gone)
 			vacate(collector, i);
-	rec_roster_settle(&collector->roster);
-	return is_running && collector->roster.count > 0;
+	rec_thread_table_finish(&collector->thread_table);
+	return is_running && collector->thread_table.count > 0;
 }

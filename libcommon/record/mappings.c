@@ -23,12 +23,12 @@ record_file(struct rec_timeline *timeline, const struct sym_region *region, stru
 	char *const path = format_string("%.*s", TEXT_FORMAT(region->name));
 	struct qt_event event = qt_blank_event(QT_MMAP, 0);
 	struct report unheard = {};
-	struct image image = {};
+	struct mapped_file image = {};
 	struct elf_file file = {};
 	struct stat info;
 
-	if (stat(path, &info) == 0 && S_ISREG(info.st_mode) && image_open(&image, path, &unheard) &&
-		elf_file_open(&file, &image, path))
+	if (stat(path, &info) == 0 && S_ISREG(info.st_mode) &&
+		mapped_file_open(&image, path, &unheard) && elf_file_open(&file, &image, path))
 		event.build_id = elf_file_build_id(&file);
 	event.start = range.from;
 	event.end = range.to;
@@ -37,7 +37,7 @@ record_file(struct rec_timeline *timeline, const struct sym_region *region, stru
 	event.text_count = 1;
 	rec_timeline_event(timeline, event);
 	elf_file_close(&file);
-	image_close(&image);
+	mapped_file_close(&image);
 	report_free(&unheard);
 	free(path);
 }

@@ -7,7 +7,7 @@
 #include "record/arm_mode.h"
 
 /* Threads translate at once, so the numbers can come out of order by about this much. */
-constexpr size_t DISORDER_LIMIT = REC_LANES * (REC_CODE_BYTES / sizeof(struct rec_translation));
+constexpr size_t DISORDER_LIMIT = REC_CHANNELS * (REC_CODE_BYTES / sizeof(struct rec_translation));
 
 void
 rec_numbering_init(struct rec_numbering *numbering, uint32_t elf_machine, struct qtz_writer *writer)
@@ -59,7 +59,7 @@ write_code(const struct rec_numbering *numbering, const struct rec_translation *
 	};
 
 	if (numbering->elf_machine == EM_ARM)
-		rec_arm_settle(numbering->arm_modes, &block,
+		rec_arm_decide(numbering->arm_modes, &block,
 			(struct text){ bytes + translation->byte_count, translation->text_length });
 	else
 		block.code.isa = numbering->elf_machine == EM_AARCH64 ? &qt_isa_aarch64 :

@@ -97,9 +97,9 @@ find_root(struct rec_program *program, const char *const roots[2], struct text l
 }
 
 static bool
-examine(struct rec_program *program, const struct image *image, struct report *report)
+examine(struct rec_program *program, const struct mapped_file *image, struct report *report)
 {
-	const struct text content = image_text(image);
+	const struct text content = mapped_file_text(image);
 	struct elf_file file = {};
 	const struct processor *processor = nullptr;
 	bool is_good = false;
@@ -129,16 +129,16 @@ examine(struct rec_program *program, const struct image *image, struct report *r
 bool
 rec_program_find(struct rec_program *program, struct report *report)
 {
-	struct image image = {};
+	struct mapped_file image = {};
 
 	program->path = search_path(program->words[0]);
 	if (program->path == nullptr)
 		report_add(report, STATUS_FAILED, "%s: %s", program->words[0], strerror(errno));
 
 	const bool is_good = program->path != nullptr &&
-		image_open(&image, program->path, report) && examine(program, &image, report);
+		mapped_file_open(&image, program->path, report) && examine(program, &image, report);
 
-	image_close(&image);
+	mapped_file_close(&image);
 	return is_good;
 }
 

@@ -37,8 +37,8 @@ await_start(struct rec_shared *shared, struct rec_program *program)
 	for (;;) {
 		const uint32_t seen = shared->doorbell;
 
-		if (shared->lanes_used > 0 || rec_program_check(program, false))
-			return shared->lanes_used > 0;
+		if (shared->channels_used > 0 || rec_program_check(program, false))
+			return shared->channels_used > 0;
 		sleep_unless_rung(shared, seen);
 	}
 }

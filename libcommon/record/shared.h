@@ -18,7 +18,7 @@
 #include <unistd.h>
 
 constexpr int REC_PROTOCOL = 1;
-constexpr int REC_LANES = 1024;
+constexpr int REC_CHANNELS = 1024;
 constexpr size_t REC_RING_WORDS = 1 << 20;
 constexpr size_t REC_CODE_BYTES = 1 << 18;
 constexpr int REC_MEMOS = 1 << 18;
@@ -65,7 +65,7 @@ enum rec_request {
 /* What a thread was about to do, if it is never seen again. */
 enum rec_intent { REC_NO_INTENT, REC_EXIT, REC_EXIT_GROUP, REC_EXEC };
 
-struct rec_lane {
+struct rec_channel {
 	/* The heads and tails count without wrapping at the size of their ring. */
 	alignas(REC_CACHE_LINE) _Atomic uint32_t head;
 	alignas(REC_CACHE_LINE) _Atomic uint32_t tail;
@@ -95,7 +95,7 @@ struct rec_rings {
 enum rec_stop {
 	REC_RUNNING,
 	REC_NO_READER,
-	REC_OUT_OF_LANES,
+	REC_OUT_OF_CHANNELS,
 	REC_OUT_OF_NUMBERS,
 	REC_FOREIGN_PIDS
 };
@@ -107,14 +107,14 @@ struct rec_shared {
 	uint32_t wants_accesses;
 	_Atomic uint32_t stop;
 	_Atomic uint32_t translations;
-	_Atomic uint32_t lanes_used;
+	_Atomic uint32_t channels_used;
 	_Atomic uint32_t doorbell;
 	_Atomic uint32_t reader_sleeps;
 	pthread_mutex_t reader_life;
 
 	_Atomic uint64_t memos[REC_MEMOS][2]; /* only for record/plugin/block_cache.h */
-	struct rec_lane lanes[REC_LANES];
-	struct rec_rings rings[REC_LANES];
+	struct rec_channel channels[REC_CHANNELS];
+	struct rec_rings rings[REC_CHANNELS];
 };
 
 /* Sleep unless a word has changed from what was seen. */

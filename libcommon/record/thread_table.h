@@ -14,7 +14,7 @@ struct rec_thread {
 	uint64_t group_status; /* if another thread has ended its process; else NUMBER_UNKNOWN */
 };
 
-struct rec_roster {
+struct rec_thread_table {
 	struct rec_timeline *timeline;
 	struct rec_program *program;
 	struct rec_thread *threads;
@@ -25,18 +25,19 @@ struct rec_roster {
 };
 
 /* This records the program's own start. */
-void rec_roster_init(struct rec_roster *, struct rec_timeline *, struct rec_program *);
+void rec_thread_table_init(struct rec_thread_table *, struct rec_timeline *, struct rec_program *);
 
 /* This reports the programs that went untraced. */
-void rec_roster_free(struct rec_roster *, struct report *);
+void rec_thread_table_free(struct rec_thread_table *, struct report *);
 
-void rec_roster_spawn(struct rec_roster *, uint32_t parent, uint32_t tid, uint32_t tgid);
+void rec_thread_table_spawn(
+	struct rec_thread_table *, uint32_t parent, uint32_t tid, uint32_t tgid);
 
 /* A thread has come for a lane. Returns false if it must wait for its parent to tell of it. */
-[[nodiscard]] bool rec_roster_admit(
-	struct rec_roster *, uint32_t tid, uint32_t tgid, uint32_t forker);
+[[nodiscard]] bool rec_thread_table_admit(
+	struct rec_thread_table *, uint32_t tid, uint32_t tgid, uint32_t forker);
 
-void rec_roster_rename(struct rec_roster *, uint32_t tid, struct text name);
+void rec_thread_table_rename(struct rec_thread_table *, uint32_t tid, struct text name);
 
 /* How a thread that has gone meant to. */
 struct rec_ending {
@@ -45,10 +46,10 @@ struct rec_ending {
 	struct text path; /* of an exec */
 };
 
-void rec_roster_end(struct rec_roster *, uint32_t tid, const struct rec_ending *);
+void rec_thread_table_end(struct rec_thread_table *, uint32_t tid, const struct rec_ending *);
 
 /* Record the end of the threads that were killed, before they ran too, as far as it is known. */
-void rec_roster_settle(struct rec_roster *);
+void rec_thread_table_finish(struct rec_thread_table *);
 
 /* Whether the system has no such thread, or only its corpse. */
 bool rec_is_dead(uint32_t tid);

@@ -58,8 +58,9 @@ write_accesses(struct rec_timeline *timeline, size_t side)
 	struct accesses *const accesses = &timeline->sides[side];
 
 	if (accesses->count > 0)
-		qtz_write_stamps(timeline->writer, side == LOADS ? QT_STREAM_LOAD : QT_STREAM_STORE,
-			&(struct qt_stamp_batch){
+		qtz_write_timestamps(timeline->writer,
+			side == LOADS ? QT_STREAM_LOAD : QT_STREAM_STORE,
+			&(struct qt_timestamp_batch){
 				accesses->count, accesses->times, accesses->addresses });
 	accesses->count = 0;
 }
@@ -73,7 +74,7 @@ write_blocks(struct rec_timeline *timeline)
 	write_accesses(timeline, LOADS);
 	write_accesses(timeline, STORES);
 	qtz_write_blocks(timeline->writer,
-		&(struct qt_start_batch){
+		&(struct qt_block_batch){
 			count, timeline->recnum, timeline->times, timeline->blocks },
 		nullptr);
 	timeline->recnum += count;
@@ -122,7 +123,7 @@ rec_timeline_event(struct rec_timeline *timeline, struct qt_event event)
 }
 
 void
-rec_timeline_turn_to(struct rec_timeline *timeline, uint32_t tid)
+rec_timeline_switch_to(struct rec_timeline *timeline, uint32_t tid)
 {
 	struct qt_event event = qt_blank_event(QT_SWITCH, 0);
 
@@ -208,7 +209,7 @@ rec_timeline_run(struct rec_timeline *timeline, uint32_t tid, const uint32_t rin
 	if (timeline->has_accesses && is_running)
 		head = last_block_start(ring, at, head);
 	if (at != head)
-		rec_timeline_turn_to(timeline, tid);
+		rec_timeline_switch_to(timeline, tid);
 	while (at != head) {
 		const uint32_t index = at % REC_RING_WORDS;
 		const uint32_t word = ring[index];

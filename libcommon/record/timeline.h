@@ -14,7 +14,7 @@ void rec_timeline_close(struct rec_timeline *);
 [[nodiscard]] bool rec_timeline_translate(struct rec_timeline *, const struct rec_translation *);
 
 /* What follows is this thread's. */
-void rec_timeline_turn_to(struct rec_timeline *, uint32_t tid);
+void rec_timeline_switch_to(struct rec_timeline *, uint32_t tid);
 
 /* The time is filled in. */
 void rec_timeline_event(struct rec_timeline *, struct qt_event);

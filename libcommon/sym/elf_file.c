@@ -3,7 +3,7 @@
 #include <elfutils/libdwelf.h>
 
 bool
-elf_file_open(struct elf_file *file, const struct image *image, const char *path)
+elf_file_open(struct elf_file *file, const struct mapped_file *image, const char *path)
 {
 	(void)elf_version(EV_CURRENT);
 	*file = (struct elf_file){ .path = path, .elf = elf_memory(image->bytes, image->size) };

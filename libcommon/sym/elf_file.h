@@ -14,7 +14,7 @@ struct elf_file {
 };
 
 /* The image must outlive the file. Returns false if it is cut or damaged; close it either way. */
-[[nodiscard]] bool elf_file_open(struct elf_file *, const struct image *, const char *path);
+[[nodiscard]] bool elf_file_open(struct elf_file *, const struct mapped_file *, const char *path);
 void elf_file_close(struct elf_file *);
 
 /* The first section of a type, or with a name, and its header. NULL if there is none. */
@@ -26,8 +26,8 @@ struct text elf_file_build_id(const struct elf_file *);
 struct text elf_file_section_name(const struct elf_file *, const GElf_Shdr *);
 
 /* Find a program's debug file by its build id or its debug link, and open it into the image. */
-[[nodiscard]] bool elf_file_open_debug(
-	struct elf_file *debug, struct image *, const struct elf_file *program, struct sym_table *);
+[[nodiscard]] bool elf_file_open_debug(struct elf_file *debug, struct mapped_file *,
+	const struct elf_file *program, struct sym_table *);
 
 /* If a stripped program names its debug file, note that it was not found. */
 void elf_file_miss_debug(const struct elf_file *program, struct sym_table *);

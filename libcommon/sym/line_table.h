@@ -14,7 +14,7 @@ struct sym_sources *sym_sources_open(void);
 void sym_sources_close(struct sym_sources *);
 
 /* Call once the file is read. Warns if the file has no lines at all. */
-void sym_sources_settle(struct sym_table *);
+void sym_sources_finish(struct sym_table *);
 
 uint32_t sym_add_file(struct sym_sources *, struct text path);
 

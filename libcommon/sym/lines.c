@@ -117,7 +117,7 @@ end_lines_with_symbols(struct sym_table *table, const struct range_list *lines)
 
 		if (line->end != 0)
 			continue;
-		sym_settle(table);
+		sym_sort(table);
 
 		const uint32_t id = range_map_find(&table->ranges, line->start);
 
@@ -127,7 +127,7 @@ end_lines_with_symbols(struct sym_table *table, const struct range_list *lines)
 }
 
 void
-sym_sources_settle(struct sym_table *table)
+sym_sources_finish(struct sym_table *table)
 {
 	struct sym_sources *const sources = table->sources;
 

@@ -56,7 +56,7 @@ sym_list_inlined(struct sym_list *list, struct sym_table *table, uint32_t inline
 }
 
 static struct text
-spell_call(struct sym_list *list, const struct sym_table *table, struct sym_line call)
+format_call(struct sym_list *list, const struct sym_table *table, struct sym_line call)
 {
 	const struct text file = call.file != 0 ? sym_file_name(table, call.file) : text_of("?");
 	struct buffer text = {};
@@ -78,6 +78,6 @@ sym_list_calls(struct sym_list *list, struct sym_table *table, uint32_t inlined)
 {
 	arena_free(&list->arena);
 	for (list->count = 0; inlined != SYM_NONE; inlined = sym_get_inline(table, inlined).caller)
-		add(list, spell_call(list, table, sym_get_inline(table, inlined).call));
+		add(list, format_call(list, table, sym_get_inline(table, inlined).call));
 	reverse(list);
 }

@@ -48,17 +48,17 @@ what_else(struct text start)
 			return strangers[i].kind;
 	return start.length == 0 ?
 		"is empty" :
-		kind_of_refused(start, KIND_SYMBOLS, "is no linker map, symbol list or ELF file");
+		magic_advice(start, KIND_SYMBOLS, "is no linker map, symbol list or ELF file");
 }
 
 static bool
 read_any_format(struct sym_table *table)
 {
-	const struct text content = image_text(&table->image);
+	const struct text content = mapped_file_text(&table->image);
 	const struct text start = { content.bytes, (size_t)min_u64(content.length, SIGN_WINDOW) };
-	const char *const foreign = sym_format_elf.recognises(content) && !kind_is_core(start) ?
+	const char *const foreign = sym_format_elf.recognises(content) && !magic_is_core(start) ?
 		nullptr :
-		kind_if_foreign(start);
+		magic_if_binary(start);
 
 	for (size_t i = 0; foreign == nullptr && i < countof(formats); i++) {
 		if (!formats[i]->recognises(content))
@@ -79,8 +79,8 @@ static bool
 open_image(struct sym_table *table, const char *path)
 {
 	table->path = arena_copy(&table->arena, text_of(path)).bytes;
-	image_close(&table->image);
-	return image_open(&table->image, path, table->report);
+	mapped_file_close(&table->image);
+	return mapped_file_open(&table->image, path, table->report);
 }
 
 /* A Windows program has no symbols of its own, but the time of its link ties it to its map. */
@@ -88,7 +88,7 @@ static bool
 read_map_beside(struct sym_table *table)
 {
 	const char *const program = table->path;
-	const uint32_t timestamp = windows_program_timestamp(image_text(&table->image));
+	const uint32_t timestamp = windows_program_timestamp(mapped_file_text(&table->image));
 	char *const path = windows_program_map(program, table->report);
 	const bool is_read = path != nullptr && open_image(table, path) && read_any_format(table);
 
@@ -118,15 +118,16 @@ sym_open(const char *path, const struct sym_options *options, struct report *rep
 		table->sources = sym_sources_open();
 
 	if (!open_image(table, path) ||
-		!(windows_program_recognises(image_text(&table->image)) ? read_map_beside(table) :
-									  read_any_format(table))) {
+		!(windows_program_recognises(mapped_file_text(&table->image)) ?
+				read_map_beside(table) :
+				read_any_format(table))) {
 		sym_close(table);
 		return nullptr;
 	}
-	if (!(options->flags & SYM_UNSETTLED))
-		sym_settle(table);
+	if (!(options->flags & SYM_UNSORTED))
+		sym_sort(table);
 	if (table->sources != nullptr)
-		sym_sources_settle(table);
+		sym_sources_finish(table);
 	return table;
 }
 
@@ -137,7 +138,7 @@ free_file(struct sym_table *table)
 	if (table->close_reader != nullptr)
 		table->close_reader(table->reader_state);
 	sym_sources_close(table->sources);
-	image_close(&table->image);
+	mapped_file_close(&table->image);
 	table_free(&table->objects);
 	table_free(&table->parts);
 	free(table->code);
@@ -149,7 +150,7 @@ sym_close(struct sym_table *table)
 {
 	if (table == nullptr)
 		return;
-	if (!table->is_excerpt)
+	if (!table->is_subset)
 		free_file(table);
 	arena_free(&table->arena);
 	pages_free(table->entries, table->entry_capacity * sizeof(*table->entries));

@@ -7,7 +7,7 @@
 #include "sym/module_name.h"
 
 /* With more addresses than this, sorting the whole of a file is quicker. */
-constexpr size_t EXCERPTS_LIMIT = 8;
+constexpr size_t SUBSETS_LIMIT = 8;
 
 struct file {
 	const char *path;
@@ -17,44 +17,44 @@ struct file {
 	const struct sym_facts *facts;
 	uint64_t bias;
 	bool has_load_address;
-	bool is_adrift; /* it overlaps another, so only offsets into it mean anything */
+	bool is_unplaced; /* it overlaps another, so only offsets into it mean anything */
 };
 
-static const struct sym_spot nowhere = { .symbol = SYM_NONE, .inlined = SYM_NONE };
+static const struct sym_location nowhere = { .symbol = SYM_NONE, .inlined = SYM_NONE };
 
-struct sym_atlas {
+struct sym_resolver {
 	struct sym_options options;
 	bool are_returns;
 	bool takes_offsets;
 	struct report *report;
 	struct file *files;
 	size_t count, capacity;
-	struct sym_table *excerpts[EXCERPTS_LIMIT];
-	uint32_t excerpt_count;
+	struct sym_table *subsets[SUBSETS_LIMIT];
+	uint32_t subset_count;
 };
 
-struct sym_atlas *
-sym_atlas_open(const struct sym_options *options, unsigned flags, struct report *report)
+struct sym_resolver *
+sym_resolver_open(const struct sym_options *options, unsigned flags, struct report *report)
 {
-	struct sym_atlas *const atlas = allocate(1, sizeof(*atlas));
+	struct sym_resolver *const resolver = allocate(1, sizeof(*resolver));
 
-	*atlas = (struct sym_atlas){ .options = *options,
-		.are_returns = flags & SYM_ATLAS_RETURNS,
-		.takes_offsets = flags & SYM_ATLAS_OFFSETS,
+	*resolver = (struct sym_resolver){ .options = *options,
+		.are_returns = flags & SYM_RESOLVER_RETURNS,
+		.takes_offsets = flags & SYM_RESOLVER_OFFSETS,
 		.report = report };
-	atlas->options.flags |= SYM_UNSETTLED;
-	return atlas;
+	resolver->options.flags |= SYM_UNSORTED;
+	return resolver;
 }
 
 void
-sym_atlas_close(struct sym_atlas *atlas)
+sym_resolver_close(struct sym_resolver *resolver)
 {
-	for (size_t i = 0; i < atlas->excerpt_count; i++)
-		sym_close(atlas->excerpts[i]);
-	for (size_t i = 0; i < atlas->count; i++)
-		sym_close(atlas->files[i].table);
-	free(atlas->files);
-	free(atlas);
+	for (size_t i = 0; i < resolver->subset_count; i++)
+		sym_close(resolver->subsets[i]);
+	for (size_t i = 0; i < resolver->count; i++)
+		sym_close(resolver->files[i].table);
+	free(resolver->files);
+	free(resolver);
 }
 
 /* Two ranges overlap only if one starts inside the other. Files may interleave, as flash and RAM
@@ -72,56 +72,56 @@ starts_inside(const struct file *inner, const struct file *outer, uint64_t *addr
 }
 
 static bool
-check_overlap(const struct sym_atlas *atlas, struct file *earlier, struct file *file)
+check_overlap(const struct sym_resolver *resolver, struct file *earlier, struct file *file)
 {
 	uint64_t address;
 
-	sym_settle(earlier->table);
-	sym_settle(file->table);
+	sym_sort(earlier->table);
+	sym_sort(file->table);
 	if (!starts_inside(file, earlier, &address) && !starts_inside(earlier, file, &address))
 		return true;
-	if (atlas->takes_offsets && !earlier->has_load_address && !file->has_load_address) {
-		earlier->is_adrift = file->is_adrift = true;
+	if (resolver->takes_offsets && !earlier->has_load_address && !file->has_load_address) {
+		earlier->is_unplaced = file->is_unplaced = true;
 		return true;
 	}
-	report_add(atlas->report, STATUS_FAILED,
+	report_add(resolver->report, STATUS_FAILED,
 		"%s: overlaps %s at %#" PRIx64 "; give each its load address with -b", file->path,
 		earlier->path, address);
 	return false;
 }
 
 bool
-sym_atlas_add(struct sym_atlas *atlas, const char *path, const uint64_t *load_address)
+sym_resolver_add(struct sym_resolver *resolver, const char *path, const uint64_t *load_address)
 {
-	struct sym_table *const table = sym_open(path, &atlas->options, atlas->report);
+	struct sym_table *const table = sym_open(path, &resolver->options, resolver->report);
 
 	if (table == nullptr)
 		return false;
-	atlas->files = grow(
-		atlas->files, &atlas->capacity, atlas->count + 1, sizeof(*atlas->files));
+	resolver->files = grow(resolver->files, &resolver->capacity, resolver->count + 1,
+		sizeof(*resolver->files));
 
-	struct file *const file = &atlas->files[atlas->count++];
+	struct file *const file = &resolver->files[resolver->count++];
 
 	*file = (struct file){
 		.path = path,
 		.table = table,
-		.id = EXCERPTS_LIMIT + (uint32_t)atlas->count,
+		.id = SUBSETS_LIMIT + (uint32_t)resolver->count,
 		.ranges = sym_ranges(table),
 		.facts = sym_facts(table),
 		.bias = load_address != nullptr ? *load_address - sym_facts(table)->link_base : 0,
 		.has_load_address = load_address != nullptr,
 	};
-	for (struct file *earlier = atlas->files; earlier < file; earlier++)
-		if (!check_overlap(atlas, earlier, file))
+	for (struct file *earlier = resolver->files; earlier < file; earlier++)
+		if (!check_overlap(resolver, earlier, file))
 			return false;
 	return true;
 }
 
 unsigned
-sym_atlas_address_digits(const struct sym_atlas *atlas)
+sym_resolver_address_digits(const struct sym_resolver *resolver)
 {
-	for (size_t i = 0; i < atlas->count; i++) {
-		const struct file *const file = &atlas->files[i];
+	for (size_t i = 0; i < resolver->count; i++) {
+		const struct file *const file = &resolver->files[i];
 
 		if (file->facts->address_digits > 8 ||
 			file->facts->link_base + file->bias > UINT32_MAX)
@@ -141,7 +141,8 @@ without_thumb_bit(const struct file *file, uint64_t address)
 
 /* Returns false if no symbol of the file covers the address. */
 static ALWAYS_INLINE bool
-find_symbol(const struct file *file, uint64_t address, bool is_return, struct sym_spot *spot)
+find_symbol(
+	const struct file *file, uint64_t address, bool is_return, struct sym_location *location)
 {
 	uint64_t linked = address - file->bias;
 	uint64_t start;
@@ -155,7 +156,7 @@ find_symbol(const struct file *file, uint64_t address, bool is_return, struct sy
 		return false;
 	if (unlikely(start == RANGE_MAP_RESUMED))
 		start = sym_start(file->table, symbol);
-	*spot = (struct sym_spot){
+	*location = (struct sym_location){
 		.table = file->table,
 		.table_id = file->id,
 		.symbol = symbol,
@@ -169,7 +170,7 @@ find_symbol(const struct file *file, uint64_t address, bool is_return, struct sy
 
 static void
 find_in_files(const struct file files[], size_t file_count, bool are_returns,
-	const uint64_t addresses[], size_t count, struct sym_spot spots[])
+	const uint64_t addresses[], size_t count, struct sym_location locations[])
 {
 	for (size_t i = 0; i < count; i++)
 		range_map_prefetch(files[0].ranges, addresses[i] - files[0].bias);
@@ -177,68 +178,69 @@ find_in_files(const struct file files[], size_t file_count, bool are_returns,
 		const struct file *file = files;
 
 		while (file < files + file_count &&
-			(file->is_adrift ||
-				!find_symbol(file, addresses[i], are_returns, &spots[i])))
+			(file->is_unplaced ||
+				!find_symbol(file, addresses[i], are_returns, &locations[i])))
 			file++;
 		if (file == files + file_count)
-			spots[i] = nowhere;
+			locations[i] = nowhere;
 	}
 }
 
 static void
-find_in_excerpt(struct sym_atlas *atlas, uint64_t address, struct sym_spot *spot)
+find_in_subset(struct sym_resolver *resolver, uint64_t address, struct sym_location *location)
 {
-	struct file file = atlas->files[0];
+	struct file file = resolver->files[0];
 	const uint64_t linked = address - file.bias;
 
 	/* A Thumb bit and a return each move the address down by one. */
-	file.table = sym_excerpt(file.table,
+	file.table = sym_subset(file.table,
 		(struct range){ linked - min_u64(linked, 2), max_u64(linked, linked + 1) });
 	file.ranges = sym_ranges(file.table);
-	file.id = atlas->excerpt_count;
-	atlas->excerpts[atlas->excerpt_count++] = file.table;
-	find_in_files(&file, 1, atlas->are_returns, &address, 1, spot);
+	file.id = resolver->subset_count;
+	resolver->subsets[resolver->subset_count++] = file.table;
+	find_in_files(&file, 1, resolver->are_returns, &address, 1, location);
 }
 
 static void
-find_sources(const struct sym_atlas *atlas, struct sym_spot spots[], size_t count)
+find_sources(const struct sym_resolver *resolver, struct sym_location locations[], size_t count)
 {
-	if (!(atlas->options.flags & (SYM_LINES | SYM_INLINES)))
+	if (!(resolver->options.flags & (SYM_LINES | SYM_INLINES)))
 		return;
-	for (struct sym_spot *spot = spots; spot < spots + count; spot++) {
-		if (spot->table == nullptr)
+	for (struct sym_location *location = locations; location < locations + count; location++) {
+		if (location->table == nullptr)
 			continue;
-		spot->line = sym_find_line(spot->table, spot->looked_up);
-		if (atlas->options.flags & SYM_INLINES)
-			spot->inlined = sym_find_inline(spot->table, spot->looked_up);
+		location->line = sym_find_line(location->table, location->looked_up);
+		if (resolver->options.flags & SYM_INLINES)
+			location->inlined = sym_find_inline(location->table, location->looked_up);
 	}
 }
 
 void
-sym_atlas_find(
-	struct sym_atlas *atlas, const uint64_t addresses[], size_t count, struct sym_spot spots[])
+sym_resolver_find(struct sym_resolver *resolver, const uint64_t addresses[], size_t count,
+	struct sym_location locations[])
 {
-	if (!sym_is_settled(atlas->files[0].table) &&
-		atlas->excerpt_count + count <= EXCERPTS_LIMIT) {
+	if (!sym_is_sorted(resolver->files[0].table) &&
+		resolver->subset_count + count <= SUBSETS_LIMIT) {
 		for (size_t i = 0; i < count; i++)
-			find_in_excerpt(atlas, addresses[i], &spots[i]);
+			find_in_subset(resolver, addresses[i], &locations[i]);
 	} else {
-		sym_settle(atlas->files[0].table);
-		find_in_files(
-			atlas->files, atlas->count, atlas->are_returns, addresses, count, spots);
+		sym_sort(resolver->files[0].table);
+		find_in_files(resolver->files, resolver->count, resolver->are_returns, addresses,
+			count, locations);
 	}
-	find_sources(atlas, spots, count);
+	find_sources(resolver, locations, count);
 }
 
 void
-sym_atlas_find_offset(
-	struct sym_atlas *atlas, struct text module, uint64_t offset, struct sym_spot *spot)
+sym_resolver_find_offset(struct sym_resolver *resolver, struct text module, uint64_t offset,
+	struct sym_location *location)
 {
 	const struct file *named = nullptr;
 	size_t namesakes = 0;
 
-	*spot = nowhere;
-	for (const struct file *file = atlas->files; file < atlas->files + atlas->count; file++) {
+	*location = nowhere;
+	for (const struct file *file = resolver->files; file < resolver->files + resolver->count;
+		file++) {
 		if (sym_same_module(file->facts->module, module)) {
 			named = file;
 			namesakes++;
@@ -246,26 +248,26 @@ sym_atlas_find_offset(
 	}
 	if (namesakes != 1)
 		return;
-	sym_settle(named->table);
+	sym_sort(named->table);
 
 	const uint64_t address = named->facts->link_base + named->bias + offset;
 
-	if (find_symbol(named, address, atlas->are_returns, spot))
-		find_sources(atlas, spot, 1);
+	if (find_symbol(named, address, resolver->are_returns, location))
+		find_sources(resolver, location, 1);
 }
 
 void
-sym_atlas_list(const struct sym_atlas *atlas,
-	void (*visit)(void *argument, const struct sym_spot *), void *argument)
+sym_resolver_list(const struct sym_resolver *resolver,
+	void (*visit)(void *argument, const struct sym_location *), void *argument)
 {
-	for (uint32_t i = 0; i < atlas->count; i++) {
-		struct sym_table *const table = atlas->files[i].table;
-		struct sym_spot spot = { .table = table, .bias = atlas->files[i].bias };
+	for (uint32_t i = 0; i < resolver->count; i++) {
+		struct sym_table *const table = resolver->files[i].table;
+		struct sym_location location = { .table = table, .bias = resolver->files[i].bias };
 
-		sym_settle(table);
+		sym_sort(table);
 		for (uint32_t id = SYM_NONE; (id = sym_next(table, id)) != SYM_NONE;)
-			for (spot.symbol = id; spot.symbol != SYM_NONE;
-				spot.symbol = sym_next_alias(table, spot.symbol))
-				visit(argument, &spot);
+			for (location.symbol = id; location.symbol != SYM_NONE;
+				location.symbol = sym_next_alias(table, location.symbol))
+				visit(argument, &location);
 	}
 }

@@ -24,7 +24,7 @@ is_retired(const struct sym_table *table, struct text name)
 
 /* What an entry says about its address, before its name is looked at. More is better. */
 static int
-standing(const struct sym_entry *entry)
+result_line(const struct sym_entry *entry)
 {
 	if (entry->name_length == 0)
 		return 0;
@@ -41,8 +41,8 @@ by_merit(const void *left, const void *right, void *argument)
 	const struct sym_entry *const a = &table->entries[*(const uint32_t *)left];
 	const struct sym_entry *const b = &table->entries[*(const uint32_t *)right];
 
-	if (standing(a) != standing(b))
-		return standing(b) - standing(a);
+	if (result_line(a) != result_line(b))
+		return result_line(b) - result_line(a);
 	if (a->reach != b->reach)
 		return a->reach > b->reach ? -1 : 1;
 	if (a->reach != SYM_ELF_CODE && a->end != b->end)
@@ -85,7 +85,7 @@ sym_rank_aliases(struct sym_table *table, uint32_t id)
 }
 
 static ALWAYS_INLINE void
-settle_end(const struct sym_table *table, struct sym_entry *entry, uint64_t next_start,
+resolve_end(const struct sym_table *table, struct sym_entry *entry, uint64_t next_start,
 	uint64_t sized_until)
 {
 	if (entry->is_open_ended) {
@@ -130,7 +130,7 @@ add_groups(struct sym_table *table)
 		bool ends_differ = false;
 
 		for (uint32_t id = first; id < end; id++) {
-			settle_end(table, sym_entry_of(table, id), next_start, sized_until);
+			resolve_end(table, sym_entry_of(table, id), next_start, sized_until);
 			ends_differ |= sym_entry_of(table, id)->end !=
 				sym_entry_of(table, first)->end;
 		}
@@ -161,9 +161,9 @@ add_in_order_of_file(struct sym_table *table)
 }
 
 void
-sym_settle(struct sym_table *table)
+sym_sort(struct sym_table *table)
 {
-	if (sym_is_settled(table))
+	if (sym_is_sorted(table))
 		return;
 	table->order = sort_order(table->entries, table->entry_count, sizeof(*table->entries));
 	range_map_reserve(&table->ranges, 2 * table->entry_count + RANGE_MAP_STEPS);

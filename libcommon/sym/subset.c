@@ -6,20 +6,20 @@
 #include "sym/formats/format.h"
 
 struct sym_table *
-sym_excerpt(const struct sym_table *whole, struct range range)
+sym_subset(const struct sym_table *whole, struct range range)
 {
-	struct sym_table *const excerpt = allocate(1, sizeof(*excerpt));
+	struct sym_table *const subset = allocate(1, sizeof(*subset));
 	const struct sym_entry *const end = whole->entries + whole->entry_count;
 	uint64_t below = 0;
 	uint64_t above = UINT64_MAX;
 
 	/* It borrows everything but its entries and what is made from them. */
-	*excerpt = *whole;
-	excerpt->entries = nullptr;
-	excerpt->entry_count = excerpt->entry_capacity = 0;
-	excerpt->arena = (struct arena){};
-	excerpt->is_excerpt = true;
-	table_init(&excerpt->readable_names, sizeof(struct text));
+	*subset = *whole;
+	subset->entries = nullptr;
+	subset->entry_count = subset->entry_capacity = 0;
+	subset->arena = (struct arena){};
+	subset->is_subset = true;
+	table_init(&subset->readable_names, sizeof(struct text));
 
 	for (const struct sym_entry *entry = whole->entries; entry < end; entry++) {
 		below = max_u64(below, entry->start <= range.from ? entry->start : 0);
@@ -33,7 +33,7 @@ sym_excerpt(const struct sym_table *whole, struct range range)
 			entry->reach == SYM_SIZED && entry->end > below ? entry->start : lowest);
 	for (const struct sym_entry *entry = whole->entries; entry < end; entry++)
 		if (entry->start - lowest <= above - lowest)
-			*sym_add(excerpt, 0, 0, SYM_SIZED, text_of("")) = *entry;
-	sym_settle(excerpt);
-	return excerpt;
+			*sym_add(subset, 0, 0, SYM_SIZED, text_of("")) = *entry;
+	sym_sort(subset);
+	return subset;
 }

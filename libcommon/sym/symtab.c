@@ -9,7 +9,7 @@ sym_facts(const struct sym_table *table)
 }
 
 bool
-sym_is_settled(const struct sym_table *table)
+sym_is_sorted(const struct sym_table *table)
 {
 	return table->order != nullptr;
 }
@@ -124,7 +124,7 @@ struct text
 sym_file_bytes(const struct sym_table *table, uint64_t file_offset)
 {
 	return text_after(
-		image_text(&table->image), (size_t)min_u64(file_offset, table->image.size));
+		mapped_file_text(&table->image), (size_t)min_u64(file_offset, table->image.size));
 }
 
 bool

@@ -16,7 +16,7 @@ enum sym_flag {
 	SYM_MANGLED = 1 << 2,           /* sym_name keeps names as they are */
 	SYM_LINES = 1 << 3,             /* lines.h will be asked for files and lines */
 	SYM_INLINES = 1 << 4,           /* and for inlined calls */
-	SYM_UNSETTLED = 1 << 5,         /* put off the sorting: see sym_settle */
+	SYM_UNSORTED = 1 << 5,          /* put off the sorting: see sym_sort */
 	SYM_QUIET_IF_STRIPPED = 1 << 6, /* leave it to the caller to tell of lacks_debug_file */
 };
 
@@ -59,12 +59,12 @@ struct sym_symbol {
 struct sym_table *sym_open(const char *path, const struct sym_options *, struct report *);
 void sym_close(struct sym_table *);
 
-/* Under SYM_UNSETTLED, call one of these before asking for symbols. */
-void sym_settle(struct sym_table *);
+/* Under SYM_UNSORTED, call one of these before asking for symbols. */
+void sym_sort(struct sym_table *);
 
 /* A quick table that is right for one range only. It borrows from the whole, which is unsettled. */
-struct sym_table *sym_excerpt(const struct sym_table *whole, struct range);
-bool sym_is_settled(const struct sym_table *);
+struct sym_table *sym_subset(const struct sym_table *whole, struct range);
+bool sym_is_sorted(const struct sym_table *);
 
 const struct sym_facts *sym_facts(const struct sym_table *);
 

@@ -40,9 +40,9 @@ struct sym_table {
 	struct sym_options options;
 	struct report *report;
 	size_t earlier_messages; /* their length, since other files may share the report */
-	struct image image;
+	struct mapped_file image;
 	struct arena arena;
-	bool is_excerpt;
+	bool is_subset;
 
 	/* From the reader. */
 	struct sym_facts facts;
@@ -61,7 +61,7 @@ struct sym_table {
 	void *reader_state;          /* if the reader has more to do later */
 	void (*close_reader)(void *state);
 
-	/* From sym_settle. A symbol's id is its place in the order. */
+	/* From sym_sort. A symbol's id is its place in the order. */
 	uint32_t *order;
 	struct range_map ranges;
 	struct table readable_names;

@@ -42,7 +42,7 @@ constexpr size_t WEIGHTS_LIMIT = 4;
 enum column_use { EXTRA, DEFAULT, SAMPLED };
 
 /* A tool's table of these ends with an empty one. */
-struct column_offer {
+struct column_def {
 	enum column column;
 	enum column_use use;
 	unsigned needs; /* what the decoder must do for it, in the decoder's own flags */

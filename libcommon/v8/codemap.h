@@ -8,9 +8,9 @@
 
 struct v8_code {
 	uint64_t start;
-	uint64_t size;                /* 0 once it is gone */
-	const struct v8_place *place; /* for the caller to make, when it is first hit */
-	struct v8_creation *creation; /* with its own copies of the texts */
+	uint64_t size;                      /* 0 once it is gone */
+	const struct v8_location *location; /* for the caller to make, when it is first hit */
+	struct v8_creation *creation;       /* with its own copies of the texts */
 	RB_ENTRY(v8_code) links;
 	struct v8_code *next_spare;
 };

@@ -93,7 +93,7 @@ sniff(struct cursor *cursor)
 	struct text line;
 
 	while (peek_line(cursor, &offset, &line) &&
-		(line_count > 0 || kind_if_foreign(line) == nullptr)) {
+		(line_count > 0 || magic_if_binary(line) == nullptr)) {
 		const enum v8_content content = content_of_line(line);
 
 		if (content != V8_CONTENT_ANY)
@@ -109,7 +109,7 @@ sniff(struct cursor *cursor)
 static const char *
 what_else(struct text start, enum v8_content content, enum v8_content wanted)
 {
-	const char *const foreign = kind_of_refused(start, KIND_V8, nullptr);
+	const char *const foreign = magic_advice(start, KIND_V8, nullptr);
 	struct text first_line;
 
 	if (start.length == 0 || foreign != nullptr)

@@ -15,7 +15,7 @@ v8_isolate_init(struct v8_isolate *isolate)
 {
 	v8_libraries_init(&isolate->libraries);
 	table_init(&isolate->scripts, 0);
-	table_init(&isolate->functions, sizeof(const struct v8_place *));
+	table_init(&isolate->functions, sizeof(const struct v8_location *));
 	isolate->dialect = (struct v8_dialect){};
 	isolate->wasm_kind = NUMBER_UNKNOWN;
 	isolate->builtins = (struct range){ UINT64_MAX, 0 };
@@ -61,23 +61,24 @@ v8_isolate_add_code(struct v8_isolate *isolate, const struct v8_creation *creati
 	return v8_codemap_add(&isolate->code, creation);
 }
 
-const struct v8_place *
-v8_isolate_describe_in(
-	const struct v8_isolate *isolate, const struct v8_code *code, struct v8_places *places)
+const struct v8_location *
+v8_isolate_describe_in(const struct v8_isolate *isolate, const struct v8_code *code,
+	struct v8_locations *locations)
 {
-	return v8_place_of_code(places, &isolate->scripts, &isolate->dialect, code->creation,
+	return v8_location_of_code(locations, &isolate->scripts, &isolate->dialect, code->creation,
 		code->creation->kind == isolate->wasm_kind);
 }
 
-const struct v8_place *
+const struct v8_location *
 v8_isolate_describe(struct v8_isolate *isolate, struct v8_code *code)
 {
-	if (code->place == nullptr)
-		code->place = v8_isolate_describe_in(isolate, code, isolate->libraries.places);
-	return code->place;
+	if (code->location == nullptr)
+		code->location = v8_isolate_describe_in(
+			isolate, code, isolate->libraries.locations);
+	return code->location;
 }
 
-static const struct v8_place **
+static const struct v8_location **
 function_slot(struct v8_isolate *isolate, uint64_t object)
 {
 	struct table *const functions = &isolate->functions;
@@ -97,21 +98,21 @@ v8_isolate_set_function(struct v8_isolate *isolate, uint64_t object, uint64_t co
 void
 v8_isolate_move_function(struct v8_isolate *isolate, uint64_t from, uint64_t to)
 {
-	const struct v8_place *const place = *function_slot(isolate, from);
+	const struct v8_location *const location = *function_slot(isolate, from);
 
 	*function_slot(isolate, from) = nullptr;
-	*function_slot(isolate, to) = place;
+	*function_slot(isolate, to) = location;
 }
 
 /* A frame points one past the start of its function object, as every pointer to V8's heap does. */
-static const struct v8_place *
+static const struct v8_location *
 find_function(const struct v8_isolate *isolate, uint64_t frame)
 {
 	const uint64_t object = frame & ~UINT64_C(1);
-	const struct v8_place *const *const place = table_look_up(
+	const struct v8_location *const *const location = table_look_up(
 		&isolate->functions, table_number_key(&object));
 
-	return place != nullptr ? *place : nullptr;
+	return location != nullptr ? *location : nullptr;
 }
 
 static struct v8_code *
@@ -140,7 +141,7 @@ find_in_header_gap(const struct v8_isolate *isolate, uint64_t address)
 											nullptr;
 }
 
-const struct v8_place *
+const struct v8_location *
 v8_isolate_search(struct v8_isolate *isolate, uint64_t address, enum v8_address_role role)
 {
 	struct v8_code *const code = isolate->dialect.is_from_2008 ?
@@ -150,10 +151,10 @@ v8_isolate_search(struct v8_isolate *isolate, uint64_t address, enum v8_address_
 	if (code != nullptr)
 		return v8_isolate_describe(isolate, code);
 
-	const struct v8_place *place = v8_libraries_find(
+	const struct v8_location *location = v8_libraries_find(
 		&isolate->libraries, address, role == V8_AS_TICK);
 
-	if (place == nullptr && role == V8_AS_FRAME && isolate->functions.count > 0)
-		place = find_function(isolate, address);
-	return place != nullptr ? place : &v8_unknown_place;
+	if (location == nullptr && role == V8_AS_FRAME && isolate->functions.count > 0)
+		location = find_function(isolate, address);
+	return location != nullptr ? location : &v8_unknown_location;
 }

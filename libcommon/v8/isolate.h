@@ -28,23 +28,24 @@ void v8_isolate_set_function(struct v8_isolate *, uint64_t object, uint64_t code
 void v8_isolate_move_function(struct v8_isolate *, uint64_t from, uint64_t to);
 
 /* The place of some code among the given places; or among the lasting ones, and kept with it. */
-const struct v8_place *v8_isolate_describe_in(
-	const struct v8_isolate *, const struct v8_code *, struct v8_places *);
-const struct v8_place *v8_isolate_describe(struct v8_isolate *, struct v8_code *);
+const struct v8_location *v8_isolate_describe_in(
+	const struct v8_isolate *, const struct v8_code *, struct v8_locations *);
+const struct v8_location *v8_isolate_describe(struct v8_isolate *, struct v8_code *);
 
 enum v8_address_role { V8_AS_TICK, V8_AS_FRAME };
 
-/* The slow half of v8_isolate_place. */
-const struct v8_place *v8_isolate_search(
+/* The slow half of v8_isolate_location. */
+const struct v8_location *v8_isolate_search(
 	struct v8_isolate *, uint64_t address, enum v8_address_role);
 
-/* &v8_unknown_place if there is nothing. */
-static ALWAYS_INLINE const struct v8_place *
-v8_isolate_place(struct v8_isolate *isolate, uint64_t address, enum v8_address_role role)
+/* &v8_unknown_location if there is nothing. */
+static ALWAYS_INLINE const struct v8_location *
+v8_isolate_location(struct v8_isolate *isolate, uint64_t address, enum v8_address_role role)
 {
 	struct v8_code *const code = v8_codemap_find(&isolate->code, address);
 
 	if (code == nullptr)
 		return v8_isolate_search(isolate, address, role);
-	return likely(code->place != nullptr) ? code->place : v8_isolate_describe(isolate, code);
+	return likely(code->location != nullptr) ? code->location :
+						   v8_isolate_describe(isolate, code);
 }

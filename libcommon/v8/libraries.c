@@ -14,7 +14,7 @@ void
 v8_libraries_init(struct v8_libraries *libraries)
 {
 	table_init(&libraries->by_path, sizeof(struct v8_library *));
-	table_init(&libraries->known_places, sizeof(const struct v8_place *));
+	table_init(&libraries->known_locations, sizeof(const struct v8_location *));
 }
 
 static struct v8_library **
@@ -36,8 +36,8 @@ v8_libraries_free(struct v8_libraries *libraries)
 	free(libraries->extents);
 	sym_space_free(libraries->space);
 	table_free(&libraries->by_path);
-	table_free(&libraries->known_places);
-	*libraries = (struct v8_libraries){ .places = libraries->places,
+	table_free(&libraries->known_locations);
+	*libraries = (struct v8_libraries){ .locations = libraries->locations,
 		.binaries = libraries->binaries,
 		.wants_symbols = libraries->wants_symbols,
 		.keeps_mangled = libraries->keeps_mangled };
@@ -110,33 +110,34 @@ v8_libraries_see_builtin(struct v8_libraries *libraries, uint64_t address)
 }
 
 bool
-v8_libraries_is_v8(const struct v8_libraries *libraries, const struct v8_place *place)
+v8_libraries_is_v8(const struct v8_libraries *libraries, const struct v8_location *location)
 {
 	/* Paths are interned. */
-	return place->object.bytes == libraries->v8_path.bytes;
+	return location->object.bytes == libraries->v8_path.bytes;
 }
 
-static const struct v8_place *
-place_of(struct v8_libraries *libraries, struct text path, struct sym_table *table, uint32_t symbol)
+static const struct v8_location *
+location_of(
+	struct v8_libraries *libraries, struct text path, struct sym_table *table, uint32_t symbol)
 {
 	const uint64_t key[] = { (uintptr_t)path.bytes, symbol };
-	struct table *const known = &libraries->known_places;
-	const struct v8_place **const place = table_value(
+	struct table *const known = &libraries->known_locations;
+	const struct v8_location **const location = table_value(
 		known, table_intern(known, (struct text){ (const char *)key, sizeof(key) }));
 
-	if (*place == nullptr) {
+	if (*location == nullptr) {
 		const struct text name = symbol != SYM_NONE ? sym_name(table, symbol) :
 							      (struct text){};
 
-		*place = v8_place_in_library(libraries->places, path,
+		*location = v8_location_in_library(libraries->locations, path,
 			name.bytes != nullptr ? sym_get(table, symbol).raw_name : name, name,
 			libraries->keeps_mangled);
 	}
-	return *place;
+	return *location;
 }
 
 /* Logs from Windows in 2008 name no libraries, so the user's map stands for the program. */
-static const struct v8_place *
+static const struct v8_location *
 find_in_maps(struct v8_libraries *libraries, uint64_t address)
 {
 	uint32_t symbol;
@@ -149,10 +150,10 @@ find_in_maps(struct v8_libraries *libraries, uint64_t address)
 	const struct text path = map->library.length > 0 ? map->library :
 							   sym_facts(map->table)->module;
 
-	return place_of(libraries, path, map->table, symbol);
+	return location_of(libraries, path, map->table, symbol);
 }
 
-const struct v8_place *
+const struct v8_location *
 v8_libraries_find(struct v8_libraries *libraries, uint64_t address, bool is_tick)
 {
 	const struct sym_mapping *const mapping = mapping_at(libraries, address);
@@ -168,7 +169,7 @@ v8_libraries_find(struct v8_libraries *libraries, uint64_t address, bool is_tick
 	library->is_bound = true;
 	if (is_tick && library->binding.unnamed_ticks != nullptr)
 		++*library->binding.unnamed_ticks;
-	return place_of(libraries, mapping->name, library->binding.table,
+	return location_of(libraries, mapping->name, library->binding.table,
 		v8_binding_find(&library->binding, &library->extent, address,
 			mapping->file_offset + (address - mapping->start)));
 }

@@ -8,7 +8,7 @@
 constexpr size_t V8_RANGES_LIMIT = 4096;
 
 struct v8_libraries {
-	struct v8_places *places;
+	struct v8_locations *locations;
 	struct v8_binaries *binaries;
 	bool wants_symbols;
 	bool keeps_mangled;
@@ -18,8 +18,8 @@ struct v8_libraries {
 	const struct v8_extent **extents;
 	size_t count, capacity;
 	size_t range_count;
-	struct table known_places; /* by library and symbol */
-	struct text v8_path;       /* of the library that holds V8 */
+	struct table known_locations; /* by library and symbol */
+	struct text v8_path;          /* of the library that holds V8 */
 	bool is_v8_certain;
 };
 
@@ -34,7 +34,7 @@ void v8_libraries_free(struct v8_libraries *);
 /* Take the library that holds a builtin for V8's. Returns false if none does. */
 bool v8_libraries_see_builtin(struct v8_libraries *, uint64_t address);
 
-bool v8_libraries_is_v8(const struct v8_libraries *, const struct v8_place *);
+bool v8_libraries_is_v8(const struct v8_libraries *, const struct v8_location *);
 
 /* NULL outside every library. A tick's own address counts towards the warning of missing names. */
-const struct v8_place *v8_libraries_find(struct v8_libraries *, uint64_t address, bool is_tick);
+const struct v8_location *v8_libraries_find(struct v8_libraries *, uint64_t address, bool is_tick);

@@ -6,30 +6,30 @@
 static const struct text nothing = TEXT_LITERAL("");
 static const struct text anonymous = TEXT_LITERAL("(anonymous)");
 
-const struct v8_place v8_unknown_place = { .line = NUMBER_UNKNOWN, .category = V8_UNKNOWN };
+const struct v8_location v8_unknown_location = { .line = NUMBER_UNKNOWN, .category = V8_UNKNOWN };
 
 void
-v8_places_init(struct v8_places *places)
+v8_locations_init(struct v8_locations *locations)
 {
-	*places = (struct v8_places){};
-	table_init(&places->by_key, sizeof(struct v8_place *));
-	table_init(&places->frame_names, 0);
+	*locations = (struct v8_locations){};
+	table_init(&locations->by_key, sizeof(struct v8_location *));
+	table_init(&locations->frame_names, 0);
 }
 
 void
-v8_places_free(struct v8_places *places)
+v8_locations_free(struct v8_locations *locations)
 {
-	arena_free(&places->arena);
-	table_free(&places->by_key);
-	table_free(&places->frame_names);
-	buffer_free(&places->key);
-	buffer_free(&places->name);
+	arena_free(&locations->arena);
+	table_free(&locations->by_key);
+	table_free(&locations->frame_names);
+	buffer_free(&locations->key);
+	buffer_free(&locations->name);
 }
 
 struct text
-v8_frame_name(const struct v8_places *places, uint32_t id)
+v8_frame_name(const struct v8_locations *locations, uint32_t id)
 {
-	return id != 0 ? table_key(&places->frame_names, id) : (struct text){};
+	return id != 0 ? table_key(&locations->frame_names, id) : (struct text){};
 }
 
 struct text
@@ -43,73 +43,73 @@ v8_path_base(struct text path)
 
 /* The place with the key that is in the buffer. Returns whether it is new, and so all zeros. */
 static bool
-find_place(struct v8_places *places, struct v8_place **place)
+find_location(struct v8_locations *locations, struct v8_location **location)
 {
-	struct v8_place **const slot = table_value(
-		&places->by_key, table_intern(&places->by_key, buffer_text(&places->key)));
+	struct v8_location **const slot = table_value(
+		&locations->by_key, table_intern(&locations->by_key, buffer_text(&locations->key)));
 	const bool is_new = *slot == nullptr;
 
 	if (is_new)
-		*slot = arena_allocate(&places->arena, sizeof(**slot));
-	*place = *slot;
+		*slot = arena_allocate(&locations->arena, sizeof(**slot));
+	*location = *slot;
 	return is_new;
 }
 
 static void
-name_frames(struct v8_places *places, struct v8_place *place)
+name_frames(struct v8_locations *locations, struct v8_location *location)
 {
-	place->frames[0] = table_intern(&places->frame_names, place->symbol);
-	place->frames[1] = table_intern(&places->frame_names, place->function);
+	location->frames[0] = table_intern(&locations->frame_names, location->symbol);
+	location->frames[1] = table_intern(&locations->frame_names, location->function);
 }
 
 /* Tiers are told by their markers, because the numbers of the kinds change with each version. */
 static void
-set_tier(struct v8_place *place, struct text marker, bool has_interpreter, bool is_wasm)
+set_tier(struct v8_location *location, struct text marker, bool has_interpreter, bool is_wasm)
 {
 	const bool is_unoptimized = marker.length == 0 || text_is(marker, "~");
 
 	if (text_has(marker, '*') || text_has(marker, '+')) {
-		place->category = V8_OPTIMIZED;
-		place->tier = text_of(text_has(marker, '*') ? "optimized" : "maglev");
+		location->category = V8_OPTIMIZED;
+		location->tier = text_of(text_has(marker, '*') ? "optimized" : "maglev");
 	} else if (text_has(marker, '^') || !has_interpreter || is_wasm) {
-		place->category = V8_BASELINE;
-		place->tier = text_of("baseline");
+		location->category = V8_BASELINE;
+		location->tier = text_of("baseline");
 	} else {
-		place->category = V8_INTERPRETED;
-		place->tier = is_unoptimized ? text_of("interpreted") : (struct text){};
+		location->category = V8_INTERPRETED;
+		location->tier = is_unoptimized ? text_of("interpreted") : (struct text){};
 	}
 	if (is_wasm)
-		place->category = V8_WASM;
+		location->category = V8_WASM;
 }
 
 /* The name is the place's own copy. */
 static void
-name_function(struct v8_places *places, struct v8_place *place, struct text name,
+name_function(struct v8_locations *locations, struct v8_location *location, struct text name,
 	const struct v8_function_name *parts)
 {
-	place->symbol = name;
-	place->function = (struct text){ name.bytes, parts->function_length };
-	place->line = parts->line;
+	location->symbol = name;
+	location->function = (struct text){ name.bytes, parts->function_length };
+	location->line = parts->line;
 	if (parts->has_script)
-		place->file = (struct text){ name.bytes + parts->script_offset,
+		location->file = (struct text){ name.bytes + parts->script_offset,
 			parts->script_length };
 	if (parts->function_length > 0)
 		return;
-	places->name.length = 0;
-	buffer_add(&places->name, anonymous);
-	buffer_add(&places->name, name);
-	place->symbol = arena_copy(&places->arena, buffer_text(&places->name));
-	place->function = anonymous;
+	locations->name.length = 0;
+	buffer_add(&locations->name, anonymous);
+	buffer_add(&locations->name, name);
+	location->symbol = arena_copy(&locations->arena, buffer_text(&locations->name));
+	location->function = anonymous;
 }
 
-const struct v8_place *
-v8_place_of_code(struct v8_places *places, const struct table *scripts,
+const struct v8_location *
+v8_location_of_code(struct v8_locations *locations, const struct table *scripts,
 	const struct v8_dialect *dialect, const struct v8_creation *creation, bool is_wasm)
 {
 	const bool has_interpreter = v8_is_since(dialect, V8_VERSION(5, 9));
-	struct buffer *const key = &places->key;
+	struct buffer *const key = &locations->key;
 	struct v8_function_name parts = {};
-	struct v8_place *place;
+	struct v8_location *location;
 
 	/* The key is a byte of flags, and then V8's label. */
 	key->length = 0;
@@ -126,66 +126,66 @@ v8_place_of_code(struct v8_places *places, const struct table *scripts,
 	else
 		v8_add_text(key, dialect, creation->name,
 			text_is(creation->type, "RegExp") ? V8_TEXT_REGEXP : V8_TEXT_PLAIN);
-	if (!find_place(places, &place))
-		return place;
+	if (!find_location(locations, &location))
+		return location;
 
-	place->raw = arena_copy(&places->arena, text_after(buffer_text(key), 1));
-	place->type = (struct text){ place->raw.bytes, creation->type.length };
-	place->object = nothing;
+	location->raw = arena_copy(&locations->arena, text_after(buffer_text(key), 1));
+	location->type = (struct text){ location->raw.bytes, creation->type.length };
+	location->object = nothing;
 
-	const struct text name = text_after(place->raw, name_offset);
+	const struct text name = text_after(location->raw, name_offset);
 
 	if (creation->is_function) {
-		set_tier(place, creation->marker, has_interpreter, is_wasm);
-		name_function(places, place, name, &parts);
+		set_tier(location, creation->marker, has_interpreter, is_wasm);
+		name_function(locations, location, name, &parts);
 	} else {
-		place->symbol = place->function = name.length > 0 ? name : place->type;
-		place->file = place->tier = nothing;
-		place->line = NUMBER_NONE;
-		place->category = v8_category_of_stub(place->type, place->symbol);
+		location->symbol = location->function = name.length > 0 ? name : location->type;
+		location->file = location->tier = nothing;
+		location->line = NUMBER_NONE;
+		location->category = v8_category_of_stub(location->type, location->symbol);
 	}
-	name_frames(places, place);
-	return place;
+	name_frames(locations, location);
+	return location;
 }
 
 static struct text
-bracketed_base(struct v8_places *places, struct text path)
+bracketed_base(struct v8_locations *locations, struct text path)
 {
 	const struct text base = v8_path_base(path);
 	const bool has_brackets = text_starts(base, "[") && text_ends(base, "]");
 
-	places->name.length = 0;
-	buffer_printf(&places->name, has_brackets ? "%.*s" : "[%.*s]", TEXT_FORMAT(base));
-	return arena_copy(&places->arena, buffer_text(&places->name));
+	locations->name.length = 0;
+	buffer_printf(&locations->name, has_brackets ? "%.*s" : "[%.*s]", TEXT_FORMAT(base));
+	return arena_copy(&locations->arena, buffer_text(&locations->name));
 }
 
-const struct v8_place *
-v8_place_in_library(struct v8_places *places, struct text path, struct text raw_name,
+const struct v8_location *
+v8_location_in_library(struct v8_locations *locations, struct text path, struct text raw_name,
 	struct text readable_name, bool keeps_mangled)
 {
-	struct buffer *const key = &places->key;
-	struct v8_place *place;
+	struct buffer *const key = &locations->key;
+	struct v8_location *location;
 
 	key->length = 0;
 	buffer_add_byte(key, 'L');
 	buffer_add(key, path);
 	buffer_add_byte(key, '\0');
 	buffer_add(key, raw_name);
-	if (!find_place(places, &place))
-		return place;
+	if (!find_location(locations, &location))
+		return location;
 
-	*place = (struct v8_place){ .line = NUMBER_UNKNOWN,
+	*location = (struct v8_location){ .line = NUMBER_UNKNOWN,
 		.type = nothing,
 		.tier = nothing,
 		.raw = raw_name,
 		.object = path };
 	if (raw_name.bytes != nullptr) {
-		place->symbol = keeps_mangled ? raw_name : readable_name;
-		place->hints = v8_native_hints(readable_name);
+		location->symbol = keeps_mangled ? raw_name : readable_name;
+		location->hints = v8_native_hints(readable_name);
 	} else {
-		place->symbol = bracketed_base(places, path);
+		location->symbol = bracketed_base(locations, path);
 	}
-	place->function = place->symbol;
-	name_frames(places, place);
-	return place;
+	location->function = location->symbol;
+	name_frames(locations, location);
+	return location;
 }

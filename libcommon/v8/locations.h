@@ -8,7 +8,7 @@
 #include "v8/creation.h"
 
 /* A text with NULL bytes is unknown, and an empty one does not apply. */
-struct v8_place {
+struct v8_location {
 	struct text symbol;
 	struct text function; /* the symbol without its location */
 	struct text file;
@@ -23,7 +23,7 @@ struct v8_place {
 	uint32_t frames[2]; /* the ids of its symbol and its function among the frame names */
 };
 
-struct v8_places {
+struct v8_locations {
 	struct arena arena;
 	struct table by_key;
 	struct table frame_names;
@@ -31,28 +31,28 @@ struct v8_places {
 	struct buffer name;
 };
 
-extern const struct v8_place v8_unknown_place;
+extern const struct v8_location v8_unknown_location;
 
 static inline bool
-v8_place_is_native(const struct v8_place *place)
+v8_location_is_native(const struct v8_location *location)
 {
-	return place->category == V8_UNDECIDED;
+	return location->category == V8_UNDECIDED;
 }
 
-void v8_places_init(struct v8_places *);
-void v8_places_free(struct v8_places *);
+void v8_locations_init(struct v8_locations *);
+void v8_locations_free(struct v8_locations *);
 
 /* A place lasts as long as the places. */
-const struct v8_place *v8_place_of_code(struct v8_places *, const struct table *scripts,
+const struct v8_location *v8_location_of_code(struct v8_locations *, const struct table *scripts,
 	const struct v8_dialect *, const struct v8_creation *, bool is_wasm);
 
 /* The texts must outlive the places. The names have NULL bytes where no symbol covers the address.
  */
-const struct v8_place *v8_place_in_library(struct v8_places *, struct text path,
+const struct v8_location *v8_location_in_library(struct v8_locations *, struct text path,
 	struct text raw_name, struct text readable_name, bool keeps_mangled);
 
-/* The name with an id from v8_place.frames. */
-struct text v8_frame_name(const struct v8_places *, uint32_t id);
+/* The name with an id from v8_location.frames. */
+struct text v8_frame_name(const struct v8_locations *, uint32_t id);
 
 /* What follows the last slash or backslash. */
 struct text v8_path_base(struct text path);

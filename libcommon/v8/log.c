@@ -20,9 +20,9 @@ v8_log_open(const struct v8_options *options, struct report *report)
 
 	log->lines.report = report;
 	log->wants_sources = options->wants_sources;
-	v8_places_init(&log->places);
+	v8_locations_init(&log->locations);
 	v8_binaries_init(&log->binaries, options->root, report);
-	log->isolate.libraries = (struct v8_libraries){ .places = &log->places,
+	log->isolate.libraries = (struct v8_libraries){ .locations = &log->locations,
 		.binaries = &log->binaries,
 		.wants_symbols = options->wants_symbols,
 		.keeps_mangled = options->keeps_mangled };
@@ -37,7 +37,7 @@ v8_log_close(struct v8_log *log)
 	v8_expander_close(log->expander);
 	v8_expander_close(log->old_expander);
 	v8_binaries_free(&log->binaries, log->tick_count);
-	v8_places_free(&log->places);
+	v8_locations_free(&log->locations);
 	buffer_free(&log->path);
 	free(log);
 }

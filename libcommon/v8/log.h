@@ -25,7 +25,7 @@ struct v8_record {
 
 struct v8_log {
 	struct v8_lines lines;
-	struct v8_places places;
+	struct v8_locations locations;
 	struct v8_binaries binaries;
 	uint64_t tick_count; /* for the caller: the whole of which warnings give a part */
 	uint64_t generation; /* goes up with each new isolate */

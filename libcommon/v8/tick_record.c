@@ -46,7 +46,8 @@ find_faults(const char *at)
 static bool
 are_frames(struct text frames)
 {
-	static const mask_vector places = { 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15 };
+	static const mask_vector locations = { 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14,
+		15 };
 	mask_vector faults = {};
 	uint64_t halves[2];
 	size_t done = 0;
@@ -63,7 +64,7 @@ are_frames(struct text frames)
 
 	for (; done + sizeof(faults) <= length; done += sizeof(faults))
 		faults |= find_faults(frames.bytes + done);
-	faults |= find_faults(frames.bytes + done) & (places < (int8_t)(length - done));
+	faults |= find_faults(frames.bytes + done) & (locations < (int8_t)(length - done));
 	memcpy(halves, &faults, sizeof(halves));
 	return (halves[0] | halves[1]) == 0 &&
 		parse_hex(text_after(frames, length + (frames.bytes[length] == 'x')), &unused);

@@ -18,7 +18,7 @@ struct v8_ticks {
 	struct v8_tick_choice choice;
 	bool file_has_ticks;
 	bool file_lacks_times;
-	struct table likenesses;
+	struct table dedup_keys;
 	struct stack_tree tree;
 
 	/* A tick mostly has the outer frames of the one before it, so those are kept. */
@@ -35,7 +35,7 @@ v8_ticks_open(struct v8_log *log, const struct v8_tick_choice *choice)
 
 	ticks->log = log;
 	ticks->choice = *choice;
-	table_init(&ticks->likenesses, 0);
+	table_init(&ticks->dedup_keys, 0);
 	stack_tree_init(&ticks->tree);
 	return ticks;
 }
@@ -43,7 +43,7 @@ v8_ticks_open(struct v8_log *log, const struct v8_tick_choice *choice)
 void
 v8_ticks_close(struct v8_ticks *ticks)
 {
-	table_free(&ticks->likenesses);
+	table_free(&ticks->dedup_keys);
 	stack_tree_free(&ticks->tree);
 	free(ticks);
 }
@@ -78,7 +78,7 @@ common_length(const char *a_end, const char *b_end, size_t limit)
 }
 
 /* Take the last frame off some that have been checked. One with too many digits is nowhere. */
-static ALWAYS_INLINE const struct v8_place *
+static ALWAYS_INLINE const struct v8_location *
 take_last_frame(struct v8_isolate *isolate, struct text *frames)
 {
 	const char *const x = memrchr(frames->bytes, 'x', frames->length);
@@ -86,12 +86,12 @@ take_last_frame(struct v8_isolate *isolate, struct text *frames)
 	uint64_t address;
 
 	frames->length -= strlen(",0x") + digits.length;
-	return parse_hex(digits, &address) ? v8_isolate_place(isolate, address, V8_AS_FRAME) :
-					     &v8_unknown_place;
+	return parse_hex(digits, &address) ? v8_isolate_location(isolate, address, V8_AS_FRAME) :
+					     &v8_unknown_location;
 }
 
 static uint32_t
-find_stack(struct v8_ticks *ticks, struct text frames, const struct v8_place *top)
+find_stack(struct v8_ticks *ticks, struct text frames, const struct v8_location *top)
 {
 	struct v8_isolate *const isolate = &ticks->log->isolate;
 	const bool is_short = ticks->choice.has_short_frames;
@@ -119,11 +119,11 @@ find_stack(struct v8_ticks *ticks, struct text frames, const struct v8_place *to
 }
 
 /* In C++ that JavaScript called, the first frame is the function that it called. */
-static const struct v8_place *
+static const struct v8_location *
 first_frame(struct v8_isolate *isolate, struct text frames)
 {
 	if (frames.length == 0)
-		return &v8_unknown_place;
+		return &v8_unknown_location;
 
 	const char *const second = memchr(frames.bytes + 1, ',', frames.length - 1);
 
@@ -132,18 +132,18 @@ first_frame(struct v8_isolate *isolate, struct text frames)
 	return take_last_frame(isolate, &frames);
 }
 
-static const struct v8_place *
+static const struct v8_location *
 find_entry(
 	struct v8_isolate *isolate, const struct v8_tick *tick, const struct v8_tick_record *record)
 {
-	if (!v8_place_is_native(tick->place))
+	if (!v8_location_is_native(tick->location))
 		return nullptr;
 
-	const struct v8_place *entry = first_frame(isolate, record->frames);
+	const struct v8_location *entry = first_frame(isolate, record->frames);
 
-	if (!v8_place_is_native(entry) && record->callback != 0)
-		entry = v8_isolate_place(isolate, record->callback, V8_AS_FRAME);
-	return v8_place_is_native(entry) ? entry : tick->place;
+	if (!v8_location_is_native(entry) && record->callback != 0)
+		entry = v8_isolate_location(isolate, record->callback, V8_AS_FRAME);
+	return v8_location_is_native(entry) ? entry : tick->location;
 }
 
 static enum v8_category
@@ -151,22 +151,22 @@ find_category(struct v8_isolate *isolate, const struct v8_tick *tick, struct tex
 {
 	if (v8_category_of_state(tick->state) != V8_UNDECIDED)
 		return v8_category_of_state(tick->state);
-	if (!v8_place_is_native(tick->place))
-		return tick->place->category;
-	return v8_category_of_native(tick->state, tick->place->hints,
+	if (!v8_location_is_native(tick->location))
+		return tick->location->category;
+	return v8_category_of_native(tick->state, tick->location->hints,
 		first_frame(isolate, frames)->hints,
-		v8_libraries_is_v8(&isolate->libraries, tick->place));
+		v8_libraries_is_v8(&isolate->libraries, tick->location));
 }
 
 static uint32_t
-find_likeness(struct v8_ticks *ticks, const struct v8_tick *tick)
+find_dedup_key(struct v8_ticks *ticks, const struct v8_tick *tick)
 {
-	const uint64_t words[] = { (uintptr_t)tick->place, (uintptr_t)tick->entry,
+	const uint64_t words[] = { (uintptr_t)tick->location, (uintptr_t)tick->entry,
 		(uint64_t)tick->category << 32 | tick->state,
 		ticks->choice.tells_addresses_apart ? tick->address : 0 };
 
 	return table_intern(
-		&ticks->likenesses, (struct text){ (const char *)words, sizeof(words) });
+		&ticks->dedup_keys, (struct text){ (const char *)words, sizeof(words) });
 }
 
 static bool
@@ -221,16 +221,17 @@ v8_ticks_next(struct v8_ticks *ticks, struct v8_tick *tick)
 			.time = record.time, .address = record.address, .state = record.state
 		};
 		log->tick_count++;
-		if (needs & V8_NEED_PLACE)
-			tick->place = v8_isolate_place(&log->isolate, tick->address, V8_AS_TICK);
+		if (needs & V8_NEED_LOCATION)
+			tick->location = v8_isolate_location(
+				&log->isolate, tick->address, V8_AS_TICK);
 		if (needs & V8_NEED_CATEGORY)
 			tick->category = find_category(&log->isolate, tick, record.frames);
 		if (needs & V8_NEED_ENTRY)
 			tick->entry = find_entry(&log->isolate, tick, &record);
 		if (needs & V8_NEED_STACK)
-			tick->stack = find_stack(ticks, record.frames, tick->place);
+			tick->stack = find_stack(ticks, record.frames, tick->location);
 		else
-			tick->likeness = find_likeness(ticks, tick);
+			tick->dedup_key = find_dedup_key(ticks, tick);
 		return true;
 	}
 	end_file(ticks);

@@ -5,7 +5,7 @@
 #include "v8/log.h"
 
 enum v8_tick_need {
-	V8_NEED_PLACE = 1 << 0,
+	V8_NEED_LOCATION = 1 << 0,
 	V8_NEED_SYMBOLS = 1 << 1, /* of native code */
 	V8_NEED_CATEGORY = 1 << 2,
 	V8_NEED_STACK = 1 << 3,
@@ -18,13 +18,13 @@ struct v8_tick {
 	enum v8_state state;
 
 	/* These are filled only if they are needed. */
-	const struct v8_place *place;
-	const struct v8_place *entry; /* the native function that V8's code called, or NULL */
+	const struct v8_location *location;
+	const struct v8_location *entry; /* the native function that V8's code called, or NULL */
 	enum v8_category category;
 	uint32_t stack; /* in the tree; its frames are for v8_frame_name */
 
 	/* Without stacks: a number that is the same for ticks that agree in all that is needed. */
-	uint32_t likeness;
+	uint32_t dedup_key;
 };
 
 struct v8_tick_choice {

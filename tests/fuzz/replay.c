@@ -41,14 +41,14 @@ main(int argc, char **argv)
 {
 	const struct fuzz_target *const target = fuzz_target(argv[1]);
 	struct report report = {};
-	struct image input;
+	struct mapped_file input;
 
 	(void)setlinebuf(stdout);
 	for (int i = 2; i < argc; i++) {
-		if (!image_open(&input, argv[i], &report))
+		if (!mapped_file_open(&input, argv[i], &report))
 			errx(1, "%s", report_last(&report).bytes);
-		fuzz_write_files(target, image_text(&input));
-		image_close(&input);
+		fuzz_write_files(target, mapped_file_text(&input));
+		mapped_file_close(&input);
 		for (const char *const *command = target->commands; *command != nullptr; command++)
 			printf("%d\t%s\t%s\n", run(target, *command), argv[i], *command);
 	}

@@ -64,8 +64,8 @@ write_walk(FILE *file)
 	for (size_t i = 0, count; i < BLOCKS; i += count) {
 		count = (size_t)min_u64(1 + random_below(QT_BATCH_LIMIT), BLOCKS - i);
 		qtz_write_blocks(writer,
-			&(struct qt_start_batch){ count, i + 1, times + i, blocks + i },
-			&(struct qt_stamp_batch){ first_insns[i + count] - first_insns[i],
+			&(struct qt_block_batch){ count, i + 1, times + i, blocks + i },
+			&(struct qt_timestamp_batch){ first_insns[i + count] - first_insns[i],
 				insns + first_insns[i], nullptr });
 		if (random_below(4) == 0)
 			qtz_writer_flush(writer);
@@ -75,32 +75,32 @@ write_walk(FILE *file)
 }
 
 static void
-check_starts(struct qt_starts *starts)
+check_starts(struct qt_block_times *starts)
 {
-	struct qt_start_batch batch;
+	struct qt_block_batch batch;
 	size_t done = 0;
 
-	for (; qt_starts_next(starts, &batch) == QT_RECORD; done += batch.count) {
+	for (; qt_block_times_next(starts, &batch) == QT_RECORD; done += batch.count) {
 		CHECK(batch.recnum == done + 1 && batch.count <= BLOCKS - done);
 		for (size_t i = 0; i <= batch.count; i++)
 			CHECK(batch.times[i] == times[done + i] &&
 				batch.blocks[i] == blocks[done + i]);
 	}
 	CHECK(done == BLOCKS);
-	qt_starts_close(starts);
+	qt_block_times_close(starts);
 }
 
 static void
-check_insns(struct qt_stamps *stamps)
+check_insns(struct qt_timestamps *timestamps)
 {
-	struct qt_stamp_batch batch;
+	struct qt_timestamp_batch batch;
 	size_t done = 0;
 
-	for (; qt_stamps_next(stamps, &batch) == QT_RECORD; done += batch.count)
+	for (; qt_timestamps_next(timestamps, &batch) == QT_RECORD; done += batch.count)
 		CHECK(batch.count <= INSNS_LIMIT - done &&
 			memcmp(batch.times, insns + done, batch.count * sizeof(*insns)) == 0);
 	CHECK(done == first_insns[BLOCKS]);
-	qt_stamps_close(stamps);
+	qt_timestamps_close(timestamps);
 }
 
 static void
@@ -128,8 +128,8 @@ main(int argc, char **argv)
 	struct qt_trace *const trace = qt_open(argv[1], &report);
 
 	CHECK(trace != nullptr);
-	check_starts(qt_starts_open(trace));
-	check_insns(qt_stamps_open(trace, QT_STREAM_INSN));
+	check_starts(qt_block_times_open(trace));
+	check_insns(qt_timestamps_open(trace, QT_STREAM_INSN));
 	check_event(qt_events_open(trace));
 	qt_close(trace);
 	CHECK(report.status == STATUS_OK);

@@ -25,7 +25,7 @@ check_printing(uint64_t number)
 
 /* Random digits, with now and then any other byte among them. */
 static void
-check_converting(quick_converter *convert, const char *prefix, const char *digits, int base)
+check_converting(field_parser *convert, const char *prefix, const char *digits, int base)
 {
 	const size_t count = (size_t)random_below(19);
 	char text[ROOM] = {};
@@ -59,8 +59,8 @@ main(void)
 		const uint64_t shift = random_below(64);
 
 		check_printing(random_word() >> shift);
-		check_converting(choose_decimal_converter(), "", "0123456789", 10);
-		check_converting(choose_address_converter(), "0x", "0123456789abcdefABCDEF", 16);
+		check_converting(choose_decimal_parser(), "", "0123456789", 10);
+		check_converting(choose_address_parser(), "0x", "0123456789abcdefABCDEF", 16);
 	}
 	return 0;
 }

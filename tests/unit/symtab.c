@@ -70,16 +70,16 @@ look_up(const struct sym_table *table, uint64_t address)
 }
 
 static void
-check_excerpts(const struct model *model, const struct sym_table *whole)
+check_subsets(const struct model *model, const struct sym_table *whole)
 {
 	for (int i = 0; i < 10; i++) {
 		const uint64_t end = model->ranges[random_below(model->count)].to;
 		const uint64_t address = end - random_below(3);
-		struct sym_table *const excerpt = sym_excerpt(
+		struct sym_table *const subset = sym_subset(
 			whole, (struct range){ address, address + 1 });
 
-		CHECK(look_up(excerpt, address) == search(model, address));
-		sym_close(excerpt);
+		CHECK(look_up(subset, address) == search(model, address));
+		sym_close(subset);
 	}
 }
 
@@ -108,11 +108,11 @@ main(int argc, char **argv)
 		write_map(&model, argv[1]);
 
 		struct sym_table *const table = sym_open(
-			argv[1], &(struct sym_options){ .flags = SYM_UNSETTLED }, &report);
+			argv[1], &(struct sym_options){ .flags = SYM_UNSORTED }, &report);
 
 		CHECK(table != nullptr && report.status == STATUS_OK);
-		check_excerpts(&model, table);
-		sym_settle(table);
+		check_subsets(&model, table);
+		sym_sort(table);
 		check_edges(&model, table);
 		sym_close(table);
 	}

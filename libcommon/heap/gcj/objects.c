@@ -42,7 +42,7 @@ name_listed_class(struct heap_objects *objects, uint64_t class_address)
 static const char *
 read_lines(struct heap_objects *objects, struct text rest, bool with_classes)
 {
-	const struct image *const summary = &objects->space->image;
+	const struct mapped_file *const summary = &objects->space->image;
 	const char *kept_from = rest.bytes;
 	const char *bad_line = nullptr;
 	struct table classes;
@@ -63,7 +63,7 @@ read_lines(struct heap_objects *objects, struct text rest, bool with_classes)
 					objects, &classes, class_address, name_listed_class));
 		heap_objects_add(objects, object);
 		if (unlikely(line - kept_from > RELEASE_STEP)) {
-			image_release(summary, (size_t)(line - summary->bytes));
+			mapped_file_release(summary, (size_t)(line - summary->bytes));
 			kept_from = line;
 		}
 	}

@@ -17,7 +17,7 @@ gcj_summary_recognises(struct text content)
 void
 gcj_summary_check_end(struct heap_space *space)
 {
-	struct text content = image_text(&space->image);
+	struct text content = mapped_file_text(&space->image);
 
 	while (text_ends(content, "\n") || text_ends(content, "\r") || text_ends(content, " "))
 		content.length--;
@@ -49,7 +49,7 @@ find_mark(struct text content, const char *word, const char *name, bool is_late)
 bool
 gcj_summary_section(const struct heap_space *space, const char *name, struct gcj_section *section)
 {
-	struct text rest = image_text(&space->image);
+	struct text rest = mapped_file_text(&space->image);
 	const char *const begin = find_mark(rest, "Begin", name, strcmp(name, "block") == 0);
 	struct text heading;
 

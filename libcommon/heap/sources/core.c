@@ -234,7 +234,7 @@ bool
 heap_read_core(struct heap_space *space, int fd)
 {
 	struct reader reader = {
-		.space = space, .content = image_text(&space->image), .holes.fd = fd
+		.space = space, .content = mapped_file_text(&space->image), .holes.fd = fd
 	};
 	const char *const header = reader.content.bytes;
 	const bool has_header = heap_set_target(space, reader.content) &&

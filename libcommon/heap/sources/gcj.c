@@ -87,8 +87,8 @@ read_bytes_file(struct heap_space *space, const char *summary_path)
 	if (access(path, F_OK) != 0) {
 		report_add(&problems, STATUS_DAMAGED, "%s: its memory is missing: there is no %s",
 			space->name, text_is(stem, "-") ? ".bytes file beside it" : path);
-	} else if (image_open(&space->bytes_file, path, &problems)) {
-		struct text rest = image_text(&space->bytes_file);
+	} else if (mapped_file_open(&space->bytes_file, path, &problems)) {
+		struct text rest = mapped_file_text(&space->bytes_file);
 		const char *const problem = read_records(space, &rest);
 
 		if (problem != nullptr && !space->bytes_file.is_cut)

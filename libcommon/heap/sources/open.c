@@ -78,7 +78,7 @@ heap_set_target(struct heap_space *space, struct text header)
 static const char *
 foreign_kind(struct text content)
 {
-	return kind_if_foreign(
+	return magic_if_binary(
 		(struct text){ content.bytes, (size_t)min_u64(content.length, HEAP_PAGE) });
 }
 
@@ -96,7 +96,7 @@ what_else(const char *path, struct text content)
 		return "is an HPROF dump of a JVM, which cannot be read";
 	if (text_find(path_base(text_of(path)), ".bytes") != nullptr)
 		return "is the memory of a libgcj dump; give its summary, the file without .bytes";
-	return kind_of_refused(content, KIND_HEAP, "is no libgcj dump, core file or memory map");
+	return magic_advice(content, KIND_HEAP, "is no libgcj dump, core file or memory map");
 }
 
 static bool
@@ -104,10 +104,10 @@ read_input(struct heap_space *space, struct input *input, const char *path)
 {
 	const int fd = input_plain_file(input);
 
-	if (!image_read(&space->image, input, space->report))
+	if (!mapped_file_read(&space->image, input, space->report))
 		return false;
 
-	const struct text content = image_text(&space->image);
+	const struct text content = mapped_file_text(&space->image);
 
 	space->is_damaged = space->image.is_cut;
 	if (text_starts(content, ELFMAG))
@@ -135,7 +135,7 @@ read_file(struct heap_space *space, const char *path)
 
 /* Where extents overlap, the one that starts first holds. */
 static void
-settle_extents(struct heap_space *space)
+sort_extents(struct heap_space *space)
 {
 	uint64_t reach = 0;
 	size_t kept = 0;
@@ -159,7 +159,7 @@ settle_extents(struct heap_space *space)
 
 /* Where regions overlap, anonymous memory that was saved was certainly there. */
 static void
-settle_regions(struct heap_space *space)
+sort_regions(struct heap_space *space)
 {
 	sort_items(space->regions, space->region_count, sizeof(*space->regions));
 	for (uint32_t i = 0; i < space->region_count; i++) {
@@ -196,8 +196,8 @@ heap_space_open(const char *operand, unsigned needs, struct report *report)
 		heap_space_close(space);
 		return nullptr;
 	}
-	settle_extents(space);
-	settle_regions(space);
+	sort_extents(space);
+	sort_regions(space);
 	return space;
 }
 
@@ -207,8 +207,8 @@ heap_space_close(struct heap_space *space)
 	if (space == nullptr)
 		return;
 	heap_process_close(space);
-	image_close(&space->image);
-	image_close(&space->bytes_file);
+	mapped_file_close(&space->image);
+	mapped_file_close(&space->bytes_file);
 	range_map_free(&space->region_ids);
 	free(space->regions);
 	free(space->extents);

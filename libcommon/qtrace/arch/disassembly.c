@@ -29,7 +29,7 @@ static const struct dialect {
 	{ &qt_isa_x86_64, CS_ARCH_X86, CS_MODE_64, nullptr },
 };
 
-struct qt_listing {
+struct qt_disassembly {
 	const struct qt_trace *trace;
 	csh handles[countof(dialects)];
 	struct text **blocks; /* by the number of a block's first word: the text of each word */
@@ -38,35 +38,35 @@ struct qt_listing {
 	struct buffer scratch;
 };
 
-struct qt_listing *
-qt_listing_open(const struct qt_trace *trace)
+struct qt_disassembly *
+qt_disassembly_open(const struct qt_trace *trace)
 {
-	struct qt_listing *const listing = allocate(1, sizeof(*listing));
+	struct qt_disassembly *const disassembly = allocate(1, sizeof(*disassembly));
 
-	listing->trace = trace;
-	return listing;
+	disassembly->trace = trace;
+	return disassembly;
 }
 
 void
-qt_listing_close(struct qt_listing *listing)
+qt_disassembly_close(struct qt_disassembly *disassembly)
 {
 	for (size_t i = 0; i < countof(dialects); i++)
-		if (listing->handles[i] != 0)
-			(void)cs_close(&listing->handles[i]);
-	free(listing->blocks);
-	arena_free(&listing->arena);
-	buffer_free(&listing->scratch);
-	free(listing);
+		if (disassembly->handles[i] != 0)
+			(void)cs_close(&disassembly->handles[i]);
+	free(disassembly->blocks);
+	arena_free(&disassembly->arena);
+	buffer_free(&disassembly->scratch);
+	free(disassembly);
 }
 
 static struct text
-spell(struct qt_listing *listing, const cs_insn *insn)
+spell(struct qt_disassembly *disassembly, const cs_insn *insn)
 {
-	listing->scratch.length = 0;
-	buffer_add(&listing->scratch, text_of(insn->mnemonic));
-	buffer_add_byte(&listing->scratch, ' ');
-	buffer_add(&listing->scratch, text_of(insn->op_str));
-	return arena_copy(&listing->arena, text_trim(buffer_text(&listing->scratch)));
+	disassembly->scratch.length = 0;
+	buffer_add(&disassembly->scratch, text_of(insn->mnemonic));
+	buffer_add_byte(&disassembly->scratch, ' ');
+	buffer_add(&disassembly->scratch, text_of(insn->op_str));
+	return arena_copy(&disassembly->arena, text_trim(buffer_text(&disassembly->scratch)));
 }
 
 /*
@@ -74,20 +74,20 @@ spell(struct qt_listing *listing, const cs_insn *insn)
  * takes them all, because a Thumb IT instruction gives its condition to those that follow.
  */
 static size_t
-spell_from(struct qt_listing *listing, csh handle, const struct qt_code *code, size_t index,
-	struct text *texts)
+disassemble_from(struct qt_disassembly *disassembly, csh handle, const struct qt_code *code,
+	size_t index, struct text *texts)
 {
-	const uint64_t address = qt_code_word(listing->trace, code, index).address;
+	const uint64_t address = qt_code_word(disassembly->trace, code, index).address;
 	const struct text bytes = text_after(
-		qt_code_bytes(listing->trace, code), (size_t)(address - code->address));
+		qt_code_bytes(disassembly->trace, code), (size_t)(address - code->address));
 	cs_insn *insns = nullptr;
 	const size_t count = cs_disasm(
 		handle, (const uint8_t *)bytes.bytes, bytes.length, address, 0, &insns);
 
 	for (const cs_insn *insn = insns; insn < insns + count && index < code->insns; insn++) {
-		texts[index++] = spell(listing, insn);
+		texts[index++] = spell(disassembly, insn);
 		while (index < code->insns &&
-			qt_code_word(listing->trace, code, index).address - insn->address <
+			qt_code_word(disassembly->trace, code, index).address - insn->address <
 				insn->size)
 			texts[index++] = text_of("");
 	}
@@ -97,53 +97,54 @@ spell_from(struct qt_listing *listing, csh handle, const struct qt_code *code, s
 }
 
 static struct text *
-disassemble(struct qt_listing *listing, const struct qt_code *code)
+disassemble(struct qt_disassembly *disassembly, const struct qt_code *code)
 {
-	struct text *const texts = arena_allocate(&listing->arena, code->insns * sizeof(*texts));
+	struct text *const texts = arena_allocate(
+		&disassembly->arena, code->insns * sizeof(*texts));
 	size_t i = 0;
 
 	while (i < countof(dialects) && dialects[i].isa != code->isa)
 		i++;
 	if (i == countof(dialects) ||
-		(listing->handles[i] == 0 &&
-			cs_open(dialects[i].architecture, dialects[i].mode, &listing->handles[i]) !=
-				CS_ERR_OK))
+		(disassembly->handles[i] == 0 &&
+			cs_open(dialects[i].architecture, dialects[i].mode,
+				&disassembly->handles[i]) != CS_ERR_OK))
 		return texts;
 	for (size_t index = 0; index < code->insns; index++) {
-		index = spell_from(listing, listing->handles[i], code, index, texts);
+		index = disassemble_from(disassembly, disassembly->handles[i], code, index, texts);
 		if (index + 1 < code->insns && dialects[i].opens_pair != nullptr &&
-			dialects[i].opens_pair(qt_code_word(listing->trace, code, index).bytes))
+			dialects[i].opens_pair(qt_code_word(disassembly->trace, code, index).bytes))
 			texts[++index] = text_of("");
 	}
 	return texts;
 }
 
 struct text
-qt_listing_text(struct qt_listing *listing, const struct qt_code *code, size_t index)
+qt_disassembly_text(struct qt_disassembly *disassembly, const struct qt_code *code, size_t index)
 {
-	listing->blocks = grow_zeroed(
-		listing->blocks, &listing->capacity, code->first + 1, sizeof(struct text *));
-	if (listing->blocks[code->first] == nullptr)
-		listing->blocks[code->first] = disassemble(listing, code);
-	return listing->blocks[code->first][index];
+	disassembly->blocks = grow_zeroed(disassembly->blocks, &disassembly->capacity,
+		code->first + 1, sizeof(struct text *));
+	if (disassembly->blocks[code->first] == nullptr)
+		disassembly->blocks[code->first] = disassemble(disassembly, code);
+	return disassembly->blocks[code->first][index];
 }
 
 struct text
-qt_listing_hex(struct qt_listing *listing, const struct qt_code *code, size_t index)
+qt_disassembly_hex(struct qt_disassembly *disassembly, const struct qt_code *code, size_t index)
 {
 	static const char digits[] = "0123456789abcdef";
-	const struct text bytes = qt_code_word(listing->trace, code, index).bytes;
+	const struct text bytes = qt_code_word(disassembly->trace, code, index).bytes;
 	const bool is_number = code->isa->word_size > 1;
 	const size_t length = is_number ? sizeof(uint32_t) : bytes.length;
 
-	listing->scratch.length = 0;
-	buffer_add(&listing->scratch, text_of("0x"));
+	disassembly->scratch.length = 0;
+	buffer_add(&disassembly->scratch, text_of("0x"));
 	for (size_t i = 0; i < length; i++) {
 		const size_t at = is_number ? length - 1 - i : i;
 		const uint8_t byte = at < bytes.length ? (uint8_t)bytes.bytes[at] : 0;
 
-		buffer_add_byte(&listing->scratch, digits[byte >> 4]);
-		buffer_add_byte(&listing->scratch, digits[byte & 15]);
+		buffer_add_byte(&disassembly->scratch, digits[byte >> 4]);
+		buffer_add_byte(&disassembly->scratch, digits[byte & 15]);
 	}
-	return buffer_text(&listing->scratch);
+	return buffer_text(&disassembly->scratch);
 }

@@ -12,7 +12,7 @@ constexpr int ORDINARY_BITS = 28;
 struct qt_runs {
 	struct cursor cursor;
 	struct report *report;
-	struct relay *relay;
+	struct readahead *readahead;
 	uint64_t time; /* of the last record */
 	uint64_t block;
 };
@@ -46,7 +46,7 @@ run_of(const struct record *record, uint64_t time)
 
 /* Decode the records that need no care: away from the end of the buffer, and with short numbers. */
 static void
-read_ordinary(struct qt_runs *runs, struct qt_run_parcel *parcel)
+read_ordinary(struct qt_runs *runs, struct qt_run_chunk *chunk)
 {
 	if (cursor_fill(&runs->cursor, QT_RUN_LIMIT) < QT_RUN_LIMIT ||
 		runs->time > QT_TIME_LIMIT / 2)
@@ -54,11 +54,11 @@ read_ordinary(struct qt_runs *runs, struct qt_run_parcel *parcel)
 
 	const uint8_t *const safe_end = runs->cursor.end - QT_RUN_LIMIT;
 	const uint8_t *at = runs->cursor.at;
-	struct qt_run *run = &parcel->runs[parcel->count];
+	struct qt_run *run = &chunk->runs[chunk->count];
 	uint64_t time = runs->time;
 	uint64_t block = runs->block;
 
-	for (; at < safe_end && run < &parcel->runs[QT_PARCEL_RUNS]; run++) {
+	for (; at < safe_end && run < &chunk->runs[QT_CHUNK_RUNS]; run++) {
 		const uint8_t *next = at;
 		const struct record record = decode(&next, block);
 
@@ -70,7 +70,7 @@ read_ordinary(struct qt_runs *runs, struct qt_run_parcel *parcel)
 		time += record.delay;
 		*run = run_of(&record, time);
 	}
-	parcel->count = (size_t)(run - parcel->runs);
+	chunk->count = (size_t)(run - chunk->runs);
 	runs->cursor.at = at;
 	runs->time = time;
 	runs->block = block;
@@ -88,7 +88,7 @@ is_in_range(const struct record *record, uint64_t time)
 
 /* Block 0 is no execution: it gives the final time, and only the closing zeros may follow it. */
 static void
-read_end_marker(struct qt_runs *runs, struct qt_run_parcel *parcel, const struct record *record)
+read_end_marker(struct qt_runs *runs, struct qt_run_chunk *chunk, const struct record *record)
 {
 	if (record->repeats > 0 ||
 		cursor_fill(&runs->cursor, QT_RUNS_CLOSING_ZEROS + 1) > QT_RUNS_CLOSING_ZEROS ||
@@ -97,18 +97,18 @@ read_end_marker(struct qt_runs *runs, struct qt_run_parcel *parcel, const struct
 		return;
 	}
 	runs->time += record->delay;
-	parcel->is_final = true;
+	chunk->is_final = true;
 }
 
 /* Read any one record, or the end. Returns false if nothing more can follow. */
 static bool
-read_carefully(struct qt_runs *runs, struct qt_run_parcel *parcel)
+read_carefully(struct qt_runs *runs, struct qt_run_chunk *chunk)
 {
 	struct cursor *const cursor = &runs->cursor;
 	const enum qt_read got = qt_stream_next(cursor, QT_RUNS_CLOSING_ZEROS);
 
 	/* The writer leaves out the end marker if the last record is at the final time. */
-	parcel->is_final = got == QT_END;
+	chunk->is_final = got == QT_END;
 	if (got != QT_RECORD)
 		return false;
 	(void)cursor_fill(cursor, QT_RUN_LIMIT);
@@ -121,31 +121,31 @@ read_carefully(struct qt_runs *runs, struct qt_run_parcel *parcel)
 	if (cursor_failed(cursor))
 		return false;
 	if (record.block == 0) {
-		read_end_marker(runs, parcel, &record);
+		read_end_marker(runs, chunk, &record);
 		return false;
 	}
 	runs->block = record.block;
 	runs->time += record.delay;
-	parcel->runs[parcel->count++] = run_of(&record, runs->time);
+	chunk->runs[chunk->count++] = run_of(&record, runs->time);
 	return true;
 }
 
-/* A relay_producer. */
+/* A readahead_producer. */
 static bool
-fill_parcel(void *source, void *destination)
+fill_chunk(void *source, void *destination)
 {
 	struct qt_runs *const runs = source;
-	struct qt_run_parcel *const parcel = destination;
+	struct qt_run_chunk *const chunk = destination;
 	bool more = true;
 
-	parcel->count = 0;
-	parcel->is_final = false;
-	while (more && parcel->count < QT_PARCEL_RUNS) {
-		read_ordinary(runs, parcel);
-		if (parcel->count < QT_PARCEL_RUNS)
-			more = read_carefully(runs, parcel);
+	chunk->count = 0;
+	chunk->is_final = false;
+	while (more && chunk->count < QT_CHUNK_RUNS) {
+		read_ordinary(runs, chunk);
+		if (chunk->count < QT_CHUNK_RUNS)
+			more = read_carefully(runs, chunk);
 	}
-	parcel->horizon = runs->time;
+	chunk->horizon = runs->time;
 	return more;
 }
 
@@ -159,8 +159,8 @@ qt_runs_open(struct qt_trace *trace)
 		return nullptr;
 	}
 	runs->report = trace->report;
-	runs->relay = relay_open(
-		fill_parcel, runs, sizeof(struct qt_run_parcel), !qt_runs_may_wait(runs));
+	runs->readahead = readahead_open(
+		fill_chunk, runs, sizeof(struct qt_run_chunk), !qt_runs_may_wait(runs));
 	return runs;
 }
 
@@ -169,7 +169,7 @@ qt_runs_close(struct qt_runs *runs)
 {
 	if (runs == nullptr)
 		return;
-	relay_close(runs->relay);
+	readahead_close(runs->readahead);
 	cursor_close(&runs->cursor);
 	free(runs);
 }
@@ -180,17 +180,17 @@ qt_runs_may_wait(const struct qt_runs *runs)
 	return input_may_wait(runs->cursor.input);
 }
 
-const struct qt_run_parcel *
+const struct qt_run_chunk *
 qt_runs_next(struct qt_runs *runs)
 {
-	return relay_next(runs->relay);
+	return readahead_next(runs->readahead);
 }
 
 enum qt_read
 qt_runs_finish(struct qt_runs *runs, const char *problem, uint64_t certain_until)
 {
-	relay_close(runs->relay);
-	runs->relay = nullptr;
+	readahead_close(runs->readahead);
+	runs->readahead = nullptr;
 	if (problem != nullptr)
 		report_add(runs->report, STATUS_DAMAGED, "%s: time %" PRIu64 ": %s",
 			input_name(runs->cursor.input), certain_until, problem);

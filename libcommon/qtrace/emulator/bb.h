@@ -13,13 +13,13 @@ struct qt_run {
 
 constexpr size_t QT_RUN_LIMIT = 4 * QT_VARINT_LIMIT; /* bytes in the file */
 constexpr int QT_RUNS_CLOSING_ZEROS = 3;
-constexpr int QT_PARCEL_RUNS = 4096;
+constexpr int QT_CHUNK_RUNS = 4096;
 
-struct qt_run_parcel {
+struct qt_run_chunk {
 	uint64_t horizon; /* no run of a later parcel starts before this time */
 	bool is_final;    /* the horizon is the end of the recording */
 	size_t count;
-	struct qt_run runs[QT_PARCEL_RUNS];
+	struct qt_run runs[QT_CHUNK_RUNS];
 };
 
 /* A long stream is decoded ahead, on its own thread. */
@@ -30,7 +30,7 @@ void qt_runs_close(struct qt_runs *);
 bool qt_runs_may_wait(const struct qt_runs *);
 
 /* The parcel lasts until the next call. NULL after the last. */
-const struct qt_run_parcel *qt_runs_next(struct qt_runs *);
+const struct qt_run_chunk *qt_runs_next(struct qt_runs *);
 
 /*
  * Stop reading, and report the problem that the caller has found in the runs, or else the stream's

@@ -55,7 +55,7 @@ flush(struct former *former, size_t count)
 }
 
 static void
-add_starts(struct former *former, const struct qt_start_batch *batch)
+add_starts(struct former *former, const struct qt_block_batch *batch)
 {
 	const uint32_t *const blocks = batch->blocks;
 	const uint64_t *const times = batch->times;
@@ -90,18 +90,18 @@ add_starts(struct former *former, const struct qt_start_batch *batch)
 bool
 qt_encode_starts(struct qt_encoder *encoder)
 {
-	struct qt_starts *const starts = qt_starts_open(encoder->trace);
+	struct qt_block_times *const starts = qt_block_times_open(encoder->trace);
 
 	if (starts == nullptr)
 		return false;
 
 	struct former *const former = allocate(1, sizeof(*former));
-	struct qt_start_batch batch;
+	struct qt_block_batch batch;
 	uint64_t final_time = 1;
 	enum qt_read got;
 
 	former->encoder = encoder;
-	while ((got = qt_starts_next(starts, &batch)) == QT_RECORD) {
+	while ((got = qt_block_times_next(starts, &batch)) == QT_RECORD) {
 		add_starts(former, &batch);
 		final_time = batch.times[batch.count];
 	}
@@ -111,7 +111,7 @@ qt_encode_starts(struct qt_encoder *encoder)
 		flush(former, 1);
 	}
 	qt_encoder_end(encoder, got, QT_RUNS_CLOSING_ZEROS);
-	qt_starts_close(starts);
+	qt_block_times_close(starts);
 	free(former);
 	return true;
 }

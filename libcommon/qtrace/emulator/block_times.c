@@ -7,10 +7,10 @@
 #include "qtrace/emulator/stream.h"
 
 struct starts {
-	struct qt_starts sequence;
+	struct qt_block_times sequence;
 	struct qt_runs *runs;
 	struct qt_merge *merge;
-	struct relay *relay;
+	struct readahead *readahead;
 	uint64_t recnum;
 	enum qt_read state;
 
@@ -20,12 +20,12 @@ struct starts {
 	uint32_t carried_block;
 };
 
-/* A relay_producer. */
+/* A readahead_producer. */
 static bool
-fill_list(void *source, void *parcel)
+fill_list(void *source, void *chunk)
 {
 	struct starts *const starts = source;
-	struct qt_start_list *const list = parcel;
+	struct qt_start_list *const list = chunk;
 
 	list->count = starts->has_carry;
 	list->times[0] = starts->carried_time;
@@ -40,25 +40,25 @@ fill_list(void *source, void *parcel)
 }
 
 static void
-close_starts(struct qt_starts *sequence)
+close_starts(struct qt_block_times *sequence)
 {
 	struct starts *const starts = (struct starts *)sequence;
 
-	relay_close(starts->relay);
+	readahead_close(starts->readahead);
 	qt_merge_close(starts->merge);
 	qt_runs_close(starts->runs);
 	free(starts);
 }
 
 static enum qt_read
-next_starts(struct qt_starts *sequence, struct qt_start_batch *batch)
+next_starts(struct qt_block_times *sequence, struct qt_block_batch *batch)
 {
 	struct starts *const starts = (struct starts *)sequence;
-	const struct qt_start_list *const list = relay_next(starts->relay);
+	const struct qt_start_list *const list = readahead_next(starts->readahead);
 
-	*batch = (struct qt_start_batch){ .recnum = starts->recnum };
+	*batch = (struct qt_block_batch){ .recnum = starts->recnum };
 	if (list != nullptr && list->count > 1) {
-		*batch = (struct qt_start_batch){ list->count - 1, starts->recnum, list->times,
+		*batch = (struct qt_block_batch){ list->count - 1, starts->recnum, list->times,
 			list->blocks };
 		starts->recnum += batch->count;
 	} else if (starts->state == QT_RECORD) {
@@ -67,7 +67,7 @@ next_starts(struct qt_starts *sequence, struct qt_start_batch *batch)
 	return starts->state;
 }
 
-struct qt_starts *
+struct qt_block_times *
 qt_decode_starts(struct qt_trace *trace)
 {
 	struct qt_runs *const runs = qt_runs_open(trace);
@@ -77,10 +77,10 @@ qt_decode_starts(struct qt_trace *trace)
 
 	struct starts *const starts = allocate(1, sizeof(*starts));
 
-	starts->sequence = (struct qt_starts){ .next = next_starts, .close = close_starts };
+	starts->sequence = (struct qt_block_times){ .next = next_starts, .close = close_starts };
 	starts->runs = runs;
 	starts->merge = qt_merge_open(runs);
-	starts->relay = relay_open(
+	starts->readahead = readahead_open(
 		fill_list, starts, sizeof(struct qt_start_list), !qt_runs_may_wait(runs));
 	starts->recnum = 1;
 	starts->state = QT_RECORD;

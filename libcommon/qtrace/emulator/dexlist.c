@@ -119,7 +119,7 @@ static bool
 check_kind(struct cursor *cursor, struct report *report)
 {
 	const size_t known = cursor_fill(cursor, SLACK);
-	const char *const advice = kind_if_foreign(
+	const char *const advice = magic_if_binary(
 		(struct text){ (const char *)cursor->at, known });
 
 	if (advice != nullptr)
@@ -143,8 +143,9 @@ qt_dexlist_open(struct qt_trace *trace)
 
 	table_init(&list->files, sizeof(uint64_t));
 	table_init(&list->names, sizeof(struct text));
-	trace->extents[QT_STREAM_DEXLIST].is_damaged = !read_lines(list, &cursor, trace->report);
-	trace->extents[QT_STREAM_DEXLIST].records = list->names.count;
+	trace->read_states[QT_STREAM_DEXLIST].is_damaged = !read_lines(
+		list, &cursor, trace->report);
+	trace->read_states[QT_STREAM_DEXLIST].records = list->names.count;
 	cursor_close(&cursor);
 	return list;
 }

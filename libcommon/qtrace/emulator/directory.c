@@ -81,11 +81,11 @@ find_end(struct qt_trace *trace)
 	struct report unheard = {};
 	struct qt_trace *const again = qt_reopen(trace, &unheard);
 	struct qt_runs *const runs = again != nullptr ? qt_runs_open(again) : nullptr;
-	const struct qt_run_parcel *parcel;
+	const struct qt_run_chunk *chunk;
 	uint64_t end = 0;
 
-	while (runs != nullptr && (parcel = qt_runs_next(runs)) != nullptr)
-		end = parcel->horizon + 1;
+	while (runs != nullptr && (chunk = qt_runs_next(runs)) != nullptr)
+		end = chunk->horizon + 1;
 	qt_runs_close(runs);
 	qt_close(again);
 	report_free(&unheard);
@@ -115,10 +115,10 @@ qt_directory_open(struct qt_trace *trace)
 		.has_stream = has_stream,
 		.open_stream = open_stream,
 		.load_code = qt_decode_code,
-		.open_starts = qt_decode_starts,
-		.open_stamps = qt_decode_stamps,
+		.open_block_times = qt_decode_starts,
+		.open_timestamps = qt_decode_timestamps,
 		.open_events = qt_decode_events,
-		.open_traps = qt_decode_traps,
+		.open_raw_exceptions = qt_decode_raw_exceptions,
 		.open_calls = qt_decode_calls,
 	};
 

@@ -45,7 +45,7 @@ qt_encode(struct qt_trace *trace, enum qt_stream stream, qt_byte_sink *sink, voi
 		[QT_STREAM_STATIC] = qt_encode_code,
 		[QT_STREAM_BB] = qt_encode_starts,
 		[QT_STREAM_INSN] = qt_encode_insns,
-		[QT_STREAM_EXC] = qt_encode_traps,
+		[QT_STREAM_EXC] = qt_encode_raw_exceptions,
 		[QT_STREAM_PID] = qt_encode_events,
 		[QT_STREAM_METHOD] = qt_encode_calls,
 		[QT_STREAM_LOAD] = qt_encode_accesses,

@@ -26,7 +26,7 @@ struct qt_encoder {
 [[nodiscard]] bool qt_encode_starts(struct qt_encoder *);
 [[nodiscard]] bool qt_encode_insns(struct qt_encoder *);
 [[nodiscard]] bool qt_encode_accesses(struct qt_encoder *);
-[[nodiscard]] bool qt_encode_traps(struct qt_encoder *);
+[[nodiscard]] bool qt_encode_raw_exceptions(struct qt_encoder *);
 [[nodiscard]] bool qt_encode_events(struct qt_encoder *);
 [[nodiscard]] bool qt_encode_calls(struct qt_encoder *);
 

@@ -21,9 +21,9 @@ struct open_run {
 
 struct qt_merge {
 	struct qt_runs *runs;
-	const struct qt_run_parcel *parcel;
+	const struct qt_run_chunk *chunk;
 	size_t next_run;
-	uint64_t parcel_serial;
+	uint64_t chunk_serial;
 	uint64_t horizon; /* every start up to this time is known */
 	bool is_final;
 	const char *problem;
@@ -36,7 +36,7 @@ struct qt_merge {
 
 	qt_slot_collector *collect;
 	alignas(64) uint32_t slots[WINDOW + QT_SLOT_GROUP];
-	struct open_run lists[2][OPEN_LIMIT + QT_PARCEL_RUNS]; /* only the used part takes memory */
+	struct open_run lists[2][OPEN_LIMIT + QT_CHUNK_RUNS]; /* only the used part takes memory */
 };
 
 struct qt_merge *
@@ -92,8 +92,8 @@ scatter(uint32_t *slots, uint64_t base, uint64_t width, struct qt_run run, uint6
 static bool
 merge_window(struct qt_merge *merge, uint64_t base, uint64_t width, struct qt_start_list *list)
 {
-	const struct qt_run *const runs = merge->parcel->runs;
-	const size_t run_count = merge->parcel->count;
+	const struct qt_run *const runs = merge->chunk->runs;
+	const size_t run_count = merge->chunk->count;
 	struct open_run *const open = merge->open;
 	struct open_run *kept = merge->still_open;
 	size_t next = merge->next_run;
@@ -105,7 +105,7 @@ merge_window(struct qt_merge *merge, uint64_t base, uint64_t width, struct qt_st
 			kept++->serial = open[i].serial;
 	for (; next < run_count && runs[next].time - base < width && placed <= width; next++)
 		if (scatter(merge->slots, base, width, runs[next], &placed, &kept->run))
-			kept++->serial = merge->parcel_serial + next;
+			kept++->serial = merge->chunk_serial + next;
 
 	if (merge->collect(merge->slots, (size_t)width, base, list->times + list->count,
 		    list->blocks + list->count) != placed)
@@ -176,7 +176,7 @@ emit_top(struct open_run *heap, size_t size, uint64_t until, size_t limit,
 static void
 merge_heap(struct qt_merge *merge, struct qt_start_list *list)
 {
-	const struct qt_run_parcel *const parcel = merge->parcel;
+	const struct qt_run_chunk *const chunk = merge->chunk;
 	struct open_run *const heap = merge->open;
 	size_t size = merge->open_count;
 	size_t next = merge->next_run;
@@ -186,14 +186,14 @@ merge_heap(struct qt_merge *merge, struct qt_start_list *list)
 	for (size_t i = size / 2; i-- > 0;)
 		sift_down(heap, size, i, heap[i]);
 	while (list->count < limit) {
-		const uint64_t until = next < parcel->count ? parcel->runs[next].time :
-							      merge->horizon;
+		const uint64_t until = next < chunk->count ? chunk->runs[next].time :
+							     merge->horizon;
 
 		if (size > 0 && heap[0].run.time <= until) {
 			size = emit_top(heap, size, until, limit, list);
-		} else if (next < parcel->count) {
-			const struct open_run begun = { parcel->runs[next],
-				merge->parcel_serial + next };
+		} else if (next < chunk->count) {
+			const struct open_run begun = { chunk->runs[next],
+				merge->chunk_serial + next };
 
 			sift_up(heap, size++, begun);
 			next++;
@@ -214,23 +214,23 @@ earliest_start(const struct qt_merge *merge)
 {
 	uint64_t time = UINT64_MAX;
 
-	if (merge->parcel != nullptr && merge->next_run < merge->parcel->count)
-		time = merge->parcel->runs[merge->next_run].time;
+	if (merge->chunk != nullptr && merge->next_run < merge->chunk->count)
+		time = merge->chunk->runs[merge->next_run].time;
 	for (size_t i = 0; i < merge->open_count; i++)
 		time = min_u64(time, merge->open[i].run.time);
 	return time;
 }
 
 static bool
-take_parcel(struct qt_merge *merge)
+take_chunk(struct qt_merge *merge)
 {
-	merge->parcel_serial += merge->next_run;
+	merge->chunk_serial += merge->next_run;
 	merge->next_run = 0;
-	merge->parcel = qt_runs_next(merge->runs);
-	if (merge->parcel == nullptr)
+	merge->chunk = qt_runs_next(merge->runs);
+	if (merge->chunk == nullptr)
 		return false;
-	merge->horizon = merge->parcel->horizon;
-	merge->is_final = merge->parcel->is_final;
+	merge->horizon = merge->chunk->horizon;
+	merge->is_final = merge->chunk->is_final;
 	return true;
 }
 
@@ -248,7 +248,7 @@ qt_merge_step(struct qt_merge *merge, struct qt_start_list *list)
 	}
 	if (merge->open_count > OPEN_LIMIT)
 		merge->problem = "more than 32768 blocks are repeating at once";
-	else if (take_parcel(merge))
+	else if (take_chunk(merge))
 		return true;
 	else if (merge->is_final && merge->open_count > 0)
 		merge->problem = "blocks repeat past the end of the recording";

@@ -18,7 +18,7 @@ void qt_merge_close(struct qt_merge *);
 
 /*
  * Add some starts to a list, perhaps none. At the end, add the start that follows the last block
- * (see struct qt_start_batch) and return false.
+ * (see struct qt_block_batch) and return false.
  */
 [[nodiscard]] bool qt_merge_step(struct qt_merge *, struct qt_start_list *);
 

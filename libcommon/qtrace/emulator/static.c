@@ -143,7 +143,7 @@ read_blocks(struct qt_trace *trace, struct cursor *cursor)
 	if (cursor_failed(cursor)) {
 		cursor_report(cursor, trace->report, "the code is unknown from block %zu on",
 			table->count);
-		trace->extents[QT_STREAM_STATIC].is_damaged = true;
+		trace->read_states[QT_STREAM_STATIC].is_damaged = true;
 	}
 }
 

@@ -8,10 +8,10 @@ constexpr int QT_ACCESS_CLOSING_ZEROS = 2;
 
 /* For struct qt_storage: these decode what its open_stream gives. */
 [[nodiscard]] bool qt_decode_code(struct qt_trace *);
-struct qt_starts *qt_decode_starts(struct qt_trace *);
-struct qt_stamps *qt_decode_stamps(struct qt_trace *, enum qt_stream);
+struct qt_block_times *qt_decode_starts(struct qt_trace *);
+struct qt_timestamps *qt_decode_timestamps(struct qt_trace *, enum qt_stream);
 struct qt_events *qt_decode_events(struct qt_trace *);
-struct qt_traps *qt_decode_traps(struct qt_trace *);
+struct qt_raw_exceptions *qt_decode_raw_exceptions(struct qt_trace *);
 struct qt_calls *qt_decode_calls(struct qt_trace *);
 
 /* Where every decoder gets its bytes. Returns false after reporting why not. */

@@ -55,14 +55,15 @@ add_times(struct qt_encoder *encoder, struct run open, const uint64_t times[], s
 bool
 qt_encode_insns(struct qt_encoder *encoder)
 {
-	struct qt_stamps *const stamps = qt_stamps_open(encoder->trace, encoder->stream);
-	struct qt_stamp_batch batch;
+	struct qt_timestamps *const timestamps = qt_timestamps_open(
+		encoder->trace, encoder->stream);
+	struct qt_timestamp_batch batch;
 	struct run open = {};
 	uint64_t time = 0;
 
-	if (stamps == nullptr)
+	if (timestamps == nullptr)
 		return false;
-	while (qt_stamps_next(stamps, &batch) == QT_RECORD) {
+	while (qt_timestamps_next(timestamps, &batch) == QT_RECORD) {
 		const uint64_t seam[] = { time, batch.times[0] };
 
 		if (open.length == 0)
@@ -77,22 +78,23 @@ qt_encode_insns(struct qt_encoder *encoder)
 	if (open.length > 0)
 		buffer_commit(&encoder->bytes,
 			store_run(buffer_reserve(&encoder->bytes, 2 * QT_VARINT_LIMIT), open));
-	qt_stamps_close(stamps);
+	qt_timestamps_close(timestamps);
 	return true;
 }
 
 bool
 qt_encode_accesses(struct qt_encoder *encoder)
 {
-	struct qt_stamps *const stamps = qt_stamps_open(encoder->trace, encoder->stream);
-	struct qt_stamp_batch batch;
+	struct qt_timestamps *const timestamps = qt_timestamps_open(
+		encoder->trace, encoder->stream);
+	struct qt_timestamp_batch batch;
 	uint64_t address = 0;
 	uint64_t time = 0;
 	enum qt_read got;
 
-	if (stamps == nullptr)
+	if (timestamps == nullptr)
 		return false;
-	while ((got = qt_stamps_next(stamps, &batch)) == QT_RECORD) {
+	while ((got = qt_timestamps_next(timestamps, &batch)) == QT_RECORD) {
 		for (size_t i = 0; i < batch.count; i++) {
 			qt_put_step(encoder, address, batch.addresses[i]);
 			qt_put_number(encoder, batch.times[i] - time);
@@ -102,6 +104,6 @@ qt_encode_accesses(struct qt_encoder *encoder)
 		qt_encoder_spill(encoder);
 	}
 	qt_encoder_end(encoder, got, QT_ACCESS_CLOSING_ZEROS);
-	qt_stamps_close(stamps);
+	qt_timestamps_close(timestamps);
 	return true;
 }

@@ -13,8 +13,8 @@ enum { LOADS, STORES, SIDES };
 static const enum qt_stream streams[SIDES] = { QT_STREAM_LOAD, QT_STREAM_STORE };
 
 struct side {
-	struct qt_stamps *stamps;
-	struct qt_stamp_batch batch; /* empty after the end */
+	struct qt_timestamps *timestamps;
+	struct qt_timestamp_batch batch; /* empty after the end */
 	size_t index;
 };
 
@@ -26,7 +26,7 @@ struct qt_accesses {
 	struct qt_blocks *blocks; /* NULL if nothing needs them, and so are the insns */
 	const struct qt_span *span;
 	struct qt_insns *insns;
-	const struct qt_insn_span *stretch;
+	const struct qt_insn_span *interval;
 	size_t insn_index;
 
 	struct qt_access_span result;
@@ -37,9 +37,9 @@ struct qt_accesses {
 };
 
 static void
-next_stretch(struct qt_accesses *accesses)
+next_interval(struct qt_accesses *accesses)
 {
-	accesses->stretch = qt_insns_next(accesses->insns);
+	accesses->interval = qt_insns_next(accesses->insns);
 	accesses->insn_index = 0;
 }
 
@@ -49,7 +49,7 @@ next_span(struct qt_accesses *accesses)
 	accesses->span = qt_blocks_next(accesses->blocks);
 	if (accesses->span != nullptr && accesses->insns != nullptr) {
 		qt_insns_enter(accesses->insns, accesses->span);
-		next_stretch(accesses);
+		next_interval(accesses);
 	}
 }
 
@@ -79,8 +79,9 @@ qt_accesses_open(struct qt_trace *trace, unsigned needs, const struct selection 
 
 	accesses->trace = trace;
 	accesses->selection = *selection;
-	if ((accesses->sides[LOADS].stamps = qt_stamps_open(trace, streams[LOADS])) != nullptr &&
-		(accesses->sides[STORES].stamps = qt_stamps_open(trace, streams[STORES])) !=
+	if ((accesses->sides[LOADS].timestamps = qt_timestamps_open(trace, streams[LOADS])) !=
+			nullptr &&
+		(accesses->sides[STORES].timestamps = qt_timestamps_open(trace, streams[STORES])) !=
 			nullptr &&
 		open_makers(accesses, needs))
 		return accesses;
@@ -96,7 +97,7 @@ qt_accesses_close(struct qt_accesses *accesses)
 	qt_insns_close(accesses->insns);
 	qt_blocks_close(accesses->blocks);
 	for (size_t i = 0; i < SIDES; i++)
-		qt_stamps_close(accesses->sides[i].stamps);
+		qt_timestamps_close(accesses->sides[i].timestamps);
 	pages_free(accesses, sizeof(*accesses));
 }
 
@@ -106,7 +107,7 @@ fill_side(struct side *side, uint64_t from)
 {
 	while (side->index == side->batch.count) {
 		side->index = 0;
-		if (qt_stamps_next(side->stamps, &side->batch) != QT_RECORD)
+		if (qt_timestamps_next(side->timestamps, &side->batch) != QT_RECORD)
 			return side->batch.count = 0;
 		side->index = count_below(side->batch.times, side->batch.count, from);
 	}
@@ -162,11 +163,11 @@ end_of_span(const struct qt_span *span)
 }
 
 static uint64_t
-end_of_stretch(const struct qt_insn_span *stretch)
+end_of_interval(const struct qt_insn_span *interval)
 {
-	const size_t last = stretch->count - 1;
+	const size_t last = interval->count - 1;
 
-	return stretch->times[last] + (stretch->lacks_cycles ? 1 : stretch->cycles[last]);
+	return interval->times[last] + (interval->lacks_cycles ? 1 : interval->cycles[last]);
 }
 
 /* Make the result of the next accesses, up to and including a time. */
@@ -184,7 +185,7 @@ take_through(struct qt_accesses *accesses, uint64_t time, const struct qt_span *
 static void
 name_makers(struct qt_accesses *accesses)
 {
-	const struct qt_insn_span stretch = *accesses->stretch;
+	const struct qt_insn_span interval = *accesses->interval;
 	const size_t start = accesses->at - accesses->result.count;
 	size_t insn = accesses->insn_index;
 	size_t kept = start;
@@ -192,13 +193,13 @@ name_makers(struct qt_accesses *accesses)
 	for (size_t i = start, end = accesses->at; i < end; i++) {
 		const uint64_t time = accesses->times[i];
 
-		while (insn + 1 < stretch.count && stretch.times[insn + 1] < time)
+		while (insn + 1 < interval.count && interval.times[insn + 1] < time)
 			insn++;
 		accesses->times[kept] = time;
 		accesses->addresses[kept] = accesses->addresses[i];
-		accesses->makers[kept] = 2 * stretch.words[insn] + accesses->makers[i] % 2;
-		kept += time > stretch.times[insn] &&
-			time - stretch.times[insn] <= stretch.cycles[insn];
+		accesses->makers[kept] = 2 * interval.words[insn] + accesses->makers[i] % 2;
+		kept += time > interval.times[insn] &&
+			time - interval.times[insn] <= interval.cycles[insn];
 	}
 	accesses->insn_index = insn;
 	accesses->result.count = kept - start;
@@ -220,13 +221,13 @@ take_accesses(struct qt_accesses *accesses)
 			&no_blocks);
 		return selects_any_address && accesses->selection.pids == nullptr;
 	}
-	while (accesses->stretch != nullptr && end_of_stretch(accesses->stretch) < time)
-		next_stretch(accesses);
-	if (accesses->stretch == nullptr) {
+	while (accesses->interval != nullptr && end_of_interval(accesses->interval) < time)
+		next_interval(accesses);
+	if (accesses->interval == nullptr) {
 		take_through(accesses, end_of_span(accesses->span), accesses->span);
 		return selects_any_address;
 	}
-	take_through(accesses, end_of_stretch(accesses->stretch), accesses->span);
+	take_through(accesses, end_of_interval(accesses->interval), accesses->span);
 	name_makers(accesses);
 	return accesses->result.count > 0;
 }

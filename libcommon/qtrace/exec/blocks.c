@@ -11,8 +11,8 @@ struct qt_blocks {
 	unsigned needs;
 	struct qt_span span;
 
-	struct qt_starts *starts;
-	struct qt_start_batch batch;
+	struct qt_block_times *starts;
+	struct qt_block_batch batch;
 	size_t index; /* of the batch's next block */
 	uint64_t end_time;
 
@@ -20,10 +20,10 @@ struct qt_blocks {
 	struct qt_methods *methods;
 	uint64_t next_event_time; /* of either */
 
-	struct qt_traps *traps;
-	struct qt_trap trap; /* the next one */
-	enum qt_read trap_state;
-	struct qt_trap *taken_traps;
+	struct qt_raw_exceptions *raw_exceptions;
+	struct qt_raw_exception raw; /* the next one */
+	enum qt_read raw_exception_state;
+	struct qt_raw_exception *taken_raw_exceptions;
 	size_t taken_capacity;
 
 	/* The span's arrays, where they cannot point into the batch. */
@@ -51,25 +51,27 @@ qt_blocks_open(struct qt_trace *trace, unsigned needs, const struct selection *s
 	blocks->span.cycles = blocks->cycles;
 	blocks->span.recnums = blocks->recnums;
 	blocks->next_event_time = needs & QT_NEED_THREADS ? 0 : UINT64_MAX;
-	blocks->trap_state = QT_END;
+	blocks->raw_exception_state = QT_END;
 
-	if ((blocks->starts = qt_starts_open(trace)) == nullptr ||
+	if ((blocks->starts = qt_block_times_open(trace)) == nullptr ||
 		((needs & QT_NEED_THREADS) &&
 			(blocks->threads = qt_threads_open(trace, QT_FORGET_THE_DEAD)) ==
 				nullptr) ||
 		((needs & QT_NEED_METHODS) &&
 			(blocks->methods = qt_methods_open(trace, blocks->threads)) == nullptr) ||
-		((needs & QT_NEED_INSNS) && (blocks->traps = qt_traps_open(trace)) == nullptr) ||
+		((needs & QT_NEED_INSNS) &&
+			(blocks->raw_exceptions = qt_raw_exceptions_open(trace)) == nullptr) ||
 		((needs & QT_NEED_CODE) && !qt_code_load(trace))) {
 		qt_blocks_close(blocks);
 		return nullptr;
 	}
 
 	/* An exception that came before the first block cut none short. */
-	if (blocks->traps != nullptr) {
+	if (blocks->raw_exceptions != nullptr) {
 		do
-			blocks->trap_state = qt_traps_next(blocks->traps, &blocks->trap);
-		while (blocks->trap_state == QT_RECORD && blocks->trap.recnum == 0);
+			blocks->raw_exception_state = qt_raw_exceptions_next(
+				blocks->raw_exceptions, &blocks->raw);
+		while (blocks->raw_exception_state == QT_RECORD && blocks->raw.recnum == 0);
 	}
 	return blocks;
 }
@@ -79,11 +81,11 @@ qt_blocks_close(struct qt_blocks *blocks)
 {
 	if (blocks == nullptr)
 		return;
-	qt_starts_close(blocks->starts);
+	qt_block_times_close(blocks->starts);
 	qt_methods_close(blocks->methods);
 	qt_threads_close(blocks->threads);
-	qt_traps_close(blocks->traps);
-	free(blocks->taken_traps);
+	qt_raw_exceptions_close(blocks->raw_exceptions);
+	free(blocks->taken_raw_exceptions);
 	pages_free(blocks, sizeof(*blocks));
 }
 
@@ -96,33 +98,35 @@ end_before(const struct qt_blocks *blocks, size_t end, uint64_t time)
 }
 
 static void
-add_trap_to_span(struct qt_blocks *blocks)
+add_raw_exception_to_span(struct qt_blocks *blocks)
 {
 	struct qt_span *const span = &blocks->span;
 
-	span->traps = blocks->taken_traps = grow(blocks->taken_traps, &blocks->taken_capacity,
-		span->trap_count + 1, sizeof(struct qt_trap));
-	blocks->taken_traps[span->trap_count++] = blocks->trap;
+	span->raw_exceptions = blocks->taken_raw_exceptions = grow(blocks->taken_raw_exceptions,
+		&blocks->taken_capacity, span->raw_exception_count + 1,
+		sizeof(struct qt_raw_exception));
+	blocks->taken_raw_exceptions[span->raw_exception_count++] = blocks->raw;
 }
 
 /* Use up the exceptions of the next block, and work out the span's insns from them. */
 static uint64_t
-take_traps(struct qt_blocks *blocks, uint64_t recnum)
+take_raw_exceptions(struct qt_blocks *blocks, uint64_t recnum)
 {
 	const uint64_t next_start = blocks->batch.times[blocks->index + 1];
 	uint64_t insns = NUMBER_NONE;
 
-	while (blocks->trap_state == QT_RECORD && blocks->trap.recnum == recnum) {
-		if (!qt_trap_fits(&blocks->trap, &blocks->batch, blocks->index))
-			qt_traps_reject(blocks->traps);
+	while (blocks->raw_exception_state == QT_RECORD && blocks->raw.recnum == recnum) {
+		if (!qt_raw_exception_fits(&blocks->raw, &blocks->batch, blocks->index))
+			qt_raw_exceptions_reject(blocks->raw_exceptions);
 		/* A record from the middle of a block only says that tracing paused there. */
-		else if (blocks->trap.time == next_start)
-			insns = blocks->trap.insns;
-		add_trap_to_span(blocks);
-		blocks->trap_state = qt_traps_next(blocks->traps, &blocks->trap);
+		else if (blocks->raw.time == next_start)
+			insns = blocks->raw.insns;
+		add_raw_exception_to_span(blocks);
+		blocks->raw_exception_state = qt_raw_exceptions_next(
+			blocks->raw_exceptions, &blocks->raw);
 	}
 	if (insns == NUMBER_NONE &&
-		(blocks->trap_state == QT_DAMAGE || next_start == NUMBER_UNKNOWN))
+		(blocks->raw_exception_state == QT_DAMAGE || next_start == NUMBER_UNKNOWN))
 		return NUMBER_UNKNOWN;
 	return insns;
 }
@@ -149,7 +153,7 @@ apply_events(struct qt_blocks *blocks, uint64_t time)
 static size_t
 begin_span(struct qt_blocks *blocks)
 {
-	const struct qt_start_batch *const batch = &blocks->batch;
+	const struct qt_block_batch *const batch = &blocks->batch;
 	const uint64_t time = batch->times[blocks->index];
 	const uint64_t recnum = batch->recnum + blocks->index;
 	const struct range window = blocks->selection.time;
@@ -162,14 +166,14 @@ begin_span(struct qt_blocks *blocks)
 	if (!span->lacks_cycles && batch->times[end] == NUMBER_UNKNOWN)
 		end--;
 
-	span->trap_count = 0;
-	span->insns = blocks->trap_state == QT_DAMAGE ? NUMBER_UNKNOWN : NUMBER_NONE;
-	if (blocks->trap_state == QT_RECORD && blocks->trap.recnum == recnum) {
-		span->insns = take_traps(blocks, recnum);
+	span->raw_exception_count = 0;
+	span->insns = blocks->raw_exception_state == QT_DAMAGE ? NUMBER_UNKNOWN : NUMBER_NONE;
+	if (blocks->raw_exception_state == QT_RECORD && blocks->raw.recnum == recnum) {
+		span->insns = take_raw_exceptions(blocks, recnum);
 		return blocks->index + 1;
 	}
-	if (blocks->trap_state == QT_RECORD)
-		end = (size_t)min_u64(end, blocks->trap.recnum - batch->recnum);
+	if (blocks->raw_exception_state == QT_RECORD)
+		end = (size_t)min_u64(end, blocks->raw.recnum - batch->recnum);
 	return end_before(blocks, end,
 		min_u64(blocks->next_event_time, time < window.from ? window.from : window.to));
 }
@@ -222,20 +226,21 @@ finish(struct qt_blocks *blocks, enum qt_read got)
 {
 	if (blocks->threads != nullptr)
 		apply_events(blocks, UINT64_MAX);
-	if (got == QT_END && blocks->trap_state == QT_RECORD)
-		qt_traps_reject(blocks->traps);
-	while (blocks->trap_state == QT_RECORD)
-		blocks->trap_state = qt_traps_next(blocks->traps, &blocks->trap);
+	if (got == QT_END && blocks->raw_exception_state == QT_RECORD)
+		qt_raw_exceptions_reject(blocks->raw_exceptions);
+	while (blocks->raw_exception_state == QT_RECORD)
+		blocks->raw_exception_state = qt_raw_exceptions_next(
+			blocks->raw_exceptions, &blocks->raw);
 }
 
 /* Returns false after the last. */
 static bool
 next_batch(struct qt_blocks *blocks)
 {
-	struct qt_start_batch *const batch = &blocks->batch;
+	struct qt_block_batch *const batch = &blocks->batch;
 	uint64_t *const from = &blocks->selection.time.from;
 	const uint64_t reached = batch->count > 0 ? batch->times[batch->count] : 0;
-	const enum qt_read got = qt_starts_next(blocks->starts, batch);
+	const enum qt_read got = qt_block_times_next(blocks->starts, batch);
 
 	blocks->index = 0;
 	if (got != QT_RECORD) {
@@ -297,7 +302,7 @@ qt_blocks_check_end(const struct qt_blocks *blocks, enum qt_stream stream)
 {
 	/* A trace without blocks ends at no time in particular. */
 	if (blocks->end_time > 0 &&
-		qt_extent(blocks->span.trace, stream)->last_time > blocks->end_time)
+		qt_read_state(blocks->span.trace, stream)->last_time > blocks->end_time)
 		qt_reject(blocks->span.trace, stream, blocks->end_time,
 			"it goes on after the blocks end, and may be from another run");
 }

@@ -26,8 +26,9 @@ struct qt_span {
 	 * in its span.
 	 */
 	uint64_t insns;
-	const struct qt_trap *traps; /* all of such a block's, in order, under QT_NEED_INSNS */
-	size_t trap_count;
+	const struct qt_raw_exception
+		*raw_exceptions; /* all of such a block's, in order, under QT_NEED_INSNS */
+	size_t raw_exception_count;
 
 	uint64_t end_time; /* when the block after them starts, whether or not it is selected */
 	bool lacks_cycles; /* the span is the last block before damage, alone */

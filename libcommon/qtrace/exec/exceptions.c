@@ -12,15 +12,16 @@ struct qt_exceptions {
 	unsigned needs;
 	struct qt_exception exception;
 
-	struct qt_traps *traps;
-	struct qt_trap upcoming; /* read ahead, because it can hide the kind of the one before it */
+	struct qt_raw_exceptions *raw_exceptions;
+	struct qt_raw_exception
+		upcoming; /* read ahead, because it can hide the kind of the one before it */
 	enum qt_read upcoming_state;
 
 	struct qt_threads *threads;
 
 	/* The kind is not stored: it shows in where the next block starts. */
-	struct qt_starts *starts;
-	struct qt_start_batch batch;
+	struct qt_block_times *starts;
+	struct qt_block_batch batch;
 	enum qt_read starts_state;
 };
 
@@ -38,18 +39,19 @@ qt_exceptions_open(struct qt_trace *trace, unsigned needs, const struct selectio
 	if (!range_is_all(selection->address) || (needs & QT_NEED_KIND))
 		needs |= QT_NEED_CODE;
 	*reader = (struct qt_exceptions){ .trace = trace, .selection = selection, .needs = needs };
-	if ((reader->traps = qt_traps_open(trace)) == nullptr ||
+	if ((reader->raw_exceptions = qt_raw_exceptions_open(trace)) == nullptr ||
 		((needs & QT_NEED_THREADS) &&
 			(reader->threads = qt_threads_open(trace, QT_FORGET_THE_DEAD)) ==
 				nullptr) ||
-		((needs & QT_NEED_KIND) && (reader->starts = qt_starts_open(trace)) == nullptr) ||
+		((needs & QT_NEED_KIND) &&
+			(reader->starts = qt_block_times_open(trace)) == nullptr) ||
 		((needs & QT_NEED_CODE) && !qt_code_load(trace))) {
 		qt_exceptions_close(reader);
 		return nullptr;
 	}
-	reader->upcoming_state = qt_traps_next(reader->traps, &reader->upcoming);
+	reader->upcoming_state = qt_raw_exceptions_next(reader->raw_exceptions, &reader->upcoming);
 	if (reader->starts != nullptr)
-		reader->starts_state = qt_starts_next(reader->starts, &reader->batch);
+		reader->starts_state = qt_block_times_next(reader->starts, &reader->batch);
 	return reader;
 }
 
@@ -58,44 +60,44 @@ qt_exceptions_close(struct qt_exceptions *reader)
 {
 	if (reader == nullptr)
 		return;
-	qt_traps_close(reader->traps);
+	qt_raw_exceptions_close(reader->raw_exceptions);
 	qt_threads_close(reader->threads);
-	qt_starts_close(reader->starts);
+	qt_block_times_close(reader->starts);
 	free(reader);
 }
 
 /* Move the batch on to a trap's block. Returns false if the two streams contradict each other. */
 static bool
-seek_block(struct qt_exceptions *reader, const struct qt_trap *trap)
+seek_block(struct qt_exceptions *reader, const struct qt_raw_exception *raw)
 {
-	struct qt_start_batch *const batch = &reader->batch;
+	struct qt_block_batch *const batch = &reader->batch;
 
-	while (reader->starts_state == QT_RECORD && trap->recnum >= batch->recnum + batch->count)
-		reader->starts_state = qt_starts_next(reader->starts, batch);
-	if (trap->recnum == 0 || reader->starts_state == QT_DAMAGE)
+	while (reader->starts_state == QT_RECORD && raw->recnum >= batch->recnum + batch->count)
+		reader->starts_state = qt_block_times_next(reader->starts, batch);
+	if (raw->recnum == 0 || reader->starts_state == QT_DAMAGE)
 		return true;
 	return reader->starts_state == QT_RECORD &&
-		qt_trap_fits(trap, batch, (size_t)(trap->recnum - batch->recnum));
+		qt_raw_exception_fits(raw, batch, (size_t)(raw->recnum - batch->recnum));
 }
 
 /* Target 0 marks a pause in the tracing, unless a vector runs: then it was a jump to 0. */
 static const char *
-find_kind(const struct qt_exceptions *reader, const struct qt_trap *trap)
+find_kind(const struct qt_exceptions *reader, const struct qt_raw_exception *raw)
 {
 	if (reader->starts_state != QT_RECORD)
 		return nullptr;
 
-	const size_t next = (size_t)(trap->recnum + 1 - reader->batch.recnum);
-	const char *const if_no_vector = trap->target == 0 ? "stop" : nullptr;
+	const size_t next = (size_t)(raw->recnum + 1 - reader->batch.recnum);
+	const char *const if_no_vector = raw->target == 0 ? "stop" : nullptr;
 
 	if (reader->batch.times[next] == NUMBER_UNKNOWN)
 		return nullptr;
-	if (reader->batch.times[next] != trap->time || reader->batch.blocks[next] == 0)
+	if (reader->batch.times[next] != raw->time || reader->batch.blocks[next] == 0)
 		return if_no_vector;
 
 	/* Of several exceptions in a row, only the last one's vector runs. */
 	if (reader->upcoming_state == QT_DAMAGE ||
-		(reader->upcoming_state == QT_RECORD && reader->upcoming.recnum == trap->recnum))
+		(reader->upcoming_state == QT_RECORD && reader->upcoming.recnum == raw->recnum))
 		return nullptr;
 
 	const struct qt_code *const code = qt_code(reader->trace, reader->batch.blocks[next]);
@@ -111,24 +113,24 @@ find_kind(const struct qt_exceptions *reader, const struct qt_trap *trap)
 
 /* The stored pc counts four bytes a word even in Thumb code, so it is of no use here. */
 static uint64_t
-find_address(const struct qt_exceptions *reader, const struct qt_trap *trap)
+find_address(const struct qt_exceptions *reader, const struct qt_raw_exception *raw)
 {
-	if (!(reader->needs & QT_NEED_CODE) || trap->recnum == 0 || trap->insns == 0)
+	if (!(reader->needs & QT_NEED_CODE) || raw->recnum == 0 || raw->insns == 0)
 		return NUMBER_UNKNOWN;
 
-	const struct qt_code *const code = qt_code(reader->trace, trap->block);
+	const struct qt_code *const code = qt_code(reader->trace, raw->block);
 
-	if (code == nullptr || trap->insns > code->insns)
+	if (code == nullptr || raw->insns > code->insns)
 		return NUMBER_UNKNOWN;
-	return qt_code_word(reader->trace, code, (size_t)trap->insns - 1).address;
+	return qt_code_word(reader->trace, code, (size_t)raw->insns - 1).address;
 }
 
 static uint64_t
-find_pid(const struct qt_exceptions *reader, const struct qt_trap *trap)
+find_pid(const struct qt_exceptions *reader, const struct qt_raw_exception *raw)
 {
 	if (reader->threads == nullptr)
 		return NUMBER_UNKNOWN;
-	(void)qt_threads_advance(reader->threads, trap->recnum > 0 ? trap->block_time : trap->time);
+	(void)qt_threads_advance(reader->threads, raw->recnum > 0 ? raw->block_time : raw->time);
 
 	const struct qt_thread *const thread = qt_threads_running(reader->threads);
 
@@ -142,7 +144,7 @@ finish(struct qt_exceptions *reader)
 	if (reader->threads != nullptr)
 		(void)qt_threads_advance(reader->threads, UINT64_MAX);
 	while (reader->starts_state == QT_RECORD)
-		reader->starts_state = qt_starts_next(reader->starts, &reader->batch);
+		reader->starts_state = qt_block_times_next(reader->starts, &reader->batch);
 }
 
 const struct qt_exception *
@@ -152,27 +154,28 @@ qt_exceptions_next(struct qt_exceptions *reader)
 	struct qt_exception *const exception = &reader->exception;
 
 	while (reader->upcoming_state == QT_RECORD && reader->upcoming.time < selection->time.to) {
-		const struct qt_trap trap = reader->upcoming;
+		const struct qt_raw_exception raw = reader->upcoming;
 
-		if (reader->starts != nullptr && !seek_block(reader, &trap)) {
-			qt_traps_reject(reader->traps);
+		if (reader->starts != nullptr && !seek_block(reader, &raw)) {
+			qt_raw_exceptions_reject(reader->raw_exceptions);
 			reader->upcoming_state = QT_DAMAGE;
 			break;
 		}
-		reader->upcoming_state = qt_traps_next(reader->traps, &reader->upcoming);
+		reader->upcoming_state = qt_raw_exceptions_next(
+			reader->raw_exceptions, &reader->upcoming);
 		*exception = (struct qt_exception){
-			.time = trap.time,
-			.pid = find_pid(reader, &trap),
-			.address = find_address(reader, &trap),
-			.kind = reader->starts != nullptr ? find_kind(reader, &trap) : nullptr,
-			.target = trap.target,
-			.block = trap.block,
-			.block_time = trap.block_time,
-			.recnum = trap.recnum,
-			.insns = trap.insns,
-			.stored_pc = trap.stored_pc,
+			.time = raw.time,
+			.pid = find_pid(reader, &raw),
+			.address = find_address(reader, &raw),
+			.kind = reader->starts != nullptr ? find_kind(reader, &raw) : nullptr,
+			.target = raw.target,
+			.block = raw.block,
+			.block_time = raw.block_time,
+			.recnum = raw.recnum,
+			.insns = raw.insns,
+			.stored_pc = raw.stored_pc,
 		};
-		if (trap.time >= selection->time.from && selects_pid(selection, exception->pid) &&
+		if (raw.time >= selection->time.from && selects_pid(selection, exception->pid) &&
 			selects_address(selection, exception->address))
 			return exception;
 	}

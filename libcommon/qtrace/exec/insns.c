@@ -19,7 +19,7 @@ struct qt_insns {
 	struct selection selection;
 	struct buffer verdicts; /* of the selected addresses on each word */
 
-	struct qt_stamps *stamps;
+	struct qt_timestamps *timestamps;
 	bool is_lost;
 	const struct qt_span *span;
 	size_t index; /* of its next block */
@@ -28,7 +28,7 @@ struct qt_insns {
 	uint64_t *times;
 	size_t at, count, capacity;
 
-	struct qt_insn_span stretch;
+	struct qt_insn_span interval;
 	uint64_t *cycles;
 	uint32_t *words;
 	bool has_straggler; /* the stretch is followed by an instruction that lacks its cycles */
@@ -37,14 +37,16 @@ struct qt_insns {
 struct qt_insns *
 qt_insns_open(struct qt_trace *trace, const struct selection *selection)
 {
-	struct qt_stamps *const stamps = qt_stamps_open(trace, QT_STREAM_INSN);
+	struct qt_timestamps *const timestamps = qt_timestamps_open(trace, QT_STREAM_INSN);
 
-	if (stamps == nullptr)
+	if (timestamps == nullptr)
 		return nullptr;
 
 	struct qt_insns *const insns = allocate(1, sizeof(*insns));
 
-	*insns = (struct qt_insns){ .trace = trace, .selection = *selection, .stamps = stamps };
+	*insns = (struct qt_insns){
+		.trace = trace, .selection = *selection, .timestamps = timestamps
+	};
 	return insns;
 }
 
@@ -53,7 +55,7 @@ qt_insns_close(struct qt_insns *insns)
 {
 	if (insns == nullptr)
 		return;
-	qt_stamps_close(insns->stamps);
+	qt_timestamps_close(insns->timestamps);
 	buffer_free(&insns->verdicts);
 	free(insns->times);
 	free(insns->cycles);
@@ -77,10 +79,10 @@ make_room(struct qt_insns *insns, size_t needed)
 static bool
 has_times(struct qt_insns *insns, size_t wanted)
 {
-	struct qt_stamp_batch batch;
+	struct qt_timestamp_batch batch;
 
 	for (size_t left; (left = insns->count - insns->at) < wanted;) {
-		if (qt_stamps_next(insns->stamps, &batch) != QT_RECORD)
+		if (qt_timestamps_next(insns->timestamps, &batch) != QT_RECORD)
 			return false;
 		make_room(insns, left + batch.count);
 		memmove(insns->times, insns->times + insns->at, left * sizeof(uint64_t));
@@ -240,7 +242,7 @@ selects_word(struct qt_insns *insns, uint32_t word)
 
 /* Make the stretch of those of the words just taken that are selected, which may be none. */
 static void
-select_stretch(struct qt_insns *insns, size_t count)
+select_interval(struct qt_insns *insns, size_t count)
 {
 	uint64_t *const times = insns->times + insns->at;
 	const size_t start = count_below(times, count, insns->selection.time.from);
@@ -259,7 +261,7 @@ select_stretch(struct qt_insns *insns, size_t count)
 		end = kept;
 	}
 	insns->has_straggler = end > start && insns->cycles[end - 1] == NUMBER_UNKNOWN;
-	insns->stretch = (struct qt_insn_span){ end - start - insns->has_straggler, times + start,
+	insns->interval = (struct qt_insn_span){ end - start - insns->has_straggler, times + start,
 		insns->cycles + start, insns->words + start, false };
 }
 
@@ -267,7 +269,7 @@ void
 qt_insns_enter(struct qt_insns *insns, const struct qt_span *span)
 {
 	if (insns->span == nullptr)
-		qt_stamps_begin_at(insns->stamps, span->times[0]);
+		qt_timestamps_begin_at(insns->timestamps, span->times[0]);
 	insns->span = span;
 	insns->index = 0;
 	insns->has_straggler = false;
@@ -276,7 +278,7 @@ qt_insns_enter(struct qt_insns *insns, const struct qt_span *span)
 const struct qt_insn_span *
 qt_insns_next(struct qt_insns *insns)
 {
-	struct qt_insn_span *const stretch = &insns->stretch;
+	struct qt_insn_span *const interval = &insns->interval;
 
 	while (!insns->has_straggler) {
 		if (insns->is_lost || insns->index == insns->span->count)
@@ -286,14 +288,14 @@ qt_insns_next(struct qt_insns *insns)
 
 		if (count == 0)
 			continue;
-		select_stretch(insns, count);
-		if (stretch->count > 0)
-			return stretch;
+		select_interval(insns, count);
+		if (interval->count > 0)
+			return interval;
 	}
 	insns->has_straggler = false;
-	*stretch = (struct qt_insn_span){ 1, stretch->times + stretch->count,
-		stretch->cycles + stretch->count, stretch->words + stretch->count, true };
-	return stretch;
+	*interval = (struct qt_insn_span){ 1, interval->times + interval->count,
+		interval->cycles + interval->count, interval->words + interval->count, true };
+	return interval;
 }
 
 void

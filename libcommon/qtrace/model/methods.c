@@ -73,7 +73,7 @@ void
 qt_methods_warn(const struct qt_methods *methods)
 {
 	if (methods == nullptr || methods->unnamed == 0 ||
-		qt_extent(methods->trace, QT_STREAM_DEXLIST)->is_damaged)
+		qt_read_state(methods->trace, QT_STREAM_DEXLIST)->is_damaged)
 		return;
 	report_add(qt_report(methods->trace), STATUS_OK, "%s; %zu of %zu method%s unnamed",
 		methods->dexlist != nullptr ?
@@ -217,7 +217,7 @@ qt_methods_step(struct qt_methods *methods, uint64_t time)
 bool
 qt_methods_are_lost(const struct qt_methods *methods)
 {
-	return qt_extent(methods->trace, QT_STREAM_METHOD)->is_damaged;
+	return qt_read_state(methods->trace, QT_STREAM_METHOD)->is_damaged;
 }
 
 struct qt_method_stack

@@ -5,7 +5,7 @@
 #include "base/memory.h"
 #include "qtrace/exec/blocks.h"
 
-struct qt_census {
+struct qt_thread_list {
 	struct selection selection;
 	bool lists_mappings;
 	bool is_unknown;
@@ -17,90 +17,91 @@ struct qt_census {
 	uint64_t ownerless_cycles;
 
 	size_t next_index;
-	struct qt_census_entry entry;
+	struct qt_thread_list_entry entry;
 };
 
 static uint64_t *
-cycles_of(struct qt_census *census, const struct qt_thread *thread)
+cycles_of(struct qt_thread_list *thread_list, const struct qt_thread *thread)
 {
 	if (thread == nullptr)
-		return &census->ownerless_cycles;
-	census->cycles = grow_zeroed(
-		census->cycles, &census->cycles_capacity, thread->index + 1, sizeof(uint64_t));
-	return &census->cycles[thread->index];
+		return &thread_list->ownerless_cycles;
+	thread_list->cycles = grow_zeroed(thread_list->cycles, &thread_list->cycles_capacity,
+		thread->index + 1, sizeof(uint64_t));
+	return &thread_list->cycles[thread->index];
 }
 
 static void
-count_cycles(struct qt_census *census)
+count_cycles(struct qt_thread_list *thread_list)
 {
 	const struct qt_span *span;
 
-	while ((span = qt_blocks_next(census->blocks)) != nullptr) {
+	while ((span = qt_blocks_next(thread_list->blocks)) != nullptr) {
 		const size_t last = span->count - 1;
 
 		if (!span->lacks_cycles)
-			*cycles_of(census, span->thread) += span->times[last] + span->cycles[last] -
-				span->times[0];
+			*cycles_of(thread_list, span->thread) += span->times[last] +
+				span->cycles[last] - span->times[0];
 	}
 }
 
-static struct qt_census *
-open_census(
+static struct qt_thread_list *
+open_thread_list(
 	struct qt_trace *trace, unsigned needs, const struct selection *selection, uint64_t time)
 {
-	struct qt_census *const census = allocate(1, sizeof(*census));
+	struct qt_thread_list *const thread_list = allocate(1, sizeof(*thread_list));
 
-	census->selection = *selection;
+	thread_list->selection = *selection;
 	/* Thread 0 is the kernel's first, which in the recording of a program only starts that. */
-	census->next_index = qt_target(trace)->kernel_start == UINT64_MAX;
+	thread_list->next_index = qt_target(trace)->kernel_start == UINT64_MAX;
 	if (!(needs & QT_NEED_CYCLES)) {
-		census->threads = qt_threads_open(trace, QT_KEEP_THE_DEAD);
-	} else if ((census->blocks = qt_blocks_open(
+		thread_list->threads = qt_threads_open(trace, QT_KEEP_THE_DEAD);
+	} else if ((thread_list->blocks = qt_blocks_open(
 			    trace, QT_NEED_THREADS | QT_NEED_CYCLES, selection)) != nullptr) {
-		census->threads = qt_blocks_threads(census->blocks);
-		count_cycles(census);
+		thread_list->threads = qt_blocks_threads(thread_list->blocks);
+		count_cycles(thread_list);
 	}
-	if (census->threads == nullptr) {
-		qt_census_close(census);
+	if (thread_list->threads == nullptr) {
+		qt_thread_list_close(thread_list);
 		return nullptr;
 	}
-	(void)qt_threads_advance(census->threads, time);
-	return census;
+	(void)qt_threads_advance(thread_list->threads, time);
+	return thread_list;
 }
 
-struct qt_census *
-qt_census_of_threads(struct qt_trace *trace, unsigned needs, const struct selection *selection)
+struct qt_thread_list *
+qt_thread_list_open(struct qt_trace *trace, unsigned needs, const struct selection *selection)
 {
-	return open_census(trace, needs, selection, UINT64_MAX);
+	return open_thread_list(trace, needs, selection, UINT64_MAX);
 }
 
-struct qt_census *
-qt_census_of_mappings(struct qt_trace *trace, uint64_t time, const struct selection *selection)
+struct qt_thread_list *
+qt_thread_list_open_mappings(
+	struct qt_trace *trace, uint64_t time, const struct selection *selection)
 {
-	struct qt_census *const census = open_census(trace, 0, selection, time);
+	struct qt_thread_list *const thread_list = open_thread_list(trace, 0, selection, time);
 
-	if (census == nullptr)
+	if (thread_list == nullptr)
 		return nullptr;
-	census->lists_mappings = true;
+	thread_list->lists_mappings = true;
 	if (time == UINT64_MAX)
-		return census;
-	census->selection.time = (struct range){ time, time + 1 };
+		return thread_list;
+	thread_list->selection.time = (struct range){ time, time + 1 };
 	/* How things stood at a time after the damage is anybody's guess. */
-	census->is_unknown = qt_threads_running(census->threads) == nullptr;
-	return census;
+	thread_list->is_unknown = qt_threads_running(thread_list->threads) == nullptr;
+	return thread_list;
 }
 
 void
-qt_census_close(struct qt_census *census)
+qt_thread_list_close(struct qt_thread_list *thread_list)
 {
-	if (census == nullptr)
+	if (thread_list == nullptr)
 		return;
-	if (census->blocks != nullptr)
-		qt_blocks_close(census->blocks);
+	if (thread_list->blocks != nullptr)
+		qt_blocks_close(thread_list->blocks);
 	else
-		qt_threads_close(census->threads);
-	free(census->cycles);
-	free(census);
+		qt_threads_close(thread_list->threads);
+	free(thread_list->cycles);
+	free(thread_list);
 }
 
 static bool
@@ -111,25 +112,27 @@ lived_in(const struct qt_thread *thread, struct range time)
 }
 
 static bool
-next_thread(struct qt_census *census)
+next_thread(struct qt_thread_list *thread_list)
 {
-	struct qt_census_entry *const entry = &census->entry;
+	struct qt_thread_list_entry *const entry = &thread_list->entry;
 	const struct qt_thread *thread;
 
-	while ((thread = qt_thread_at(census->threads, census->next_index++)) != nullptr) {
-		*entry = (struct qt_census_entry){ *thread, *cycles_of(census, thread), nullptr };
+	while ((thread = qt_thread_at(thread_list->threads, thread_list->next_index++)) !=
+		nullptr) {
+		*entry = (struct qt_thread_list_entry){ *thread, *cycles_of(thread_list, thread),
+			nullptr };
 		if (thread->died == NUMBER_NONE &&
-			qt_threads_lost_from(census->threads) != UINT64_MAX)
+			qt_threads_lost_from(thread_list->threads) != UINT64_MAX)
 			entry->thread.died = entry->thread.status = NUMBER_UNKNOWN;
-		if (selects_pid(&census->selection, thread->pid) &&
-			(entry->cycles > 0 || lived_in(thread, census->selection.time)))
+		if (selects_pid(&thread_list->selection, thread->pid) &&
+			(entry->cycles > 0 || lived_in(thread, thread_list->selection.time)))
 			return true;
 	}
 	return false;
 }
 
 static bool
-next_ownerless(struct qt_census *census)
+next_ownerless(struct qt_thread_list *thread_list)
 {
 	static const struct qt_thread unknown = {
 		.pid = NUMBER_UNKNOWN,
@@ -140,24 +143,25 @@ next_ownerless(struct qt_census *census)
 		.status = NUMBER_UNKNOWN,
 	};
 
-	census->entry = (struct qt_census_entry){ unknown, census->ownerless_cycles, nullptr };
-	census->ownerless_cycles = 0;
-	return census->entry.cycles > 0;
+	thread_list->entry = (struct qt_thread_list_entry){ unknown, thread_list->ownerless_cycles,
+		nullptr };
+	thread_list->ownerless_cycles = 0;
+	return thread_list->entry.cycles > 0;
 }
 
-const struct qt_census_entry *
-qt_census_next(struct qt_census *census)
+const struct qt_thread_list_entry *
+qt_thread_list_next(struct qt_thread_list *thread_list)
 {
-	struct qt_census_entry *const entry = &census->entry;
+	struct qt_thread_list_entry *const entry = &thread_list->entry;
 
-	if (census->is_unknown)
+	if (thread_list->is_unknown)
 		return nullptr;
-	if (!census->lists_mappings)
-		return next_thread(census) || next_ownerless(census) ? entry : nullptr;
+	if (!thread_list->lists_mappings)
+		return next_thread(thread_list) || next_ownerless(thread_list) ? entry : nullptr;
 	if (entry->mapping != nullptr)
 		entry->mapping = sym_space_above(
 			entry->thread.memory->mappings, entry->mapping->end);
-	while (entry->mapping == nullptr && next_thread(census))
+	while (entry->mapping == nullptr && next_thread(thread_list))
 		entry->mapping = sym_space_above(entry->thread.memory->mappings, 0);
 	return entry->mapping != nullptr ? entry : nullptr;
 }

@@ -9,7 +9,7 @@
 #include "qtrace/qtz/sequences.h"
 
 struct archive {
-	struct image own_image; /* empty if the file's is borrowed */
+	struct mapped_file own_image; /* empty if the file's is borrowed */
 	struct qtz_file file;
 	struct buffer dexlist;
 };
@@ -30,7 +30,7 @@ attach(struct qt_trace *trace)
 }
 
 static bool
-read_image(struct qt_trace *trace, const struct image *image, bool is_finished)
+read_image(struct qt_trace *trace, const struct mapped_file *image, bool is_finished)
 {
 	struct qtz_file *const file = qtz_file_of(trace);
 
@@ -44,14 +44,14 @@ static bool
 refuse(struct qt_trace *trace, struct text start)
 {
 	(void)qt_refuse(trace,
-		kind_of_refused(start, KIND_TRACE,
+		magic_advice(start, KIND_TRACE,
 			"not a trace; give a .qtz archive, or the directory that holds qtrace.bb and the other streams"));
 	return false;
 }
 
 /* Look at the first bytes first, as a pipe or a compressed file of another kind may be endless. */
 static bool
-open_image(struct qt_trace *trace, struct image *image)
+open_image(struct qt_trace *trace, struct mapped_file *image)
 {
 	struct input *const input = input_open(trace->path, trace->report);
 
@@ -61,7 +61,7 @@ open_image(struct qt_trace *trace, struct image *image)
 	trace->path = format_string("%s", input_name(input));
 
 	if (!qtz_file_may_start(input_peek(input))) {
-		char start[KIND_WINDOW];
+		char start[MAGIC_WINDOW];
 		/* The first read may give only the bytes that were peeked at. */
 		size_t length = input_read(input, start, sizeof(start) / 2);
 
@@ -70,23 +70,24 @@ open_image(struct qt_trace *trace, struct image *image)
 		return refuse(trace, (struct text){ start, length });
 	}
 
-	const bool is_read = image_read(image, input, trace->report);
+	const bool is_read = mapped_file_read(image, input, trace->report);
 
 	input_close(input);
 	return is_read &&
-		(qtz_file_may_start(image_text(image)) || refuse(trace, image_text(image)));
+		(qtz_file_may_start(mapped_file_text(image)) ||
+			refuse(trace, mapped_file_text(image)));
 }
 
 bool
 qtz_archive_open(struct qt_trace *trace)
 {
-	struct image *const image = &attach(trace)->own_image;
+	struct mapped_file *const image = &attach(trace)->own_image;
 
 	return open_image(trace, image) && read_image(trace, image, true);
 }
 
 struct qt_trace *
-qtz_open_unfinished(const char *name, const struct image *image, struct report *report)
+qtz_open_unfinished(const char *name, const struct mapped_file *image, struct report *report)
 {
 	struct qt_trace *const trace = qt_trace_new(name, report);
 
@@ -108,7 +109,7 @@ close_archive(struct qt_trace *trace)
 	struct archive *const archive = trace->stored;
 
 	qtz_file_close(&archive->file);
-	image_close(&archive->own_image);
+	mapped_file_close(&archive->own_image);
 	buffer_free(&archive->dexlist);
 	free(archive);
 }
@@ -205,22 +206,22 @@ load_code(struct qt_trace *trace)
 		if (!qtz_block_of(&record, &block) ||
 			!qt_code_add(&trace->code, block.code, block.bytes, block.lengths))
 			(void)qtz_feed_reject(&feed);
-	trace->extents[QT_STREAM_STATIC].is_damaged = qtz_feed_finish(&feed, trace->report) ==
+	trace->read_states[QT_STREAM_STATIC].is_damaged = qtz_feed_finish(&feed, trace->report) ==
 		QT_DAMAGE;
 	qtz_feed_close(&feed);
 	return true;
 }
 
-static struct qt_starts *
-open_starts(struct qt_trace *trace)
+static struct qt_block_times *
+open_block_times(struct qt_trace *trace)
 {
-	return require(trace, QT_STREAM_BB) ? qtz_starts_open(trace) : nullptr;
+	return require(trace, QT_STREAM_BB) ? qtz_block_times_open(trace) : nullptr;
 }
 
-static struct qt_stamps *
-open_stamps(struct qt_trace *trace, enum qt_stream stream)
+static struct qt_timestamps *
+open_timestamps(struct qt_trace *trace, enum qt_stream stream)
 {
-	return require(trace, stream) ? qtz_stamps_open(trace, stream) : nullptr;
+	return require(trace, stream) ? qtz_timestamps_open(trace, stream) : nullptr;
 }
 
 static struct qt_events *
@@ -229,10 +230,10 @@ open_events(struct qt_trace *trace)
 	return require(trace, QT_STREAM_PID) ? qtz_events_open(trace) : nullptr;
 }
 
-static struct qt_traps *
-open_traps(struct qt_trace *trace)
+static struct qt_raw_exceptions *
+open_raw_exceptions(struct qt_trace *trace)
 {
-	return require(trace, QT_STREAM_EXC) ? qtz_traps_open(trace) : nullptr;
+	return require(trace, QT_STREAM_EXC) ? qtz_raw_exceptions_open(trace) : nullptr;
 }
 
 static struct qt_calls *
@@ -249,9 +250,9 @@ static const struct qt_storage storage = {
 	.has_stream = has_stream,
 	.open_stream = open_stream,
 	.load_code = load_code,
-	.open_starts = open_starts,
-	.open_stamps = open_stamps,
+	.open_block_times = open_block_times,
+	.open_timestamps = open_timestamps,
 	.open_events = open_events,
-	.open_traps = open_traps,
+	.open_raw_exceptions = open_raw_exceptions,
 	.open_calls = open_calls,
 };

@@ -8,7 +8,7 @@
 [[nodiscard]] bool qtz_archive_open(struct qt_trace *);
 
 /* The chunks that a writer has flushed so far, as a trace. The image is borrowed. */
-struct qt_trace *qtz_open_unfinished(const char *name, const struct image *, struct report *);
+struct qt_trace *qtz_open_unfinished(const char *name, const struct mapped_file *, struct report *);
 
 /* NULL if the trace is stored in another way. */
 struct qtz_file *qtz_file_of(const struct qt_trace *);

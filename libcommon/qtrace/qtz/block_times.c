@@ -10,7 +10,7 @@
 /* A batch of this many stays in the cache on its way to the reader. */
 constexpr size_t BATCH_SIZE = QT_BATCH_LIMIT / 2;
 
-struct parcel {
+struct chunk {
 	size_t count;
 	uint64_t recnum;
 	uint64_t times[BATCH_SIZE + 1];
@@ -18,9 +18,9 @@ struct parcel {
 };
 
 struct starts {
-	struct qt_starts sequence;
+	struct qt_block_times sequence;
 	struct report *report;
-	struct relay *relay;
+	struct readahead *readahead;
 	uint64_t next_recnum;
 
 	/* The decoding thread's. */
@@ -55,7 +55,7 @@ begin_path(struct starts *starts)
 
 /* Returns false if the time passes its limit. No one step can leap from below 2^63 past 2^64. */
 static bool
-lay_out(struct starts *starts, size_t count, struct parcel *parcel)
+lay_out(struct starts *starts, size_t count, struct chunk *chunk)
 {
 	const struct qtz_node *const nodes = starts->path.nodes;
 	uint64_t time = starts->time;
@@ -65,23 +65,23 @@ lay_out(struct starts *starts, size_t count, struct parcel *parcel)
 	for (size_t i = 0; i < count; i++) {
 		const struct qtz_node *const node = &nodes[starts->nodes[i]];
 
-		parcel->times[i] = time;
-		parcel->blocks[i] = node->block;
+		chunk->times[i] = time;
+		chunk->blocks[i] = node->block;
 		bits_seen |= time += node->cycles;
 	}
-	parcel->times[count] = starts->time = time;
+	chunk->times[count] = starts->time = time;
 	return bits_seen >> 63 == 0 && time <= QT_TIME_LIMIT;
 }
 
-/* A relay_producer. */
+/* A readahead_producer. */
 static bool
-fill_parcel(void *source, void *destination)
+fill_chunk(void *source, void *destination)
 {
 	struct starts *const starts = source;
-	struct parcel *const parcel = destination;
+	struct chunk *const chunk = destination;
 	struct qtz_path *const path = &starts->path;
 
-	parcel->count = 0;
+	chunk->count = 0;
 	if (path->blocks_left == 0 && !begin_path(starts))
 		return false;
 
@@ -90,58 +90,58 @@ fill_parcel(void *source, void *destination)
 	const bool is_last = path->blocks_left == 0;
 	const size_t count = starts->carried + walked - !is_last;
 
-	if (walked == 0 || !lay_out(starts, count, parcel))
+	if (walked == 0 || !lay_out(starts, count, chunk))
 		return qtz_feed_reject(&starts->feed);
-	parcel->count = count;
-	parcel->recnum = starts->recnum;
+	chunk->count = count;
+	chunk->recnum = starts->recnum;
 	starts->recnum += count;
 	starts->carried = !is_last;
 	if (!is_last) {
 		starts->nodes[0] = starts->nodes[count];
-		parcel->blocks[count] = path->nodes[starts->nodes[0]].block;
+		chunk->blocks[count] = path->nodes[starts->nodes[0]].block;
 		return true;
 	}
-	parcel->blocks[count] = (uint32_t)path->outline.next_block;
+	chunk->blocks[count] = (uint32_t)path->outline.next_block;
 	if (path->outline.is_broken_off)
-		parcel->times[count] = NUMBER_UNKNOWN;
+		chunk->times[count] = NUMBER_UNKNOWN;
 	return true;
 }
 
 static enum qt_read
-next_starts(struct qt_starts *sequence, struct qt_start_batch *batch)
+next_starts(struct qt_block_times *sequence, struct qt_block_batch *batch)
 {
 	struct starts *const starts = (struct starts *)sequence;
-	const struct parcel *const parcel = relay_next(starts->relay);
+	const struct chunk *const chunk = readahead_next(starts->readahead);
 
-	if (parcel == nullptr || parcel->count == 0) {
-		*batch = (struct qt_start_batch){ .recnum = starts->next_recnum };
+	if (chunk == nullptr || chunk->count == 0) {
+		*batch = (struct qt_block_batch){ .recnum = starts->next_recnum };
 		return qtz_feed_finish(&starts->feed, starts->report);
 	}
-	*batch = (struct qt_start_batch){ parcel->count, parcel->recnum, parcel->times,
-		parcel->blocks };
-	starts->next_recnum = parcel->recnum + parcel->count;
+	*batch = (struct qt_block_batch){ chunk->count, chunk->recnum, chunk->times,
+		chunk->blocks };
+	starts->next_recnum = chunk->recnum + chunk->count;
 	return QT_RECORD;
 }
 
 static void
-close_starts(struct qt_starts *sequence)
+close_starts(struct qt_block_times *sequence)
 {
 	struct starts *const starts = (struct starts *)sequence;
 
-	relay_close(starts->relay);
+	readahead_close(starts->readahead);
 	qtz_path_free(&starts->path);
 	qtz_feed_close(&starts->feed);
 	free(starts);
 }
 
-struct qt_starts *
-qtz_starts_open(struct qt_trace *trace)
+struct qt_block_times *
+qtz_block_times_open(struct qt_trace *trace)
 {
 	struct starts *const starts = allocate(1, sizeof(*starts));
 
-	starts->sequence = (struct qt_starts){ .next = next_starts, .close = close_starts };
+	starts->sequence = (struct qt_block_times){ .next = next_starts, .close = close_starts };
 	starts->report = trace->report;
-	starts->relay = relay_open(fill_parcel, starts, sizeof(struct parcel), true);
+	starts->readahead = readahead_open(fill_chunk, starts, sizeof(struct chunk), true);
 	starts->next_recnum = 1;
 	qtz_feed_open(&starts->feed, qtz_file_of(trace), QTZ_PATH);
 	return &starts->sequence;

@@ -9,7 +9,7 @@ static const struct {
 	[QTZ_CODE] = { "blocks of code", false },
 	[QTZ_PATH] = { "blocks", true },
 	[QTZ_STRAYS] = { "instructions", true },
-	[QTZ_TRAPS] = { "exceptions", true },
+	[QTZ_RAW_EXCEPTIONS] = { "exceptions", true },
 	[QTZ_EVENTS] = { "threads", false },
 	[QTZ_CALLS] = { "methods", false },
 	[QTZ_LOADS] = { "loads", true },

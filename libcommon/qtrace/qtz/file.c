@@ -20,7 +20,7 @@ static const char is_damaged[] = "a chunk does not match its checksum";
 static bool
 is_sealed(const struct qtz_file *file, uint64_t offset, size_t size)
 {
-	const struct text bytes = { image_text(file->image).bytes + offset,
+	const struct text bytes = { mapped_file_text(file->image).bytes + offset,
 		size - QTZ_CHECKSUM_SIZE };
 
 	return qtz_checksum(bytes, offset) == load_le64(bytes.bytes + bytes.length);
@@ -86,7 +86,7 @@ qtz_file_section(
 {
 	struct chunk chunk;
 
-	image_release(file->image, (size_t)file->chunks[index].offset);
+	mapped_file_release(file->image, (size_t)file->chunks[index].offset);
 	if (read_head(file, file->chunks[index].offset, &chunk) != nullptr)
 		return QT_DAMAGE;
 	return read_section(&chunk, kind, section);
@@ -103,7 +103,7 @@ add_chunk(struct qtz_file *file, struct qtz_place place)
 static bool
 read_index(struct qtz_file *file)
 {
-	const struct text whole = image_text(file->image);
+	const struct text whole = mapped_file_text(file->image);
 	const size_t trailer = whole.length - QTZ_TRAILER_SIZE;
 	struct qtz_section section = {};
 	struct qtz_record record;
@@ -154,7 +154,7 @@ check_chunk(const struct qtz_file *file, size_t index)
 	for (enum qtz_kind kind = 0; problem == nullptr && kind < QTZ_KIND_COUNT; kind++)
 		if (chunk.kinds >> kind & 1 && !is_intact(&chunk, kind))
 			return is_damaged;
-	image_release(file->image, (size_t)file->chunks[index].offset);
+	mapped_file_release(file->image, (size_t)file->chunks[index].offset);
 	return problem;
 }
 
@@ -169,7 +169,7 @@ list_chunks(struct qtz_file *file, bool is_finished, struct report *report)
 		if (chunk.kinds >> QTZ_INDEX & 1)
 			break;
 		add_chunk(file, chunk.place);
-		image_release(file->image, (size_t)offset);
+		mapped_file_release(file->image, (size_t)offset);
 	}
 	if (problem == nullptr)
 		report_add(report, STATUS_DAMAGED,
@@ -194,7 +194,7 @@ qtz_file_may_start(struct text start)
 static bool
 read_header(struct qtz_file *file, struct report *report)
 {
-	const struct text whole = image_text(file->image);
+	const struct text whole = mapped_file_text(file->image);
 	const uint32_t version = whole.length >= QTZ_MACHINE_AT ?
 		load_le32(whole.bytes + QTZ_VERSION_AT) :
 		0;
@@ -227,8 +227,8 @@ read_header(struct qtz_file *file, struct report *report)
 }
 
 bool
-qtz_file_open(struct qtz_file *file, const char *name, const struct image *image, bool is_finished,
-	struct report *report)
+qtz_file_open(struct qtz_file *file, const char *name, const struct mapped_file *image,
+	bool is_finished, struct report *report)
 {
 	*file = (struct qtz_file){ .name = name, .image = image };
 	if (!read_header(file, report))

@@ -7,7 +7,7 @@
 
 struct qtz_file {
 	const char *name;
-	const struct image *image;
+	const struct mapped_file *image;
 	struct qtz_subject subject;
 
 	struct qtz_place *chunks;
@@ -24,7 +24,7 @@ bool qtz_file_may_start(struct text start);
  * List the chunks from the index, or else by going through them, and report if that shows damage.
  * The name and the image are borrowed. Returns false after reporting why nothing can be read.
  */
-[[nodiscard]] bool qtz_file_open(struct qtz_file *, const char *name, const struct image *,
+[[nodiscard]] bool qtz_file_open(struct qtz_file *, const char *name, const struct mapped_file *,
 	bool is_finished, struct report *);
 void qtz_file_close(struct qtz_file *);
 

@@ -36,7 +36,7 @@ enum qtz_kind {
 	QTZ_CODE,
 	QTZ_PATH,
 	QTZ_STRAYS, /* instruction starts that are not in the path */
-	QTZ_TRAPS,
+	QTZ_RAW_EXCEPTIONS,
 	QTZ_EVENTS,
 	QTZ_CALLS,
 	QTZ_LOADS,

@@ -121,7 +121,7 @@ look_up(struct qtz_graph *graph, struct step step)
 /* It is inlined so that a recorder, which has no instruction times, does not pay for them. */
 static ALWAYS_INLINE void
 add_steps(struct qtz_graph *graph, const uint32_t blocks[], const uint64_t times[], size_t count,
-	const struct qt_stamp_batch *insns)
+	const struct qt_timestamp_batch *insns)
 {
 	static const uint64_t none[1];
 	uint32_t *const walk = graph->walk + 1 + graph->outline.count;
@@ -153,8 +153,8 @@ add_steps(struct qtz_graph *graph, const uint32_t blocks[], const uint64_t times
 }
 
 void
-qtz_graph_add(struct qtz_graph *graph, const struct qt_start_batch *batch,
-	const struct qt_stamp_batch *insns)
+qtz_graph_add(struct qtz_graph *graph, const struct qt_block_batch *batch,
+	const struct qt_timestamp_batch *insns)
 {
 	struct qtz_outline *const outline = &graph->outline;
 

@@ -13,7 +13,7 @@ void qtz_graph_close(struct qtz_graph *);
 
 /* Add a batch that is not empty. The instructions are as for qtz_write_blocks. */
 void qtz_graph_add(
-	struct qtz_graph *, const struct qt_start_batch *, const struct qt_stamp_batch *);
+	struct qtz_graph *, const struct qt_block_batch *, const struct qt_timestamp_batch *);
 
 /* Whether it must be drafted before another batch is added. */
 bool qtz_graph_is_full(const struct qtz_graph *);

@@ -125,19 +125,19 @@ qtz_event_of(const struct qtz_record *record, struct qt_event *event)
 }
 
 void
-qtz_add_trap(struct qtz_draft *draft, const struct qt_trap *trap)
+qtz_add_raw_exception(struct qtz_draft *draft, const struct qt_raw_exception *raw)
 {
 	qtz_draft_add(draft,
-		RECORD(trap->time, trap->recnum, trap->block, trap->time - trap->block_time,
-			trap->insns, trap->stored_pc, qtz_zigzag(trap->target - trap->stored_pc)));
+		RECORD(raw->time, raw->recnum, raw->block, raw->time - raw->block_time, raw->insns,
+			raw->stored_pc, qtz_zigzag(raw->target - raw->stored_pc)));
 }
 
 bool
-qtz_trap_of(const struct qtz_record *record, struct qt_trap *trap)
+qtz_raw_exception_of(const struct qtz_record *record, struct qt_raw_exception *raw)
 {
 	const uint64_t *const number = record->numbers;
 
-	*trap = (struct qt_trap){
+	*raw = (struct qt_raw_exception){
 		.time = number[0],
 		.recnum = number[1],
 		.block = number[2],
@@ -146,7 +146,7 @@ qtz_trap_of(const struct qtz_record *record, struct qt_trap *trap)
 		.stored_pc = number[5],
 		.target = number[5] + qtz_unzigzag(number[6]),
 	};
-	return trap->block <= UINT32_MAX && number[3] <= trap->time && trap->insns <= UINT32_MAX;
+	return raw->block <= UINT32_MAX && number[3] <= raw->time && raw->insns <= UINT32_MAX;
 }
 
 void

@@ -21,7 +21,7 @@ static const struct layout {
 } layouts[QTZ_KIND_COUNT] = {
 	[QTZ_CODE] = { TEXT_LITERAL("cpp"), true },
 	[QTZ_STRAYS] = { TEXT_LITERAL("r"), false },
-	[QTZ_TRAPS] = { TEXT_LITERAL("rrppppp"), false },
+	[QTZ_RAW_EXCEPTIONS] = { TEXT_LITERAL("rrppppp"), false },
 	[QTZ_EVENTS] = { TEXT_LITERAL("rpooooo"), true },
 	[QTZ_CALLS] = { TEXT_LITERAL("rppp"), false },
 	[QTZ_LOADS] = { TEXT_LITERAL("rc"), false },

@@ -9,7 +9,7 @@
 struct reader {
 	union {
 		struct qt_events events;
-		struct qt_traps traps;
+		struct qt_raw_exceptions raw_exceptions;
 		struct qt_calls calls;
 	} sequence;
 	struct qtz_feed feed;
@@ -36,7 +36,7 @@ close_reader(void *sequence)
 	struct reader *const reader = sequence;
 
 	if (reader->feed.ending == QTZ_CUT)
-		reader->trace->extents[reader->feed.kind].is_damaged = true;
+		reader->trace->read_states[reader->feed.kind].is_damaged = true;
 	qtz_feed_close(&reader->feed);
 	free(reader);
 }
@@ -95,7 +95,7 @@ qtz_events_open(struct qt_trace *trace)
 }
 
 static enum qt_read
-next_trap(struct qt_traps *sequence, struct qt_trap *trap)
+next_raw_exception(struct qt_raw_exceptions *sequence, struct qt_raw_exception *raw)
 {
 	struct reader *const reader = (struct reader *)sequence;
 
@@ -103,14 +103,15 @@ next_trap(struct qt_traps *sequence, struct qt_trap *trap)
 		return QT_DAMAGE;
 	if (!advance(reader) ||
 		!admit(reader,
-			qtz_trap_of(&reader->record, trap) && trap->recnum >= reader->recnum))
+			qtz_raw_exception_of(&reader->record, raw) &&
+				raw->recnum >= reader->recnum))
 		return finish_with_blocks(reader);
-	reader->recnum = trap->recnum;
+	reader->recnum = raw->recnum;
 	return QT_RECORD;
 }
 
 static void
-reject_trap(struct qt_traps *sequence)
+reject_raw_exception(struct qt_raw_exceptions *sequence)
 {
 	struct reader *const reader = (struct reader *)sequence;
 
@@ -119,15 +120,15 @@ reject_trap(struct qt_traps *sequence)
 	reader->is_rejected = true;
 }
 
-struct qt_traps *
-qtz_traps_open(struct qt_trace *trace)
+struct qt_raw_exceptions *
+qtz_raw_exceptions_open(struct qt_trace *trace)
 {
-	struct reader *const reader = open_reader(trace, QTZ_TRAPS);
+	struct reader *const reader = open_reader(trace, QTZ_RAW_EXCEPTIONS);
 
-	reader->sequence.traps = (struct qt_traps){
-		.next = next_trap, .reject = reject_trap, .close = close_reader
+	reader->sequence.raw_exceptions = (struct qt_raw_exceptions){
+		.next = next_raw_exception, .reject = reject_raw_exception, .close = close_reader
 	};
-	return &reader->sequence.traps;
+	return &reader->sequence.raw_exceptions;
 }
 
 static enum qt_read

@@ -7,19 +7,19 @@
 #include "qtrace/qtz/path.h"
 #include "qtrace/qtz/sequences.h"
 
-constexpr size_t PARCEL_SIZE = 8192;
+constexpr size_t CHUNK_SIZE = 8192;
 constexpr size_t WALK_SIZE = 2048;
 
-struct parcel {
+struct chunk {
 	size_t count;
-	uint64_t times[PARCEL_SIZE + QTZ_GROUP];
-	uint64_t addresses[]; /* PARCEL_SIZE of them, in a parcel of accesses */
+	uint64_t times[CHUNK_SIZE + QTZ_GROUP];
+	uint64_t addresses[]; /* CHUNK_SIZE of them, in a parcel of accesses */
 };
 
-struct stamps {
-	struct qt_stamps sequence;
+struct timestamps {
+	struct qt_timestamps sequence;
 	struct report *report;
-	struct relay *relay;
+	struct readahead *readahead;
 	bool has_addresses;
 
 	/* The decoding thread's. */
@@ -35,16 +35,17 @@ struct stamps {
 
 /* Returns false at the ending. */
 static bool
-begin_chunk(struct stamps *stamps)
+begin_chunk(struct timestamps *timestamps)
 {
-	struct qtz_feed *const feed = &stamps->feed;
+	struct qtz_feed *const feed = &timestamps->feed;
 
 	if (!qtz_feed_next_chunk(feed))
 		return false;
-	if (!stamps->has_addresses && qtz_feed_load(feed, QTZ_PATH, &stamps->path_section)) {
-		if (!qtz_path_load(&stamps->path, &stamps->path_section))
+	if (!timestamps->has_addresses &&
+		qtz_feed_load(feed, QTZ_PATH, &timestamps->path_section)) {
+		if (!qtz_path_load(&timestamps->path, &timestamps->path_section))
 			return qtz_feed_reject(feed);
-		stamps->time = stamps->path.outline.time;
+		timestamps->time = timestamps->path.outline.time;
 	}
 	return qtz_feed_load(feed, feed->kind, &feed->section) || feed->ending == QTZ_NOT_YET;
 }
@@ -65,127 +66,129 @@ add_time(uint64_t *times, const uint64_t *offsets, size_t count, uint64_t time)
 
 /* List the instructions of the nodes that have been walked, as far as they fit. */
 static bool
-expand_nodes(struct stamps *stamps, struct parcel *parcel)
+expand_nodes(struct timestamps *timestamps, struct chunk *chunk)
 {
-	const struct qtz_node *const nodes = stamps->path.nodes;
-	const uint64_t *const offsets = stamps->path.offsets;
-	const size_t node_count = stamps->node_count;
-	size_t next = stamps->next_node;
-	size_t done = stamps->insns_done;
-	size_t count = parcel->count;
-	uint64_t time = stamps->time;
+	const struct qtz_node *const nodes = timestamps->path.nodes;
+	const uint64_t *const offsets = timestamps->path.offsets;
+	const size_t node_count = timestamps->node_count;
+	size_t next = timestamps->next_node;
+	size_t done = timestamps->insns_done;
+	size_t count = chunk->count;
+	uint64_t time = timestamps->time;
 
 	for (; next < node_count; next++, done = 0) {
-		const struct qtz_node *const node = &nodes[stamps->nodes[next]];
-		const size_t taken = (size_t)min_u64(node->insns - done, PARCEL_SIZE - count);
+		const struct qtz_node *const node = &nodes[timestamps->nodes[next]];
+		const size_t taken = (size_t)min_u64(node->insns - done, CHUNK_SIZE - count);
 
 		if (unlikely(node->cycles > QT_TIME_LIMIT - time))
 			return false;
-		add_time(parcel->times + count, offsets + node->first_offset + done, taken, time);
+		add_time(chunk->times + count, offsets + node->first_offset + done, taken, time);
 		count += taken;
 		if (unlikely((done += taken) < node->insns))
 			break;
 		time += node->cycles;
 	}
-	stamps->next_node = next;
-	stamps->insns_done = done;
-	stamps->time = time;
-	parcel->count = count;
+	timestamps->next_node = next;
+	timestamps->insns_done = done;
+	timestamps->time = time;
+	chunk->count = count;
 	return true;
 }
 
 static bool
-path_goes_on(const struct stamps *stamps)
+path_goes_on(const struct timestamps *timestamps)
 {
-	return stamps->next_node < stamps->node_count || stamps->path.blocks_left > 0;
+	return timestamps->next_node < timestamps->node_count || timestamps->path.blocks_left > 0;
 }
 
 /* These two return false if the chunk is malformed. */
 static bool
-fill_from_path(struct stamps *stamps, struct parcel *parcel)
+fill_from_path(struct timestamps *timestamps, struct chunk *chunk)
 {
-	while (parcel->count < PARCEL_SIZE && path_goes_on(stamps)) {
-		if (stamps->next_node == stamps->node_count) {
-			stamps->next_node = 0;
-			stamps->node_count = qtz_path_walk(&stamps->path, stamps->nodes, WALK_SIZE);
+	while (chunk->count < CHUNK_SIZE && path_goes_on(timestamps)) {
+		if (timestamps->next_node == timestamps->node_count) {
+			timestamps->next_node = 0;
+			timestamps->node_count = qtz_path_walk(
+				&timestamps->path, timestamps->nodes, WALK_SIZE);
 		}
-		if (stamps->node_count == 0 || !expand_nodes(stamps, parcel))
+		if (timestamps->node_count == 0 || !expand_nodes(timestamps, chunk))
 			return false;
 	}
 	return true;
 }
 
 static bool
-fill_from_table(struct stamps *stamps, struct parcel *parcel)
+fill_from_table(struct timestamps *timestamps, struct chunk *chunk)
 {
-	struct qtz_section *const section = &stamps->feed.section;
+	struct qtz_section *const section = &timestamps->feed.section;
 
-	parcel->count = qtz_section_numbers(section, 0, parcel->times, PARCEL_SIZE);
-	return !stamps->has_addresses ||
-		qtz_section_numbers(section, 1, parcel->addresses, parcel->count) == parcel->count;
+	chunk->count = qtz_section_numbers(section, 0, chunk->times, CHUNK_SIZE);
+	return !timestamps->has_addresses ||
+		qtz_section_numbers(section, 1, chunk->addresses, chunk->count) == chunk->count;
 }
 
-/* A relay_producer. */
+/* A readahead_producer. */
 static bool
-fill_parcel(void *source, void *destination)
+fill_chunk(void *source, void *destination)
 {
-	struct stamps *const stamps = source;
-	struct parcel *const parcel = destination;
+	struct timestamps *const timestamps = source;
+	struct chunk *const chunk = destination;
 
-	for (parcel->count = 0; parcel->count == 0;) {
-		const bool is_in_path = path_goes_on(stamps);
+	for (chunk->count = 0; chunk->count == 0;) {
+		const bool is_in_path = path_goes_on(timestamps);
 
-		if (!(is_in_path ? fill_from_path : fill_from_table)(stamps, parcel) ||
-			(parcel->count > 0 && parcel->times[0] < stamps->last_time)) {
-			parcel->count = 0;
-			return qtz_feed_reject(&stamps->feed);
+		if (!(is_in_path ? fill_from_path : fill_from_table)(timestamps, chunk) ||
+			(chunk->count > 0 && chunk->times[0] < timestamps->last_time)) {
+			chunk->count = 0;
+			return qtz_feed_reject(&timestamps->feed);
 		}
-		if (parcel->count == 0 && !is_in_path && !begin_chunk(stamps))
+		if (chunk->count == 0 && !is_in_path && !begin_chunk(timestamps))
 			return false;
 	}
-	stamps->last_time = parcel->times[parcel->count - 1];
+	timestamps->last_time = chunk->times[chunk->count - 1];
 	return true;
 }
 
 static enum qt_read
-next_stamps(struct qt_stamps *sequence, struct qt_stamp_batch *batch)
+next_timestamps(struct qt_timestamps *sequence, struct qt_timestamp_batch *batch)
 {
-	struct stamps *const stamps = (struct stamps *)sequence;
-	const struct parcel *const parcel = relay_next(stamps->relay);
+	struct timestamps *const timestamps = (struct timestamps *)sequence;
+	const struct chunk *const chunk = readahead_next(timestamps->readahead);
 
-	if (parcel == nullptr || parcel->count == 0) {
-		*batch = (struct qt_stamp_batch){};
-		return qtz_feed_finish(&stamps->feed, stamps->report);
+	if (chunk == nullptr || chunk->count == 0) {
+		*batch = (struct qt_timestamp_batch){};
+		return qtz_feed_finish(&timestamps->feed, timestamps->report);
 	}
-	*batch = (struct qt_stamp_batch){ parcel->count, parcel->times,
-		stamps->has_addresses ? parcel->addresses : nullptr };
+	*batch = (struct qt_timestamp_batch){ chunk->count, chunk->times,
+		timestamps->has_addresses ? chunk->addresses : nullptr };
 	return QT_RECORD;
 }
 
 static void
-close_stamps(struct qt_stamps *sequence)
+close_timestamps(struct qt_timestamps *sequence)
 {
-	struct stamps *const stamps = (struct stamps *)sequence;
+	struct timestamps *const timestamps = (struct timestamps *)sequence;
 
-	relay_close(stamps->relay);
-	qtz_path_free(&stamps->path);
-	qtz_section_free(&stamps->path_section);
-	qtz_feed_close(&stamps->feed);
-	free(stamps);
+	readahead_close(timestamps->readahead);
+	qtz_path_free(&timestamps->path);
+	qtz_section_free(&timestamps->path_section);
+	qtz_feed_close(&timestamps->feed);
+	free(timestamps);
 }
 
-struct qt_stamps *
-qtz_stamps_open(struct qt_trace *trace, enum qt_stream stream)
+struct qt_timestamps *
+qtz_timestamps_open(struct qt_trace *trace, enum qt_stream stream)
 {
-	struct stamps *const stamps = allocate(1, sizeof(*stamps));
+	struct timestamps *const timestamps = allocate(1, sizeof(*timestamps));
 
-	stamps->sequence = (struct qt_stamps){ .next = next_stamps, .close = close_stamps };
-	stamps->report = trace->report;
-	stamps->has_addresses = stream != QT_STREAM_INSN;
-	stamps->relay = relay_open(fill_parcel, stamps,
-		sizeof(struct parcel) +
-			(stamps->has_addresses ? PARCEL_SIZE * sizeof(uint64_t) : 0),
+	timestamps->sequence = (struct qt_timestamps){ .next = next_timestamps,
+		.close = close_timestamps };
+	timestamps->report = trace->report;
+	timestamps->has_addresses = stream != QT_STREAM_INSN;
+	timestamps->readahead = readahead_open(fill_chunk, timestamps,
+		sizeof(struct chunk) +
+			(timestamps->has_addresses ? CHUNK_SIZE * sizeof(uint64_t) : 0),
 		true);
-	qtz_feed_open(&stamps->feed, qtz_file_of(trace), qtz_kind_of(stream));
-	return &stamps->sequence;
+	qtz_feed_open(&timestamps->feed, qtz_file_of(trace), qtz_kind_of(stream));
+	return &timestamps->sequence;
 }

@@ -175,10 +175,10 @@ qtz_write_event(struct qtz_writer *writer, const struct qt_event *event)
 }
 
 void
-qtz_write_trap(struct qtz_writer *writer, const struct qt_trap *trap)
+qtz_write_raw_exception(struct qtz_writer *writer, const struct qt_raw_exception *raw)
 {
-	qtz_add_trap(&writer->drafts[QTZ_TRAPS], trap);
-	added(writer, QTZ_TRAPS, trap->time);
+	qtz_add_raw_exception(&writer->drafts[QTZ_RAW_EXCEPTIONS], raw);
+	added(writer, QTZ_RAW_EXCEPTIONS, raw->time);
 }
 
 void
@@ -189,8 +189,8 @@ qtz_write_call(struct qtz_writer *writer, const struct qt_call *call)
 }
 
 void
-qtz_write_stamps(
-	struct qtz_writer *writer, enum qt_stream stream, const struct qt_stamp_batch *batch)
+qtz_write_timestamps(
+	struct qtz_writer *writer, enum qt_stream stream, const struct qt_timestamp_batch *batch)
 {
 	const enum qtz_kind kind = qtz_kind_of(stream);
 	struct qtz_record record = {};
@@ -207,8 +207,8 @@ qtz_write_stamps(
 }
 
 void
-qtz_write_blocks(struct qtz_writer *writer, const struct qt_start_batch *batch,
-	const struct qt_stamp_batch *insns)
+qtz_write_blocks(struct qtz_writer *writer, const struct qt_block_batch *batch,
+	const struct qt_timestamp_batch *insns)
 {
 	const uint64_t end = qt_batch_end(batch);
 

@@ -29,11 +29,11 @@ void qtz_write_facts(struct qtz_writer *, const struct qt_header *);
 void qtz_write_code(struct qtz_writer *, const struct qtz_block *);
 
 void qtz_write_event(struct qtz_writer *, const struct qt_event *);
-void qtz_write_trap(struct qtz_writer *, const struct qt_trap *);
+void qtz_write_raw_exception(struct qtz_writer *, const struct qt_raw_exception *);
 void qtz_write_call(struct qtz_writer *, const struct qt_call *);
 
 /* Loads, stores, or instruction starts that go with no batch of blocks. */
-void qtz_write_stamps(struct qtz_writer *, enum qt_stream, const struct qt_stamp_batch *);
+void qtz_write_timestamps(struct qtz_writer *, enum qt_stream, const struct qt_timestamp_batch *);
 
 constexpr size_t QTZ_BATCH_INSNS_LIMIT = 1 << 21;
 
@@ -42,7 +42,7 @@ constexpr size_t QTZ_BATCH_INSNS_LIMIT = 1 << 21;
  * start that follows them. NULL stands for an instruction in every cycle.
  */
 void qtz_write_blocks(
-	struct qtz_writer *, const struct qt_start_batch *, const struct qt_stamp_batch *insns);
+	struct qtz_writer *, const struct qt_block_batch *, const struct qt_timestamp_batch *insns);
 
 /* What follows is for traces that were recorded by the emulator. */
 

@@ -8,7 +8,7 @@
 
 enum qt_direction { QT_ENTERS, QT_LEAVES };
 
-struct qt_passage {
+struct qt_call_event {
 	uint64_t address; /* where the thread goes on; NUMBER_NONE at its end */
 	uint32_t frame;
 	uint32_t depth;     /* of that frame, from 0 */
@@ -16,19 +16,19 @@ struct qt_passage {
 };
 
 /* Passages of one thread, in order of time. */
-struct qt_passage_batch {
+struct qt_call_event_batch {
 	size_t count;
 	const uint64_t *times;
-	const uint32_t *items;          /* for qt_passage_of */
+	const uint32_t *items;          /* for qt_call_event_of */
 	const struct qt_thread *thread; /* NULL if it is unknown */
 	uint64_t state;                 /* as in struct qt_span */
 };
 
 /* The stretches should be of all addresses; the range applies to the passages. */
-struct qt_passages *qt_passages_open(struct qt_stretches *, struct range addresses);
-void qt_passages_close(struct qt_passages *);
+struct qt_call_events *qt_call_events_open(struct qt_intervals *, struct range addresses);
+void qt_call_events_close(struct qt_call_events *);
 
 /* The next batch, which lasts until the next call, or NULL after the last. */
-const struct qt_passage_batch *qt_passages_next(struct qt_passages *);
+const struct qt_call_event_batch *qt_call_events_next(struct qt_call_events *);
 
-struct qt_passage qt_passage_of(const struct qt_passages *, uint32_t item);
+struct qt_call_event qt_call_event_of(const struct qt_call_events *, uint32_t item);

@@ -6,19 +6,20 @@
 #include "qtrace/stack/shadow_stack.h"
 
 /* The link whose function goes on when the last block jumps to a site, or NULL. */
-const struct qt_link *qt_chain_find_link(const struct qt_chain *, const struct qt_site *);
+const struct qt_caller *qt_shadow_find_caller(
+	const struct qt_shadow_stack *, const struct qt_site *);
 
 /* The thread goes from the kernel to a site in user mode. */
-void qt_chain_leave_kernel(struct qt_chain *, const struct qt_site *);
+void qt_shadow_leave_kernel(struct qt_shadow_stack *, const struct qt_site *);
 
 /* The same after sigreturn, in a trace that has no kernel. */
-void qt_chain_leave_handler(struct qt_chain *, const struct qt_site *);
+void qt_shadow_leave_handler(struct qt_shadow_stack *, const struct qt_site *);
 
 /* For the function of the last block, to go on where that block leads or a call returns. */
-static inline struct qt_link
-link_of(const struct qt_site *site, const struct qt_site *callee, enum qt_link_kind kind)
+static inline struct qt_caller
+caller_of(const struct qt_site *site, const struct qt_site *callee, enum qt_suspension kind)
 {
-	return (struct qt_link){
+	return (struct qt_caller){
 		.address = site->branch_target,
 		.callee = callee->address,
 		.frame = site->frame,
@@ -29,55 +30,56 @@ link_of(const struct qt_site *site, const struct qt_site *callee, enum qt_link_k
 }
 
 static inline void
-push(struct qt_chain *chain, struct qt_link link)
+push(struct qt_shadow_stack *shadow, struct qt_caller caller)
 {
-	if (unlikely(chain->links == nullptr || chain->depth == chain->capacity))
-		chain->links = grow(chain->links, &chain->capacity, chain->depth + 1, sizeof(link));
-	chain->links[chain->depth++] = link;
+	if (unlikely(shadow->callers == nullptr || shadow->depth == shadow->capacity))
+		shadow->callers = grow(
+			shadow->callers, &shadow->capacity, shadow->depth + 1, sizeof(caller));
+	shadow->callers[shadow->depth++] = caller;
 }
 
 static inline void
-cut_to(struct qt_chain *chain, size_t depth)
+cut_to(struct qt_shadow_stack *shadow, size_t depth)
 {
-	chain->depth = depth;
-	chain->kept = (size_t)min_u64(chain->kept, depth);
+	shadow->depth = depth;
+	shadow->kept = (size_t)min_u64(shadow->kept, depth);
 }
 
 /* The function of a link goes on. */
 static inline void
-resume(struct qt_chain *chain, const struct qt_link *link)
+resume(struct qt_shadow_stack *shadow, const struct qt_caller *caller)
 {
-	cut_to(chain, (size_t)(link - chain->links));
-	chain->site.flow = link->is_in_call ? QT_FLOW_LINK : QT_FLOW_DIRECT;
+	cut_to(shadow, (size_t)(caller - shadow->callers));
+	shadow->site.flow = caller->is_in_call ? QT_FLOW_LINK : QT_FLOW_DIRECT;
 }
 
 /* These three give NULL if there is no such link. */
-static inline struct qt_link *
-top(const struct qt_chain *chain)
+static inline struct qt_caller *
+top(const struct qt_shadow_stack *shadow)
 {
-	return chain->depth > 0 ? &chain->links[chain->depth - 1] : nullptr;
+	return shadow->depth > 0 ? &shadow->callers[shadow->depth - 1] : nullptr;
 }
 
-static inline struct qt_link *
-under(const struct qt_chain *chain, struct qt_link *link)
+static inline struct qt_caller *
+under(const struct qt_shadow_stack *shadow, struct qt_caller *caller)
 {
-	return link > chain->links ? link - 1 : nullptr;
+	return caller > shadow->callers ? caller - 1 : nullptr;
 }
 
-static inline struct qt_link *
-topmost(const struct qt_chain *chain, enum qt_link_kind least_kind)
+static inline struct qt_caller *
+topmost(const struct qt_shadow_stack *shadow, enum qt_suspension least_kind)
 {
-	struct qt_link *link = top(chain);
+	struct qt_caller *caller = top(shadow);
 
-	while (link != nullptr && link->kind < least_kind)
-		link = under(chain, link);
-	return link;
+	while (caller != nullptr && caller->kind < least_kind)
+		caller = under(shadow, caller);
+	return caller;
 }
 
 static inline size_t
-depth_through(const struct qt_chain *chain, const struct qt_link *link)
+depth_through(const struct qt_shadow_stack *shadow, const struct qt_caller *caller)
 {
-	return link != nullptr ? (size_t)(link - chain->links) + 1 : 0;
+	return caller != nullptr ? (size_t)(caller - shadow->callers) + 1 : 0;
 }
 
 static inline uint64_t

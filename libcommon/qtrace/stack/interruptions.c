@@ -5,28 +5,29 @@
 constexpr int RESUME_DISTANCE = 4;
 
 void
-qt_chain_trap(struct qt_chain *chain, enum qt_cause cause, const struct qt_site *target)
+qt_shadow_exception(
+	struct qt_shadow_stack *shadow, enum qt_cause cause, const struct qt_site *target)
 {
-	const struct qt_site *const site = &chain->site;
-	struct qt_link mark = { .address = target->address, .kind = QT_LINK_EXCEPTION };
+	const struct qt_site *const site = &shadow->site;
+	struct qt_caller mark = { .address = target->address, .kind = QT_SUSPENDED_EXCEPTION };
 
 	if (cause == QT_CAUSE_INTERRUPT) {
 		mark.is_in_call = site->flow == QT_FLOW_LINK;
-		qt_chain_step(chain, target);
+		qt_shadow_step(shadow, target);
 	} else if (cause == QT_CAUSE_FAULT) {
 		mark.is_in_call = site->flow == QT_FLOW_MAYBE_CALL;
 	} else {
-		mark.kind = QT_LINK_SYSTEM_CALL;
+		mark.kind = QT_SUSPENDED_SYSTEM_CALL;
 	}
 	if (site->is_kernel)
-		mark.kind = QT_LINK_NESTED;
+		mark.kind = QT_SUSPENDED_NESTED;
 	mark.frame = site->frame;
-	push(chain, mark);
-	chain->site = (struct qt_site){ .is_kernel = true };
+	push(shadow, mark);
+	shadow->site = (struct qt_site){ .is_kernel = true };
 }
 
 static bool
-resumes(const struct qt_site *site, const struct qt_link *mark)
+resumes(const struct qt_site *site, const struct qt_caller *mark)
 {
 	const uint64_t allowed = site->starts_symbol ? 0 : RESUME_DISTANCE;
 
@@ -34,27 +35,27 @@ resumes(const struct qt_site *site, const struct qt_link *mark)
 }
 
 void
-qt_chain_leave_kernel(struct qt_chain *chain, const struct qt_site *next)
+qt_shadow_leave_kernel(struct qt_shadow_stack *shadow, const struct qt_site *next)
 {
-	struct qt_link *mark = topmost(chain, QT_LINK_EXCEPTION);
+	struct qt_caller *mark = topmost(shadow, QT_SUSPENDED_EXCEPTION);
 
-	chain->is_newborn = false;
+	shadow->is_newborn = false;
 	if (mark == nullptr) {
-		cut_to(chain, 0);
+		cut_to(shadow, 0);
 		return;
 	}
 
-	struct qt_link *const outer = under(chain, mark);
+	struct qt_caller *const outer = under(shadow, mark);
 
 	/* A system call right on a signal's mark that does not come back is sigreturn. */
-	if (mark->kind == QT_LINK_SYSTEM_CALL && !resumes(next, mark) && outer != nullptr &&
-		outer->kind == QT_LINK_SIGNAL)
+	if (mark->kind == QT_SUSPENDED_SYSTEM_CALL && !resumes(next, mark) && outer != nullptr &&
+		outer->kind == QT_SUSPENDED_SIGNAL)
 		mark = outer;
 	if (resumes(next, mark)) {
-		resume(chain, mark);
+		resume(shadow, mark);
 	} else {
-		mark->kind = QT_LINK_SIGNAL;
-		cut_to(chain, depth_through(chain, mark));
+		mark->kind = QT_SUSPENDED_SIGNAL;
+		cut_to(shadow, depth_through(shadow, mark));
 	}
 }
 
@@ -63,40 +64,43 @@ qt_chain_leave_kernel(struct qt_chain *chain, const struct qt_site *next)
  * passed for its target and has no mark.
  */
 void
-qt_chain_leave_handler(struct qt_chain *chain, const struct qt_site *next)
+qt_shadow_leave_handler(struct qt_shadow_stack *shadow, const struct qt_site *next)
 {
-	const struct qt_link *link = top(chain);
+	const struct qt_caller *caller = top(shadow);
 
-	if (link != nullptr && link->kind == QT_LINK_SIGNAL) {
+	if (caller != nullptr && caller->kind == QT_SUSPENDED_SIGNAL) {
 		/* Another signal was waiting. */
-		if (next->starts_symbol && next->address != link->address &&
-			next->frame != link->frame && next->flow != QT_FLOW_SIGRETURN)
+		if (next->starts_symbol && next->address != caller->address &&
+			next->frame != caller->frame && next->flow != QT_FLOW_SIGRETURN)
 			return;
-		resume(chain, link);
-		if (!link->is_returning)
+		resume(shadow, caller);
+		if (!caller->is_returning)
 			return;
-		link = top(chain);
+		caller = top(shadow);
 	}
-	if (link != nullptr && (link->address == next->address || is_inside(next, link->frame)))
-		resume(chain, link);
+	if (caller != nullptr &&
+		(caller->address == next->address || is_inside(next, caller->frame)))
+		resume(shadow, caller);
 }
 
 /* How many links are the program's: all, or in the kernel those through its mark. */
 static size_t
-program_depth(const struct qt_chain *chain)
+program_depth(const struct qt_shadow_stack *shadow)
 {
-	return chain->site.is_kernel ? depth_through(chain, topmost(chain, QT_LINK_EXCEPTION)) :
-				       chain->depth;
+	return shadow->site.is_kernel ?
+		depth_through(shadow, topmost(shadow, QT_SUSPENDED_EXCEPTION)) :
+		shadow->depth;
 }
 
 void
-qt_chain_spawn(struct qt_chain *child, const struct qt_chain *parent, bool has_parents_stack)
+qt_shadow_spawn(
+	struct qt_shadow_stack *child, const struct qt_shadow_stack *parent, bool has_parents_stack)
 {
 	const size_t depth = program_depth(parent);
 
 	for (size_t i = 0; i < depth; i++)
 		if (has_parents_stack || (i == depth - 1 && parent->site.is_kernel))
-			push(child, parent->links[i]);
+			push(child, parent->callers[i]);
 	if (parent->site.is_kernel) {
 		child->site = (struct qt_site){ .flow = QT_FLOW_JUMP, .is_kernel = true };
 		child->is_newborn = true;
@@ -106,13 +110,14 @@ qt_chain_spawn(struct qt_chain *child, const struct qt_chain *parent, bool has_p
 }
 
 void
-qt_chain_exec(struct qt_chain *chain)
+qt_shadow_exec(struct qt_shadow_stack *shadow)
 {
-	const size_t dropped = program_depth(chain);
+	const size_t dropped = program_depth(shadow);
 
 	if (dropped == 0)
 		return;
-	chain->depth -= dropped;
-	chain->kept = 0;
-	memmove(chain->links, chain->links + dropped, chain->depth * sizeof(*chain->links));
+	shadow->depth -= dropped;
+	shadow->kept = 0;
+	memmove(shadow->callers, shadow->callers + dropped,
+		shadow->depth * sizeof(*shadow->callers));
 }

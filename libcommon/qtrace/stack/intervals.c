@@ -10,7 +10,7 @@ constexpr size_t BATCH_LIMIT = 1024;
 constexpr int REMEMBERED_STACKS = 1 << 16;
 
 /* The stretch that has not ended yet. Blocks that are not selected have the empty stack. */
-struct open_stretch {
+struct open_interval {
 	uint64_t time;
 	uint64_t address;
 	uint64_t *unnamed;
@@ -19,7 +19,7 @@ struct open_stretch {
 	uint64_t state;
 };
 
-struct qt_stretches {
+struct qt_intervals {
 	struct selection selection;
 	unsigned flags;
 	struct qt_tracker tracker;
@@ -31,10 +31,10 @@ struct qt_stretches {
 	size_t selected_from; /* its first block whose thread and time are selected */
 	uint64_t end_time;
 	bool has_ended;
-	struct open_stretch open;
+	struct open_interval open;
 	uint64_t total_cycles;
 
-	struct qt_stretch_batch batch;
+	struct qt_interval_batch batch;
 	uint64_t times[BATCH_LIMIT];
 	uint64_t cycles[BATCH_LIMIT];
 	uint64_t addresses[BATCH_LIMIT];
@@ -42,11 +42,11 @@ struct qt_stretches {
 	uint32_t item_ids[BATCH_LIMIT];
 };
 
-struct qt_stretches *
-qt_stretches_open(struct qt_trace *trace, struct qt_locator *locator, unsigned flags,
+struct qt_intervals *
+qt_intervals_open(struct qt_trace *trace, struct qt_locator *locator, unsigned flags,
 	const struct selection *selection)
 {
-	struct qt_stretches *const reader = allocate(1, sizeof(*reader));
+	struct qt_intervals *const reader = allocate(1, sizeof(*reader));
 
 	if (!qt_tracker_open(&reader->tracker, trace, locator, selection)) {
 		free(reader);
@@ -54,20 +54,20 @@ qt_stretches_open(struct qt_trace *trace, struct qt_locator *locator, unsigned f
 	}
 	reader->selection = *selection;
 	reader->flags = flags;
-	reader->tracker.sites.marks_kernel = flags & QT_STRETCH_MARK_KERNEL;
+	reader->tracker.sites.marks_kernel = flags & QT_INTERVAL_MARK_KERNEL;
 	table_init(&reader->items, 0);
-	reader->batch = (struct qt_stretch_batch){
+	reader->batch = (struct qt_interval_batch){
 		.times = reader->times,
 		.cycles = reader->cycles,
 		.addresses = reader->addresses,
 		.stacks = reader->stacks,
-		.items = flags & QT_STRETCH_ADDRESSES ? reader->item_ids : reader->stacks,
+		.items = flags & QT_INTERVAL_ADDRESSES ? reader->item_ids : reader->stacks,
 	};
 	return reader;
 }
 
 void
-qt_stretches_close(struct qt_stretches *reader)
+qt_intervals_close(struct qt_intervals *reader)
 {
 	if (reader == nullptr)
 		return;
@@ -78,18 +78,18 @@ qt_stretches_close(struct qt_stretches *reader)
 
 /* Whether the open stretch could join the batch. */
 static bool
-has_room(const struct qt_stretches *reader)
+has_room(const struct qt_intervals *reader)
 {
-	const struct qt_stretch_batch *const batch = &reader->batch;
+	const struct qt_interval_batch *const batch = &reader->batch;
 
 	return batch->count == 0 ||
 		(batch->count < BATCH_LIMIT && batch->state == reader->open.state);
 }
 
 static ALWAYS_INLINE void
-end_stretch(struct qt_stretches *reader, uint64_t time)
+end_interval(struct qt_intervals *reader, uint64_t time)
 {
-	struct open_stretch *const open = &reader->open;
+	struct open_interval *const open = &reader->open;
 
 	if (open->stack == STACK_EMPTY)
 		return;
@@ -115,7 +115,7 @@ end_stretch(struct qt_stretches *reader, uint64_t time)
 
 /* Go through the span until it ends, or a stretch has just begun for which there is no room. */
 static void
-read_span(struct qt_stretches *reader)
+read_span(struct qt_intervals *reader)
 {
 	const struct qt_span *const span = reader->span;
 	const bool is_selected = reader->index >= reader->selected_from;
@@ -134,8 +134,8 @@ read_span(struct qt_stretches *reader)
 
 		if (stack == reader->open.stack)
 			continue;
-		end_stretch(reader, span->times[i]);
-		reader->open = (struct open_stretch){ span->times[i], site->address, site->unnamed,
+		end_interval(reader, span->times[i]);
+		reader->open = (struct open_interval){ span->times[i], site->address, site->unnamed,
 			stack, span->thread, span->state };
 		if (!has_room(reader))
 			return;
@@ -143,13 +143,13 @@ read_span(struct qt_stretches *reader)
 }
 
 static void
-next_span(struct qt_stretches *reader)
+next_span(struct qt_intervals *reader)
 {
 	const struct qt_span *const span = reader->span = qt_tracker_next(&reader->tracker);
 
 	/* The block before damage stands alone, so that the cycles before it are not lost. */
 	if (span == nullptr || span->thread != reader->open.thread || span->lacks_cycles)
-		end_stretch(reader, reader->end_time);
+		end_interval(reader, reader->end_time);
 	reader->has_ended = span == nullptr;
 	if (reader->has_ended)
 		return;
@@ -164,18 +164,18 @@ next_span(struct qt_stretches *reader)
 
 /* Between batches the open stretch has just begun, so the tracker can give its stack again. */
 static void
-begin_era(struct qt_stretches *reader)
+begin_generation(struct qt_intervals *reader)
 {
 	reader->open_frames = qt_tracker_forget_stacks(&reader->tracker);
 	table_free(&reader->items);
 	table_init(&reader->items, 0);
 	if (reader->open.stack != STACK_EMPTY)
 		reader->open.stack = qt_tracker_stack(&reader->tracker);
-	reader->batch.era++;
+	reader->batch.generation++;
 }
 
 static void
-number_items(struct qt_stretches *reader)
+number_items(struct qt_intervals *reader)
 {
 	uint64_t pairs[BATCH_LIMIT][2];
 	struct text keys[BATCH_LIMIT];
@@ -188,12 +188,12 @@ number_items(struct qt_stretches *reader)
 	table_intern_many(&reader->items, keys, reader->batch.count, reader->item_ids);
 }
 
-const struct qt_stretch_batch *
-qt_stretches_next(struct qt_stretches *reader)
+const struct qt_interval_batch *
+qt_intervals_next(struct qt_intervals *reader)
 {
-	if ((reader->flags & QT_STRETCH_FORGET) &&
+	if ((reader->flags & QT_INTERVAL_FORGET) &&
 		reader->tracker.tree.count > REMEMBERED_STACKS + 2 * reader->open_frames)
-		begin_era(reader);
+		begin_generation(reader);
 	reader->batch.count = 0;
 	while (!reader->has_ended && has_room(reader)) {
 		if (reader->span != nullptr && reader->index < reader->span->count)
@@ -201,36 +201,36 @@ qt_stretches_next(struct qt_stretches *reader)
 		else
 			next_span(reader);
 	}
-	if (reader->flags & QT_STRETCH_ADDRESSES)
+	if (reader->flags & QT_INTERVAL_ADDRESSES)
 		number_items(reader);
 	return reader->batch.count > 0 ? &reader->batch : nullptr;
 }
 
 const struct stack_tree *
-qt_stretches_tree(const struct qt_stretches *reader)
+qt_intervals_tree(const struct qt_intervals *reader)
 {
 	return &reader->tracker.tree;
 }
 
 struct text
-qt_stretches_frame_name(const void *stretches, uint32_t frame)
+qt_intervals_frame_name(const void *intervals, uint32_t frame)
 {
-	const struct qt_stretches *const reader = stretches;
+	const struct qt_intervals *const reader = intervals;
 
 	return qt_sites_frame_name(&reader->tracker.sites, frame);
 }
 
 bool
-qt_stretches_state_is_over(const void *stretches, uint64_t state)
+qt_intervals_state_is_over(const void *intervals, uint64_t state)
 {
-	const struct qt_stretches *const reader = stretches;
+	const struct qt_intervals *const reader = intervals;
 
 	return state != reader->batch.state && state != reader->open.state &&
 		qt_blocks_state_is_over(reader->tracker.blocks, state);
 }
 
 void
-qt_stretches_warn(const struct qt_stretches *reader)
+qt_intervals_warn(const struct qt_intervals *reader)
 {
 	qt_locator_warn(
 		reader->tracker.sites.locator, (struct sym_total){ reader->total_cycles, "cycle" });

@@ -6,7 +6,7 @@
 
 constexpr uint32_t NO_HOST = UINT32_MAX;
 
-struct qt_woven_method {
+struct qt_java_frame {
 	uint64_t serial;
 	size_t level;  /* in the chain, from 0, of the function that it stands on */
 	uint32_t host; /* that function, which stays in the stack even if it jumps to another */
@@ -15,68 +15,70 @@ struct qt_woven_method {
 };
 
 void
-qt_weave_free(struct qt_weave *weave)
+qt_java_frames_free(struct qt_java_frames *java_frames)
 {
-	free(weave->stacks);
-	free(weave->methods);
+	free(java_frames->stacks);
+	free(java_frames->methods);
 }
 
 static uint32_t
-function_at(const struct qt_chain *chain, size_t level)
+function_at(const struct qt_shadow_stack *shadow, size_t level)
 {
-	return level < chain->depth ? chain->links[level].frame : chain->site.frame;
+	return level < shadow->depth ? shadow->callers[level].frame : shadow->site.frame;
 }
 
 /* Take note of how far the chain has been cut back. */
 static void
-catch_up(struct qt_weave *weave, struct qt_chain *chain)
+catch_up(struct qt_java_frames *java_frames, struct qt_shadow_stack *shadow)
 {
-	weave->valid = (size_t)min_u64(weave->valid, chain->kept);
-	chain->kept = chain->depth;
+	java_frames->valid = (size_t)min_u64(java_frames->valid, shadow->kept);
+	shadow->kept = shadow->depth;
 }
 
 void
-qt_weave_settle(struct qt_weave *weave, struct qt_chain *chain)
+qt_java_frames_update(struct qt_java_frames *java_frames, struct qt_shadow_stack *shadow)
 {
-	for (size_t i = weave->method_count; i-- > 0;) {
-		struct qt_woven_method *const method = &weave->methods[i];
+	for (size_t i = java_frames->method_count; i-- > 0;) {
+		struct qt_java_frame *const method = &java_frames->methods[i];
 
-		if (method->level <= chain->kept && method->host != NO_HOST)
+		if (method->level <= shadow->kept && method->host != NO_HOST)
 			break;
-		method->level = (size_t)min_u64(method->level, chain->kept);
-		method->host = function_at(chain, method->level);
+		method->level = (size_t)min_u64(method->level, shadow->kept);
+		method->host = function_at(shadow, method->level);
 	}
-	catch_up(weave, chain);
+	catch_up(java_frames, shadow);
 }
 
 static void
-drop_left_methods(struct qt_weave *weave, struct qt_method_stack current)
+drop_left_methods(struct qt_java_frames *java_frames, struct qt_method_stack current)
 {
-	for (; weave->method_count > 0; weave->method_count--) {
-		const size_t last = weave->method_count - 1;
+	for (; java_frames->method_count > 0; java_frames->method_count--) {
+		const size_t last = java_frames->method_count - 1;
 
 		if (last < current.depth &&
-			current.frames[last].serial == weave->methods[last].serial)
+			current.frames[last].serial == java_frames->methods[last].serial)
 			return;
-		weave->valid = (size_t)min_u64(weave->valid, weave->methods[last].level);
+		java_frames->valid = (size_t)min_u64(
+			java_frames->valid, java_frames->methods[last].level);
 	}
 }
 
 void
-qt_weave_methods(struct qt_weave *weave, struct qt_chain *chain, struct qt_method_stack current,
-	struct qt_sites *sites)
+qt_java_frames_set(struct qt_java_frames *java_frames, struct qt_shadow_stack *shadow,
+	struct qt_method_stack current, struct qt_sites *sites)
 {
-	drop_left_methods(weave, current);
-	qt_weave_settle(weave, chain);
-	while (weave->method_count < current.depth) {
-		const struct qt_method_frame *const entry = &current.frames[weave->method_count];
+	drop_left_methods(java_frames, current);
+	qt_java_frames_update(java_frames, shadow);
+	while (java_frames->method_count < current.depth) {
+		const struct qt_method_frame *const entry =
+			&current.frames[java_frames->method_count];
 		const struct qt_method *const method = entry->method;
 
-		weave->methods = grow(weave->methods, &weave->method_capacity,
-			weave->method_count + 1, sizeof(*weave->methods));
-		weave->methods[weave->method_count++] = (struct qt_woven_method){
+		java_frames->methods = grow(java_frames->methods, &java_frames->method_capacity,
+			java_frames->method_count + 1, sizeof(*java_frames->methods));
+		java_frames->methods[java_frames->method_count++] = (struct qt_java_frame){
 			.serial = entry->serial,
-			.level = chain->depth,
+			.level = shadow->depth,
 			.host = NO_HOST,
 			.frame = qt_sites_frame(sites, method->name, method->object),
 			.is_native = method->is_native,
@@ -85,24 +87,27 @@ qt_weave_methods(struct qt_weave *weave, struct qt_chain *chain, struct qt_metho
 }
 
 uint32_t
-qt_weave_stack(struct qt_weave *weave, struct qt_chain *chain, struct stack_tree *tree)
+qt_java_frames_stack(
+	struct qt_java_frames *java_frames, struct qt_shadow_stack *shadow, struct stack_tree *tree)
 {
-	catch_up(weave, chain);
+	catch_up(java_frames, shadow);
 
-	size_t level = weave->valid;
-	uint32_t stack = level > 0 ? weave->stacks[level - 1] : STACK_EMPTY;
-	size_t next = weave->method_count;
+	size_t level = java_frames->valid;
+	uint32_t stack = level > 0 ? java_frames->stacks[level - 1] : STACK_EMPTY;
+	size_t next = java_frames->method_count;
 
-	while (next > 0 && weave->methods[next - 1].level >= level)
+	while (next > 0 && java_frames->methods[next - 1].level >= level)
 		next--;
-	if (unlikely(chain->depth >= weave->stack_capacity))
-		weave->stacks = grow(
-			weave->stacks, &weave->stack_capacity, chain->depth + 1, sizeof(stack));
-	for (; level <= chain->depth; level++) {
+	if (unlikely(shadow->depth >= java_frames->stack_capacity))
+		java_frames->stacks = grow(java_frames->stacks, &java_frames->stack_capacity,
+			shadow->depth + 1, sizeof(stack));
+	for (; level <= shadow->depth; level++) {
 		uint32_t host = NO_HOST;
 
-		for (; next < weave->method_count && weave->methods[next].level == level; next++) {
-			const struct qt_woven_method *const method = &weave->methods[next];
+		for (; next < java_frames->method_count &&
+			java_frames->methods[next].level == level;
+			next++) {
+			const struct qt_java_frame *const method = &java_frames->methods[next];
 
 			if (method->is_native)
 				continue;
@@ -110,10 +115,10 @@ qt_weave_stack(struct qt_weave *weave, struct qt_chain *chain, struct stack_tree
 				stack = stack_push(tree, stack, host = method->host);
 			stack = stack_push(tree, stack, method->frame);
 		}
-		if (function_at(chain, level) != host)
-			stack = stack_push(tree, stack, function_at(chain, level));
-		weave->stacks[level] = stack;
+		if (function_at(shadow, level) != host)
+			stack = stack_push(tree, stack, function_at(shadow, level));
+		java_frames->stacks[level] = stack;
 	}
-	weave->valid = chain->depth;
+	java_frames->valid = shadow->depth;
 	return stack;
 }

@@ -9,29 +9,30 @@
 #include "qtrace/model/methods.h"
 #include "qtrace/stack/shadow_stack.h"
 
-struct qt_weave {
+struct qt_java_frames {
 	uint32_t *stacks; /* for each function of the chain: the stack through it and its methods */
 	size_t valid;     /* how many of those hold, as far as the chain has kept them */
 	size_t stack_capacity;
 
-	struct qt_woven_method *methods;
+	struct qt_java_frame *methods;
 	size_t method_count, method_capacity;
 };
 
-void qt_weave_free(struct qt_weave *);
+void qt_java_frames_free(struct qt_java_frames *);
 
 /* Take on the methods that a thread is now in. Call this before its chain's next step. */
-void qt_weave_methods(
-	struct qt_weave *, struct qt_chain *, struct qt_method_stack, struct qt_sites *);
+void qt_java_frames_set(struct qt_java_frames *, struct qt_shadow_stack *, struct qt_method_stack,
+	struct qt_sites *);
 
 /* Call after each step of the chain, while there are methods. */
-void qt_weave_settle(struct qt_weave *, struct qt_chain *);
+void qt_java_frames_update(struct qt_java_frames *, struct qt_shadow_stack *);
 
-uint32_t qt_weave_stack(struct qt_weave *, struct qt_chain *, struct stack_tree *);
+uint32_t qt_java_frames_stack(
+	struct qt_java_frames *, struct qt_shadow_stack *, struct stack_tree *);
 
 /* Call after emptying the tree. */
 static inline void
-qt_weave_restart(struct qt_weave *weave)
+qt_java_frames_restart(struct qt_java_frames *java_frames)
 {
-	weave->valid = 0;
+	java_frames->valid = 0;
 }

@@ -4,43 +4,43 @@
 #include "qtrace/stack/callers.h"
 
 void
-qt_chain_free(struct qt_chain *chain)
+qt_shadow_free(struct qt_shadow_stack *shadow)
 {
-	free(chain->links);
+	free(shadow->callers);
 }
 
 void
-qt_chain_forget(struct qt_chain *chain)
+qt_shadow_forget(struct qt_shadow_stack *shadow)
 {
-	cut_to(chain, 0);
-	chain->site.flow = QT_FLOW_DIRECT;
-	chain->is_newborn = false;
+	cut_to(shadow, 0);
+	shadow->site.flow = QT_FLOW_DIRECT;
+	shadow->is_newborn = false;
 }
 
 static void
-drop_calls(struct qt_chain *chain)
+drop_calls(struct qt_shadow_stack *shadow)
 {
-	cut_to(chain, depth_through(chain, topmost(chain, QT_LINK_SIGNAL)));
+	cut_to(shadow, depth_through(shadow, topmost(shadow, QT_SUSPENDED_SIGNAL)));
 }
 
 /* Any jump but a plain return. */
 static void
-jump_elsewhere(struct qt_chain *chain, const struct qt_site *next)
+jump_elsewhere(struct qt_shadow_stack *shadow, const struct qt_site *next)
 {
-	if (unlikely(chain->is_newborn) && next->starts_symbol) {
+	if (unlikely(shadow->is_newborn) && next->starts_symbol) {
 		/* It has left the scheduler, whose calls were its predecessor's to return from. */
-		drop_calls(chain);
-		chain->is_newborn = false;
+		drop_calls(shadow);
+		shadow->is_newborn = false;
 	}
-	if (next->starts_symbol || is_inside(next, chain->site.frame))
+	if (next->starts_symbol || is_inside(next, shadow->site.frame))
 		return;
 
-	const struct qt_link *const link = qt_chain_find_link(chain, next);
+	const struct qt_caller *const caller = qt_shadow_find_caller(shadow, next);
 
-	if (link != nullptr)
-		resume(chain, link);
-	else if (next->follows_call && (next->has_symbol || chain->site.flow == QT_FLOW_RETURN))
-		drop_calls(chain); /* it returns on another stack */
+	if (caller != nullptr)
+		resume(shadow, caller);
+	else if (next->follows_call && (next->has_symbol || shadow->site.flow == QT_FLOW_RETURN))
+		drop_calls(shadow); /* it returns on another stack */
 }
 
 static bool
@@ -65,54 +65,54 @@ is_handler(const struct qt_site *last, const struct qt_site *next)
 }
 
 static void
-follow_flow(struct qt_chain *chain, const struct qt_site *last, const struct qt_site *next)
+follow_flow(struct qt_shadow_stack *shadow, const struct qt_site *last, const struct qt_site *next)
 {
-	const struct qt_link *const link = top(chain);
+	const struct qt_caller *const caller = top(shadow);
 
 	switch (last->flow) {
 	case QT_FLOW_CALL:
 	case QT_FLOW_MAYBE_CALL:
 		if (is_call(last, next))
-			push(chain, link_of(last, next, QT_LINK_CALL));
+			push(shadow, caller_of(last, next, QT_SUSPENDED_CALL));
 		break;
 	case QT_FLOW_RETURN:
 	case QT_FLOW_JUMP:
 		if (next->address == last->end)
 			break;
-		if (link != nullptr && link->address == next->address && !last->unwinds_caller)
-			resume(chain, link);
+		if (caller != nullptr && caller->address == next->address && !last->unwinds_caller)
+			resume(shadow, caller);
 		else if (!is_handler(last, next))
-			jump_elsewhere(chain, next);
+			jump_elsewhere(shadow, next);
 		else
-			push(chain, link_of(last, next, QT_LINK_SIGNAL));
+			push(shadow, caller_of(last, next, QT_SUSPENDED_SIGNAL));
 		break;
 	case QT_FLOW_SIGRETURN:
-		qt_chain_leave_handler(chain, next);
+		qt_shadow_leave_handler(shadow, next);
 		break;
 	case QT_FLOW_DIRECT:
 	case QT_FLOW_LINK:
 		if (is_handler(last, next))
-			push(chain, link_of(last, next, QT_LINK_SIGNAL));
+			push(shadow, caller_of(last, next, QT_SUSPENDED_SIGNAL));
 		/* After a bad access the kernel goes to a fixup, which branches back. */
-		else if (link != nullptr && unlikely(link->kind == QT_LINK_NESTED) &&
-			next->frame != last->frame && is_inside(next, link->frame))
-			resume(chain, link);
+		else if (caller != nullptr && unlikely(caller->kind == QT_SUSPENDED_NESTED) &&
+			next->frame != last->frame && is_inside(next, caller->frame))
+			resume(shadow, caller);
 	}
 }
 
 void
-qt_chain_step(struct qt_chain *chain, const struct qt_site *next)
+qt_shadow_step(struct qt_shadow_stack *shadow, const struct qt_site *next)
 {
-	if (likely(chain->site.is_kernel == next->is_kernel))
-		follow_flow(chain, &chain->site, next);
-	else if (chain->site.is_kernel)
-		qt_chain_leave_kernel(chain, next);
+	if (likely(shadow->site.is_kernel == next->is_kernel))
+		follow_flow(shadow, &shadow->site, next);
+	else if (shadow->site.is_kernel)
+		qt_shadow_leave_kernel(shadow, next);
 	else /* with no exception, as when the kernel switches on the MMU */
-		cut_to(chain, 0);
+		cut_to(shadow, 0);
 
-	const bool is_linked = chain->site.flow == QT_FLOW_LINK && next->is_one_word;
+	const bool is_linked = shadow->site.flow == QT_FLOW_LINK && next->is_one_word;
 
-	chain->site = *next;
+	shadow->site = *next;
 	if (unlikely(is_linked) && (next->flow == QT_FLOW_JUMP || next->flow == QT_FLOW_RETURN))
-		chain->site.flow = QT_FLOW_MAYBE_CALL;
+		shadow->site.flow = QT_FLOW_MAYBE_CALL;
 }

@@ -8,27 +8,27 @@
 #include "qtrace/stack/sites.h"
 
 /* What suspended a function. All but a call are marks, which the kernel is to return to. */
-enum qt_link_kind {
-	QT_LINK_CALL,
-	QT_LINK_SIGNAL,    /* the kernel came back to a handler instead */
-	QT_LINK_NESTED,    /* an exception in the kernel */
-	QT_LINK_EXCEPTION, /* one in user mode, but for: */
-	QT_LINK_SYSTEM_CALL,
+enum qt_suspension {
+	QT_SUSPENDED_CALL,
+	QT_SUSPENDED_SIGNAL,    /* the kernel came back to a handler instead */
+	QT_SUSPENDED_NESTED,    /* an exception in the kernel */
+	QT_SUSPENDED_EXCEPTION, /* one in user mode, but for: */
+	QT_SUSPENDED_SYSTEM_CALL,
 };
 
 /* A function that waits to go on. */
-struct qt_link {
+struct qt_caller {
 	uint64_t address; /* where */
 	uint64_t callee;  /* where the thread went instead, which tells nameless functions apart */
 	uint32_t frame;
-	enum qt_link_kind kind : 8;
+	enum qt_suspension kind : 8;
 	bool is_in_call : 1;     /* it has set the return address, and has yet to jump */
 	bool is_returning : 1;   /* its last block ended in a return */
 	bool unwinds_caller : 1; /* as in struct qt_site */
 };
 
-struct qt_chain {
-	struct qt_link *links; /* from the outermost */
+struct qt_shadow_stack {
+	struct qt_caller *callers; /* from the outermost */
 	size_t depth, capacity;
 	struct qt_site site; /* the last block */
 	bool is_newborn;
@@ -37,19 +37,20 @@ struct qt_chain {
 	size_t kept;
 };
 
-void qt_chain_free(struct qt_chain *);
+void qt_shadow_free(struct qt_shadow_stack *);
 
 /* The thread goes on at a site. */
-void qt_chain_step(struct qt_chain *, const struct qt_site *);
+void qt_shadow_step(struct qt_shadow_stack *, const struct qt_site *);
 
 /* It takes an exception, and is to go on at the target. Its next step is to the vector. */
-void qt_chain_trap(struct qt_chain *, enum qt_cause, const struct qt_site *target);
+void qt_shadow_exception(struct qt_shadow_stack *, enum qt_cause, const struct qt_site *target);
 
 /* Start the chain of a new thread, which either runs on a copy of its parent's stack or not. */
-void qt_chain_spawn(struct qt_chain *child, const struct qt_chain *parent, bool has_parents_stack);
+void qt_shadow_spawn(struct qt_shadow_stack *child, const struct qt_shadow_stack *parent,
+	bool has_parents_stack);
 
 /* Its program is replaced. */
-void qt_chain_exec(struct qt_chain *);
+void qt_shadow_exec(struct qt_shadow_stack *);
 
 /* It has run unseen. */
-void qt_chain_forget(struct qt_chain *);
+void qt_shadow_forget(struct qt_shadow_stack *);

@@ -65,7 +65,7 @@ qt_sites_free(struct qt_sites *sites)
 }
 
 void
-qt_sites_turn_to(struct qt_sites *sites, const struct qt_memory *memory)
+qt_sites_switch_to(struct qt_sites *sites, const struct qt_memory *memory)
 {
 	sites->memory = memory;
 	sites->context = memory != nullptr ? memory->changed : NO_MEMORY_CONTEXT;

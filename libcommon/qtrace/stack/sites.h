@@ -29,7 +29,7 @@ struct qt_sites {
 	struct qt_trace *trace;
 	struct qt_locator *locator;
 	struct range selected;
-	bool marks_kernel; /* for the caller to set: see QT_STRETCH_MARK_KERNEL */
+	bool marks_kernel; /* for the caller to set: see QT_INTERVAL_MARK_KERNEL */
 	const struct qt_memory *memory;
 	uint32_t context;
 
@@ -58,7 +58,7 @@ void qt_sites_init(
 void qt_sites_free(struct qt_sites *);
 
 /* Say which memory the questions that follow are about, as it now stands; NULL if it is unknown. */
-void qt_sites_turn_to(struct qt_sites *, const struct qt_memory *);
+void qt_sites_switch_to(struct qt_sites *, const struct qt_memory *);
 
 /* The slow half of qt_site_of_block. */
 const struct qt_site *qt_sites_learn(struct qt_sites *, uint32_t block);

@@ -16,8 +16,8 @@ tracked(struct qt_tracker *tracker, const struct qt_thread *thread)
 static void
 release(struct qt_tracked_thread *thread)
 {
-	qt_chain_free(&thread->chain);
-	qt_weave_free(&thread->weave);
+	qt_shadow_free(&thread->shadow);
+	qt_java_frames_free(&thread->java_frames);
 	*thread = (struct qt_tracked_thread){};
 }
 
@@ -27,7 +27,7 @@ switch_to(struct qt_tracker *tracker, const struct qt_thread *next)
 	if (tracker->running->died != NUMBER_NONE)
 		release(tracked(tracker, tracker->running));
 	if (tracker->is_paused)
-		qt_chain_forget(&tracked(tracker, next)->chain);
+		qt_shadow_forget(&tracked(tracker, next)->shadow);
 	tracker->running = next;
 }
 
@@ -36,14 +36,14 @@ static void
 follow_event(void *argument, const struct qt_event *event, const struct qt_thread *subject)
 {
 	struct qt_tracker *const tracker = argument;
-	struct qt_chain *const chain = &tracked(tracker, subject)->chain;
+	struct qt_shadow_stack *const shadow = &tracked(tracker, subject)->shadow;
 
 	/* A clone that starts a process is a vfork, whose child borrows the parent's stack. */
 	if (event->kind == QT_FORK || event->kind == QT_CLONE)
-		qt_chain_spawn(chain, &tracked(tracker, tracker->running)->chain,
+		qt_shadow_spawn(shadow, &tracked(tracker, tracker->running)->shadow,
 			event->kind == QT_FORK || subject->tgid == subject->pid);
 	else if (event->kind == QT_EXEC)
-		qt_chain_exec(chain);
+		qt_shadow_exec(shadow);
 	else if (event->kind == QT_SWITCH)
 		switch_to(tracker, subject);
 }
@@ -97,7 +97,7 @@ take_exceptions(struct qt_tracker *tracker, const struct qt_span *span)
 		const struct qt_site site = qt_site_of_address(
 			&tracker->sites, tracker->targets[i]);
 
-		qt_chain_trap(&tracker->current->chain, vector->cause, &site);
+		qt_shadow_exception(&tracker->current->shadow, vector->cause, &site);
 	}
 }
 
@@ -106,11 +106,11 @@ note_exceptions(struct qt_tracker *tracker, const struct qt_span *span)
 {
 	tracker->is_paused = false;
 	tracker->target_count = 0;
-	tracker->targets = grow(
-		tracker->targets, &tracker->target_capacity, span->trap_count, sizeof(uint64_t));
-	for (size_t i = 0; i < span->trap_count; i++) {
-		if (span->traps[i].time == span->end_time)
-			tracker->targets[tracker->target_count++] = span->traps[i].target;
+	tracker->targets = grow(tracker->targets, &tracker->target_capacity,
+		span->raw_exception_count, sizeof(uint64_t));
+	for (size_t i = 0; i < span->raw_exception_count; i++) {
+		if (span->raw_exceptions[i].time == span->end_time)
+			tracker->targets[tracker->target_count++] = span->raw_exceptions[i].target;
 		else
 			tracker->is_paused = true;
 	}
@@ -124,21 +124,22 @@ take_methods(struct qt_tracker *tracker, const struct qt_span *span)
 
 	if (methods != nullptr && !qt_methods_are_lost(methods))
 		stack = qt_methods_stack(methods, span->thread);
-	qt_weave_methods(
-		&tracker->current->weave, &tracker->current->chain, stack, &tracker->sites);
+	qt_java_frames_set(
+		&tracker->current->java_frames, &tracker->current->shadow, stack, &tracker->sites);
 }
 
 const struct qt_span *
 qt_tracker_next(struct qt_tracker *tracker)
 {
 	if (tracker->is_paused)
-		qt_chain_forget(&tracked(tracker, tracker->running)->chain);
+		qt_shadow_forget(&tracked(tracker, tracker->running)->shadow);
 
 	const struct qt_span *const span = qt_blocks_next(tracker->blocks);
 
 	if (span == nullptr)
 		return nullptr;
-	qt_sites_turn_to(&tracker->sites, span->thread != nullptr ? span->thread->memory : nullptr);
+	qt_sites_switch_to(
+		&tracker->sites, span->thread != nullptr ? span->thread->memory : nullptr);
 	tracker->is_lost |= span->thread == nullptr ||
 		(span->insns == NUMBER_UNKNOWN && !span->lacks_cycles);
 	if (tracker->is_lost)
@@ -160,8 +161,8 @@ qt_tracker_forget_stacks(struct qt_tracker *tracker)
 	for (size_t i = 0; i < tracker->capacity; i++) {
 		struct qt_tracked_thread *const thread = &tracker->threads[i];
 
-		qt_weave_restart(&thread->weave);
-		open_frames += thread->chain.depth + thread->weave.method_count;
+		qt_java_frames_restart(&thread->java_frames);
+		open_frames += thread->shadow.depth + thread->java_frames.method_count;
 	}
 	return open_frames;
 }

@@ -5,8 +5,8 @@
 #include "qtrace/stack/java_frames.h"
 
 struct qt_tracked_thread {
-	struct qt_chain chain;
-	struct qt_weave weave;
+	struct qt_shadow_stack shadow;
+	struct qt_java_frames java_frames;
 };
 
 struct qt_tracker {
@@ -59,11 +59,11 @@ qt_tracker_step(struct qt_tracker *tracker, const uint32_t *blocks, size_t limit
 
 	struct qt_tracked_thread *const thread = tracker->current;
 
-	qt_chain_step(&thread->chain, *first);
-	if (thread->weave.method_count > 0)
-		qt_weave_settle(&thread->weave, &thread->chain);
+	qt_shadow_step(&thread->shadow, *first);
+	if (thread->java_frames.method_count > 0)
+		qt_java_frames_update(&thread->java_frames, &thread->shadow);
 	if (length > 1)
-		thread->chain.site = tracker->sites.sites[blocks[length - 1]];
+		thread->shadow.site = tracker->sites.sites[blocks[length - 1]];
 	return length;
 }
 
@@ -73,5 +73,6 @@ qt_tracker_stack(struct qt_tracker *tracker)
 {
 	if (unlikely(tracker->is_lost))
 		return stack_push(&tracker->tree, STACK_EMPTY, QT_FRAME_UNKNOWN);
-	return qt_weave_stack(&tracker->current->weave, &tracker->current->chain, &tracker->tree);
+	return qt_java_frames_stack(
+		&tracker->current->java_frames, &tracker->current->shadow, &tracker->tree);
 }

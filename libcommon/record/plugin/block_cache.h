@@ -7,14 +7,14 @@
 #include <stddef.h>
 #include <stdint.h>
 
-struct memo_key {
+struct block_cache_key {
 	uint64_t halves[2];
 };
 
-struct memo_key memo_key(const void *translation, size_t size);
+struct block_cache_key block_cache_key(const void *translation, size_t size);
 
 /* Returns 0 if there is none. */
-uint32_t memo_find(struct memo_key);
+uint32_t block_cache_find(struct block_cache_key);
 
 /* Only once the translation is in a lane. */
-void memo_add(struct memo_key, uint32_t number);
+void block_cache_add(struct block_cache_key, uint32_t number);

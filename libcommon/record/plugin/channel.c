@@ -10,10 +10,10 @@ constexpr int READER_CHECK_MILLISECONDS = 100;
 static _Atomic uint32_t no_head;
 
 struct rec_shared *shared;
-thread_local struct lane lane = { .head = &no_head };
+thread_local struct channel channel = { .head = &no_head };
 
 bool
-lane_attach(int fd)
+channel_attach(int fd)
 {
 	void *const memory = mmap(
 		nullptr, sizeof(*shared), PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
@@ -30,9 +30,9 @@ lane_attach(int fd)
 }
 
 void
-lane_disown(void)
+channel_disown(void)
 {
-	lane = (struct lane){ .head = &no_head, .tid = lane.tid };
+	channel = (struct channel){ .head = &no_head, .tid = channel.tid };
 	/* The parent is then out of sight, and would name this child by another number. */
 	if (getppid() == 0 && shared->stop == REC_RUNNING)
 		shared->stop = REC_FOREIGN_PIDS;
@@ -41,11 +41,11 @@ lane_disown(void)
 static struct rec_rings *
 rings(void)
 {
-	return &shared->rings[lane.shared - shared->lanes];
+	return &shared->rings[channel.shared - shared->channels];
 }
 
 char *
-lane_text(void)
+channel_text(void)
 {
 	return rings()->text;
 }
@@ -55,14 +55,14 @@ static bool
 wait_until(bool (*holds)(uint32_t argument), uint32_t argument)
 {
 	while (shared->stop == REC_RUNNING) {
-		const uint32_t seen = lane.shared->wakings;
+		const uint32_t seen = channel.shared->wakings;
 
 		if (holds(argument))
 			return true;
-		lane.shared->is_waiting = true;
+		channel.shared->is_waiting = true;
 		rec_ring_doorbell(shared);
-		rec_wait(&lane.shared->wakings, seen, READER_CHECK_MILLISECONDS);
-		if (lane.shared->wakings == seen && rec_has_gone(&shared->reader_life))
+		rec_wait(&channel.shared->wakings, seen, READER_CHECK_MILLISECONDS);
+		if (channel.shared->wakings == seen && rec_has_gone(&shared->reader_life))
 			shared->stop = REC_NO_READER;
 	}
 	return false;
@@ -71,103 +71,103 @@ wait_until(bool (*holds)(uint32_t argument), uint32_t argument)
 static bool
 has_room(uint32_t words)
 {
-	return *lane.head - lane.shared->tail <= REC_RING_WORDS - words;
+	return *channel.head - channel.shared->tail <= REC_RING_WORDS - words;
 }
 
 static bool
 has_room_for_code(uint32_t size)
 {
-	return lane.shared->code_head - lane.shared->code_tail <= REC_CODE_BYTES - size;
+	return channel.shared->code_head - channel.shared->code_tail <= REC_CODE_BYTES - size;
 }
 
 static bool
 is_answered(uint32_t request)
 {
-	return lane.shared->request != request;
+	return channel.shared->request != request;
 }
 
 static bool
 ask(enum rec_request request, uint64_t numbers[3])
 {
-	memcpy(lane.shared->numbers, numbers, sizeof(lane.shared->numbers));
-	lane.shared->request = request;
+	memcpy(channel.shared->numbers, numbers, sizeof(channel.shared->numbers));
+	channel.shared->request = request;
 	if (!wait_until(is_answered, request))
 		return false;
-	memcpy(numbers, lane.shared->numbers, sizeof(lane.shared->numbers));
+	memcpy(numbers, channel.shared->numbers, sizeof(channel.shared->numbers));
 	return true;
 }
 
 static bool
-take_lane(void)
+take_channel(void)
 {
-	const uint32_t forker = lane.tid;
+	const uint32_t forker = channel.tid;
 	uint32_t index = 0;
 
-	while (index < REC_LANES && atomic_exchange(&shared->lanes[index].is_taken, true))
+	while (index < REC_CHANNELS && atomic_exchange(&shared->channels[index].is_taken, true))
 		index++;
-	if (index == REC_LANES ||
+	if (index == REC_CHANNELS ||
 		mprotect(&shared->rings[index], sizeof(struct rec_rings), PROT_READ | PROT_WRITE) !=
 			0) {
-		shared->stop = REC_OUT_OF_LANES;
+		shared->stop = REC_OUT_OF_CHANNELS;
 		return false;
 	}
-	for (uint32_t used = shared->lanes_used; used <= index &&
-		!atomic_compare_exchange_weak(&shared->lanes_used, &used, index + 1);)
+	for (uint32_t used = shared->channels_used; used <= index &&
+		!atomic_compare_exchange_weak(&shared->channels_used, &used, index + 1);)
 		continue;
-	lane.shared = &shared->lanes[index];
-	lane.words = rings()->words;
-	lane.head = &lane.shared->head;
-	lane.limit = *lane.head;
-	lane.tid = (uint32_t)gettid();
-	(void)pthread_mutex_lock(&lane.shared->life);
-	return ask(REC_START, (uint64_t[3]){ lane.tid, (uint64_t)getpid(), forker });
+	channel.shared = &shared->channels[index];
+	channel.words = rings()->words;
+	channel.head = &channel.shared->head;
+	channel.limit = *channel.head;
+	channel.tid = (uint32_t)gettid();
+	(void)pthread_mutex_lock(&channel.shared->life);
+	return ask(REC_START, (uint64_t[3]){ channel.tid, (uint64_t)getpid(), forker });
 }
 
 bool
-lane_is_open(void)
+channel_is_open(void)
 {
-	if (shared->stop == REC_RUNNING && (lane.shared != nullptr || take_lane()))
+	if (shared->stop == REC_RUNNING && (channel.shared != nullptr || take_channel()))
 		return true;
 	/* Later blocks would have gaps between them. */
-	lane.limit = *lane.head;
+	channel.limit = *channel.head;
 	return false;
 }
 
 static bool
 make_room(void)
 {
-	if (!lane_is_open())
+	if (!channel_is_open())
 		return false;
 	rec_ring_doorbell(shared);
 	if (!wait_until(has_room, STRIDE))
 		return false;
-	lane.limit = *lane.head + STRIDE;
+	channel.limit = *channel.head + STRIDE;
 	return true;
 }
 
 void
-lane_add_slowly(uint32_t word, uint64_t address)
+channel_add_slowly(uint32_t word, uint64_t address)
 {
 	if (make_room())
-		lane_put(*lane.head, word, address, word & REC_ACCESS);
+		channel_put(*channel.head, word, address, word & REC_ACCESS);
 }
 
 bool
-lane_add_code(const uint8_t *bytes, uint32_t size)
+channel_add_code(const uint8_t *bytes, uint32_t size)
 {
-	if (!lane_is_open() || !wait_until(has_room_for_code, size))
+	if (!channel_is_open() || !wait_until(has_room_for_code, size))
 		return false;
 
-	const uint32_t head = lane.shared->code_head;
+	const uint32_t head = channel.shared->code_head;
 
 	for (uint32_t i = 0; i < size; i++)
 		rings()->code[(head + i) % REC_CODE_BYTES] = bytes[i];
-	lane.shared->code_head = head + size;
+	channel.shared->code_head = head + size;
 	return true;
 }
 
 bool
-lane_request(enum rec_request request, uint64_t numbers[3])
+channel_request(enum rec_request request, uint64_t numbers[3])
 {
-	return lane_is_open() && ask(request, numbers);
+	return channel_is_open() && ask(request, numbers);
 }

@@ -64,7 +64,7 @@ memory_note_code(uint64_t address, const void *host_address)
 
 	uint64_t numbers[3] = { address, guest_base };
 
-	if (!is_known(address) && lane_request(REC_LOCATE, numbers))
+	if (!is_known(address) && channel_request(REC_LOCATE, numbers))
 		remember((struct known_range){ numbers[0], numbers[1], numbers[2] != 0 });
 	drop_lock();
 }
@@ -91,7 +91,7 @@ memory_note_loss(uint64_t address, uint64_t length)
 			remember((struct known_range){ end, range.end, range.is_file });
 	}
 	if (hits_file || has_overflowed)
-		(void)lane_request(REC_UNMAP, (uint64_t[3]){ address, end });
+		(void)channel_request(REC_UNMAP, (uint64_t[3]){ address, end });
 	drop_lock();
 }
 

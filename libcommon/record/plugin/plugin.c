@@ -24,7 +24,7 @@ static void
 on_block(unsigned cpu, void *number)
 {
 	(void)cpu;
-	lane_add((uint32_t)(uintptr_t)number, 0, false);
+	channel_add((uint32_t)(uintptr_t)number, 0, false);
 }
 
 static void
@@ -33,7 +33,7 @@ on_access(unsigned cpu, uint32_t info, uint64_t address, void *index)
 	const uint32_t kind = qemu_plugin_mem_is_store(info) ? REC_ACCESS | REC_STORE : REC_ACCESS;
 
 	(void)cpu;
-	lane_add(kind | (uint32_t)(uintptr_t)index, address, true);
+	channel_add(kind | (uint32_t)(uintptr_t)index, address, true);
 }
 
 static void *
@@ -63,17 +63,17 @@ number_of(uint8_t *record)
 
 	memcpy(&block, record, sizeof(block));
 
-	const struct memo_key key = memo_key(record, block.size);
+	const struct block_cache_key key = block_cache_key(record, block.size);
 
-	block.number = memo_find(key);
+	block.number = block_cache_find(key);
 	if (block.number != 0)
 		return block.number;
 	block.number = ++shared->translations;
 	if (block.number >= REC_TRANSLATIONS_LIMIT)
 		shared->stop = REC_OUT_OF_NUMBERS;
-	if (!lane_add_code(memcpy(record, &block, sizeof(block)), block.size))
+	if (!channel_add_code(memcpy(record, &block, sizeof(block)), block.size))
 		return 0;
-	memo_add(key, block.number);
+	block_cache_add(key, block.number);
 	return block.number;
 }
 
@@ -140,7 +140,7 @@ on_suspect(unsigned cpu, void *argument)
 	struct suspect *const suspect = argument;
 	uint8_t record[sizeof(suspect->record)]; /* another thread may be here too */
 
-	if (suspect->number == 0 && lane_is_open())
+	if (suspect->number == 0 && channel_is_open())
 		suspect->number = number_of(memcpy(record, suspect->record, sizeof(record)));
 	if (suspect->number != 0)
 		on_block(cpu, as_data(suspect->number));
@@ -168,7 +168,7 @@ on_translation(uint64_t plugin, struct qemu_plugin_tb *tb)
 	uint8_t record[REC_TRANSLATION_LIMIT];
 
 	(void)plugin;
-	if (count == 0 || count > REC_INSNS_LIMIT || !lane_is_open())
+	if (count == 0 || count > REC_INSNS_LIMIT || !channel_is_open())
 		return;
 
 	const size_t sure_count = count - may_end_in_ghost(tb, count);
@@ -188,7 +188,7 @@ qemu_plugin_install(uint64_t plugin, const void *info, int argc, char **argv)
 
 	(void)info;
 	if (argc != 1 || strncmp(argv[0], option, strlen(option)) != 0 ||
-		!lane_attach((int)strtol(argv[0] + strlen(option), nullptr, 10)) ||
+		!channel_attach((int)strtol(argv[0] + strlen(option), nullptr, 10)) ||
 		!syscalls_watch(plugin, shared->machine))
 		return -1;
 	memory_init();

@@ -62,21 +62,21 @@ call_of(int64_t number)
 static void
 intend(enum rec_intent intent, uint64_t argument)
 {
-	if (!lane_is_open())
+	if (!channel_is_open())
 		return;
 	if (intent == REC_EXEC)
-		memory_read_string(argument, lane_text(), PATH_MAX);
-	lane.shared->exit_code = (uint8_t)argument;
-	lane.shared->intent = intent;
+		memory_read_string(argument, channel_text(), PATH_MAX);
+	channel.shared->exit_code = (uint8_t)argument;
+	channel.shared->intent = intent;
 }
 
 static void
 rename_thread(uint64_t name)
 {
-	if (!lane_is_open())
+	if (!channel_is_open())
 		return;
-	memory_read_string(name, lane_text(), THREAD_NAME_SIZE);
-	(void)lane_request(REC_RENAME, (uint64_t[3]){});
+	memory_read_string(name, channel_text(), THREAD_NAME_SIZE);
+	(void)channel_request(REC_RENAME, (uint64_t[3]){});
 }
 
 static void
@@ -110,10 +110,10 @@ static void
 on_return(uint64_t plugin, unsigned cpu, int64_t number, int64_t result)
 {
 	(void)plugin, (void)cpu;
-	if (lane.shared != nullptr && shared->stop == REC_RUNNING)
-		lane.shared->intent = REC_NO_INTENT;
+	if (channel.shared != nullptr && shared->stop == REC_RUNNING)
+		channel.shared->intent = REC_NO_INTENT;
 	if (call_of(number) == SPAWN && result > 0)
-		(void)lane_request(REC_SPAWN,
+		(void)channel_request(REC_SPAWN,
 			(uint64_t[3]){
 				(uint64_t)result, (uint64_t)(has_forked ? result : getpid()) });
 	has_forked = false;
@@ -136,7 +136,7 @@ syscalls_watch(uint64_t plugin, uint32_t elf_machine)
 		calls = arm_calls;
 	argument_mask = elf_machine == EM_ARM ? UINT32_MAX : UINT64_MAX;
 	/* QEMU turns the program's fork and vfork into a fork of its own. */
-	(void)pthread_atfork(nullptr, note_fork, lane_disown);
+	(void)pthread_atfork(nullptr, note_fork, channel_disown);
 	qemu_plugin_register_vcpu_syscall_cb(plugin, on_syscall);
 	qemu_plugin_register_vcpu_syscall_ret_cb(plugin, on_return);
 	return calls != nullptr;

@@ -50,15 +50,16 @@ void
 kinds_find(struct kinds *kinds, struct profile *profile)
 {
 	const struct call_tree *const tree = &profile->tree;
-	struct company company = {};
+	struct languages_seen languages_seen = {};
 
 	/* With room for a twin of each frame. */
 	*kinds = (struct kinds){ .by_frame = allocate(2, profile->frame_count) };
 	for (uint32_t frame = 0; frame < profile->frame_count; frame++)
-		company_add(&company, profile_name(profile, frame));
+		languages_add(&languages_seen, profile_name(profile, frame));
 	for (uint32_t frame = 0; frame < profile->frame_count; frame++)
-		kinds->by_frame[frame] = (uint8_t)frame_kind(profile_name(profile, frame), company);
-	if (!company.has_kernel_marks)
+		kinds->by_frame[frame] = (uint8_t)frame_kind(
+			profile_name(profile, frame), languages_seen);
+	if (!languages_seen.has_kernel_marks)
 		mark_kernel_callees(kinds, profile);
 	for (uint32_t call = 1; call < tree->stacks.count; call++)
 		kinds->weights[kinds->by_frame[stack_top(&tree->stacks, call)]] += call_self(

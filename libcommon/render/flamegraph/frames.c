@@ -96,7 +96,7 @@ is_javascript(struct text name)
 
 /* A capitalised class after a package, as in java.lang.String or Ljava/io/File;.exists. */
 static bool
-is_java(struct text name, struct company company)
+is_java(struct text name, struct languages_seen languages_seen)
 {
 	if (text_find(name, "..") != nullptr) /* Rust's old mangling */
 		return false;
@@ -105,7 +105,7 @@ is_java(struct text name, struct company company)
 		if (is_one_of(name.bytes[i], "./") && isupper((unsigned char)name.bytes[i + 1]))
 			return name.bytes[i] == '/' ?
 				length_before(name, ".") > i :
-				(company.has_java || length_before(name, ".") < i) &&
+				(languages_seen.has_java || length_before(name, ".") < i) &&
 					!text_has(name, '/');
 	return false;
 }
@@ -128,17 +128,17 @@ is_array(struct text name)
 }
 
 void
-company_add(struct company *company, struct text name)
+languages_add(struct languages_seen *languages_seen, struct text name)
 {
-	company->has_javascript |= is_javascript(frame_unmarked(name));
-	company->has_java |= text_starts(name, "java.") || text_starts(name, "java/");
-	company->has_kernel_marks |= text_ends(name, KERNEL_MARK);
+	languages_seen->has_javascript |= is_javascript(frame_unmarked(name));
+	languages_seen->has_java |= text_starts(name, "java.") || text_starts(name, "java/");
+	languages_seen->has_kernel_marks |= text_ends(name, KERNEL_MARK);
 }
 
 static enum frame_kind
-unmarked_kind(struct text name, struct company company)
+unmarked_kind(struct text name, struct languages_seen languages_seen)
 {
-	if (!company.has_kernel_marks && starts_with_any(name, kernel_entries))
+	if (!languages_seen.has_kernel_marks && starts_with_any(name, kernel_entries))
 		return KIND_KERNEL;
 	if (is_javascript(name))
 		return holds_any(name, node_scripts) ? KIND_NODE : KIND_JAVASCRIPT;
@@ -146,26 +146,27 @@ unmarked_kind(struct text name, struct company company)
 		return KIND_SCRIPT;
 	if (is_unnamed(name))
 		return text_is(name, MERGED_FRAME) ? KIND_MERGED : KIND_UNNAMED;
-	if (!company.has_javascript && is_array(name))
+	if (!languages_seen.has_javascript && is_array(name))
 		return KIND_ARRAY;
-	if (is_java(name, company))
+	if (is_java(name, languages_seen))
 		return KIND_JAVA;
 	if (text_find(name, "::") != nullptr || text_starts(name, "_Z") ||
 		text_starts(name, "operator"))
 		return KIND_CPP;
-	if (company.has_javascript && (length_before(name, "\\^|+?[") < name.length))
+	if (languages_seen.has_javascript && (length_before(name, "\\^|+?[") < name.length))
 		return KIND_REGEXP;
 	if (text_has(name, '('))
 		return KIND_CPP;
-	return company.has_javascript && isupper((unsigned char)name.bytes[0]) ? KIND_BUILTIN :
-										 KIND_NATIVE;
+	return languages_seen.has_javascript && isupper((unsigned char)name.bytes[0]) ?
+		KIND_BUILTIN :
+		KIND_NATIVE;
 }
 
 enum frame_kind
-frame_kind(struct text name, struct company company)
+frame_kind(struct text name, struct languages_seen languages_seen)
 {
 	const size_t mark = mark_of(name);
-	const enum frame_kind kind = unmarked_kind(frame_unmarked(name), company);
+	const enum frame_kind kind = unmarked_kind(frame_unmarked(name), languages_seen);
 	const bool names_its_language = kind <= KIND_JAVA;
 
 	if (mark == countof(marks) || (marks[mark].kind == KIND_JIT && names_its_language))

@@ -31,13 +31,13 @@ enum frame_kind {
  * JavaScript, and a.B, which could be Go, among Java. Where the kernel's frames are marked, no
  * others are its. All zeros has seen no name.
  */
-struct company {
+struct languages_seen {
 	bool has_javascript, has_java, has_kernel_marks;
 };
 
-void company_add(struct company *, struct text name);
+void languages_add(struct languages_seen *, struct text name);
 
-enum frame_kind frame_kind(struct text name, struct company);
+enum frame_kind frame_kind(struct text name, struct languages_seen);
 
 /* Without a mark such as _[k]. */
 struct text frame_unmarked(struct text name);

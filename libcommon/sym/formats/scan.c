@@ -14,7 +14,7 @@ scan_text(struct text content)
 struct scan
 scan_table(struct sym_table *table)
 {
-	struct scan scan = scan_text(image_text(&table->image));
+	struct scan scan = scan_text(mapped_file_text(&table->image));
 
 	scan.table = table;
 	scan.kept_from = table->image.bytes;
@@ -27,7 +27,7 @@ scan_next(struct scan *scan)
 	const char *newline;
 
 	if (scan->table != nullptr && scan->rest.bytes - scan->kept_from > KEPT_BYTES) {
-		image_release(
+		mapped_file_release(
 			&scan->table->image, (size_t)(scan->rest.bytes - scan->table->image.bytes));
 		scan->kept_from = scan->rest.bytes;
 	}

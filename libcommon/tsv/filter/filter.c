@@ -10,10 +10,10 @@ struct filter {
 	struct reader *reader;
 	struct sink *sink;
 	struct filter_fields fields;
-	quick_converter *converters[FILTER_KEYS_LIMIT];
+	field_parser *converters[FILTER_KEYS_LIMIT];
 	uint64_t row_count;
 	const struct layout *layout;
-	struct answers answers;
+	struct suffixes suffixes;
 };
 
 struct filter *
@@ -32,11 +32,11 @@ filter_open(struct tool *tool, const struct filter_plan *plan)
 	for (size_t i = 0; i < FILTER_KEYS_LIMIT && plan->keys[i].column != COL_NONE; i++) {
 		const bool is_address = plan->keys[i].kind == VALUE_ADDRESS;
 
-		filter->converters[i] = is_address ? choose_address_converter() :
-						     choose_decimal_converter();
+		filter->converters[i] = is_address ? choose_address_parser() :
+						     choose_decimal_parser();
 		filter->fields.count++;
 	}
-	answers_init(&filter->answers, plan->series, plan->address_digits, plan->has_few_questions);
+	suffixes_init(&filter->suffixes, plan->series, plan->address_digits, plan->has_few_keys);
 	filter_read_header(tool, filter->reader, &filter->fields);
 	return filter;
 }
@@ -48,7 +48,7 @@ filter_close(struct filter *filter)
 
 	reader_close(filter->reader, "not understood");
 	header_free(&filter->fields.header);
-	answers_free(&filter->answers);
+	suffixes_free(&filter->suffixes);
 	free(filter);
 	return rows;
 }
@@ -57,13 +57,13 @@ filter_close(struct filter *filter)
 static void
 read_odd_keys(struct filter *filter, size_t at)
 {
-	const struct row *const row = &filter->answers.rows[at];
+	const struct row *const row = &filter->suffixes.rows[at];
 	bool has_complained = false;
 
 	for (size_t i = 0; i < filter->fields.count; i++) {
 		const struct filter_key *const wanted = &filter->fields.keys[i];
 		const size_t index = field_index(&filter->fields.choices[i], row->field_count);
-		uint64_t *const key = &filter->answers.batch.keys[i][at];
+		uint64_t *const key = &filter->suffixes.batch.keys[i][at];
 
 		if (*key != NUMBER_UNKNOWN)
 			continue;
@@ -81,14 +81,14 @@ read_odd_keys(struct filter *filter, size_t at)
 struct filter_rows *
 filter_read(struct filter *filter)
 {
-	struct filter_rows *const batch = &filter->answers.batch;
+	struct filter_rows *const batch = &filter->suffixes.batch;
 	bool all_plain = true;
 
-	batch->count = reader_read(filter->reader, filter->answers.rows, FILTER_ROWS);
+	batch->count = reader_read(filter->reader, filter->suffixes.rows, FILTER_ROWS);
 	filter->row_count += batch->count;
-	filter->answers.printed = 0;
+	filter->suffixes.printed = 0;
 	for (size_t i = 0; i < filter->fields.count; i++)
-		all_plain &= filter->converters[i](filter->answers.rows, batch->count,
+		all_plain &= filter->converters[i](filter->suffixes.rows, batch->count,
 			&filter->fields.choices[i], batch->keys[i]);
 	for (size_t i = 0; !all_plain && i < batch->count; i++)
 		read_odd_keys(filter, i);
@@ -96,19 +96,19 @@ filter_read(struct filter *filter)
 }
 
 bool
-filter_next_question(struct filter *filter, size_t *index)
+filter_next_miss(struct filter *filter, size_t *index)
 {
-	const bool is_open = answers_print(&filter->answers, &filter->sink->buffer);
+	const bool is_open = suffixes_print(&filter->suffixes, &filter->sink->buffer);
 
 	sink_poll(filter->sink);
-	*index = filter->answers.printed;
+	*index = filter->suffixes.printed;
 	return is_open;
 }
 
 uint64_t
 filter_number(const struct filter *filter, enum column column)
 {
-	const struct row *const row = &filter->answers.rows[filter->answers.printed];
+	const struct row *const row = &filter->suffixes.rows[filter->suffixes.printed];
 	const size_t place = (size_t)header_find(
 		&filter->fields.header, text_of(column_name(column)));
 	uint64_t number;
@@ -120,16 +120,16 @@ filter_number(const struct filter *filter, enum column column)
 }
 
 void
-filter_answer(struct filter *filter, field_getter *field, const void *record, uint64_t *uses)
+filter_append(struct filter *filter, field_getter *field, const void *record, uint64_t *uses)
 {
-	struct answers *const answers = &filter->answers;
+	struct suffixes *const suffixes = &filter->suffixes;
 
 	for (size_t i = 0; i < filter->layout->count; i++) {
 		const enum column column = filter->layout->columns[i];
 
-		buffer_add_byte(&answers->draft, '\t');
-		answers_add_value(answers, column, field(record, column));
+		buffer_add_byte(&suffixes->draft, '\t');
+		suffixes_add_value(suffixes, column, field(record, column));
 	}
-	buffer_add_byte(&answers->draft, '\n');
-	answers_keep(answers, uses);
+	buffer_add_byte(&suffixes->draft, '\n');
+	suffixes_keep(suffixes, uses);
 }

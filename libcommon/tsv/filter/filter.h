@@ -28,7 +28,7 @@ struct filter_plan {
 	enum column series[FILTER_SERIES_LIMIT];
 
 	unsigned address_digits;
-	bool has_few_questions; /* no more than the command has symbols, so no answer need be
+	bool has_few_keys; /* no more than the command has symbols, so no answer need be
 				   forgotten */
 };
 
@@ -45,10 +45,10 @@ struct filter_rows *filter_read(struct filter *);
  * Print those rows, up to one whose columns are not at hand, and give that one's index. Returns
  * false when all are printed.
  */
-[[nodiscard]] bool filter_next_question(struct filter *, size_t *index);
+[[nodiscard]] bool filter_next_miss(struct filter *, size_t *index);
 
 /* That row's number in a column that the header names, or else NUMBER_UNKNOWN. */
 uint64_t filter_number(const struct filter *, enum column);
 
 /* Give that row a record's columns. *uses, unless it is NULL, counts the rows that get them. */
-void filter_answer(struct filter *, field_getter *, const void *record, uint64_t *uses);
+void filter_append(struct filter *, field_getter *, const void *record, uint64_t *uses);

@@ -12,43 +12,43 @@ struct piece {
 constexpr int LAST_PIECE = FILTER_SERIES_LIMIT;
 
 static void
-start_piece(struct answers *answers)
+start_piece(struct suffixes *suffixes)
 {
-	answers->piece_start = answers->draft.length;
-	buffer_fill(&answers->draft, 0, sizeof(struct piece));
+	suffixes->piece_start = suffixes->draft.length;
+	buffer_fill(&suffixes->draft, 0, sizeof(struct piece));
 }
 
 static void
-end_piece(struct answers *answers, uint16_t series, unsigned address_digits)
+end_piece(struct suffixes *suffixes, uint16_t series, unsigned address_digits)
 {
-	const struct piece piece = { (uint32_t)(answers->draft.length - answers->piece_start -
+	const struct piece piece = { (uint32_t)(suffixes->draft.length - suffixes->piece_start -
 					     sizeof(piece)),
 		series, (uint16_t)address_digits };
 
-	memcpy(answers->draft.bytes + answers->piece_start, &piece, sizeof(piece));
+	memcpy(suffixes->draft.bytes + suffixes->piece_start, &piece, sizeof(piece));
 }
 
 void
-answers_init(struct answers *answers, const enum column series[FILTER_SERIES_LIMIT],
-	unsigned address_digits, bool has_few_questions)
+suffixes_init(struct suffixes *suffixes, const enum column series[FILTER_SERIES_LIMIT],
+	unsigned address_digits, bool has_few_keys)
 {
-	answers->batch.count = answers->printed = 0;
-	answers->draft = (struct buffer){};
-	answers->series = series;
-	answers->address_digits = address_digits;
-	memo_init(&answers->memo, has_few_questions);
-	start_piece(answers);
+	suffixes->batch.count = suffixes->printed = 0;
+	suffixes->draft = (struct buffer){};
+	suffixes->series = series;
+	suffixes->address_digits = address_digits;
+	row_cache_init(&suffixes->row_cache, has_few_keys);
+	start_piece(suffixes);
 }
 
 void
-answers_free(struct answers *answers)
+suffixes_free(struct suffixes *suffixes)
 {
-	memo_free(&answers->memo);
-	buffer_free(&answers->draft);
+	row_cache_free(&suffixes->row_cache);
+	buffer_free(&suffixes->draft);
 }
 
 static ALWAYS_INLINE char *
-put_answer(char *to, const char *answer, const struct filter_rows *batch, size_t index)
+put_suffix(char *to, const char *answer, const struct filter_rows *batch, size_t index)
 {
 	for (struct piece piece;; answer += sizeof(piece) + piece.length) {
 		memcpy(&piece, answer, sizeof(piece));
@@ -65,20 +65,21 @@ put_answer(char *to, const char *answer, const struct filter_rows *batch, size_t
 }
 
 bool
-answers_print(struct answers *answers, struct buffer *output)
+suffixes_print(struct suffixes *suffixes, struct buffer *output)
 {
-	const struct memo memo = answers->memo;
-	const struct filter_rows *const batch = &answers->batch;
-	size_t i = answers->printed;
+	const struct row_cache row_cache = suffixes->row_cache;
+	const struct filter_rows *const batch = &suffixes->batch;
+	size_t i = suffixes->printed;
 
 	for (const size_t count = batch->count; i < count; i++) {
-		const struct memo_entry *const entry = memo_find(&memo, batch->questions[i]);
-		const struct text answer = memo_text(&memo, entry);
-		const struct text row = row_text(&answers->rows[i]);
+		const struct row_cache_entry *const entry = row_cache_find(
+			&row_cache, batch->cache_keys[i]);
+		const struct text answer = row_cache_text(&row_cache, entry);
+		const struct text row = row_text(&suffixes->rows[i]);
 
 		if (unlikely(answer.length == 0))
 			break;
-		memo_look_ahead(&memo, batch->questions + i, count - i);
+		row_cache_look_ahead(&row_cache, batch->cache_keys + i, count - i);
 		if (entry->uses != nullptr)
 			++*entry->uses;
 
@@ -86,36 +87,36 @@ answers_print(struct answers *answers, struct buffer *output)
 			row.length + answer.length + FILTER_SERIES_LIMIT * (size_t)DIGITS_LIMIT);
 
 		to = copy_short(to, row.bytes, row.length, SLACK);
-		buffer_commit(output, put_answer(to, answer.bytes, batch, i));
+		buffer_commit(output, put_suffix(to, answer.bytes, batch, i));
 	}
-	answers->printed = i;
+	suffixes->printed = i;
 	return i < batch->count;
 }
 
 void
-answers_add_value(struct answers *answers, enum column column, struct value value)
+suffixes_add_value(struct suffixes *suffixes, enum column column, struct value value)
 {
 	uint16_t series = 0;
 
-	while (series < FILTER_SERIES_LIMIT && answers->series[series] != column)
+	while (series < FILTER_SERIES_LIMIT && suffixes->series[series] != column)
 		series++;
 	if (series < FILTER_SERIES_LIMIT &&
 		(value.kind == VALUE_NUMBER || value.kind == VALUE_ADDRESS)) {
-		end_piece(
-			answers, series, value.kind == VALUE_ADDRESS ? answers->address_digits : 0);
-		start_piece(answers);
+		end_piece(suffixes, series,
+			value.kind == VALUE_ADDRESS ? suffixes->address_digits : 0);
+		start_piece(suffixes);
 	} else {
-		value_add(&answers->draft, value, answers->address_digits);
-		answers->draft.length--; /* its tab */
+		value_add(&suffixes->draft, value, suffixes->address_digits);
+		suffixes->draft.length--; /* its tab */
 	}
 }
 
 void
-answers_keep(struct answers *answers, uint64_t *uses)
+suffixes_keep(struct suffixes *suffixes, uint64_t *uses)
 {
-	end_piece(answers, LAST_PIECE, 0);
-	memo_add(&answers->memo, answers->batch.questions[answers->printed],
-		buffer_text(&answers->draft), uses);
-	answers->draft.length = 0;
-	start_piece(answers);
+	end_piece(suffixes, LAST_PIECE, 0);
+	row_cache_add(&suffixes->row_cache, suffixes->batch.cache_keys[suffixes->printed],
+		buffer_text(&suffixes->draft), uses);
+	suffixes->draft.length = 0;
+	start_piece(suffixes);
 }

@@ -22,11 +22,11 @@ struct filter_rows {
 	 * For the command to fill. Rows with the same question get the same columns, but for the
 	 * series.
 	 */
-	struct memo_key questions[FILTER_ROWS];
+	struct cache_key cache_keys[FILTER_ROWS];
 	uint64_t series[FILTER_SERIES_LIMIT][FILTER_ROWS];
 };
 
-struct answers {
+struct suffixes {
 	/* The caller's to fill: the rows at hand, of which none is printed yet. */
 	struct filter_rows batch;
 	struct row rows[FILTER_ROWS];
@@ -37,19 +37,19 @@ struct answers {
 	const enum column *series;
 	unsigned address_digits;
 	size_t piece_start;
-	struct memo memo;
+	struct row_cache row_cache;
 };
 
 /* The series must outlive the answers. */
-void answers_init(struct answers *, const enum column series[FILTER_SERIES_LIMIT],
-	unsigned address_digits, bool has_few_questions);
-void answers_free(struct answers *);
+void suffixes_init(struct suffixes *, const enum column series[FILTER_SERIES_LIMIT],
+	unsigned address_digits, bool has_few_keys);
+void suffixes_free(struct suffixes *);
 
 /* Print rows with their answers. Returns true if it stops at one that has none yet. */
-[[nodiscard]] bool answers_print(struct answers *, struct buffer *output);
+[[nodiscard]] bool suffixes_print(struct suffixes *, struct buffer *output);
 
 /* Add a value to the draft; or a gap, if it is a number of a series. */
-void answers_add_value(struct answers *, enum column, struct value);
+void suffixes_add_value(struct suffixes *, enum column, struct value);
 
 /* The draft becomes the answer that was lacking. *uses, unless it is NULL, counts its rows. */
-void answers_keep(struct answers *, uint64_t *uses);
+void suffixes_keep(struct suffixes *, uint64_t *uses);

@@ -138,8 +138,8 @@ addresses_avx2(const struct row rows[], size_t count, const struct field_choice 
 
 #endif
 
-quick_converter *
-choose_decimal_converter(void)
+field_parser *
+choose_decimal_parser(void)
 {
 #ifdef __x86_64__
 	if (cpu_level() >= CPU_AVX2)
@@ -148,8 +148,8 @@ choose_decimal_converter(void)
 	return decimals_portable;
 }
 
-quick_converter *
-choose_address_converter(void)
+field_parser *
+choose_address_parser(void)
 {
 #ifdef __x86_64__
 	if (cpu_level() >= CPU_AVX2)

@@ -8,9 +8,9 @@
 #include "tsv/read/header.h"
 
 /* Returns whether every row had the field, plainly spelled. */
-typedef bool quick_converter(
+typedef bool field_parser(
 	const struct row rows[], size_t count, const struct field_choice *, uint64_t numbers[]);
 
 /* The fastest ones for this processor. */
-quick_converter *choose_decimal_converter(void);
-quick_converter *choose_address_converter(void);
+field_parser *choose_decimal_parser(void);
+field_parser *choose_address_parser(void);

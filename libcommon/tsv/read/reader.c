@@ -10,7 +10,7 @@
 #include "tsv/read/split_simd.h"
 
 /* Text and index together stay in the first-level cache. */
-constexpr size_t STRETCH_SIZE = 16 << 10;
+constexpr size_t BLOCK_SIZE = 16 << 10;
 constexpr int LINE_LIMIT_MIB = 64;
 constexpr size_t QUOTE_LIMIT = 60;
 
@@ -105,10 +105,10 @@ is_foreign(struct cursor *cursor, size_t length)
 	const struct text start = { (const char *)cursor->at, length };
 	struct text rest = start;
 	struct text line;
-	const char *kind = kind_if_foreign(start);
+	const char *kind = magic_if_binary(start);
 
 	if (kind == nullptr && text_split(&rest, '\n', &line) && text_has(line, '\0'))
-		kind = kind_of_refused(start, KIND_ROWS,
+		kind = magic_advice(start, KIND_ROWS,
 			"is binary data, not rows; qt-bb, qt-pid and qt-exc turn a trace into rows");
 	if (kind != nullptr) {
 		cursor_fail(cursor, "%s", kind);
@@ -119,12 +119,12 @@ is_foreign(struct cursor *cursor, size_t length)
 
 /* Bring whole lines, or the last one, into memory. Returns their length; 0 if there are no more. */
 static size_t
-find_stretch(struct cursor *cursor)
+find_block(struct cursor *cursor)
 {
 	size_t searched = 0;
 
 	while (cursor_fill(cursor, searched + 1) > searched) {
-		const size_t length = (size_t)min_u64(cursor_left(cursor), searched + STRETCH_SIZE);
+		const size_t length = (size_t)min_u64(cursor_left(cursor), searched + BLOCK_SIZE);
 		const uint8_t *const newline = memrchr(
 			cursor->at + searched, '\n', length - searched);
 
@@ -168,7 +168,7 @@ reserve_index(struct reader *reader, size_t length)
 	if (1 + length + SEPARATORS_SPARE <= reader->index_capacity)
 		return;
 	free_index(reader);
-	reader->index_capacity = 2 * (size_t)max_u64(length, STRETCH_SIZE);
+	reader->index_capacity = 2 * (size_t)max_u64(length, BLOCK_SIZE);
 
 	uint32_t *const both = pages_resize(nullptr, 0, index_size(reader));
 
@@ -178,10 +178,10 @@ reserve_index(struct reader *reader, size_t length)
 }
 
 static struct text
-take_stretch(struct cursor *cursor)
+take_block(struct cursor *cursor)
 {
 	const bool is_first = cursor->window_offset == 0 && cursor->at == cursor->window;
-	const size_t length = cursor_failed(cursor) ? 0 : find_stretch(cursor);
+	const size_t length = cursor_failed(cursor) ? 0 : find_block(cursor);
 
 	if (length == 0 || (is_first && is_foreign(cursor, length)))
 		return text_of("");
@@ -192,7 +192,7 @@ take_stretch(struct cursor *cursor)
 struct text
 reader_read_text(struct reader *reader)
 {
-	const struct text lines = take_stretch(&reader->cursor);
+	const struct text lines = take_block(&reader->cursor);
 	struct text rest = lines;
 	struct text line;
 
@@ -204,7 +204,7 @@ reader_read_text(struct reader *reader)
 static bool
 next_stretch(struct reader *reader)
 {
-	const struct text lines = take_stretch(&reader->cursor);
+	const struct text lines = take_block(&reader->cursor);
 	/* The cursor is done with these bytes, so they may be changed. */
 	char *const text = (char *)lines.bytes;
 	size_t length = lines.length;

@@ -17,24 +17,24 @@
 
 constexpr int FIRST_MERGE = 1 << 13;
 constexpr int SWEEP_ENTRIES = 1 << 13;
-constexpr int SPARE_SHEETS = 16;
+constexpr int SPARE_PARTITIONS = 16;
 
-struct sheet {
-	struct ledger_entry *entries;
+struct partition {
+	struct aggregate_entry *entries;
 	size_t count, capacity;
 };
 
-struct ledger {
+struct aggregate {
 	const struct row_format *format;
 	bool is_weight[COLUMNS_LIMIT];
 	struct buffer key;
 
-	struct table item_keys; /* the values are for merge */
-	struct table sheets;    /* by scope and shared key */
-	uint32_t sheet;
-	uint32_t *open_sheets; /* those with entries */
+	struct table item_keys;  /* the values are for merge */
+	struct table partitions; /* by scope and shared key */
+	uint32_t partition;
+	uint32_t *open_partitions; /* those with entries */
 	size_t open_count, open_capacity;
-	struct sheet spares[SPARE_SHEETS]; /* emptied ones, whose memory is still mapped */
+	struct partition spares[SPARE_PARTITIONS]; /* emptied ones, whose memory is still mapped */
 	size_t spare_count;
 
 	scope_test *is_over;
@@ -42,31 +42,31 @@ struct ledger {
 	size_t unswept_entries;
 };
 
-struct ledger *
-ledger_open(const struct row_format *format)
+struct aggregate *
+aggregate_open(const struct row_format *format)
 {
-	struct ledger *const ledger = allocate(1, sizeof(*ledger));
+	struct aggregate *const aggregate = allocate(1, sizeof(*aggregate));
 
-	ledger->format = format;
+	aggregate->format = format;
 	for (size_t i = 0; i < format->layout->count; i++)
-		ledger->is_weight[i] = column_is_weight(format->layout->columns[i]);
-	table_init(&ledger->item_keys, sizeof(size_t));
-	table_init(&ledger->sheets, sizeof(struct sheet));
-	return ledger;
+		aggregate->is_weight[i] = column_is_weight(format->layout->columns[i]);
+	table_init(&aggregate->item_keys, sizeof(size_t));
+	table_init(&aggregate->partitions, sizeof(struct partition));
+	return aggregate;
 }
 
 void
-ledger_keep_scopes_apart(struct ledger *ledger, scope_test *is_over, const void *argument)
+aggregate_keep_scopes_apart(struct aggregate *aggregate, scope_test *is_over, const void *argument)
 {
-	ledger->is_over = is_over;
-	ledger->is_over_argument = argument;
+	aggregate->is_over = is_over;
+	aggregate->is_over_argument = argument;
 }
 
 /* Add a column to the key; NULL for one that is not in it. */
 static void
-add_to_key(struct ledger *ledger, const struct value *value)
+add_to_key(struct aggregate *aggregate, const struct value *value)
 {
-	struct buffer *const key = &ledger->key;
+	struct buffer *const key = &aggregate->key;
 	const size_t text_at = key->length + sizeof(uint32_t);
 
 	buffer_fill(key, 0, sizeof(uint32_t));
@@ -74,7 +74,7 @@ add_to_key(struct ledger *ledger, const struct value *value)
 		buffer_add_byte(key, '\0');
 		buffer_add(key, (struct text){ (const char *)value, sizeof(*value) });
 	} else if (value != nullptr) {
-		value_add(key, *value, ledger->format->address_digits);
+		value_add(key, *value, aggregate->format->address_digits);
 	}
 	store_le32(key->bytes + text_at - sizeof(uint32_t), (uint32_t)(key->length - text_at));
 }
@@ -88,37 +88,37 @@ take_from_key(const char **key)
 	return column;
 }
 
-struct ledger_entry
-ledger_spell(struct ledger *ledger, const struct batch *batch, size_t index)
+struct aggregate_entry
+aggregate_entry_of(struct aggregate *aggregate, const struct batch *batch, size_t index)
 {
-	const struct layout *const layout = ledger->format->layout;
-	struct ledger_entry entry = {};
+	const struct layout *const layout = aggregate->format->layout;
+	struct aggregate_entry entry = {};
 
-	ledger->key.length = 0;
-	for (size_t i = 0, weight = 0; i < layout->count; weight += ledger->is_weight[i++]) {
+	aggregate->key.length = 0;
+	for (size_t i = 0, weight = 0; i < layout->count; weight += aggregate->is_weight[i++]) {
 		const enum column column = layout->columns[i];
 		const struct value value = batch_field(batch, index, column);
 		const bool is_summed = value.kind == VALUE_NUMBER &&
-			(ledger->is_weight[i] || column == COL_TIME);
+			(aggregate->is_weight[i] || column == COL_TIME);
 
 		if (is_summed)
-			*(ledger->is_weight[i] ? &entry.weights[weight] :
-						 &entry.first) = value.number;
-		add_to_key(ledger, is_summed || batch_shares(batch, column) ? nullptr : &value);
+			*(aggregate->is_weight[i] ? &entry.weights[weight] :
+						    &entry.first) = value.number;
+		add_to_key(aggregate, is_summed || batch_shares(batch, column) ? nullptr : &value);
 	}
-	entry.item_key = table_intern(&ledger->item_keys, buffer_text(&ledger->key));
+	entry.item_key = table_intern(&aggregate->item_keys, buffer_text(&aggregate->key));
 	return entry;
 }
 
 /* Each item key notes where its entry was kept. A note from an earlier merge fails the check. */
 static void
-merge(const struct ledger *ledger, struct sheet *sheet)
+merge(const struct aggregate *aggregate, struct partition *partition)
 {
-	struct ledger_entry *const entries = sheet->entries;
+	struct aggregate_entry *const entries = partition->entries;
 	size_t kept = 0;
 
-	for (size_t i = 0; i < sheet->count; i++) {
-		size_t *const place = table_value(&ledger->item_keys, entries[i].item_key);
+	for (size_t i = 0; i < partition->count; i++) {
+		size_t *const place = table_value(&aggregate->item_keys, entries[i].item_key);
 
 		if (*place >= kept || entries[*place].item_key != entries[i].item_key) {
 			*place = kept;
@@ -129,45 +129,46 @@ merge(const struct ledger *ledger, struct sheet *sheet)
 		for (size_t j = 0; j < WEIGHTS_LIMIT; j++)
 			entries[*place].weights[j] += entries[i].weights[j];
 	}
-	sheet->count = kept;
+	partition->count = kept;
 }
 
 static void
-open_sheet(struct ledger *ledger, struct sheet *sheet)
+open_partition(struct aggregate *aggregate, struct partition *partition)
 {
-	ledger->open_sheets = grow(ledger->open_sheets, &ledger->open_capacity,
-		ledger->open_count + 1, sizeof(uint32_t));
-	ledger->open_sheets[ledger->open_count++] = ledger->sheet;
-	if (ledger->spare_count > 0)
-		*sheet = ledger->spares[--ledger->spare_count];
+	aggregate->open_partitions = grow(aggregate->open_partitions, &aggregate->open_capacity,
+		aggregate->open_count + 1, sizeof(uint32_t));
+	aggregate->open_partitions[aggregate->open_count++] = aggregate->partition;
+	if (aggregate->spare_count > 0)
+		*partition = aggregate->spares[--aggregate->spare_count];
 }
 
 static void
-close_sheet(struct ledger *ledger, struct sheet *sheet)
+close_partition(struct aggregate *aggregate, struct partition *partition)
 {
-	sheet->count = 0;
-	if (ledger->spare_count < SPARE_SHEETS)
-		ledger->spares[ledger->spare_count++] = *sheet;
+	partition->count = 0;
+	if (aggregate->spare_count < SPARE_PARTITIONS)
+		aggregate->spares[aggregate->spare_count++] = *partition;
 	else
-		free(sheet->entries);
-	*sheet = (struct sheet){};
+		free(partition->entries);
+	*partition = (struct partition){};
 }
 
 void
-ledger_add(struct ledger *ledger, const struct ledger_entry *entry)
+aggregate_add(struct aggregate *aggregate, const struct aggregate_entry *entry)
 {
-	struct sheet *const sheet = table_value(&ledger->sheets, ledger->sheet);
+	struct partition *const partition = table_value(
+		&aggregate->partitions, aggregate->partition);
 
-	if (unlikely(sheet->count == sheet->capacity)) {
-		if (sheet->count == 0)
-			open_sheet(ledger, sheet);
-		if (sheet->count >= FIRST_MERGE)
-			merge(ledger, sheet);
-		sheet->entries = grow(
-			sheet->entries, &sheet->capacity, 2 * sheet->count + 1, sizeof(*entry));
+	if (unlikely(partition->count == partition->capacity)) {
+		if (partition->count == 0)
+			open_partition(aggregate, partition);
+		if (partition->count >= FIRST_MERGE)
+			merge(aggregate, partition);
+		partition->entries = grow(partition->entries, &partition->capacity,
+			2 * partition->count + 1, sizeof(*entry));
 	}
-	sheet->entries[sheet->count++] = *entry;
-	ledger->unswept_entries++;
+	partition->entries[partition->count++] = *entry;
+	aggregate->unswept_entries++;
 }
 
 /* Print the stack in a key at a place in the buffer. Returns where the row's rest has room. */
@@ -183,24 +184,26 @@ put_stack(struct buffer *buffer, const char *to, struct text column, size_t room
 }
 
 static void
-print_entry(const struct ledger *ledger, struct text sheet_key, const struct ledger_entry *entry)
+print_entry(const struct aggregate *aggregate, struct text partition_key,
+	const struct aggregate_entry *entry)
 {
-	struct sink *const sink = ledger->format->sink;
-	const size_t column_count = ledger->format->layout->count;
-	const struct text item_key = table_key(&ledger->item_keys, entry->item_key);
+	struct sink *const sink = aggregate->format->sink;
+	const size_t column_count = aggregate->format->layout->count;
+	const struct text item_key = table_key(&aggregate->item_keys, entry->item_key);
 	const char *item_columns = item_key.bytes;
-	const char *shared_columns = sheet_key.bytes + sizeof(uint64_t);
-	const size_t room = item_key.length + sheet_key.length + column_count * (DIGITS_LIMIT + 1);
+	const char *shared_columns = partition_key.bytes + sizeof(uint64_t);
+	const size_t room = item_key.length + partition_key.length +
+		column_count * (DIGITS_LIMIT + 1);
 	char *to = buffer_reserve(&sink->buffer, room);
 
-	for (size_t i = 0, weight = 0; i < column_count; weight += ledger->is_weight[i++]) {
+	for (size_t i = 0, weight = 0; i < column_count; weight += aggregate->is_weight[i++]) {
 		const struct text of_item = take_from_key(&item_columns);
 		const struct text shared = take_from_key(&shared_columns);
 		const struct text column = of_item.length > 0 ? of_item : shared;
 
 		if (column.length == 0) {
-			to = put_decimal(
-				to, ledger->is_weight[i] ? entry->weights[weight] : entry->first);
+			to = put_decimal(to,
+				aggregate->is_weight[i] ? entry->weights[weight] : entry->first);
 			*to++ = '\t';
 		} else if (likely(column.bytes[0] != '\0')) {
 			to = copy_short(to, column.bytes, column.length, 16);
@@ -215,79 +218,81 @@ print_entry(const struct ledger *ledger, struct text sheet_key, const struct led
 
 /* A table cannot delete, so once most of its sheets are closed it is built again without them. */
 static void
-drop_closed_sheets(struct ledger *ledger)
+drop_closed_partitions(struct aggregate *aggregate)
 {
-	struct table old = ledger->sheets;
+	struct table old = aggregate->partitions;
 
-	if (old.count < 2 * ledger->open_count + SWEEP_ENTRIES)
+	if (old.count < 2 * aggregate->open_count + SWEEP_ENTRIES)
 		return;
-	table_init(&ledger->sheets, sizeof(struct sheet));
-	for (size_t i = 0; i < ledger->open_count; i++) {
-		const uint32_t id = ledger->open_sheets[i];
+	table_init(&aggregate->partitions, sizeof(struct partition));
+	for (size_t i = 0; i < aggregate->open_count; i++) {
+		const uint32_t id = aggregate->open_partitions[i];
 
-		ledger->open_sheets[i] = table_intern(&ledger->sheets, table_key(&old, id));
-		memcpy(table_value(&ledger->sheets, ledger->open_sheets[i]), table_value(&old, id),
-			sizeof(struct sheet));
+		aggregate->open_partitions[i] = table_intern(
+			&aggregate->partitions, table_key(&old, id));
+		memcpy(table_value(&aggregate->partitions, aggregate->open_partitions[i]),
+			table_value(&old, id), sizeof(struct partition));
 	}
 	table_free(&old);
 }
 
 /* Print and empty the sheets whose scope is over, or all of them. */
 static void
-sweep(struct ledger *ledger, bool is_final)
+sweep(struct aggregate *aggregate, bool is_final)
 {
 	size_t still_open = 0;
 
-	for (size_t i = 0; i < ledger->open_count; i++) {
-		const uint32_t id = ledger->open_sheets[i];
-		const struct text key = table_key(&ledger->sheets, id);
-		struct sheet *const sheet = table_value(&ledger->sheets, id);
+	for (size_t i = 0; i < aggregate->open_count; i++) {
+		const uint32_t id = aggregate->open_partitions[i];
+		const struct text key = table_key(&aggregate->partitions, id);
+		struct partition *const partition = table_value(&aggregate->partitions, id);
 
-		if (!is_final && !ledger->is_over(ledger->is_over_argument, load_le64(key.bytes))) {
-			ledger->open_sheets[still_open++] = id;
+		if (!is_final &&
+			!aggregate->is_over(aggregate->is_over_argument, load_le64(key.bytes))) {
+			aggregate->open_partitions[still_open++] = id;
 			continue;
 		}
-		merge(ledger, sheet);
-		for (size_t j = 0; j < sheet->count; j++)
-			print_entry(ledger, key, &sheet->entries[j]);
-		close_sheet(ledger, sheet);
+		merge(aggregate, partition);
+		for (size_t j = 0; j < partition->count; j++)
+			print_entry(aggregate, key, &partition->entries[j]);
+		close_partition(aggregate, partition);
 	}
-	ledger->open_count = still_open;
-	ledger->unswept_entries = 0;
-	drop_closed_sheets(ledger);
+	aggregate->open_count = still_open;
+	aggregate->unswept_entries = 0;
+	drop_closed_partitions(aggregate);
 }
 
 void
-ledger_turn_to(struct ledger *ledger, const struct batch *batch)
+aggregate_switch_to(struct aggregate *aggregate, const struct batch *batch)
 {
-	const struct layout *const layout = ledger->format->layout;
+	const struct layout *const layout = aggregate->format->layout;
 
 	/* A sweep visits every open sheet, so there must be new entries to pay for it. */
-	if (ledger->is_over != nullptr &&
-		ledger->unswept_entries > SWEEP_ENTRIES + ledger->open_count / 2)
-		sweep(ledger, false);
-	ledger->key.length = 0;
-	store_le64(buffer_reserve(&ledger->key, sizeof(uint64_t)),
-		ledger->is_over != nullptr ? batch->scope : 0);
-	ledger->key.length = sizeof(uint64_t);
+	if (aggregate->is_over != nullptr &&
+		aggregate->unswept_entries > SWEEP_ENTRIES + aggregate->open_count / 2)
+		sweep(aggregate, false);
+	aggregate->key.length = 0;
+	store_le64(buffer_reserve(&aggregate->key, sizeof(uint64_t)),
+		aggregate->is_over != nullptr ? batch->scope : 0);
+	aggregate->key.length = sizeof(uint64_t);
 	for (size_t i = 0; i < layout->count; i++) {
 		const bool is_shared = batch_shares(batch, layout->columns[i]);
 		const struct value value = batch_field(batch, 0, layout->columns[i]);
 
-		add_to_key(ledger, is_shared ? &value : nullptr);
+		add_to_key(aggregate, is_shared ? &value : nullptr);
 	}
-	ledger->sheet = table_intern(&ledger->sheets, buffer_text(&ledger->key));
+	aggregate->partition = table_intern(&aggregate->partitions, buffer_text(&aggregate->key));
 }
 
 void
-ledger_close(struct ledger *ledger)
+aggregate_close(struct aggregate *aggregate)
 {
-	sweep(ledger, true);
-	table_free(&ledger->item_keys);
-	table_free(&ledger->sheets);
-	buffer_free(&ledger->key);
-	while (ledger->spare_count > 0)
-		free(ledger->spares[--ledger->spare_count].entries);
-	free(ledger->open_sheets);
-	free(ledger);
+	sweep(aggregate, true);
+	table_free(&aggregate->item_keys);
+	table_free(&aggregate->partitions);
+	buffer_free(&aggregate->key);
+	while (aggregate->spare_count > 0)
+		free(aggregate->spares[--aggregate->spare_count].entries);
+	free(aggregate->open_partitions);
+	free(aggregate);
 }

@@ -7,24 +7,24 @@
 #include "tsv/write/batch.h"
 
 /* Some rows that are merged. */
-struct ledger_entry {
+struct aggregate_entry {
 	uint32_t item_key;
 	uint64_t first;
 	uint64_t weights[WEIGHTS_LIMIT]; /* in the order of the layout */
 };
 
-struct ledger *ledger_open(const struct row_format *);
+struct aggregate *aggregate_open(const struct row_format *);
 
 /* Prints the sums that are left. */
-void ledger_close(struct ledger *);
+void aggregate_close(struct aggregate *);
 
 /* See output_keep_scopes_apart. */
-void ledger_keep_scopes_apart(struct ledger *, scope_test *is_over, const void *argument);
+void aggregate_keep_scopes_apart(struct aggregate *, scope_test *is_over, const void *argument);
 
 /* Turn to the scope and shared columns of a batch, which the calls that follow are about. */
-void ledger_turn_to(struct ledger *, const struct batch *);
+void aggregate_switch_to(struct aggregate *, const struct batch *);
 
 /* The entry for one row of that batch. */
-struct ledger_entry ledger_spell(struct ledger *, const struct batch *, size_t index);
+struct aggregate_entry aggregate_entry_of(struct aggregate *, const struct batch *, size_t index);
 
-void ledger_add(struct ledger *, const struct ledger_entry *);
+void aggregate_add(struct aggregate *, const struct aggregate_entry *);

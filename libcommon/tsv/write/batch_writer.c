@@ -32,8 +32,8 @@ struct piece {
 	const enum column *columns;
 	size_t column_count;
 
-	struct memo memo;     /* of an item piece */
-	struct buffer shared; /* the text of a shared piece */
+	struct row_cache row_cache; /* of an item piece */
+	struct buffer shared;       /* the text of a shared piece */
 
 	const uint64_t *numbers;
 	unsigned address_digits;
@@ -43,7 +43,7 @@ struct piece {
 	char high_digits[HIGH_SIZE + 8];
 };
 
-struct stencil {
+struct batch_writer {
 	const struct row_format *format;
 	struct buffer scratch;
 	size_t longest_piece;
@@ -55,17 +55,17 @@ struct stencil {
 };
 
 static void
-fill_low_digits(struct stencil *stencil)
+fill_low_digits(struct batch_writer *batch_writer)
 {
 	for (uint32_t i = 0; i < LOW_LIMIT; i++) {
 		const char text[] = { (char)('0' + i / 100), (char)('0' + i / 10 % 10),
 			(char)('0' + i % 10), '\t' };
 		const uint32_t zeros = (uint32_t)(i < 100) + (uint32_t)(i < 10);
 
-		stencil->padded[i].length = sizeof(text);
-		memcpy(stencil->padded[i].text, text, sizeof(text));
-		stencil->bare[i].length = (uint32_t)sizeof(text) - zeros;
-		memcpy(stencil->bare[i].text, text + zeros, sizeof(text) - zeros);
+		batch_writer->padded[i].length = sizeof(text);
+		memcpy(batch_writer->padded[i].text, text, sizeof(text));
+		batch_writer->bare[i].length = (uint32_t)sizeof(text) - zeros;
+		memcpy(batch_writer->bare[i].text, text + zeros, sizeof(text) - zeros);
 	}
 }
 
@@ -83,82 +83,85 @@ kind_of(const struct batch *batch, enum column column)
 	return batch_shares(batch, column) ? PIECE_SHARED : PIECE_ITEM;
 }
 
-struct stencil *
-stencil_open(const struct row_format *format, const struct batch *batch)
+struct batch_writer *
+batch_writer_open(const struct row_format *format, const struct batch *batch)
 {
-	struct stencil *const stencil = allocate(1, sizeof(*stencil));
+	struct batch_writer *const batch_writer = allocate(1, sizeof(*batch_writer));
 	const enum column *const columns = format->layout->columns;
 
-	stencil->format = format;
-	stencil->longest_piece = DIGITS_LIMIT + 1;
-	fill_low_digits(stencil);
+	batch_writer->format = format;
+	batch_writer->longest_piece = DIGITS_LIMIT + 1;
+	fill_low_digits(batch_writer);
 	for (size_t i = 0; i < format->layout->count; i++) {
 		const enum piece_kind kind = kind_of(batch, columns[i]);
 
 		if (i == 0 || is_series((char)kind) || kind != kind_of(batch, columns[i - 1])) {
-			struct piece *const piece = &stencil->pieces[stencil->piece_count];
+			struct piece *const piece =
+				&batch_writer->pieces[batch_writer->piece_count];
 
-			stencil->pattern[stencil->piece_count++] = (char)kind;
+			batch_writer->pattern[batch_writer->piece_count++] = (char)kind;
 			piece->columns = &columns[i];
 			piece->address_digits = format->address_digits;
-			piece->low_digits = stencil->bare;
+			piece->low_digits = batch_writer->bare;
 			if (kind == PIECE_ITEM)
-				memo_init(&piece->memo, false);
+				row_cache_init(&piece->row_cache, false);
 		}
-		stencil->pieces[stencil->piece_count - 1].column_count++;
+		batch_writer->pieces[batch_writer->piece_count - 1].column_count++;
 	}
-	return stencil;
+	return batch_writer;
 }
 
 void
-stencil_close(struct stencil *stencil)
+batch_writer_close(struct batch_writer *batch_writer)
 {
-	if (stencil == nullptr)
+	if (batch_writer == nullptr)
 		return;
-	for (size_t i = 0; i < stencil->piece_count; i++) {
-		memo_free(&stencil->pieces[i].memo);
-		buffer_free(&stencil->pieces[i].shared);
+	for (size_t i = 0; i < batch_writer->piece_count; i++) {
+		row_cache_free(&batch_writer->pieces[i].row_cache);
+		buffer_free(&batch_writer->pieces[i].shared);
 	}
-	buffer_free(&stencil->scratch);
-	free(stencil);
+	buffer_free(&batch_writer->scratch);
+	free(batch_writer);
 }
 
 static struct text
-spell(struct stencil *stencil, const struct piece *piece, const struct batch *batch, size_t index,
-	struct buffer *text)
+spell(struct batch_writer *batch_writer, const struct piece *piece, const struct batch *batch,
+	size_t index, struct buffer *text)
 {
 	text->length = 0;
 	value_add_fields(text, piece->columns, piece->column_count, batch->field,
-		&(struct batch_row){ batch->source, index }, stencil->format->address_digits);
-	stencil->longest_piece = (size_t)max_u64(stencil->longest_piece, text->length);
+		&(struct batch_row){ batch->source, index }, batch_writer->format->address_digits);
+	batch_writer->longest_piece = (size_t)max_u64(batch_writer->longest_piece, text->length);
 	return buffer_text(text);
 }
 
 static void
-rebase(const struct stencil *stencil, struct piece *piece, uint64_t number)
+rebase(const struct batch_writer *batch_writer, struct piece *piece, uint64_t number)
 {
 	const uint64_t high = number / LOW_LIMIT;
 	const char *const end = put_decimal(piece->high_digits, high);
 
 	piece->base = high * LOW_LIMIT;
-	piece->low_digits = high > 0 ? stencil->padded : stencil->bare;
+	piece->low_digits = high > 0 ? batch_writer->padded : batch_writer->bare;
 	piece->high_length = high > 0 ? (size_t)(end - piece->high_digits) : 0;
 }
 
 static void
-make_ready(struct stencil *stencil, const struct batch *batch, size_t index)
+make_ready(struct batch_writer *batch_writer, const struct batch *batch, size_t index)
 {
-	const struct memo_key key = { batch->variant, batch->items[index] };
+	const struct cache_key key = { batch->variant, batch->items[index] };
 
-	for (size_t i = 0; i < stencil->piece_count; i++) {
-		struct piece *const piece = &stencil->pieces[i];
+	for (size_t i = 0; i < batch_writer->piece_count; i++) {
+		struct piece *const piece = &batch_writer->pieces[i];
 
-		if (stencil->pattern[i] == PIECE_NUMBER &&
+		if (batch_writer->pattern[i] == PIECE_NUMBER &&
 			piece->numbers[index] - piece->base >= LOW_LIMIT)
-			rebase(stencil, piece, piece->numbers[index]);
-		if (stencil->pattern[i] == PIECE_ITEM && memo_find(&piece->memo, key)->length == 0)
-			memo_add(&piece->memo, key,
-				spell(stencil, piece, batch, index, &stencil->scratch), nullptr);
+			rebase(batch_writer, piece, piece->numbers[index]);
+		if (batch_writer->pattern[i] == PIECE_ITEM &&
+			row_cache_find(&piece->row_cache, key)->length == 0)
+			row_cache_add(&piece->row_cache, key,
+				spell(batch_writer, piece, batch, index, &batch_writer->scratch),
+				nullptr);
 	}
 }
 
@@ -183,7 +186,7 @@ put_number(char *restrict to, const struct piece *piece, uint64_t number)
 
 /* Returns NULL if the piece is not ready. */
 static ALWAYS_INLINE char *
-put_piece(char *to, const struct piece *piece, char kind, size_t index, struct memo_key key)
+put_piece(char *to, const struct piece *piece, char kind, size_t index, struct cache_key key)
 {
 	if (kind == PIECE_NUMBER)
 		return put_number(to, piece, piece->numbers[index]);
@@ -195,7 +198,8 @@ put_piece(char *to, const struct piece *piece, char kind, size_t index, struct m
 		return to + 1;
 	}
 
-	const struct text text = memo_text(&piece->memo, memo_find(&piece->memo, key));
+	const struct text text = row_cache_text(
+		&piece->row_cache, row_cache_find(&piece->row_cache, key));
 
 	return likely(text.length > 0) ? copy_short(to, text.bytes, text.length, ITEM_SIZE) :
 					 nullptr;
@@ -203,22 +207,23 @@ put_piece(char *to, const struct piece *piece, char kind, size_t index, struct m
 
 /* Print rows until one is not ready. Returns its index. */
 static ALWAYS_INLINE size_t
-print_ready_rows(const struct stencil *stencil, const struct batch *batch, size_t index,
+print_ready_rows(const struct batch_writer *batch_writer, const struct batch *batch, size_t index,
 	const char *pattern, size_t piece_count)
 {
-	struct buffer *const buffer = &stencil->format->sink->buffer;
+	struct buffer *const buffer = &batch_writer->format->sink->buffer;
 	const size_t stop = (size_t)min_u64(index + ROWS_AT_ONCE, batch->count);
 	const uint32_t *const items = batch->items;
 	const uint32_t variant = batch->variant;
-	char *row = buffer_reserve(buffer, ROWS_AT_ONCE * piece_count * stencil->longest_piece);
+	char *row = buffer_reserve(
+		buffer, ROWS_AT_ONCE * piece_count * batch_writer->longest_piece);
 
 	for (; index < stop; index++) {
-		const struct memo_key key = { variant, items[index] };
+		const struct cache_key key = { variant, items[index] };
 		char *to = row;
 
 #pragma GCC unroll 5
 		for (size_t i = 0; i < piece_count; i++) {
-			to = put_piece(to, &stencil->pieces[i], pattern[i], index, key);
+			to = put_piece(to, &batch_writer->pieces[i], pattern[i], index, key);
 			if (to == nullptr)
 				goto not_ready;
 		}
@@ -232,29 +237,30 @@ not_ready:
 
 /* Time, thread, item and cycles, and those with disassembly, get their own copies of the loop. */
 static size_t
-print_some_rows(const struct stencil *stencil, const struct batch *batch, size_t index)
+print_some_rows(const struct batch_writer *batch_writer, const struct batch *batch, size_t index)
 {
-	if (strcmp(stencil->pattern, "nsin") == 0)
-		return print_ready_rows(stencil, batch, index, "nsin", 4);
-	if (strcmp(stencil->pattern, "nsini") == 0)
-		return print_ready_rows(stencil, batch, index, "nsini", 5);
-	return print_ready_rows(stencil, batch, index, stencil->pattern, stencil->piece_count);
+	if (strcmp(batch_writer->pattern, "nsin") == 0)
+		return print_ready_rows(batch_writer, batch, index, "nsin", 4);
+	if (strcmp(batch_writer->pattern, "nsini") == 0)
+		return print_ready_rows(batch_writer, batch, index, "nsini", 5);
+	return print_ready_rows(
+		batch_writer, batch, index, batch_writer->pattern, batch_writer->piece_count);
 }
 
 void
-stencil_print(struct stencil *stencil, const struct batch *batch)
+batch_writer_print(struct batch_writer *batch_writer, const struct batch *batch)
 {
-	for (size_t i = 0; i < stencil->piece_count; i++) {
-		struct piece *const piece = &stencil->pieces[i];
+	for (size_t i = 0; i < batch_writer->piece_count; i++) {
+		struct piece *const piece = &batch_writer->pieces[i];
 
-		if (is_series(stencil->pattern[i]))
+		if (is_series(batch_writer->pattern[i]))
 			piece->numbers =
 				batch->series[batch_series_index(batch, piece->columns[0])].numbers;
-		if (stencil->pattern[i] == PIECE_SHARED)
-			(void)spell(stencil, piece, batch, 0, &piece->shared);
+		if (batch_writer->pattern[i] == PIECE_SHARED)
+			(void)spell(batch_writer, piece, batch, 0, &piece->shared);
 	}
-	for (size_t index = 0; index < batch->count; sink_poll(stencil->format->sink)) {
-		make_ready(stencil, batch, index);
-		index = print_some_rows(stencil, batch, index);
+	for (size_t index = 0; index < batch->count; sink_poll(batch_writer->format->sink)) {
+		make_ready(batch_writer, batch, index);
+		index = print_some_rows(batch_writer, batch, index);
 	}
 }

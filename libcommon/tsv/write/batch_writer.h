@@ -4,6 +4,6 @@
 #include "tsv/write/batch.h"
 
 /* The batch shows which columns are series. */
-struct stencil *stencil_open(const struct row_format *, const struct batch *);
-void stencil_close(struct stencil *);
-void stencil_print(struct stencil *, const struct batch *);
+struct batch_writer *batch_writer_open(const struct row_format *, const struct batch *);
+void batch_writer_close(struct batch_writer *);
+void batch_writer_print(struct batch_writer *, const struct batch *);

@@ -9,8 +9,8 @@
 
 struct output {
 	struct row_format format;
-	struct summer *summer;   /* under -s */
-	struct stencil *stencil; /* without it, from the first batch on */
+	struct sum_cache *sum_cache;       /* under -s */
+	struct batch_writer *batch_writer; /* without it, from the first batch on */
 };
 
 static struct value
@@ -18,8 +18,8 @@ header_field(const void *record, enum column column)
 {
 	const struct output *const output = record;
 
-	return value_string(
-		column_name(column == COL_TIME && output->summer != nullptr ? COL_FIRST : column));
+	return value_string(column_name(
+		column == COL_TIME && output->sum_cache != nullptr ? COL_FIRST : column));
 }
 
 static void
@@ -38,7 +38,7 @@ output_open(struct tool *tool, unsigned address_digits)
 
 	output->format = (struct row_format){ &tool->sink, &tool->layout, address_digits };
 	if (options_given(tool, &option_sum))
-		output->summer = summer_open(&output->format);
+		output->sum_cache = sum_cache_open(&output->format);
 	if (options_given(tool, &option_header))
 		print_row(&output->format, header_field, output);
 	return output;
@@ -47,8 +47,8 @@ output_open(struct tool *tool, unsigned address_digits)
 void
 output_close(struct output *output)
 {
-	summer_close(output->summer);
-	stencil_close(output->stencil);
+	sum_cache_close(output->sum_cache);
+	batch_writer_close(output->batch_writer);
 	free(output);
 }
 
@@ -61,22 +61,22 @@ output_row(struct output *output, field_getter *field, const void *record)
 void
 output_batch(struct output *output, const struct batch *batch)
 {
-	if (output->summer != nullptr) {
-		summer_add_batch(output->summer, batch);
+	if (output->sum_cache != nullptr) {
+		sum_cache_add_batch(output->sum_cache, batch);
 	} else if (batch->items == nullptr) {
 		for (size_t i = 0; i < batch->count; i++)
 			print_row(&output->format, batch->field,
 				&(struct batch_row){ batch->source, i });
 	} else {
-		if (output->stencil == nullptr)
-			output->stencil = stencil_open(&output->format, batch);
-		stencil_print(output->stencil, batch);
+		if (output->batch_writer == nullptr)
+			output->batch_writer = batch_writer_open(&output->format, batch);
+		batch_writer_print(output->batch_writer, batch);
 	}
 }
 
 void
 output_keep_scopes_apart(struct output *output, scope_test *is_over, const void *argument)
 {
-	if (output->summer != nullptr)
-		summer_keep_scopes_apart(output->summer, is_over, argument);
+	if (output->sum_cache != nullptr)
+		sum_cache_keep_scopes_apart(output->sum_cache, is_over, argument);
 }

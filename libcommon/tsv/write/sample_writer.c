@@ -12,12 +12,12 @@ constexpr int FLUSH_PERIOD = MICROSECONDS / 2;
 
 /* A row without its clocks, the columns that change with each sample. */
 struct kept_row {
-	uint64_t stamp;
+	uint64_t version;
 	struct buffer text;
 	uint32_t gaps[CLOCKS_LIMIT]; /* where they go */
 };
 
-struct samples {
+struct sample_writer {
 	struct tool *tool;
 	struct output *output;
 	uint64_t interval;
@@ -38,41 +38,41 @@ is_clock(enum column column)
 	return column == COL_TIME || column == COL_EPOCH;
 }
 
-struct samples *
-samples_open(struct tool *tool, uint64_t interval)
+struct sample_writer *
+sample_writer_open(struct tool *tool, uint64_t interval)
 {
-	struct samples *const samples = allocate(1, sizeof(*samples));
+	struct sample_writer *const writer = allocate(1, sizeof(*writer));
 
-	samples->tool = tool;
-	samples->output = output_open(tool, 0);
-	samples->interval = interval;
+	writer->tool = tool;
+	writer->output = output_open(tool, 0);
+	writer->interval = interval;
 	for (size_t i = 0; i < tool->layout.count; i++)
 		if (is_clock(tool->layout.columns[i]))
-			samples->clock_columns[samples->clock_count++] = tool->layout.columns[i];
-	return samples;
+			writer->clock_columns[writer->clock_count++] = tool->layout.columns[i];
+	return writer;
 }
 
 void
-samples_close(struct samples *samples)
+sample_writer_close(struct sample_writer *writer)
 {
-	for (size_t i = 0; i < samples->row_count; i++)
-		buffer_free(&samples->rows[i].text);
+	for (size_t i = 0; i < writer->row_count; i++)
+		buffer_free(&writer->rows[i].text);
 	for (size_t i = 0; i < CLOCKS_LIMIT; i++)
-		buffer_free(&samples->clocks[i]);
-	output_close(samples->output);
-	free(samples->rows);
-	free(samples);
+		buffer_free(&writer->clocks[i]);
+	output_close(writer->output);
+	free(writer->rows);
+	free(writer);
 }
 
 static struct kept_row *
-row_at(struct samples *samples, size_t place)
+row_at(struct sample_writer *writer, size_t place)
 {
-	while (unlikely(samples->row_count <= place)) {
-		samples->rows = grow(samples->rows, &samples->row_capacity, samples->row_count + 1,
-			sizeof(*samples->rows));
-		samples->rows[samples->row_count++] = (struct kept_row){};
+	while (unlikely(writer->row_count <= place)) {
+		writer->rows = grow(writer->rows, &writer->row_capacity, writer->row_count + 1,
+			sizeof(*writer->rows));
+		writer->rows[writer->row_count++] = (struct kept_row){};
 	}
-	return &samples->rows[place];
+	return &writer->rows[place];
 }
 
 static void
@@ -88,14 +88,14 @@ keep_row(struct kept_row *row, const struct layout *layout, field_getter *field,
 }
 
 static void
-copy_row(const struct samples *samples, const struct kept_row *row, struct buffer *out)
+copy_row(const struct sample_writer *writer, const struct kept_row *row, struct buffer *out)
 {
 	char *to = buffer_reserve(out, row->text.length + CLOCKS_LIMIT * SLACK);
 	size_t done = 0;
 
-	for (size_t i = 0; i < samples->clock_count; i++) {
+	for (size_t i = 0; i < writer->clock_count; i++) {
 		to = copy_short(to, row->text.bytes + done, row->gaps[i] - done, 16);
-		to = copy_short(to, samples->clocks[i].bytes, samples->clocks[i].length, 32);
+		to = copy_short(to, writer->clocks[i].bytes, writer->clocks[i].length, 32);
 		done = row->gaps[i];
 	}
 	to = copy_short(to, row->text.bytes + done, row->text.length - done, SLACK);
@@ -104,40 +104,41 @@ copy_row(const struct samples *samples, const struct kept_row *row, struct buffe
 }
 
 void
-samples_row(struct samples *samples, uint64_t stamp, field_getter *field, const void *record)
+sample_writer_row(
+	struct sample_writer *writer, uint64_t version, field_getter *field, const void *record)
 {
-	const size_t place = samples->place++;
+	const size_t place = writer->place++;
 
-	if (stamp == 0) {
-		output_row(samples->output, field, record);
+	if (version == 0) {
+		output_row(writer->output, field, record);
 		return;
 	}
 
-	struct kept_row *const row = row_at(samples, place);
+	struct kept_row *const row = row_at(writer, place);
 
-	if (row->stamp != stamp)
-		keep_row(row, &samples->tool->layout, field, record);
-	row->stamp = stamp;
-	if (unlikely(samples->clocks[0].length == 0))
-		for (size_t i = 0; i < samples->clock_count; i++)
-			value_add(&samples->clocks[i], field(record, samples->clock_columns[i]), 0);
-	copy_row(samples, row, &samples->tool->sink.buffer);
+	if (row->version != version)
+		keep_row(row, &writer->tool->layout, field, record);
+	row->version = version;
+	if (unlikely(writer->clocks[0].length == 0))
+		for (size_t i = 0; i < writer->clock_count; i++)
+			value_add(&writer->clocks[i], field(record, writer->clock_columns[i]), 0);
+	copy_row(writer, row, &writer->tool->sink.buffer);
 }
 
 void
-samples_end(struct samples *samples)
+sample_writer_end(struct sample_writer *writer)
 {
-	struct tool *const tool = samples->tool;
+	struct tool *const tool = writer->tool;
 	const uint64_t now = clock_microseconds(CLOCK_MONOTONIC);
 
-	samples->place = 0;
+	writer->place = 0;
 	for (size_t i = 0; i < CLOCKS_LIMIT; i++)
-		samples->clocks[i].length = 0;
-	if (now + samples->interval - samples->flushed_at < FLUSH_PERIOD) {
+		writer->clocks[i].length = 0;
+	if (now + writer->interval - writer->flushed_at < FLUSH_PERIOD) {
 		sink_write(&tool->sink);
 	} else {
 		sink_flush(&tool->sink);
-		samples->flushed_at = now;
+		writer->flushed_at = now;
 	}
 	if (tool->report.messages.length > 0)
 		tool_tell(tool);

@@ -8,11 +8,12 @@
 #include "tsv/write/value.h"
 
 /* This prints the header, if -H asks for one. The interval is in microseconds. */
-struct samples *samples_open(struct tool *, uint64_t interval);
-void samples_close(struct samples *);
+struct sample_writer *sample_writer_open(struct tool *, uint64_t interval);
+void sample_writer_close(struct sample_writer *);
 
 /* Rows with the same stamp, other than 0, must be alike but for their time and epoch. */
-void samples_row(struct samples *, uint64_t stamp, field_getter *, const void *record);
+void sample_writer_row(
+	struct sample_writer *, uint64_t version, field_getter *, const void *record);
 
 /* Let the reader see the sample, or under -z see that it will within a second. Print messages. */
-void samples_end(struct samples *);
+void sample_writer_end(struct sample_writer *);

@@ -7,12 +7,12 @@
 #include "tsv/escape.h"
 
 /* Where a frame's escaped name and its semicolon are. */
-struct spelled_frame {
+struct formatted_frame {
 	size_t offset;
 	size_t length;
 };
 
-struct stack_speller {
+struct stack_formatter {
 	const struct stack_tree *tree;
 	frame_namer *name;
 	const void *source;
@@ -26,47 +26,47 @@ struct stack_speller {
 	size_t length_capacity;
 };
 
-struct stack_speller *
-stack_speller_open(const struct stack_tree *tree, frame_namer *name, const void *source)
+struct stack_formatter *
+stack_formatter_open(const struct stack_tree *tree, frame_namer *name, const void *source)
 {
-	struct stack_speller *const speller = allocate(1, sizeof(*speller));
+	struct stack_formatter *const formatter = allocate(1, sizeof(*formatter));
 
-	*speller = (struct stack_speller){ .tree = tree, .name = name, .source = source };
-	table_init(&speller->frames, sizeof(struct spelled_frame));
-	return speller;
+	*formatter = (struct stack_formatter){ .tree = tree, .name = name, .source = source };
+	table_init(&formatter->frames, sizeof(struct formatted_frame));
+	return formatter;
 }
 
 void
-stack_speller_close(struct stack_speller *speller)
+stack_formatter_close(struct stack_formatter *formatter)
 {
-	if (speller == nullptr)
+	if (formatter == nullptr)
 		return;
-	table_free(&speller->frames);
-	buffer_free(&speller->frame_texts);
-	buffer_free(&speller->text);
-	free(speller->path.stacks);
-	free(speller->text_lengths);
-	free(speller);
+	table_free(&formatter->frames);
+	buffer_free(&formatter->frame_texts);
+	buffer_free(&formatter->text);
+	free(formatter->path.stacks);
+	free(formatter->text_lengths);
+	free(formatter);
 }
 
 void
-stack_speller_restart(struct stack_speller *speller)
+stack_formatter_restart(struct stack_formatter *formatter)
 {
-	speller->path.depth = 0;
+	formatter->path.depth = 0;
 }
 
-static struct spelled_frame
-spell_frame(struct stack_speller *speller, uint32_t frame)
+static struct formatted_frame
+format_frame(struct stack_formatter *formatter, uint32_t frame)
 {
-	struct buffer *const texts = &speller->frame_texts;
+	struct buffer *const texts = &formatter->frame_texts;
 	const uint64_t number = frame;
 	const struct text key = table_number_key(&number);
-	const uint32_t known = table_find(&speller->frames, key, table_hash(key));
-	struct spelled_frame *const spelled = table_value(
-		&speller->frames, likely(known != 0) ? known : table_intern(&speller->frames, key));
+	const uint32_t known = table_find(&formatter->frames, key, table_hash(key));
+	struct formatted_frame *const spelled = table_value(&formatter->frames,
+		likely(known != 0) ? known : table_intern(&formatter->frames, key));
 
 	if (unlikely(known == 0)) {
-		const struct text name = speller->name(speller->source, frame);
+		const struct text name = formatter->name(formatter->source, frame);
 
 		spelled->offset = texts->length;
 		if (name.bytes != nullptr)
@@ -80,23 +80,23 @@ spell_frame(struct stack_speller *speller, uint32_t frame)
 }
 
 struct text
-stack_spell(struct stack_speller *speller, uint32_t stack)
+stack_format(struct stack_formatter *formatter, uint32_t stack)
 {
-	struct buffer *const text = &speller->text;
-	struct stack_path *const path = &speller->path;
-	const size_t common = stack_path_move(path, speller->tree, stack);
+	struct buffer *const text = &formatter->text;
+	struct stack_path *const path = &formatter->path;
+	const size_t common = stack_path_move(path, formatter->tree, stack);
 
-	speller->text_lengths = grow(
-		speller->text_lengths, &speller->length_capacity, path->depth, sizeof(size_t));
-	text->length = common > 0 ? speller->text_lengths[common - 1] : 0;
+	formatter->text_lengths = grow(
+		formatter->text_lengths, &formatter->length_capacity, path->depth, sizeof(size_t));
+	text->length = common > 0 ? formatter->text_lengths[common - 1] : 0;
 	for (size_t i = common; i < path->depth; i++) {
-		const struct spelled_frame frame = spell_frame(
-			speller, stack_top(speller->tree, path->stacks[i]));
+		const struct formatted_frame frame = format_frame(
+			formatter, stack_top(formatter->tree, path->stacks[i]));
 
 		buffer_commit(text,
 			copy_short(buffer_reserve(text, frame.length),
-				speller->frame_texts.bytes + frame.offset, frame.length, SLACK));
-		speller->text_lengths[i] = text->length;
+				formatter->frame_texts.bytes + frame.offset, frame.length, SLACK));
+		formatter->text_lengths[i] = text->length;
 	}
 	return (struct text){ text->bytes, text->length - 1 };
 }

@@ -10,12 +10,12 @@
 typedef struct text frame_namer(const void *source, uint32_t frame);
 
 /* The speller must outlive an output that was given its stacks. */
-struct stack_speller *stack_speller_open(
+struct stack_formatter *stack_formatter_open(
 	const struct stack_tree *, frame_namer *, const void *source);
-void stack_speller_close(struct stack_speller *);
+void stack_formatter_close(struct stack_formatter *);
 
 /* Call after emptying the tree. Frames keep their numbers. */
-void stack_speller_restart(struct stack_speller *);
+void stack_formatter_restart(struct stack_formatter *);
 
 /* The frames of any stack but the empty one, joined by semicolons; valid until the next call. */
-struct text stack_spell(struct stack_speller *, uint32_t stack);
+struct text stack_format(struct stack_formatter *, uint32_t stack);

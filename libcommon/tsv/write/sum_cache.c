@@ -19,12 +19,12 @@ struct counter {
 /* The entry for one row of the item that a slot counted last. */
 struct spelling {
 	uint64_t variant_and_item; /* valid once the entry has a key */
-	struct ledger_entry entry;
+	struct aggregate_entry entry;
 };
 
-struct summer {
+struct sum_cache {
 	const struct layout *layout;
-	struct ledger *ledger;
+	struct aggregate *aggregate;
 	bool has_begun;
 	uint64_t scope;
 	uint32_t phase;
@@ -41,60 +41,60 @@ struct summer {
 	struct spelling spellings[SLOTS];
 };
 
-struct summer *
-summer_open(const struct row_format *format)
+struct sum_cache *
+sum_cache_open(const struct row_format *format)
 {
-	struct summer *const summer = pages_resize(nullptr, 0, sizeof(*summer));
+	struct sum_cache *const sum_cache = pages_resize(nullptr, 0, sizeof(*sum_cache));
 
-	summer->layout = format->layout;
-	summer->ledger = ledger_open(format);
-	return summer;
+	sum_cache->layout = format->layout;
+	sum_cache->aggregate = aggregate_open(format);
+	return sum_cache;
 }
 
 void
-summer_keep_scopes_apart(struct summer *summer, scope_test *is_over, const void *argument)
+sum_cache_keep_scopes_apart(struct sum_cache *sum_cache, scope_test *is_over, const void *argument)
 {
-	ledger_keep_scopes_apart(summer->ledger, is_over, argument);
+	aggregate_keep_scopes_apart(sum_cache->aggregate, is_over, argument);
 }
 
 static void
-find_series(struct summer *summer, const struct batch *batch)
+find_series(struct sum_cache *sum_cache, const struct batch *batch)
 {
-	const struct layout *const layout = summer->layout;
+	const struct layout *const layout = sum_cache->layout;
 
-	summer->time_series = batch_series_index(batch, COL_TIME);
-	summer->weight_series = SERIES_LIMIT;
-	summer->series_weight = WEIGHTS_LIMIT;
+	sum_cache->time_series = batch_series_index(batch, COL_TIME);
+	sum_cache->weight_series = SERIES_LIMIT;
+	sum_cache->series_weight = WEIGHTS_LIMIT;
 	for (size_t i = 0, weight = 0; i < layout->count;
 		weight += column_is_weight(layout->columns[i++])) {
 		if (column_is_weight(layout->columns[i]) &&
 			batch_series_index(batch, layout->columns[i]) < SERIES_LIMIT) {
-			summer->weight_series = batch_series_index(batch, layout->columns[i]);
-			summer->series_weight = weight;
+			sum_cache->weight_series = batch_series_index(batch, layout->columns[i]);
+			sum_cache->series_weight = weight;
 		}
 	}
 }
 
 static void
-flush_slot(struct summer *summer, size_t slot)
+flush_slot(struct sum_cache *sum_cache, size_t slot)
 {
-	struct counter *const counter = &summer->counters[slot];
-	struct ledger_entry entry = summer->spellings[slot].entry;
+	struct counter *const counter = &sum_cache->counters[slot];
+	struct aggregate_entry entry = sum_cache->spellings[slot].entry;
 
 	for (size_t i = 0; i < WEIGHTS_LIMIT; i++)
-		entry.weights[i] = i == summer->series_weight ? counter->series_total :
-								entry.weights[i] * counter->rows;
-	ledger_add(summer->ledger, &entry);
+		entry.weights[i] = i == sum_cache->series_weight ? counter->series_total :
+								   entry.weights[i] * counter->rows;
+	aggregate_add(sum_cache->aggregate, &entry);
 	*counter = (struct counter){};
 }
 
 static void
-flush(struct summer *summer)
+flush(struct sum_cache *sum_cache)
 {
-	for (size_t i = 0; i < summer->used_count; i++)
-		flush_slot(summer, summer->used_slots[i]);
-	summer->used_count = 0;
-	summer->unflushed_rows = 0;
+	for (size_t i = 0; i < sum_cache->used_count; i++)
+		flush_slot(sum_cache, sum_cache->used_slots[i]);
+	sum_cache->used_count = 0;
+	sum_cache->unflushed_rows = 0;
 }
 
 static ALWAYS_INLINE uint32_t
@@ -105,37 +105,38 @@ tag_of(uint32_t item)
 
 /* Start counting a row's item. */
 static void
-admit(struct summer *summer, const struct batch *batch, size_t index)
+admit(struct sum_cache *sum_cache, const struct batch *batch, size_t index)
 {
 	const uint32_t item = batch->items[index];
 	const uint32_t slot = item % SLOTS;
 	const uint64_t variant_and_item = (uint64_t)batch->variant << 32 | item;
-	struct spelling *const spelling = &summer->spellings[slot];
+	struct spelling *const spelling = &sum_cache->spellings[slot];
 
-	if (summer->counters[slot].tag != 0)
-		flush_slot(summer, slot);
+	if (sum_cache->counters[slot].tag != 0)
+		flush_slot(sum_cache, slot);
 	else
-		summer->used_slots[summer->used_count++] = slot;
-	summer->counters[slot].tag = tag_of(item);
+		sum_cache->used_slots[sum_cache->used_count++] = slot;
+	sum_cache->counters[slot].tag = tag_of(item);
 	if (spelling->variant_and_item != variant_and_item || spelling->entry.item_key == 0)
 		*spelling = (struct spelling){ variant_and_item,
-			ledger_spell(summer->ledger, batch, index) };
-	if (summer->time_series < SERIES_LIMIT)
-		spelling->entry.first = batch->series[summer->time_series].numbers[index];
+			aggregate_entry_of(sum_cache->aggregate, batch, index) };
+	if (sum_cache->time_series < SERIES_LIMIT)
+		spelling->entry.first = batch->series[sum_cache->time_series].numbers[index];
 }
 
 static ALWAYS_INLINE void
-count_items(struct summer *summer, const struct batch *batch, bool has_weights)
+count_items(struct sum_cache *sum_cache, const struct batch *batch, bool has_weights)
 {
-	const uint64_t *const weights = has_weights ? batch->series[summer->weight_series].numbers :
-						      nullptr;
+	const uint64_t *const weights = has_weights ?
+		batch->series[sum_cache->weight_series].numbers :
+		nullptr;
 	const uint32_t *const items = batch->items;
 
 	for (size_t i = 0, count = batch->count; i < count; i++) {
-		struct counter *const counter = &summer->counters[items[i] % SLOTS];
+		struct counter *const counter = &sum_cache->counters[items[i] % SLOTS];
 
 		if (unlikely(counter->tag != tag_of(items[i])))
-			admit(summer, batch, i);
+			admit(sum_cache, batch, i);
 		counter->rows++;
 		if (has_weights)
 			counter->series_total += weights[i];
@@ -143,42 +144,44 @@ count_items(struct summer *summer, const struct batch *batch, bool has_weights)
 }
 
 void
-summer_add_batch(struct summer *summer, const struct batch *batch)
+sum_cache_add_batch(struct sum_cache *sum_cache, const struct batch *batch)
 {
-	if (!summer->has_begun || batch->scope != summer->scope || batch->phase != summer->phase) {
-		flush(summer);
-		find_series(summer, batch);
-		ledger_turn_to(summer->ledger, batch);
-		summer->has_begun = true;
-		summer->scope = batch->scope;
-		summer->phase = batch->phase;
+	if (!sum_cache->has_begun || batch->scope != sum_cache->scope ||
+		batch->phase != sum_cache->phase) {
+		flush(sum_cache);
+		find_series(sum_cache, batch);
+		aggregate_switch_to(sum_cache->aggregate, batch);
+		sum_cache->has_begun = true;
+		sum_cache->scope = batch->scope;
+		sum_cache->phase = batch->phase;
 	}
 	if (batch->items == nullptr) {
 		for (size_t i = 0; i < batch->count; i++) {
-			const struct ledger_entry entry = ledger_spell(summer->ledger, batch, i);
+			const struct aggregate_entry entry = aggregate_entry_of(
+				sum_cache->aggregate, batch, i);
 
-			ledger_add(summer->ledger, &entry);
+			aggregate_add(sum_cache->aggregate, &entry);
 		}
 		return;
 	}
-	if (batch->variant != summer->variant || summer->unflushed_rows > FLUSH_ROWS)
-		flush(summer);
-	summer->variant = batch->variant;
-	summer->unflushed_rows += batch->count;
+	if (batch->variant != sum_cache->variant || sum_cache->unflushed_rows > FLUSH_ROWS)
+		flush(sum_cache);
+	sum_cache->variant = batch->variant;
+	sum_cache->unflushed_rows += batch->count;
 
 	/* Two copies of the loop, so that neither tests for the weights. */
-	if (summer->weight_series < SERIES_LIMIT)
-		count_items(summer, batch, true);
+	if (sum_cache->weight_series < SERIES_LIMIT)
+		count_items(sum_cache, batch, true);
 	else
-		count_items(summer, batch, false);
+		count_items(sum_cache, batch, false);
 }
 
 void
-summer_close(struct summer *summer)
+sum_cache_close(struct sum_cache *sum_cache)
 {
-	if (summer == nullptr)
+	if (sum_cache == nullptr)
 		return;
-	flush(summer);
-	ledger_close(summer->ledger);
-	pages_free(summer, sizeof(*summer));
+	flush(sum_cache);
+	aggregate_close(sum_cache->aggregate);
+	pages_free(sum_cache, sizeof(*sum_cache));
 }

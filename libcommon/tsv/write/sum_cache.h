@@ -3,10 +3,10 @@
 
 #include "tsv/write/batch.h"
 
-struct summer *summer_open(const struct row_format *);
+struct sum_cache *sum_cache_open(const struct row_format *);
 
 /* Prints the sums that are left. */
-void summer_close(struct summer *);
+void sum_cache_close(struct sum_cache *);
 
-void summer_keep_scopes_apart(struct summer *, scope_test *is_over, const void *argument);
-void summer_add_batch(struct summer *, const struct batch *);
+void sum_cache_keep_scopes_apart(struct sum_cache *, scope_test *is_over, const void *argument);
+void sum_cache_add_batch(struct sum_cache *, const struct batch *);

@@ -47,7 +47,7 @@ add_value(struct buffer *buffer, struct value value, unsigned address_digits)
 	else if (value.kind == VALUE_WORDS || value.kind == VALUE_LIST)
 		add_items(buffer, value, value.kind == VALUE_WORDS ? ' ' : ';');
 	else if (value.kind == VALUE_STACK)
-		buffer_add(buffer, stack_spell(value.speller, value.length));
+		buffer_add(buffer, stack_format(value.formatter, value.length));
 
 	char *to = buffer_reserve(buffer, DIGITS_LIMIT + 2);
 

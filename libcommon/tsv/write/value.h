@@ -25,7 +25,7 @@ struct value {
 		uint64_t number;
 		const char *bytes;
 		const struct text *words;
-		struct stack_speller *speller;
+		struct stack_formatter *formatter;
 	};
 };
 
@@ -111,9 +111,10 @@ value_list(const struct text *items, size_t count)
 
 /* The same from a stack tree. -s keeps only the id, so the tree must not change what that means. */
 static inline struct value
-value_stack(struct stack_speller *speller, uint32_t stack)
+value_stack(struct stack_formatter *formatter, uint32_t stack)
 {
-	return stack != 0 ? (struct value){ VALUE_STACK, stack, .speller = speller } : value_none();
+	return stack != 0 ? (struct value){ VALUE_STACK, stack, .formatter = formatter } :
+			    value_none();
 }
 
 /* Add a value and a tab. */

@@ -4,9 +4,9 @@
 #include "base/memory.h"
 #include "v8/events/records.h"
 
-constexpr int PASSING_PLACES = 1 << 13;
+constexpr int PASSING_LOCATIONS = 1 << 13;
 
-static const struct v8_place nowhere = { .symbol = TEXT_LITERAL(""),
+static const struct v8_location nowhere = { .symbol = TEXT_LITERAL(""),
 	.function = TEXT_LITERAL(""),
 	.file = TEXT_LITERAL(""),
 	.line = NUMBER_NONE,
@@ -35,11 +35,11 @@ take_pointer(struct text *rest, uint64_t *address)
 }
 
 static void
-find_place(struct v8_events *events, struct v8_event *event)
+find_location(struct v8_events *events, struct v8_event *event)
 {
-	event->place = event->address == NUMBER_NONE ?
+	event->location = event->address == NUMBER_NONE ?
 		&nowhere :
-		v8_isolate_place(&events->log->isolate, event->address, V8_AS_FRAME);
+		v8_isolate_location(&events->log->isolate, event->address, V8_AS_FRAME);
 }
 
 /* A line and a column, which are in the script of the code at the event's address. */
@@ -49,21 +49,22 @@ take_location(struct v8_events *events, struct text *rest, struct v8_event *even
 	uint64_t line;
 	uint64_t column;
 
-	find_place(events, event);
+	find_location(events, event);
 	if (!v8_take_number_or_none(rest, &line) || !v8_take_number_or_none(rest, &column))
 		return false;
 	/* There V8 takes an offset into an inlined function's script for one into its caller's. */
-	if (event->place->category == V8_OPTIMIZED)
+	if (event->location->category == V8_OPTIMIZED)
 		return true;
 
 	struct buffer *const text = v8_event_buffer(events);
 
 	if (line != NUMBER_NONE && column != NUMBER_NONE) {
 		buffer_add(text,
-			event->place->file.bytes != nullptr ? event->place->file : text_of("?"));
+			event->location->file.bytes != nullptr ? event->location->file :
+								 text_of("?"));
 		buffer_printf(text, ":%" PRIu64 ":%" PRIu64, line, column);
 	}
-	event->location = buffer_text(text);
+	event->position = buffer_text(text);
 	return true;
 }
 
@@ -73,18 +74,18 @@ v8_read_code(struct v8_events *events, const struct v8_record *record, struct v8
 	if (record->code == nullptr)
 		return V8_OTHER_RECORD;
 	/* All code is described here, dead or alive, so the descriptions are not kept for long. */
-	if (events->passing_places.by_key.count == PASSING_PLACES) {
-		v8_places_free(&events->passing_places);
-		v8_places_init(&events->passing_places);
+	if (events->passing_locations.by_key.count == PASSING_LOCATIONS) {
+		v8_locations_free(&events->passing_locations);
+		v8_locations_init(&events->passing_locations);
 	}
 	*event = (struct v8_event){
 		.time = record->code->creation->time,
 		.address = record->code->start,
 		.size = record->code->size,
-		.place = v8_isolate_describe_in(
-			&events->log->isolate, record->code, &events->passing_places),
+		.location = v8_isolate_describe_in(
+			&events->log->isolate, record->code, &events->passing_locations),
 	};
-	event->type = event->place->type;
+	event->type = event->location->type;
 	return V8_GOOD_RECORD;
 }
 
@@ -112,7 +113,7 @@ split_inlining(struct v8_events *events, struct text rest, struct v8_event *even
 		events->calls[low] = events->calls[high];
 		events->calls[high] = inner;
 	}
-	event->location = events->calls[count];
+	event->position = events->calls[count];
 	event->inlined_at = events->calls;
 	event->inlined_count = count;
 }
@@ -127,7 +128,7 @@ v8_read_deopt(struct v8_events *events, const struct v8_record *record, struct v
 
 	if (!text_is(record->kind, "code-deopt"))
 		return V8_OTHER_RECORD;
-	*event = (struct v8_event){ .address = NUMBER_UNKNOWN, .place = &v8_unknown_place };
+	*event = (struct v8_event){ .address = NUMBER_UNKNOWN, .location = &v8_unknown_location };
 	if (!v8_take_number(&rest, &event->time) || !v8_take_number(&rest, &event->size))
 		return V8_BAD_RECORD;
 	/* That was all in 2014. */
@@ -140,7 +141,7 @@ v8_read_deopt(struct v8_events *events, const struct v8_record *record, struct v
 		return V8_BAD_RECORD;
 	if (text_starts(event->type, prefix))
 		event->type = text_after(event->type, strlen(prefix));
-	find_place(events, event);
+	find_location(events, event);
 	split_inlining(events, v8_event_decode(events, location, V8_TEXT_UTF8), event);
 	return v8_good_if(v8_event_take_rest(events, rest, &event->reason));
 }

@@ -36,7 +36,7 @@ v8_events_open(struct v8_log *log, enum v8_event_kind kind, const struct selecti
 	*events = (struct v8_events){ .log = log, .kind = kind, .selection = selection };
 	table_init(&events->scripts, sizeof(struct text));
 	names_init(&events->script_names);
-	v8_places_init(&events->passing_places);
+	v8_locations_init(&events->passing_locations);
 	return events;
 }
 
@@ -47,7 +47,7 @@ v8_events_close(struct v8_events *events)
 		buffer_free(&events->texts[i]);
 	table_free(&events->scripts);
 	names_free(&events->script_names);
-	v8_places_free(&events->passing_places);
+	v8_locations_free(&events->passing_locations);
 	free(events->calls);
 	free(events->timers);
 	free(events);

@@ -22,11 +22,11 @@ enum v8_event_kind {
 struct v8_event {
 	uint64_t time, duration, depth;
 	uint64_t address, size;
-	const struct v8_place *place;
+	const struct v8_location *location;
 	uint64_t map, from, to;
 	uint64_t script, offset, length;
 
-	struct text event, type, name, reason, location, file, source;
+	struct text event, type, name, reason, position, file, source;
 	struct text before, after, key, modifier;
 	const struct text *inlined_at; /* from the outermost */
 	size_t inlined_count;

@@ -23,7 +23,7 @@ struct v8_events {
 	size_t text_count;
 	struct text *calls;
 	size_t call_capacity;
-	struct v8_places passing_places;
+	struct v8_locations passing_locations;
 
 	/* For the isolate at hand. */
 	uint64_t generation;

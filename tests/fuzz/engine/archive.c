@@ -146,11 +146,11 @@ fuzz_mutate_archive(char *input, size_t size, size_t room)
 	struct report report = {};
 	struct buffer archive = {};
 	struct qtz_file file = {};
-	struct image image;
+	struct mapped_file image;
 
 	fuzz_write_files(
 		&(struct fuzz_target){ .files = { "parent" } }, (struct text){ input, size });
-	if (image_open(&image, "parent", &report) &&
+	if (mapped_file_open(&image, "parent", &report) &&
 		qtz_file_open(&file, "parent", &image, true, &report) && file.count > 0)
 		rewrite(&file, &archive);
 	if (archive.length > 0 && archive.length <= room)
@@ -159,7 +159,7 @@ fuzz_mutate_archive(char *input, size_t size, size_t room)
 		size = fuzz_mutate_bytes(input, size, room);
 	buffer_free(&archive);
 	qtz_file_close(&file);
-	image_close(&image);
+	mapped_file_close(&image);
 	report_free(&report);
 	return size;
 }

@@ -31,28 +31,28 @@ LLVMFuzzerInitialize(const int *argc, char ***argv)
 }
 
 static bool
-has_few_starts(struct qt_starts *starts)
+has_few_starts(struct qt_block_times *starts)
 {
-	struct qt_start_batch batch;
+	struct qt_block_batch batch;
 	size_t count = 0;
 
 	while (starts != nullptr && count < RECORDS_LIMIT &&
-		qt_starts_next(starts, &batch) == QT_RECORD)
+		qt_block_times_next(starts, &batch) == QT_RECORD)
 		count += batch.count;
-	qt_starts_close(starts);
+	qt_block_times_close(starts);
 	return count < RECORDS_LIMIT;
 }
 
 static bool
-has_few_stamps(struct qt_stamps *stamps)
+has_few_timestamps(struct qt_timestamps *timestamps)
 {
-	struct qt_stamp_batch batch;
+	struct qt_timestamp_batch batch;
 	size_t count = 0;
 
-	while (stamps != nullptr && count < RECORDS_LIMIT &&
-		qt_stamps_next(stamps, &batch) == QT_RECORD)
+	while (timestamps != nullptr && count < RECORDS_LIMIT &&
+		qt_timestamps_next(timestamps, &batch) == QT_RECORD)
 		count += batch.count;
-	qt_stamps_close(stamps);
+	qt_timestamps_close(timestamps);
 	return count < RECORDS_LIMIT;
 }
 
@@ -62,8 +62,8 @@ is_short_trace(const char *path)
 {
 	struct report report = {};
 	struct qt_trace *const trace = qt_open(path, &report);
-	const bool is_short = trace != nullptr && has_few_starts(qt_starts_open(trace)) &&
-		has_few_stamps(qt_stamps_open(trace, QT_STREAM_INSN));
+	const bool is_short = trace != nullptr && has_few_starts(qt_block_times_open(trace)) &&
+		has_few_timestamps(qt_timestamps_open(trace, QT_STREAM_INSN));
 
 	qt_close(trace);
 	report_free(&report);

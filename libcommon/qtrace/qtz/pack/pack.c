@@ -34,7 +34,7 @@ pack_directory(struct qt_trace *trace, struct outputs *outputs, qt_progress *pro
 {
 	const struct qtz_subject subject = { EM_ARM, QTZ_EMULATOR, qt_transferable_streams(trace) };
 	struct qtz_writer *const writer = qtz_writer_open(&subject, write_both, outputs);
-	struct image written = {};
+	struct mapped_file written = {};
 
 	if (qt_transfer(trace, subject.streams, writer, progress)) {
 		warn(report, qt_report(trace));
@@ -45,7 +45,7 @@ pack_directory(struct qt_trace *trace, struct outputs *outputs, qt_progress *pro
 	} else {
 		report_copy(report, qt_report(trace));
 	}
-	image_close(&written);
+	mapped_file_close(&written);
 	qtz_writer_close(writer);
 }
 

@@ -15,16 +15,16 @@ struct transfer {
 	struct text faults[QT_STREAM_COUNT];
 	struct arena arena;
 
-	struct qt_starts *starts;
+	struct qt_block_times *starts;
 	struct qt_events *events;
-	struct qt_traps *traps;
+	struct qt_raw_exceptions *raw_exceptions;
 	struct qt_calls *calls;
-	struct qt_stamps *stamps[QT_STREAM_COUNT];
+	struct qt_timestamps *timestamps[QT_STREAM_COUNT];
 
 	struct qt_event event;
-	struct qt_trap trap;
+	struct qt_raw_exception raw;
 	struct qt_call call;
-	struct qt_stamp_batch stamps_left[QT_STREAM_COUNT];
+	struct qt_timestamp_batch timestamps_left[QT_STREAM_COUNT];
 
 	uint64_t *insns; /* of a batch of blocks */
 	size_t insn_capacity;
@@ -61,7 +61,7 @@ give_code(struct transfer *transfer)
 		qtz_write_code(transfer->writer,
 			&(struct qtz_block){ *code, qt_code_bytes(trace, code), nullptr });
 	}
-	if (qt_extent(trace, QT_STREAM_STATIC)->is_damaged)
+	if (qt_read_state(trace, QT_STREAM_STATIC)->is_damaged)
 		note(transfer, QT_STREAM_STATIC, QT_DAMAGE);
 	give_fault(transfer, QT_STREAM_STATIC);
 }
@@ -95,57 +95,58 @@ give_calls(struct transfer *transfer, uint64_t before)
 
 /* Those of a batch's blocks, or with no batch all that are left. */
 static void
-give_traps(struct transfer *transfer, const struct qt_start_batch *batch)
+give_raw_exceptions(struct transfer *transfer, const struct qt_block_batch *batch)
 {
-	struct qt_trap *const trap = &transfer->trap;
+	struct qt_raw_exception *const raw = &transfer->raw;
 
 	while (transfer->states[QT_STREAM_EXC] == QT_RECORD &&
-		(batch == nullptr || trap->recnum < batch->recnum + batch->count)) {
-		if (batch != nullptr && trap->recnum > 0 &&
-			!qt_trap_fits(trap, batch, (size_t)(trap->recnum - batch->recnum)))
+		(batch == nullptr || raw->recnum < batch->recnum + batch->count)) {
+		if (batch != nullptr && raw->recnum > 0 &&
+			!qt_raw_exception_fits(raw, batch, (size_t)(raw->recnum - batch->recnum)))
 			qtz_write_barrier(transfer->writer);
-		qtz_write_trap(transfer->writer, trap);
-		note(transfer, QT_STREAM_EXC, qt_traps_next(transfer->traps, trap));
+		qtz_write_raw_exception(transfer->writer, raw);
+		note(transfer, QT_STREAM_EXC,
+			qt_raw_exceptions_next(transfer->raw_exceptions, raw));
 	}
 	give_fault(transfer, QT_STREAM_EXC);
 }
 
 /* Some of the next stamps before a time, at most limit; none only if there are no more such. */
-static struct qt_stamp_batch
-take_stamps(struct transfer *transfer, enum qt_stream stream, uint64_t before, size_t limit)
+static struct qt_timestamp_batch
+take_timestamps(struct transfer *transfer, enum qt_stream stream, uint64_t before, size_t limit)
 {
-	struct qt_stamp_batch *const left = &transfer->stamps_left[stream];
+	struct qt_timestamp_batch *const left = &transfer->timestamps_left[stream];
 
 	if (left->count == 0 && transfer->states[stream] == QT_RECORD)
-		note(transfer, stream, qt_stamps_next(transfer->stamps[stream], left));
+		note(transfer, stream, qt_timestamps_next(transfer->timestamps[stream], left));
 
-	struct qt_stamp_batch taken = *left;
+	struct qt_timestamp_batch taken = *left;
 
 	taken.count = count_below(left->times, (size_t)min_u64(left->count, limit), before);
 	if (taken.count > 0)
-		*left = (struct qt_stamp_batch){ left->count - taken.count,
+		*left = (struct qt_timestamp_batch){ left->count - taken.count,
 			left->times + taken.count,
 			left->addresses != nullptr ? left->addresses + taken.count : nullptr };
 	return taken;
 }
 
 static void
-give_stamps(struct transfer *transfer, enum qt_stream stream, uint64_t before)
+give_timestamps(struct transfer *transfer, enum qt_stream stream, uint64_t before)
 {
-	struct qt_stamp_batch taken;
+	struct qt_timestamp_batch taken;
 
-	while ((taken = take_stamps(transfer, stream, before, SIZE_MAX)).count > 0)
-		qtz_write_stamps(transfer->writer, stream, &taken);
+	while ((taken = take_timestamps(transfer, stream, before, SIZE_MAX)).count > 0)
+		qtz_write_timestamps(transfer->writer, stream, &taken);
 	give_fault(transfer, stream);
 }
 
-static struct qt_stamp_batch
+static struct qt_timestamp_batch
 gather_insns(struct transfer *transfer, uint64_t before)
 {
-	struct qt_stamp_batch taken;
+	struct qt_timestamp_batch taken;
 	size_t count = 0;
 
-	while ((taken = take_stamps(
+	while ((taken = take_timestamps(
 			transfer, QT_STREAM_INSN, before, QTZ_BATCH_INSNS_LIMIT - count))
 			.count > 0) {
 		transfer->insns = grow(transfer->insns, &transfer->insn_capacity,
@@ -153,7 +154,7 @@ gather_insns(struct transfer *transfer, uint64_t before)
 		memcpy(transfer->insns + count, taken.times, taken.count * sizeof(uint64_t));
 		count += taken.count;
 	}
-	return (struct qt_stamp_batch){ count, transfer->insns, nullptr };
+	return (struct qt_timestamp_batch){ count, transfer->insns, nullptr };
 }
 
 static void
@@ -161,32 +162,32 @@ give_records(struct transfer *transfer, uint64_t before)
 {
 	give_events(transfer, before);
 	give_calls(transfer, before);
-	give_stamps(transfer, QT_STREAM_LOAD, before);
-	give_stamps(transfer, QT_STREAM_STORE, before);
+	give_timestamps(transfer, QT_STREAM_LOAD, before);
+	give_timestamps(transfer, QT_STREAM_STORE, before);
 }
 
 static void
 give_blocks(struct transfer *transfer, qt_progress *progress)
 {
-	struct qt_start_batch batch;
+	struct qt_block_batch batch;
 	enum qt_read got;
 
-	while ((got = qt_starts_next(transfer->starts, &batch)) == QT_RECORD) {
+	while ((got = qt_block_times_next(transfer->starts, &batch)) == QT_RECORD) {
 		const uint64_t end = qt_batch_end(&batch);
 
-		give_stamps(transfer, QT_STREAM_INSN, batch.times[0]);
-		give_traps(transfer, &batch);
+		give_timestamps(transfer, QT_STREAM_INSN, batch.times[0]);
+		give_raw_exceptions(transfer, &batch);
 		give_records(transfer, end + 1);
 
-		const struct qt_stamp_batch insns = gather_insns(transfer, end);
+		const struct qt_timestamp_batch insns = gather_insns(transfer, end);
 
 		qtz_write_blocks(transfer->writer, &batch, &insns);
 		progress(nullptr, batch.recnum + batch.count - 1);
 	}
 	note(transfer, QT_STREAM_BB, got);
 	give_fault(transfer, QT_STREAM_BB);
-	give_stamps(transfer, QT_STREAM_INSN, UINT64_MAX);
-	give_traps(transfer, nullptr);
+	give_timestamps(transfer, QT_STREAM_INSN, UINT64_MAX);
+	give_raw_exceptions(transfer, nullptr);
 	give_records(transfer, UINT64_MAX);
 }
 
@@ -203,11 +204,12 @@ begin(struct transfer *transfer, enum qt_stream stream)
 	case QT_STREAM_DEXLIST:
 		return qt_encode(trace, stream, give_dexlist, transfer->writer);
 	case QT_STREAM_BB:
-		return (transfer->starts = qt_starts_open(trace)) != nullptr;
+		return (transfer->starts = qt_block_times_open(trace)) != nullptr;
 	case QT_STREAM_EXC:
-		if ((transfer->traps = qt_traps_open(trace)) != nullptr)
-			note(transfer, stream, qt_traps_next(transfer->traps, &transfer->trap));
-		return transfer->traps != nullptr;
+		if ((transfer->raw_exceptions = qt_raw_exceptions_open(trace)) != nullptr)
+			note(transfer, stream,
+				qt_raw_exceptions_next(transfer->raw_exceptions, &transfer->raw));
+		return transfer->raw_exceptions != nullptr;
 	case QT_STREAM_PID:
 		if ((transfer->events = qt_events_open(trace)) != nullptr)
 			note(transfer, stream, qt_events_next(transfer->events, &transfer->event));
@@ -218,7 +220,8 @@ begin(struct transfer *transfer, enum qt_stream stream)
 		return transfer->calls != nullptr;
 	default:
 		transfer->states[stream] = QT_RECORD;
-		return (transfer->stamps[stream] = qt_stamps_open(trace, stream)) != nullptr;
+		return (transfer->timestamps[stream] = qt_timestamps_open(trace, stream)) !=
+			nullptr;
 	}
 }
 
@@ -246,12 +249,12 @@ qt_transfer(
 	if (is_open)
 		give_blocks(&transfer, progress);
 
-	qt_starts_close(transfer.starts);
+	qt_block_times_close(transfer.starts);
 	qt_events_close(transfer.events);
-	qt_traps_close(transfer.traps);
+	qt_raw_exceptions_close(transfer.raw_exceptions);
 	qt_calls_close(transfer.calls);
 	for (enum qt_stream stream = 0; stream < QT_STREAM_COUNT; stream++)
-		qt_stamps_close(transfer.stamps[stream]);
+		qt_timestamps_close(transfer.timestamps[stream]);
 	arena_free(&transfer.arena);
 	free(transfer.insns);
 	return is_open;

@@ -27,7 +27,7 @@ struct comparison {
 
 struct check {
 	const char *path;
-	const struct image *written;
+	const struct mapped_file *written;
 	qt_progress *progress; /* NULL on the second thread */
 	enum qt_stream stream;
 
@@ -150,7 +150,7 @@ amend(const struct qt_trace *directory, enum qt_stream stream, uint64_t from,
 }
 
 bool
-qt_verify(const char *path, const struct image *written, struct qtz_writer *writer,
+qt_verify(const char *path, const struct mapped_file *written, struct qtz_writer *writer,
 	qt_progress *progress, struct report *report)
 {
 	struct check checks[QT_STREAM_COUNT];

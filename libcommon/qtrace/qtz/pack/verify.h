@@ -6,5 +6,5 @@
 
 /* Amend the archive until it restores every stream. Returns false after reporting that it cannot.
  */
-[[nodiscard]] bool qt_verify(const char *path, const struct image *written, struct qtz_writer *,
-	qt_progress *, struct report *);
+[[nodiscard]] bool qt_verify(const char *path, const struct mapped_file *written,
+	struct qtz_writer *, qt_progress *, struct report *);

@@ -10,7 +10,7 @@
 
 struct search {
 	struct elf_file *debug;
-	struct image *image;
+	struct mapped_file *image;
 	const struct elf_file *program;
 	struct sym_table *table;
 	GElf_Word checksum; /* from the debug link */
@@ -43,7 +43,7 @@ try_path(const struct search *search, char *plain_path)
 	struct report problem = {};
 	bool is_good = false;
 
-	if (!image_open(search->image, path, &problem))
+	if (!mapped_file_open(search->image, path, &problem))
 		report_add(table->report, STATUS_DAMAGED, "%s", problem.messages.bytes);
 	else if (!elf_file_open(search->debug, search->image, path))
 		report_add(table->report, STATUS_DAMAGED, "%s: the debug file is cut or damaged",
@@ -56,7 +56,7 @@ try_path(const struct search *search, char *plain_path)
 	report_free(&problem);
 	if (!is_good) {
 		elf_file_close(search->debug);
-		image_close(search->image);
+		mapped_file_close(search->image);
 	}
 	return is_good;
 }
@@ -103,8 +103,8 @@ try_debug_link(struct search *search, const char *root)
 }
 
 bool
-elf_file_open_debug(struct elf_file *debug, struct image *image, const struct elf_file *program,
-	struct sym_table *table)
+elf_file_open_debug(struct elf_file *debug, struct mapped_file *image,
+	const struct elf_file *program, struct sym_table *table)
 {
 	struct search search = { debug, image, program, table, 0 };
 	const char *const root = table->options.root != nullptr ? table->options.root : "";

@@ -10,7 +10,7 @@
 struct state {
 	struct elf_file program;
 	struct elf_file debug;
-	struct image debug_image;
+	struct mapped_file debug_image;
 	struct elf_dwarf *dwarf;
 };
 
@@ -210,7 +210,7 @@ close_state(void *argument)
 	elf_dwarf_close(state->dwarf);
 	elf_file_close(&state->program);
 	elf_file_close(&state->debug);
-	image_close(&state->debug_image);
+	mapped_file_close(&state->debug_image);
 	free(state);
 }
 
