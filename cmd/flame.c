@@ -1,5 +1,5 @@
 #include "cli/arguments.h"
-#include "profile/folded.h"
+#include "cli/stack_input.h"
 #include "profile/reshape.h"
 #include "render/flamegraph/flamegraph.h"
 
@@ -9,14 +9,14 @@ constexpr size_t MOST_WIDTH = 100000;
 
 static const struct tool_option option_diff = { 'd', "diff", nullptr,
 	"compare two files, or two weights: red grew, blue shrank", 0 };
-static const struct tool_option option_min = { 'M', "min", "PERCENT",
-	"merge frames with less of the whole, for a smaller file", OPTION_LONG_ONLY };
-static const struct tool_option option_title = { 'T', "title", "TEXT", "put this above the graph",
-	OPTION_LONG_ONLY };
-static const struct tool_option option_up = { 'U', "up", nullptr,
-	"merge stacks from their last frame, with callers above it", OPTION_LONG_ONLY };
-static const struct tool_option option_width = { 'W', "width", "PIXELS",
-	"width of the still picture (default 1200)", OPTION_LONG_ONLY };
+static const struct tool_option option_min = { LONG_ONLY, "min", "PERCENT",
+	"merge frames with less of the whole, for a smaller file", 0 };
+static const struct tool_option option_title = { LONG_ONLY, "title", "TEXT",
+	"put this above the graph", 0 };
+static const struct tool_option option_up = { LONG_ONLY, "up", nullptr,
+	"merge stacks from their last frame, with callers above it", 0 };
+static const struct tool_option option_width = { LONG_ONLY, "width", "PIXELS",
+	"width of the still picture (default 1200)", 0 };
 
 static const struct command command = {
 	.name = "flame",
@@ -33,27 +33,28 @@ int
 main(int argc, char **argv)
 {
 	struct tool *const tool = tool_start(&command, argc, argv);
-	const bool is_diff = tool_has(tool, 'd');
-	const double least_percent = argument_percent(tool, 'M');
+	const bool is_diff = tool_has(tool, &option_diff);
+	const double least_percent = argument_percent(tool, &option_min);
 	struct profile profile;
 	struct kinds kinds;
 	struct flamegraph graph = {
 		.profile = &profile,
 		.kinds = &kinds,
 		.title = is_diff ? "Difference of two profiles" : "Flame graph",
-		.width = (unsigned)argument_number(tool, 'W', LEAST_WIDTH, MOST_WIDTH, USUAL_WIDTH),
+		.width = (unsigned)argument_number(
+			tool, &option_width, LEAST_WIDTH, MOST_WIDTH, USUAL_WIDTH),
 		.is_partial = least_percent > 0,
 	};
 
-	if (tool_has(tool, 'T'))
-		graph.title = tool_option(tool, 'T');
+	if (tool_has(tool, &option_title))
+		graph.title = tool_option(tool, &option_title);
 	profile_init(&profile, is_diff ? 2 : 1);
 
 	const uint32_t merged = profile_frame(&profile, text_of(MERGED_FRAME));
 
-	folded_read(tool, &profile);
+	tool_read_stacks(tool, &profile);
 	kinds_find(&kinds, &profile);
-	if (tool_has(tool, 'U'))
+	if (tool_has(tool, &option_up))
 		reshape_upwards(&profile, FRAME_ANY, 0);
 	if (graph.is_partial)
 		reshape_without_details(&profile, least_percent, merged);

@@ -1,19 +1,55 @@
 #include "cli/arguments.h"
+#include "cli/rows.h"
 #include "qtrace/exec/blocks.h"
-#include "tsv/write/output.h"
+
+static struct value
+block_address(const void *record, size_t index)
+{
+	return value_address_or_mark(qt_span_address(record, index));
+}
+
+static struct value
+block_number(const void *record, size_t index)
+{
+	const struct qt_span *const span = record;
+
+	return value_number(span->blocks[index]);
+}
+
+static struct value
+block_insns(const void *record, size_t index)
+{
+	return value_number(qt_span_insns(record, index));
+}
+
+static struct value
+block_isa(const void *record, size_t index)
+{
+	return value_text(qt_span_isa(record, index));
+}
 
 static const struct column_def columns[] = {
-	{ COL_TIME, DEFAULT, 0, "when the block started, in cycles; called first under -s" },
-	{ COL_PID, DEFAULT, QT_NEED_THREADS, "the thread that ran it" },
-	{ COL_ADDR, DEFAULT, QT_NEED_CODE, "the address of its first instruction" },
-	{ COL_BB, DEFAULT, 0, "its number among the translated blocks" },
-	{ COL_INSNS, DEFAULT, QT_NEED_INSNS, "how many of its instructions ran" },
-	{ COL_CYCLES, DEFAULT, QT_NEED_CYCLES, "the time until the next block" },
-	{ COL_COUNT, EXTRA, 0, "how many blocks the row stands for; a default under -s" },
-	{ COL_ISA, EXTRA, QT_NEED_CODE, "arm, thumb, aarch64 or x86-64" },
-	{ COL_TGID, EXTRA, QT_NEED_THREADS, "the thread's process" },
-	{ COL_RECNUM, EXTRA, QT_NEED_RECNUM, "its place among the executed blocks, from 1" },
-	{ COL_METHOD, EXTRA, QT_NEED_METHODS, "the Dalvik method that the thread was in" },
+	{ COL_TIME, DEFAULT, "when the block started, in cycles; called first under -s",
+		MEMBER(qt_span, times) },
+	{ COL_PID, DEFAULT, "the thread that ran it", VIA(qt_span, thread, pid),
+		.needs = QT_NEED_THREADS, .varies = PER_SCOPE },
+	{ COL_ADDR, DEFAULT, "the address of its first instruction", COMPUTED(block_address),
+		.needs = QT_NEED_CODE, .varies = PER_ITEM },
+	{ COL_BB, DEFAULT, "its number among the translated blocks", COMPUTED(block_number),
+		.varies = PER_ITEM },
+	{ COL_INSNS, DEFAULT, "how many of its instructions ran", COMPUTED(block_insns),
+		.needs = QT_NEED_INSNS, .varies = PER_ITEM },
+	{ COL_CYCLES, DEFAULT, "the time until the next block", MEMBER(qt_span, cycles),
+		.needs = QT_NEED_CYCLES },
+	COUNT_COLUMN("how many blocks the row stands for; a default under -s"),
+	{ COL_ISA, EXTRA, "arm, thumb, aarch64 or x86-64", COMPUTED(block_isa),
+		.needs = QT_NEED_CODE, .varies = PER_ITEM },
+	{ COL_TGID, EXTRA, "the thread's process", VIA(qt_span, thread, tgid),
+		.needs = QT_NEED_THREADS, .varies = PER_SCOPE },
+	{ COL_RECNUM, EXTRA, "its place among the executed blocks, from 1",
+		MEMBER(qt_span, recnums), .needs = QT_NEED_RECNUM },
+	{ COL_METHOD, EXTRA, "the Dalvik method that the thread was in", VIA(qt_span, method, name),
+		.needs = QT_NEED_METHODS, .varies = PER_SCOPE },
 	{},
 };
 
@@ -28,55 +64,16 @@ static const struct command command = {
 	.row_types = { { .columns = columns } },
 };
 
-static struct value
-block_field(const void *record, enum column column)
-{
-	const struct batch_row *const row = record;
-	const struct qt_span *const span = row->source;
-	const size_t i = row->index;
-
-	switch (column) {
-	case COL_TIME:
-		return value_number(span->times[i]);
-	case COL_PID:
-		return value_number(qt_span_pid(span));
-	case COL_TGID:
-		return value_number(qt_span_tgid(span));
-	case COL_ADDR:
-		return value_address(qt_span_address(span, i));
-	case COL_BB:
-		return value_number(span->blocks[i]);
-	case COL_INSNS:
-		return value_number(qt_span_insns(span, i));
-	case COL_CYCLES:
-		return value_number(span->cycles[i]);
-	case COL_COUNT:
-		return value_number(1);
-	case COL_ISA:
-		return value_text(qt_span_isa(span, i));
-	case COL_RECNUM:
-		return value_number(span->recnums[i]);
-	case COL_METHOD:
-		return value_text(qt_method_name(span->method));
-	default:
-		return value_none();
-	}
-}
-
 static void
 print_span(struct output *output, const struct qt_span *span)
 {
 	const struct batch batch = {
 		.count = span->count,
-		.series = { { COL_TIME, span->times }, { COL_CYCLES, span->cycles },
-			{ COL_RECNUM, span->recnums } },
-		.shared = { COL_PID, COL_TGID, COL_METHOD },
 		.scope = span->state,
 		.phase = qt_method_id(span->method),
 		.items = span->lacks_cycles || span->insns < NUMBER_NONE ? nullptr : span->blocks,
 		.variant = span->insns == NUMBER_UNKNOWN,
-		.field = block_field,
-		.source = span,
+		.record = span,
 	};
 
 	output_batch(output, &batch);
@@ -88,17 +85,17 @@ main(int argc, char **argv)
 	struct tool *const tool = tool_start(&command, argc, argv);
 	const struct layout *const layout = &tool->layout;
 
-	if (tool_has(tool, 's') && layout_has(layout, COL_RECNUM))
+	if (tool_has(tool, &option_sum) && layout_has(layout, COL_RECNUM))
 		tool_fail(tool, "-s cannot merge rows that have a recnum");
 
 	struct qt_trace *const trace = tool_require(
 		tool, qt_open_part(argument_input(tool), &tool->selection, &tool->report));
 	struct qt_blocks *const blocks = tool_require(
 		tool, qt_blocks_open(trace, layout->needs, &tool->selection));
-	struct output *const output = output_open(tool, qt_target(trace)->address_digits);
+	struct output *const output = tool_output(tool, qt_target(trace)->address_digits);
 	const struct qt_span *span;
 
-	if (layout_has_place(layout))
+	if (layout_has_location(layout))
 		output_keep_scopes_apart(output, qt_blocks_state_is_over, blocks);
 	while ((span = qt_blocks_next(blocks)) != nullptr)
 		print_span(output, span);

@@ -1,18 +1,26 @@
 #include "cli/arguments.h"
+#include "cli/rows.h"
 #include "qtrace/exec/exceptions.h"
-#include "tsv/write/output.h"
 
 static const struct column_def columns[] = {
-	{ COL_TIME, DEFAULT, 0, "when the exception was taken, in cycles" },
-	{ COL_PID, DEFAULT, QT_NEED_THREADS, "the thread that it interrupted" },
-	{ COL_ADDR, DEFAULT, QT_NEED_CODE, "the last instruction that had started" },
-	{ COL_KIND, DEFAULT, QT_NEED_KIND, "swi, irq, data-abort, prefetch-abort and so on" },
-	{ COL_TARGET, DEFAULT, 0, "the program counter when it was taken" },
-	{ COL_BB, DEFAULT, 0, "the number of the interrupted block" },
-	{ COL_INSNS, DEFAULT, 0, "how many of that block's instructions had started" },
-	{ COL_RECNUM, EXTRA, 0, "that block's place among the executed blocks" },
-	{ COL_BB_TIME, EXTRA, 0, "when that block started" },
-	{ COL_STORED_PC, EXTRA, 0, "addr as the emulator stored it, which is wrong in Thumb code" },
+	{ COL_TIME, DEFAULT, "when the exception was taken, in cycles",
+		MEMBER(qt_exception, time) },
+	{ COL_PID, DEFAULT, "the thread that it interrupted", MEMBER(qt_exception, pid),
+		.needs = QT_NEED_THREADS },
+	{ COL_ADDR, DEFAULT, "the last instruction that had started",
+		ADDRESS_OR_MARK(qt_exception, address), .needs = QT_NEED_CODE },
+	{ COL_KIND, DEFAULT, "swi, irq, data-abort, prefetch-abort and so on",
+		MEMBER(qt_exception, kind), .needs = QT_NEED_KIND },
+	{ COL_TARGET, DEFAULT, "the program counter when it was taken",
+		ADDRESS(qt_exception, target) },
+	{ COL_BB, DEFAULT, "the number of the interrupted block", MEMBER(qt_exception, block) },
+	{ COL_INSNS, DEFAULT, "how many of that block's instructions had started",
+		MEMBER(qt_exception, insns) },
+	{ COL_RECNUM, EXTRA, "that block's place among the executed blocks",
+		MEMBER(qt_exception, recnum) },
+	{ COL_BB_TIME, EXTRA, "when that block started", MEMBER(qt_exception, block_time) },
+	{ COL_STORED_PC, EXTRA, "addr as the emulator stored it, which is wrong in Thumb code",
+		ADDRESS(qt_exception, stored_pc) },
 	{},
 };
 
@@ -27,37 +35,6 @@ static const struct command command = {
 	.row_types = { { .columns = columns } },
 };
 
-static struct value
-exception_field(const void *record, enum column column)
-{
-	const struct qt_exception *const exception = record;
-
-	switch (column) {
-	case COL_TIME:
-		return value_number(exception->time);
-	case COL_PID:
-		return value_number(exception->pid);
-	case COL_ADDR:
-		return value_address(exception->address);
-	case COL_KIND:
-		return value_string(exception->kind);
-	case COL_TARGET:
-		return value_address(exception->target);
-	case COL_BB:
-		return value_number(exception->block);
-	case COL_INSNS:
-		return value_number(exception->insns);
-	case COL_RECNUM:
-		return value_number(exception->recnum);
-	case COL_BB_TIME:
-		return value_number(exception->block_time);
-	case COL_STORED_PC:
-		return value_address(exception->stored_pc);
-	default:
-		return value_none();
-	}
-}
-
 int
 main(int argc, char **argv)
 {
@@ -66,11 +43,11 @@ main(int argc, char **argv)
 		tool, qt_open_part(argument_input(tool), &tool->selection, &tool->report));
 	struct qt_exceptions *const exceptions = tool_require(
 		tool, qt_exceptions_open(trace, tool->layout.needs, &tool->selection));
-	struct output *const output = output_open(tool, qt_target(trace)->address_digits);
+	struct output *const output = tool_output(tool, qt_target(trace)->address_digits);
 	const struct qt_exception *exception;
 
 	while ((exception = qt_exceptions_next(exceptions)) != nullptr)
-		output_row(output, exception_field, exception);
+		output_row(output, exception);
 
 	output_close(output);
 	qt_exceptions_close(exceptions);

@@ -2,12 +2,25 @@
 #include <time.h>
 
 #include "cli/arguments.h"
+#include "cli/rows.h"
 #include "qtrace/check.h"
-#include "tsv/write/output.h"
+
+struct fact {
+	struct text key;
+	struct value value;
+};
+
+static struct value
+fact_value(const void *record, size_t)
+{
+	const struct fact *const fact = record;
+
+	return fact->value;
+}
 
 static const struct column_def columns[] = {
-	{ COL_KEY, DEFAULT, 0, "the name of a fact" },
-	{ COL_VALUE, DEFAULT, 0, "its value" },
+	{ COL_KEY, DEFAULT, "the name of a fact", MEMBER(fact, key) },
+	{ COL_VALUE, DEFAULT, "its value", COMPUTED(fact_value) },
 	{},
 };
 
@@ -21,23 +34,10 @@ static const struct command command = {
 	.row_types = { { .columns = columns } },
 };
 
-struct fact {
-	struct text key;
-	struct value value;
-};
-
-static struct value
-fact_field(const void *record, enum column column)
-{
-	const struct fact *const fact = record;
-
-	return column == COL_KEY ? value_text(fact->key) : fact->value;
-}
-
 static void
 print(struct output *output, const char *key, struct value value)
 {
-	output_row(output, fact_field, &(struct fact){ text_of(key), value });
+	output_row(output, &(struct fact){ text_of(key), value });
 }
 
 static void
@@ -106,7 +106,7 @@ main(int argc, char **argv)
 	if (!qt_check(trace, &check))
 		tool_stop(tool);
 
-	struct output *const output = output_open(tool, qt_target(trace)->address_digits);
+	struct output *const output = tool_output(tool, qt_target(trace)->address_digits);
 
 	print_header(output, qt_header(trace));
 	print_totals(output, &check);

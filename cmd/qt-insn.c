@@ -1,29 +1,110 @@
 #include "cli/arguments.h"
+#include "cli/rows.h"
 #include "qtrace/arch/disassembly.h"
 #include "qtrace/exec/insns.h"
-#include "tsv/write/output.h"
+
+struct insn_rows {
+	struct qt_trace *trace;
+	struct qt_disassembly *disassembly;
+	const struct qt_thread *thread;
+	const struct qt_method *method;
+	struct qt_insn_span insns;
+};
+
+static bool
+has_code(const void *record, size_t index)
+{
+	const struct insn_rows *const rows = record;
+
+	return rows->insns.words[index] != QT_WORD_UNKNOWN;
+}
+
+/* The block of a row's instruction, and in *place its index there. */
+static const struct qt_code *
+code_of(const struct insn_rows *rows, size_t index, size_t *place)
+{
+	const uint32_t word = rows->insns.words[index];
+	const struct qt_code *const code = qt_code(
+		rows->trace, qt_block_of_word(rows->trace, word));
+
+	*place = word - code->first;
+	return code;
+}
+
+static struct value
+word_text(const struct insn_rows *rows, size_t index, typeof(qt_disassembly_text) *get)
+{
+	size_t place;
+	const struct qt_code *const code = code_of(rows, index, &place);
+
+	return value_text(get(rows->disassembly, code, place));
+}
+
+static struct value
+word_hex(const void *record, size_t index)
+{
+	return word_text(record, index, qt_disassembly_hex);
+}
+
+static struct value
+word_asm(const void *record, size_t index)
+{
+	return word_text(record, index, qt_disassembly_text);
+}
+
+static struct value
+word_isa(const void *record, size_t index)
+{
+	return value_text(code_of(record, index, &(size_t){})->isa->name);
+}
+
+static struct value
+word_address(const void *record, size_t index)
+{
+	const struct insn_rows *const rows = record;
+
+	return value_address(qt_word_address(rows->trace, rows->insns.words[index]));
+}
+
+static struct value
+word_block(const void *record, size_t index)
+{
+	const struct insn_rows *const rows = record;
+
+	return value_number(qt_block_of_word(rows->trace, rows->insns.words[index]));
+}
 
 static const struct column_def insn_columns[] = {
-	{ COL_TIME, DEFAULT, 0, "when the instruction started, in cycles; called first under -s" },
-	{ COL_PID, DEFAULT, QT_NEED_THREADS, "the thread that ran it" },
-	{ COL_ADDR, DEFAULT, 0, "its address" },
-	{ COL_WORD, DEFAULT, 0, "its machine code; in Thumb code, one halfword" },
-	{ COL_CYCLES, DEFAULT, 0, "the time until the next instruction" },
-	{ COL_COUNT, EXTRA, 0, "how many instructions the row stands for; a default under -s" },
-	{ COL_ASM, EXTRA, 0, "its disassembly" },
-	{ COL_BB, EXTRA, 0, "the number of its block" },
-	{ COL_ISA, EXTRA, 0, "arm, thumb, aarch64 or x86-64" },
-	{ COL_TGID, EXTRA, QT_NEED_THREADS, "the thread's process" },
-	{ COL_METHOD, EXTRA, QT_NEED_METHODS, "the Dalvik method that the thread was in" },
+	{ COL_TIME, DEFAULT, "when the instruction started, in cycles; called first under -s",
+		MEMBER(insn_rows, insns.times) },
+	{ COL_PID, DEFAULT, "the thread that ran it", VIA(insn_rows, thread, pid),
+		.needs = QT_NEED_THREADS, .varies = PER_SCOPE },
+	{ COL_ADDR, DEFAULT, "its address", COMPUTED(word_address), .is_known = has_code,
+		.varies = PER_ITEM },
+	{ COL_WORD, DEFAULT, "its machine code; in Thumb code, one halfword", COMPUTED(word_hex),
+		.is_known = has_code, .varies = PER_ITEM },
+	{ COL_CYCLES, DEFAULT, "the time until the next instruction",
+		MEMBER(insn_rows, insns.cycles) },
+	COUNT_COLUMN("how many instructions the row stands for; a default under -s"),
+	{ COL_ASM, EXTRA, "its disassembly", COMPUTED(word_asm), .is_known = has_code,
+		.varies = PER_ITEM },
+	{ COL_BB, EXTRA, "the number of its block", COMPUTED(word_block), .is_known = has_code,
+		.varies = PER_ITEM },
+	{ COL_ISA, EXTRA, "arm, thumb, aarch64 or x86-64", COMPUTED(word_isa), .is_known = has_code,
+		.varies = PER_ITEM },
+	{ COL_TGID, EXTRA, "the thread's process", VIA(insn_rows, thread, tgid),
+		.needs = QT_NEED_THREADS, .varies = PER_SCOPE },
+	{ COL_METHOD, EXTRA, "the Dalvik method that the thread was in",
+		VIA(insn_rows, method, name), .needs = QT_NEED_METHODS, .varies = PER_SCOPE },
 	{},
 };
 
 static const struct column_def code_columns[] = {
-	{ COL_BB, DEFAULT, 0, "the number of a translated block" },
-	{ COL_ADDR, DEFAULT, 0, "the address of one of its instructions" },
-	{ COL_WORD, DEFAULT, 0, "its machine code; in Thumb code, one halfword" },
-	{ COL_ASM, DEFAULT, 0, "its disassembly" },
-	{ COL_ISA, EXTRA, 0, "arm, thumb, aarch64 or x86-64" },
+	{ COL_BB, DEFAULT, "the number of a translated block", COMPUTED(word_block) },
+	{ COL_ADDR, DEFAULT, "the address of one of its instructions", COMPUTED(word_address) },
+	{ COL_WORD, DEFAULT, "its machine code; in Thumb code, one halfword", COMPUTED(word_hex) },
+	{ COL_ASM, DEFAULT, "its disassembly", COMPUTED(word_asm) },
+	{ COL_ISA, EXTRA, "arm, thumb, aarch64 or x86-64", COMPUTED(word_isa) },
 	{},
 };
 
@@ -39,106 +120,45 @@ static const struct command command = {
 	.options = { &option_addresses, &option_columns, &option_header, &option_list, &option_pids,
 		&option_shard, &option_sum, &option_time, &option_compress },
 	.row_types = { { .columns = insn_columns },
-		{ .letter = 'l', .columns = code_columns, .refused_options = "pstS" } },
+		{ .option = &option_list,
+			.columns = code_columns,
+			.conflicts = { &option_pids, &option_sum, &option_time, &option_shard } } },
 };
 
-struct source {
-	struct qt_trace *trace;
-	struct qt_disassembly *disassembly;
-	const struct qt_span *span;
-	const struct qt_insn_span *interval;
-};
-
-/* Its record is a struct batch_row whose index is a word's number. */
-static struct value
-word_field(const void *record, enum column column)
+static void
+print_span(struct output *output, struct insn_rows *rows, const struct qt_span *span,
+	struct qt_insns *insns)
 {
-	const struct batch_row *const row = record;
-	const struct source *const source = row->source;
+	rows->thread = span->thread;
+	rows->method = span->method;
+	qt_insns_enter(insns, span);
+	for (const struct qt_insn_span *next; (next = qt_insns_next(insns)) != nullptr;) {
+		const struct batch batch = {
+			.count = next->count,
+			.record = rows,
+			.scope = span->state,
+			.phase = qt_method_id(span->method),
+			.items = next->lacks_cycles ? nullptr : next->words,
+		};
 
-	if (row->index == QT_WORD_UNKNOWN)
-		return value_unknown();
-
-	const uint64_t block = qt_block_of_word(source->trace, (uint32_t)row->index);
-	const struct qt_code *const code = qt_code(source->trace, block);
-	const size_t index = row->index - code->first;
-
-	switch (column) {
-	case COL_ADDR:
-		return value_address(qt_code_word(source->trace, code, index).address);
-	case COL_WORD:
-		return value_text(qt_disassembly_hex(source->disassembly, code, index));
-	case COL_ASM:
-		return value_text(qt_disassembly_text(source->disassembly, code, index));
-	case COL_BB:
-		return value_number(block);
-	case COL_ISA:
-		return value_text(code->isa->name);
-	default:
-		return value_none();
-	}
-}
-
-static struct value
-insn_field(const void *record, enum column column)
-{
-	const struct batch_row *const row = record;
-	const struct source *const source = row->source;
-	const struct qt_insn_span *const interval = source->interval;
-
-	switch (column) {
-	case COL_TIME:
-		return value_number(interval->times[row->index]);
-	case COL_PID:
-		return value_number(qt_span_pid(source->span));
-	case COL_TGID:
-		return value_number(qt_span_tgid(source->span));
-	case COL_METHOD:
-		return value_text(qt_method_name(source->span->method));
-	case COL_CYCLES:
-		return value_number(interval->cycles[row->index]);
-	case COL_COUNT:
-		return value_number(1);
-	default:
-		return word_field(
-			&(struct batch_row){ source, interval->words[row->index] }, column);
+		rows->insns = *next;
+		output_batch(output, &batch);
 	}
 }
 
 static void
-print_interval(struct output *output, const struct source *source)
+print_insns(struct tool *tool, struct insn_rows *rows)
 {
-	const struct qt_insn_span *const interval = source->interval;
-	const struct batch batch = {
-		.count = interval->count,
-		.series = { { COL_TIME, interval->times }, { COL_CYCLES, interval->cycles } },
-		.shared = { COL_PID, COL_TGID, COL_METHOD },
-		.scope = source->span->state,
-		.phase = qt_method_id(source->span->method),
-		.items = interval->lacks_cycles ? nullptr : interval->words,
-		.field = insn_field,
-		.source = source,
-	};
-
-	output_batch(output, &batch);
-}
-
-static void
-print_insns(struct tool *tool, struct source *source)
-{
-	struct qt_trace *const trace = source->trace;
+	struct qt_trace *const trace = rows->trace;
 	struct qt_insns *const insns = tool_require(tool, qt_insns_open(trace, &tool->selection));
 	struct qt_blocks *const blocks = tool_require(
 		tool, qt_blocks_open(trace, tool->layout.needs | QT_NEED_WORDS, &tool->selection));
-	struct output *const output = output_open(tool, qt_target(trace)->address_digits);
+	struct output *const output = tool_output(tool, qt_target(trace)->address_digits);
 
-	if (layout_has_place(&tool->layout))
+	if (layout_has_location(&tool->layout))
 		output_keep_scopes_apart(output, qt_blocks_state_is_over, blocks);
-	while ((source->span = qt_blocks_next(blocks)) != nullptr) {
-		qt_insns_enter(insns, source->span);
-		while ((source->interval = qt_insns_next(insns)) != nullptr)
-			print_interval(output, source);
-	}
+	for (const struct qt_span *span; (span = qt_blocks_next(blocks)) != nullptr;)
+		print_span(output, rows, span, insns);
 	qt_insns_finish(insns, blocks);
 
 	output_close(output);
@@ -148,22 +168,24 @@ print_insns(struct tool *tool, struct source *source)
 }
 
 static void
-print_code(struct tool *tool, const struct source *source)
+print_code(struct tool *tool, struct insn_rows *rows)
 {
-	struct qt_trace *const trace = source->trace;
+	struct qt_trace *const trace = rows->trace;
 
 	if (!qt_code_load(trace))
 		tool_stop(tool);
 
-	struct output *const output = output_open(tool, qt_target(trace)->address_digits);
+	struct output *const output = tool_output(tool, qt_target(trace)->address_digits);
 
 	for (size_t block = 0; block < qt_code_count(trace); block++) {
 		const struct qt_code *const code = qt_code(trace, block);
 
-		for (size_t i = 0; i < code->insns; i++)
-			if (selects_address(&tool->selection, qt_code_word(trace, code, i).address))
-				output_row(output, word_field,
-					&(struct batch_row){ source, code->first + i });
+		for (uint32_t word = code->first; word < code->first + code->insns; word++) {
+			rows->insns.words = &word;
+			if (selects_address(&tool->selection,
+				    qt_code_word(trace, code, word - code->first).address))
+				output_row(output, rows);
+		}
 	}
 	output_close(output);
 }
@@ -174,13 +196,13 @@ main(int argc, char **argv)
 	struct tool *const tool = tool_start(&command, argc, argv);
 	struct qt_trace *const trace = tool_require(
 		tool, qt_open_part(argument_input(tool), &tool->selection, &tool->report));
-	struct source source = { .trace = trace, .disassembly = qt_disassembly_open(trace) };
+	struct insn_rows rows = { .trace = trace, .disassembly = qt_disassembly_open(trace) };
 
-	if (tool_has(tool, 'l'))
-		print_code(tool, &source);
+	if (tool_has(tool, &option_list))
+		print_code(tool, &rows);
 	else
-		print_insns(tool, &source);
-	qt_disassembly_close(source.disassembly);
+		print_insns(tool, &rows);
+	qt_disassembly_close(rows.disassembly);
 	qt_close(trace);
 	return tool_finish(tool);
 }

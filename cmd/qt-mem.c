@@ -1,15 +1,44 @@
 #include "cli/arguments.h"
+#include "cli/rows.h"
 #include "qtrace/exec/accesses.h"
-#include "tsv/write/output.h"
+
+struct access_rows {
+	const struct qt_thread *thread;
+	const struct qt_method *method;
+	struct qt_access_span span;
+};
+
+static struct value
+insn_address(const void *record, size_t index)
+{
+	const struct access_rows *const rows = record;
+
+	return value_address_or_mark(
+		qt_word_address(rows->span.blocks->trace, qt_access_word(&rows->span, index)));
+}
+
+static struct value
+operation(const void *record, size_t index)
+{
+	const struct access_rows *const rows = record;
+
+	return value_string(qt_access_is_store(&rows->span, index) ? "store" : "load");
+}
 
 static const struct column_def columns[] = {
-	{ COL_TIME, DEFAULT, 0, "when the access was made, in cycles" },
-	{ COL_PID, DEFAULT, QT_NEED_THREADS, "the thread that made it" },
-	{ COL_ADDR, DEFAULT, QT_NEED_WORDS, "the address of the instruction" },
-	{ COL_OP, DEFAULT, 0, "load or store" },
-	{ COL_DATA, DEFAULT, 0, "the address that was accessed" },
-	{ COL_TGID, EXTRA, QT_NEED_THREADS, "the thread's process" },
-	{ COL_METHOD, EXTRA, QT_NEED_METHODS, "the Dalvik method that the thread was in" },
+	{ COL_TIME, DEFAULT, "when the access was made, in cycles",
+		MEMBER(access_rows, span.times) },
+	{ COL_PID, DEFAULT, "the thread that made it", VIA(access_rows, thread, pid),
+		.needs = QT_NEED_THREADS, .varies = PER_SCOPE },
+	{ COL_ADDR, DEFAULT, "the address of the instruction", COMPUTED(insn_address),
+		.needs = QT_NEED_WORDS, .varies = PER_ITEM },
+	{ COL_OP, DEFAULT, "load or store", COMPUTED(operation), .varies = PER_ITEM },
+	{ COL_DATA, DEFAULT, "the address that was accessed",
+		ADDRESS(access_rows, span.addresses) },
+	{ COL_TGID, EXTRA, "the thread's process", VIA(access_rows, thread, tgid),
+		.needs = QT_NEED_THREADS, .varies = PER_SCOPE },
+	{ COL_METHOD, EXTRA, "the Dalvik method that the thread was in",
+		VIA(access_rows, method, name), .needs = QT_NEED_METHODS, .varies = PER_SCOPE },
 	{},
 };
 
@@ -24,46 +53,16 @@ static const struct command command = {
 	.row_types = { { .columns = columns } },
 };
 
-static struct value
-access_field(const void *record, enum column column)
-{
-	const struct batch_row *const row = record;
-	const struct qt_access_span *const span = row->source;
-	const size_t i = row->index;
-
-	switch (column) {
-	case COL_TIME:
-		return value_number(span->times[i]);
-	case COL_PID:
-		return value_number(qt_span_pid(span->blocks));
-	case COL_ADDR:
-		return value_address(qt_word_address(span->blocks->trace, qt_access_word(span, i)));
-	case COL_OP:
-		return value_string(qt_access_is_store(span, i) ? "store" : "load");
-	case COL_DATA:
-		return value_address(span->addresses[i]);
-	case COL_TGID:
-		return value_number(qt_span_tgid(span->blocks));
-	case COL_METHOD:
-		return value_text(qt_method_name(span->blocks->method));
-	default:
-		return value_none();
-	}
-}
-
 static void
 print_span(struct output *output, const struct qt_access_span *span)
 {
 	const struct batch batch = {
 		.count = span->count,
-		.series = { { COL_TIME, span->times }, { COL_DATA, span->addresses } },
-		.address_series = COL_DATA,
-		.shared = { COL_PID, COL_TGID, COL_METHOD },
 		.scope = span->blocks->state,
 		.phase = qt_method_id(span->blocks->method),
 		.items = span->makers,
-		.field = access_field,
-		.source = span,
+		.record = &(
+			struct access_rows){ span->blocks->thread, span->blocks->method, *span },
 	};
 
 	output_batch(output, &batch);
@@ -77,7 +76,7 @@ main(int argc, char **argv)
 		tool, qt_open_part(argument_input(tool), &tool->selection, &tool->report));
 	struct qt_accesses *const accesses = tool_require(
 		tool, qt_accesses_open(trace, tool->layout.needs, &tool->selection));
-	struct output *const output = output_open(tool, qt_target(trace)->address_digits);
+	struct output *const output = tool_output(tool, qt_target(trace)->address_digits);
 	const struct qt_access_span *span;
 
 	while ((span = qt_accesses_next(accesses)) != nullptr)

@@ -55,7 +55,7 @@ main(int argc, char **argv)
 {
 	struct tool *const tool = tool_start(&command, argc, argv);
 	const char *const path = argument_input(tool);
-	const char *const directory = tool_option(tool, 'x');
+	const char *const directory = tool_option(tool, &option_extract);
 
 	if (directory == nullptr && isatty(STDOUT_FILENO))
 		tool_fail(tool, "will not write an archive to a terminal; add >NAME.qtz");

@@ -9,8 +9,8 @@ static const struct tool_option option_memory = { 'M', "memory", nullptr,
 	"record loads and stores too, for qt-mem", 0 };
 static const struct tool_option option_output = { 'o', "output", "FILE", "the archive to write",
 	0 };
-static const struct tool_option option_qemu = { 'Q', "qemu", "FILE",
-	"the emulator to use (default qemu-ARCH in the PATH)", OPTION_LONG_ONLY };
+static const struct tool_option option_qemu = { LONG_ONLY, "qemu", "FILE",
+	"the emulator to use (default qemu-ARCH in the PATH)", 0 };
 static const struct tool_option option_sysroot = { 'r', "root", "DIR",
 	"look here first for the program's loader, libraries and other files", 0 };
 
@@ -29,17 +29,17 @@ int
 main(int argc, char **argv)
 {
 	struct tool *const tool = tool_start(&command, argc, argv);
-	const char *const archive = tool_option(tool, 'o');
+	const char *const archive = tool_option(tool, &option_output);
 	struct rec_program program = { .words = tool->operands,
 		.word_count = tool->operand_count,
-		.qemu = tool_option(tool, 'Q'),
-		.root = tool_option(tool, 'r') };
+		.qemu = tool_option(tool, &option_qemu),
+		.root = tool_option(tool, &option_sysroot) };
 
 	if (!rec_program_find(&program, &tool->report))
 		tool_stop(tool);
 	if (archive == nullptr || strcmp(archive, "-") == 0)
 		tool_fail(tool, "give a file for the archive with -o, before the program's name");
-	if (!rec_record(&program, archive, tool_has(tool, 'M'), &tool->report))
+	if (!rec_record(&program, archive, tool_has(tool, &option_memory), &tool->report))
 		tool_stop(tool);
 	rec_program_free(&program);
 

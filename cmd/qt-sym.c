@@ -1,26 +1,43 @@
+#include "cli/rows.h"
+#include "cli/symbol_columns.h"
 #include "qtrace/locate.h"
-#include "tsv/filter/filter.h"
-#include "tsv/write/output.h"
 
-enum { NEED_OBJECT = 1 << 0, NEED_SYMBOL = 1 << 1, NEED_THREAD = 1 << 2, NEED_LINE = 1 << 3 };
+/* Above the bits of enum sym_flag. */
+enum { NEED_OBJECT = 1 << 16, NEED_SYMBOL = 1 << 17, NEED_THREAD = 1 << 18 };
 
-static const struct column_def place_columns[] = {
-	{ COL_OBJECT, DEFAULT, NEED_OBJECT, "the file that holds the address" },
-	{ COL_SYMBOL, DEFAULT, NEED_SYMBOL, "the function" },
-	{ COL_OFFSET, EXTRA, NEED_SYMBOL, "bytes from the function's start" },
-	{ COL_TGID, EXTRA, NEED_THREAD, "the thread's process" },
-	{ COL_PROCESS, EXTRA, NEED_THREAD, "the thread's name at the time" },
-	{ COL_MODE, EXTRA, 0, "kernel, program or library" },
-	{ COL_FILE, EXTRA, NEED_SYMBOL | NEED_LINE, "the source file of the innermost frame" },
-	{ COL_LINE, EXTRA, NEED_SYMBOL | NEED_LINE, "the line in it" },
+/* It holds for one row at a time, the last one that was not in the cache. */
+struct located {
+	struct symbol_rows symbols;
+	struct sym_location in_files[FILTER_ROWS];
+	struct qt_location location;
+	struct qt_view view;
+	const struct qt_history *history;
+	struct qt_locator *locator;
+	bool needs_thread;
+};
+
+static const struct column_def location_columns[] = {
+	{ COL_OBJECT, DEFAULT, "the file that holds the address", MEMBER(located, location.object),
+		.needs = NEED_OBJECT, .varies = PER_ITEM },
+	{ COL_SYMBOL, DEFAULT, "the function or variable", MEMBER(located, location.symbol),
+		.needs = NEED_SYMBOL, .varies = PER_ITEM },
+	{ COL_OFFSET, EXTRA, "bytes from its start", MEMBER(located, location.offset),
+		.needs = NEED_SYMBOL, .varies = PER_ITEM },
+	{ COL_TGID, EXTRA, "the thread's process", VIA(located, view.thread, tgid),
+		.needs = NEED_THREAD, .varies = PER_ITEM },
+	{ COL_PROCESS, EXTRA, "the thread's name at the time", VIA(located, view.thread, name),
+		.needs = NEED_THREAD, .varies = PER_ITEM },
+	{ COL_MODE, EXTRA, "kernel, program or library", MEMBER(located, location.mode),
+		.varies = PER_ITEM },
+	SYMBOL_COLUMNS(NEED_SYMBOL),
 	{},
 };
 
 static const struct column_def list_columns[] = {
-	{ COL_OBJECT, DEFAULT, 0, "the file" },
-	{ COL_SYMBOL, DEFAULT, 0, "the function" },
-	{ COL_START, DEFAULT, 0, "its link-time address" },
-	{ COL_SIZE, DEFAULT, 0, "the bytes that it covers" },
+	{ COL_OBJECT, DEFAULT, "the file", MEMBER(located, location.object) },
+	{ COL_SYMBOL, DEFAULT, "the function", MEMBER(located, location.symbol) },
+	{ COL_START, DEFAULT, "its link-time address", OF_SYMBOL(symbol_start) },
+	{ COL_SIZE, DEFAULT, "the bytes that it covers", OF_SYMBOL(symbol_size) },
 	{},
 };
 
@@ -38,95 +55,68 @@ static const struct command command = {
 	.example = "qt-bb -sH trace | qt-sym -r root -K vmlinux trace | tally -k symbol -w cycles",
 	.options = { &option_append, &option_header, &option_kernel, &option_key, &option_list,
 		&option_mangled, &option_root, &option_compress },
-	.row_types = { { .columns = place_columns },
-		{ .letter = 'l', .columns = list_columns, .refused_options = "k" } },
+	.row_types = { { .columns = location_columns },
+		{ .option = &option_list, .columns = list_columns, .conflicts = { &option_key } } },
 };
 
-struct located {
-	const struct qt_thread *thread;
-	struct qt_place place;
-};
+/* The order of the filter's keys. */
+enum { TIME, PID, ADDR };
 
-static struct value
-place_field(const void *record, enum column column)
+static void
+set_cache_keys(void *record, struct filter_rows *rows)
 {
-	const struct located *const row = record;
+	struct located *const located = record;
+	struct qt_view view = located->view;
 
-	switch (column) {
-	case COL_OBJECT:
-		return value_text(row->place.object);
-	case COL_SYMBOL:
-		return value_text(row->place.symbol);
-	case COL_OFFSET:
-		return value_number(row->place.offset);
-	case COL_FILE:
-		return value_text(row->place.file);
-	case COL_LINE:
-		return value_number(row->place.line);
-	case COL_MODE:
-		return value_string(row->place.mode);
-	case COL_TGID:
-		return row->thread != nullptr ? value_number(row->thread->tgid) : value_unknown();
-	case COL_PROCESS:
-		return row->thread != nullptr ? value_text(row->thread->name) : value_unknown();
-	default:
-		return value_none();
+	for (size_t i = 0; i < rows->count; i++) {
+		qt_history_follow(located->history, rows->keys[PID][i], rows->keys[TIME][i], &view);
+		rows->cache_keys[i] = (struct cache_key){ view.id, rows->keys[ADDR][i] };
+		if (rows->keys[ADDR][i] >= view.common_from && !located->needs_thread)
+			rows->cache_keys[i].context = 0;
 	}
+	located->view = view;
 }
 
-static struct value
-list_field(const void *record, enum column column)
+static uint64_t *
+locate(void *record, const struct filter_rows *rows, size_t i)
 {
-	const struct qt_listed_symbol *const symbol = record;
+	struct located *const located = record;
 
-	switch (column) {
-	case COL_OBJECT:
-		return value_text(symbol->object);
-	case COL_SYMBOL:
-		return value_text(symbol->symbol);
-	case COL_START:
-		return value_address(symbol->start);
-	case COL_SIZE:
-		return value_number(symbol->size);
-	default:
-		return value_none();
-	}
+	qt_history_follow(
+		located->history, rows->keys[PID][i], rows->keys[TIME][i], &located->view);
+	located->location = qt_locate(located->locator, located->view.memory, rows->keys[ADDR][i],
+		filter_number(rows, i, COL_BB));
+	located->in_files[i] = located->location.in_file;
+	return located->location.unresolved;
 }
 
 static void
-print_symbol(void *output, const struct qt_listed_symbol *symbol)
+name_rows(struct tool *tool, struct located *located, unsigned address_digits)
 {
-	output_row(output, list_field, symbol);
+	const struct filter_plan plan = {
+		.keys = { { .column = COL_TIME, .kind = VALUE_NUMBER },
+			{ .column = COL_PID, .kind = VALUE_NUMBER },
+			{ .column = COL_ADDR, .kind = VALUE_ADDRESS } },
+		.key_field = tool_option(tool, &option_key),
+		.record = located,
+		.look_up = set_cache_keys,
+		.on_miss = locate,
+		.is_lazy = true,
+	};
+	const uint64_t rows = tool_filter(tool, &plan, address_digits);
+
+	if (tool->layout.needs & (NEED_OBJECT | NEED_SYMBOL))
+		qt_locator_warn(located->locator, (struct sym_total){ rows, "row", "symbol" });
 }
 
 static void
-name_rows(struct filter *filter, const struct qt_history *history, struct qt_locator *locator,
-	bool needs_thread)
+print_symbol(void *output, const struct qt_location *location)
 {
-	struct qt_view view = {};
-	struct filter_rows *rows;
+	static struct located located;
 
-	while ((rows = filter_read(filter)) != nullptr) {
-		const uint64_t *const times = rows->keys[0];
-		const uint64_t *const pids = rows->keys[1];
-		const uint64_t *const addresses = rows->keys[2];
-
-		for (size_t i = 0; i < rows->count; i++) {
-			qt_history_follow(history, pids[i], times[i], &view);
-			rows->cache_keys[i] = (struct cache_key){ view.id, addresses[i] };
-			if (addresses[i] >= view.common_from && !needs_thread)
-				rows->cache_keys[i].context = 0;
-		}
-		for (size_t i; filter_next_miss(filter, &i);) {
-			qt_history_follow(history, pids[i], times[i], &view);
-
-			const uint64_t block = filter_number(filter, COL_BB);
-			const struct located row = { view.thread,
-				qt_locate(locator, view.memory, addresses[i], block) };
-
-			filter_append(filter, place_field, &row, row.place.unnamed_rows);
-		}
-	}
+	located.symbols.locations = &location->in_file;
+	located.location = *location;
+	output_row(output, &located);
 }
 
 int
@@ -135,17 +125,19 @@ main(int argc, char **argv)
 	struct tool *const tool = tool_start(&command, argc, argv);
 	const unsigned needs = tool->layout.needs;
 	const struct qt_symbol_options options = {
-		.root = tool_option(tool, 'r'),
-		.kernel = tool_option(tool, 'K'),
-		.flags = (tool_has(tool, 'm') ? SYM_MANGLED : 0) |
-			(needs & NEED_LINE ? SYM_LINES : 0),
+		.root = tool_option(tool, &option_root),
+		.kernel = tool_option(tool, &option_kernel),
+		.flags = (tool_has(tool, &option_mangled) ? SYM_MANGLED : 0) |
+			(needs & (SYM_LINES | SYM_INLINES)),
+		.names_data = tool_has(tool, &option_key),
 		.skip_symbols = !(needs & NEED_SYMBOL),
 	};
 
-	if (options.kernel != nullptr && strcmp(options.kernel, "-") == 0 && !tool_has(tool, 'l'))
+	if (options.kernel != nullptr && strcmp(options.kernel, "-") == 0 &&
+		!tool_has(tool, &option_list))
 		tool_fail(tool, "-K -: standard input is for the rows");
 
-	if (strcmp(tool->operands[0], "-") == 0 && !tool_has(tool, 'l'))
+	if (strcmp(tool->operands[0], "-") == 0 && !tool_has(tool, &option_list))
 		tool_fail(tool, "standard input is for the rows; give the trace by its path");
 
 	struct qt_trace *const trace = tool_require(
@@ -155,26 +147,20 @@ main(int argc, char **argv)
 		tool, qt_locator_open(trace, &options, &tool->report));
 	const unsigned address_digits = qt_target(trace)->address_digits;
 
-	if (tool_has(tool, 'l')) {
-		struct output *const output = output_open(tool, address_digits);
+	if (tool_has(tool, &option_list)) {
+		struct output *const output = tool_output(tool, address_digits);
 
 		qt_locator_list(locator, history, print_symbol, output);
 		output_close(output);
 	} else {
-		const struct filter_plan plan = {
-			.keys = { { .column = COL_TIME, .kind = VALUE_NUMBER },
-				{ .column = COL_PID, .kind = VALUE_NUMBER },
-				{ .column = COL_ADDR, .kind = VALUE_ADDRESS } },
-			.address_digits = address_digits,
-		};
-		struct filter *const filter = filter_open(tool, &plan);
+		struct sym_list list = {};
+		struct located located = { .symbols = { located.in_files, &list },
+			.history = history,
+			.locator = locator,
+			.needs_thread = needs & NEED_THREAD };
 
-		name_rows(filter, history, locator, needs & NEED_THREAD);
-
-		const uint64_t rows = filter_close(filter);
-
-		if (needs & (NEED_OBJECT | NEED_SYMBOL))
-			qt_locator_warn(locator, (struct sym_total){ rows, "row" });
+		name_rows(tool, &located, address_digits);
+		sym_list_free(&list);
 	}
 	qt_locator_close(locator);
 	qt_history_close(history);

@@ -63,8 +63,8 @@ dashboard_set(struct dashboard *dashboard, uint64_t group, uint64_t item,
 	const struct measurement *measurement)
 {
 	const uint64_t key[] = { group, item };
-	struct slot *const slot = table_value(&dashboard->slots,
-		table_intern(&dashboard->slots, (struct text){ (const char *)key, sizeof(key) }));
+	struct slot *const slot = table_get(
+		&dashboard->slots, (struct text){ (const char *)key, sizeof(key) });
 
 	meter_set(&slot->meter, measurement);
 	slot->sample = dashboard->sample;

@@ -1,6 +1,7 @@
 #include "base/clock.h"
+#include "cli/arguments.h"
+#include "cli/rows.h"
 #include "columns.h"
-#include "tsv/write/output.h"
 #include "tsv/write/sample_writer.h"
 #include "watch.h"
 
@@ -11,8 +12,8 @@ constexpr uint64_t LIVE_INTERVAL = 1000000;
 
 static const struct column_def no_columns[] = { {} };
 
-static const struct tool_option option_buckets = { 'B', "buckets", nullptr,
-	"print a row for each bucket of a .pma file", OPTION_LONG_ONLY };
+static const struct tool_option option_buckets = { LONG_ONLY, "buckets", nullptr,
+	"print a row for each bucket of a .pma file", 0 };
 static const struct tool_option option_changes = { 'c', "changes", nullptr,
 	"after the first sample, print only what has changed", 0 };
 static const struct tool_option option_count = { 'n', "count", "COUNT",
@@ -21,8 +22,8 @@ static const struct tool_option option_list = { 'l', "list", nullptr,
 	"list the sources on this machine, or of the given pids", 0 };
 static const struct tool_option option_match = { 'e', "match", "GLOBS",
 	"keep the names that match one of these, joined by commas", OPTION_LIST };
-static const struct tool_option option_threads = { 'T', "threads", nullptr,
-	"print a row for each thread of a StatsTable", OPTION_LONG_ONLY };
+static const struct tool_option option_threads = { LONG_ONLY, "threads", nullptr,
+	"print a row for each thread of a StatsTable", 0 };
 static const struct tool_option option_watch = { 'w', "watch", nullptr,
 	"show a live table with rates and sparklines", 0 };
 
@@ -35,36 +36,47 @@ static const struct command command = {
 	.options = { &option_buckets, &option_changes, &option_match, &option_columns,
 		&option_header, &option_interval, &option_list, &option_count, &option_threads,
 		&option_watch, &option_compress },
-	.row_types = { { .columns = counter_columns }, { .letter = 'T', .columns = thread_columns },
-		{ .letter = 'B', .columns = bucket_columns, .refused_options = "T" },
-		{ .letter = 'w', .columns = no_columns, .refused_options = "BHTfz" },
-		{ .letter = 'l', .columns = source_columns, .refused_options = "BTceinw" } },
+	.row_types = { { .columns = counter_columns },
+		{ .option = &option_threads, .columns = thread_columns },
+		{ .option = &option_buckets,
+			.columns = bucket_columns,
+			.conflicts = { &option_threads } },
+		{ .option = &option_watch,
+			.columns = no_columns,
+			.conflicts = { &option_buckets, &option_header, &option_threads,
+				&option_columns, &option_compress } },
+		{ .option = &option_list,
+			.columns = source_columns,
+			.conflicts = { &option_buckets, &option_threads, &option_changes,
+				&option_match, &option_interval, &option_count, &option_watch } } },
 };
 
 static void
 print_source(void *output, const struct found_source *source)
 {
-	output_row(output, source_field, source);
+	output_row(output, source);
 }
 
 static void
 list_sources(struct tool *tool)
 {
-	struct output *const output = output_open(tool, 0);
+	struct output *const output = tool_output(tool, 0);
 
-	survey(tool->operands, tool->operand_count, print_source, output, &tool->report);
+	discover_sources(tool->operands, tool->operand_count, print_source, output, &tool->report);
 	output_close(output);
 }
 
 static void
 print_samples(struct tool *tool, struct sampler *sampler, uint64_t interval)
 {
-	struct sample_writer *const samples = sample_writer_open(tool, interval);
+	struct sample_writer *const samples = sample_writer_open(
+		tool_row_format(tool, 0), interval);
 
 	while (sampler_take(sampler)) {
 		for (const struct reading *reading; (reading = sampler_next(sampler)) != nullptr;)
-			sample_writer_row(samples, reading->version, reading_field, reading);
+			sample_writer_row(samples, reading->version, reading);
 		sample_writer_end(samples);
+		tool_tell(tool);
 	}
 	sample_writer_close(samples);
 }
@@ -72,12 +84,12 @@ print_samples(struct tool *tool, struct sampler *sampler, uint64_t interval)
 static struct sampling
 sampling_of(struct tool *tool)
 {
-	const char *const interval = tool_option(tool, 'i');
-	const char *const count = tool_option(tool, 'n');
-	struct sampling sampling = { .globs = tool_option(tool, 'e'),
-		.changes_only = tool_has(tool, 'c') };
+	const char *const interval = tool_option(tool, &option_interval);
+	const char *const count = tool_option(tool, &option_count);
+	struct sampling sampling = { .globs = tool_option(tool, &option_match),
+		.changes_only = tool_has(tool, &option_changes) };
 
-	if (tool_has(tool, 'w'))
+	if (tool_has(tool, &option_watch))
 		sampling = (struct sampling){ .globs = sampling.globs, .interval = LIVE_INTERVAL };
 	if (interval != nullptr &&
 		(!parse_duration(text_of(interval), "s", &sampling.interval) ||
@@ -91,8 +103,8 @@ sampling_of(struct tool *tool)
 	if (sampling.interval == 0 && (count != nullptr || sampling.changes_only))
 		tool_fail(tool, "-%c needs an interval; give -i SECONDS",
 			count != nullptr ? 'n' : 'c');
-	if (tool_has(tool, 'T') || tool_has(tool, 'B'))
-		sampling.parts = tool_has(tool, 'T') ? PARTS_THREADS : PARTS_BUCKETS;
+	if (tool_has(tool, &option_threads) || tool_has(tool, &option_buckets))
+		sampling.parts = tool_has(tool, &option_threads) ? PARTS_THREADS : PARTS_BUCKETS;
 	return sampling;
 }
 
@@ -101,23 +113,21 @@ main(int argc, char **argv)
 {
 	struct tool *const tool = tool_start(&command, argc, argv);
 
-	if (tool_has(tool, 'l')) {
+	if (tool_has(tool, &option_list)) {
 		list_sources(tool);
 		return tool_finish(tool);
 	}
 
 	const struct sampling sampling = sampling_of(tool);
 
-	if (tool->operand_count == 0) {
-		tool_refuse_terminal(tool);
-		tool->operands[tool->operand_count++] = "-";
-	}
+	arguments_require_inputs(tool, false);
 
 	struct sampler *const sampler = tool_require(
 		tool, sampler_open(tool->operands, tool->operand_count, &sampling, &tool->report));
 
-	if (tool_has(tool, 'w'))
-		watch(tool, sampler);
+	if (tool_has(tool, &option_watch))
+		watch(sampler, tool_has(tool, &option_changes), tool_has(tool, &option_count),
+			&tool->report);
 	else
 		print_samples(tool, sampler, sampling.interval);
 	sampler_close(sampler);

@@ -1,7 +1,7 @@
 #include <inttypes.h>
 
+#include "cli/rows.h"
 #include "columns.h"
-#include "tsv/filter/filter.h"
 
 static const struct column_def no_columns[] = { {} };
 
@@ -19,8 +19,13 @@ static const struct command command = {
 	.options = { &option_addresses, &option_columns, &option_header, &option_key,
 		&option_mangled, &option_root, &option_extract, &option_compress },
 	.row_types = { { .columns = range_columns },
-		{ .letter = 'k', .columns = place_columns, .refused_options = "a" },
-		{ .letter = 'x', .columns = no_columns, .refused_options = "afHk" } },
+		{ .option = &option_key,
+			.columns = place_columns,
+			.conflicts = { &option_addresses } },
+		{ .option = &option_extract,
+			.columns = no_columns,
+			.conflicts = { &option_addresses, &option_columns, &option_header,
+				&option_key } } },
 };
 
 static void
@@ -30,93 +35,64 @@ print_ranges(struct tool *tool, struct heap_space *space)
 		tool_fail(tool, "%s: has no address map; heapobj --blocks reads its block map",
 			space->name);
 
-	struct output *const output = output_open(tool, space->address_digits);
+	struct output *const output = tool_output(tool, space->address_digits);
 	const struct range wanted = tool->selection.address;
 
 	for (size_t i = 0; i < space->region_count; i++) {
 		const struct sym_region *const region = &space->regions[i];
 
 		if (max_u64(region->start, wanted.from) < min_u64(region->end, wanted.to))
-			output_row(output, range_field,
-				&(struct answer){
-					space, .address = region->start, .place.region = region });
+			output_row(output, &(struct range_row){ space, region });
 	}
 	output_close(output);
 }
 
-/* In the bits that sym_location_symbol_id leaves free. */
-constexpr uint64_t HAS_WORD = UINT64_C(1) << 38;
-constexpr int PLACE_SHIFT = 39;
-
-/*
- * Rows with the same region and symbol differ only in the series, and in whether they have a word.
- */
 static void
-ask(struct filter_rows *rows, const struct heap_space *space, const struct heap_place places[],
-	const struct sym_location locations[])
+look_up(void *record, struct filter_rows *rows)
 {
-	for (size_t i = 0; i < rows->count; i++) {
-		const struct sym_region *const region = places[i].region;
-		uint64_t place = 0;
+	struct place_rows *const found = record;
 
-		if (region != nullptr) {
-			place = 2 * (uint64_t)(region + 1 - space->regions) +
-				(places[i].module != nullptr);
-			rows->series[0][i] = region_file_offset(region, rows->keys[0][i]);
-		}
-		rows->series[1][i] = locations[i].offset;
-		rows->series[2][i] = locations[i].line.line;
-		rows->cache_keys[i] = (struct cache_key){ sym_location_source_id(&locations[i]),
-			sym_location_symbol_id(&locations[i]) | place << PLACE_SHIFT };
-	}
+	found->addresses = rows->keys[0];
+	heap_locate(found->files, rows->keys[0], rows->count, found->needs_symbols, found->places,
+		found->locations);
+	symbol_set_cache_keys(rows->cache_keys, found->locations, rows->count);
 }
 
-static void
-read_words(struct filter_rows *rows, struct heap_files *files)
+static uint64_t *
+unresolved_count(void *record, const struct filter_rows *, size_t index)
 {
-	for (size_t i = 0; i < rows->count; i++)
-		if (heap_read_word(files, rows->keys[0][i], &rows->series[3][i], HEAP_CERTAIN))
-			rows->cache_keys[i].item |= HAS_WORD;
+	const struct place_rows *const found = record;
+
+	return heap_unresolved_count(found->files, &found->places[index],
+		found->needs_symbols ? &found->locations[index] : nullptr);
 }
 
 /* Returns how many rows there were. */
 static uint64_t
 name_rows(struct tool *tool, const struct heap_space *space, struct heap_files *files)
 {
+	struct sym_list list = {};
+	struct place_rows found = { .symbols = { found.locations, &list },
+		.files = files,
+		.needs_symbols = tool->layout.needs & NEED_SYMBOL };
 	const struct filter_plan plan = {
 		.keys = { { .column = COL_ADDR, .kind = VALUE_ADDRESS } },
-		.series = { COL_FILE_OFFSET, COL_OFFSET, COL_LINE, COL_WORD },
-		.address_digits = space->address_digits,
+		.key_field = tool_option(tool, &option_key),
+		.record = &found,
+		.look_up = look_up,
+		.on_miss = unresolved_count,
 		.has_few_keys = true,
 	};
-	struct filter *const filter = filter_open(tool, &plan);
-	struct heap_place places[FILTER_ROWS];
-	struct sym_location locations[FILTER_ROWS] = {};
-	const bool has_locations = needs_symbols(&tool->layout);
-	struct sym_list list = {};
-	struct filter_rows *rows;
+	const uint64_t rows = tool_filter(tool, &plan, space->address_digits);
 
-	while ((rows = filter_read(filter)) != nullptr) {
-		heap_locate(files, rows->keys[0], rows->count, places,
-			has_locations ? locations : nullptr);
-		ask(rows, space, places, locations);
-		if (layout_has(&tool->layout, COL_WORD))
-			read_words(rows, files);
-		for (size_t i; filter_next_miss(filter, &i);)
-			filter_append(filter, place_field,
-				&(struct answer){ space, rows->keys[0][i], places[i], locations[i],
-					rows->cache_keys[i].item & HAS_WORD, &list },
-				heap_place_blame(files, &places[i],
-					has_locations ? &locations[i] : nullptr));
-	}
 	sym_list_free(&list);
-	return filter_close(filter);
+	return rows;
 }
 
 static struct range
 parse_extract(struct tool *tool)
 {
-	const char *const argument = tool_option(tool, 'x');
+	const char *const argument = tool_option(tool, &option_extract);
 	struct text length = text_of(argument);
 	struct text start;
 	uint64_t address;
@@ -156,11 +132,11 @@ main(int argc, char **argv)
 {
 	struct tool *const tool = tool_start(&command, argc, argv);
 	const char *const source = tool->operand_count > 0 ? tool->operands[0] : "-";
-	const bool is_filter = tool_has(tool, 'k');
+	const bool is_filter = tool_has(tool, &option_key);
 	const struct sym_options options = {
-		.flags = (is_filter ? tool->layout.needs : 0) |
-			(tool_has(tool, 'm') ? SYM_MANGLED : 0),
-		.root = tool_option(tool, 'r'),
+		.flags = (is_filter ? tool->layout.needs & ~NEED_SYMBOL : 0) |
+			(tool_has(tool, &option_mangled) ? SYM_MANGLED : 0),
+		.root = tool_option(tool, &option_root),
 	};
 	uint64_t rows = 0;
 
@@ -176,7 +152,7 @@ main(int argc, char **argv)
 
 	if (is_filter)
 		rows = name_rows(tool, space, files);
-	else if (tool_has(tool, 'x'))
+	else if (tool_has(tool, &option_extract))
 		copy_bytes(tool, space, files);
 	else
 		print_ranges(tool, space);

@@ -3,12 +3,12 @@
 #include "columns.h"
 #include "heap/index.h"
 
-static const struct tool_option option_blocks = { 'B', "blocks", nullptr,
-	"print the blocks of libgcj's collector instead", OPTION_LONG_ONLY };
-static const struct tool_option option_path = { 'P', "path", "ADDR",
-	"print the shortest path from a root to this object instead", OPTION_LONG_ONLY };
-static const struct tool_option option_references = { 'R', "refs", nullptr,
-	"print the references between objects instead", OPTION_LONG_ONLY };
+static const struct tool_option option_blocks = { LONG_ONLY, "blocks", nullptr,
+	"print the blocks of libgcj's collector instead", 0 };
+static const struct tool_option option_path = { LONG_ONLY, "path", "ADDR",
+	"print the shortest path from a root to this object instead", 0 };
+static const struct tool_option option_references = { LONG_ONLY, "refs", nullptr,
+	"print the references between objects instead", 0 };
 
 static const struct command command = {
 	.name = "heapobj",
@@ -19,9 +19,13 @@ static const struct command command = {
 	.options = { &option_addresses, &option_blocks, &option_columns, &option_header,
 		&option_path, &option_root, &option_references, &option_compress },
 	.row_types = { { .columns = object_columns },
-		{ .letter = 'R', .columns = reference_columns },
-		{ .letter = 'P', .columns = path_columns, .refused_options = "aR" },
-		{ .letter = 'B', .columns = block_columns, .refused_options = "PR" } },
+		{ .option = &option_references, .columns = reference_columns },
+		{ .option = &option_path,
+			.columns = path_columns,
+			.conflicts = { &option_addresses, &option_references } },
+		{ .option = &option_blocks,
+			.columns = block_columns,
+			.conflicts = { &option_path, &option_references } } },
 };
 
 static void
@@ -29,11 +33,11 @@ print_blocks(struct tool *tool, struct heap_space *space)
 {
 	size_t count;
 	struct gcj_block *const blocks = tool_require(tool, gcj_read_blocks(space, &count));
-	struct output *const output = output_open(tool, space->address_digits);
+	struct output *const output = tool_output(tool, space->address_digits);
 
 	for (size_t i = 0; i < count; i++)
 		if (selects_address(&tool->selection, blocks[i].address))
-			output_row(output, block_field, &blocks[i]);
+			output_row(output, &blocks[i]);
 	output_close(output);
 	free(blocks);
 }
@@ -41,21 +45,21 @@ print_blocks(struct tool *tool, struct heap_space *space)
 static void
 print_targets(void *argument, const struct heap_reference references[], size_t count)
 {
-	struct row_source *const row = argument;
+	struct object_row *const row = argument;
 
 	for (size_t i = 0; i < count; i++) {
 		row->reference = references[i];
-		if (selects_address(
-			    &row->tool->selection, row->objects->items[references[i].to].address))
-			output_row(row->output, object_field, row);
+		row->object = &row->objects->items[references[i].to];
+		if (selects_address(&row->tool->selection, row->object->address))
+			output_row(row->output, row);
 	}
 }
 
 static struct heap_reference *
-find_path(const struct row_source *row, size_t *count)
+find_path(const struct object_row *row, size_t *count)
 {
 	struct tool *const tool = row->tool;
-	const char *const argument = tool_option(tool, 'P');
+	const char *const argument = tool_option(tool, &option_path);
 	uint64_t address;
 
 	if (!parse_address(text_of(argument), &address))
@@ -81,13 +85,13 @@ print_objects(struct tool *tool, struct heap_objects *objects)
 	const unsigned needs = tool->layout.needs;
 	const uint32_t count = (uint32_t)objects->count;
 	struct buffer text = {};
-	struct row_source row = { .tool = tool, .objects = objects, .text = &text };
+	struct object_row row = { .tool = tool, .objects = objects, .text = &text };
 	struct heap_reference *path = nullptr;
 	size_t path_length = 0;
 
-	if ((needs & (NEED_GRAPH | NEED_DOMINATORS)) || tool_has(tool, 'P'))
+	if ((needs & (NEED_GRAPH | NEED_DOMINATORS)) || tool_has(tool, &option_path))
 		row.graph = heap_graph_open(objects);
-	if (tool_has(tool, 'P'))
+	if (tool_has(tool, &option_path))
 		path = find_path(&row, &path_length);
 	if (needs & NEED_DOMINATORS)
 		row.dominators = heap_dominators_open(row.graph, needs & NEED_OWNERS);
@@ -95,10 +99,10 @@ print_objects(struct tool *tool, struct heap_objects *objects)
 		row.owners = stack_formatter_open(
 			&row.dominators->stacks, heap_owner_name, objects);
 
-	row.output = output_open(tool, objects->space->address_digits);
-	if (tool_has(tool, 'P'))
+	row.output = tool_output(tool, objects->space->address_digits);
+	if (tool_has(tool, &option_path))
 		print_targets(&row, path, path_length);
-	else if (tool_has(tool, 'R'))
+	else if (tool_has(tool, &option_references))
 		(void)heap_visit_references(objects, 0, count, print_targets, &row);
 	else
 		for (uint32_t i = 0; i < count; i++)
@@ -118,7 +122,8 @@ main(int argc, char **argv)
 	struct tool *const tool = tool_start(&command, argc, argv);
 	const char *const source = tool->operand_count > 0 ? tool->operands[0] : "-";
 	const unsigned needs = tool->layout.needs;
-	const bool needs_roots = (needs & (NEED_GRAPH | NEED_DOMINATORS)) || tool_has(tool, 'P');
+	const bool needs_roots = (needs & (NEED_GRAPH | NEED_DOMINATORS)) ||
+		tool_has(tool, &option_path);
 
 	if (strcmp(source, "-") == 0)
 		tool_refuse_terminal(tool);
@@ -128,11 +133,12 @@ main(int argc, char **argv)
 			HEAP_NEED_SNAPSHOT | (needs_roots ? HEAP_NEED_REGISTERS : 0),
 			&tool->report));
 
-	if (tool_has(tool, 'B')) {
+	if (tool_has(tool, &option_blocks)) {
 		print_blocks(tool, space);
 	} else {
 		struct heap_objects *const objects = tool_require(tool,
-			heap_objects_open(space, tool_option(tool, 'r'), needs & NEED_CLASSES));
+			heap_objects_open(
+				space, tool_option(tool, &option_root), needs & NEED_CLASSES));
 
 		print_objects(tool, objects);
 		heap_objects_close(objects);

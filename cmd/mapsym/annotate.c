@@ -4,15 +4,15 @@
 #include <stdlib.h>
 
 #include "base/memory.h"
+#include "tsv/filter/suffixes.h"
 
 struct annotator {
-	struct tool *tool;
-	struct reader *reader;
+
 	struct text lines;
 	size_t copied;   /* where the last number that was handed out ends */
 	bool was_offset; /* of that number */
 	uint32_t ends[FILTER_ROWS];
-	struct suffixes suffixes;
+	struct filter_rows *batch;
 };
 
 static bool
@@ -66,34 +66,15 @@ find_base(struct text before)
 	return text_after(before, start);
 }
 
-struct annotator *
-annotator_open(struct tool *tool, const struct filter_plan *plan)
-{
-	struct annotator *const annotator = allocate(1, sizeof(*annotator));
-
-	tool_refuse_terminal(tool);
-	annotator->tool = tool;
-	annotator->lines = text_of("");
-	annotator->reader = tool_require(tool, reader_open("-", &tool->sink, &tool->report));
-	suffixes_init(&annotator->suffixes, plan->series, plan->address_digits, plan->has_few_keys);
-	return annotator;
-}
-
-void
-annotator_close(struct annotator *annotator)
-{
-	reader_close(annotator->reader, "");
-	suffixes_free(&annotator->suffixes);
-	free(annotator);
-}
-
-/* Fill the batch from the lines at hand. */
-static void
+/* Fill the batch from the lines at hand. Returns false if they have no more numbers. */
+static bool
 find_mentions(struct annotator *annotator, struct text *base)
 {
 	const struct text text = annotator->lines;
-	struct filter_rows *const batch = &annotator->suffixes.batch;
+	struct filter_rows *const batch = annotator->batch;
 
+	batch->count = 0;
+	*base = (struct text){};
 	for (size_t start = annotator->copied, end;
 		start < text.length && batch->count < FILTER_ROWS && base->bytes == nullptr;
 		start = (size_t)max_u64(end, start + 1)) {
@@ -111,57 +92,29 @@ find_mentions(struct annotator *annotator, struct text *base)
 		const struct text name = find_base((struct text){ text.bytes, start });
 
 		if (name.bytes != nullptr && row > 0)
-			return;
+			break;
 		*base = name;
 		annotator->was_offset = name.bytes != nullptr;
 		annotator->ends[row] = (uint32_t)(end - annotator->copied);
-		annotator->suffixes.rows[batch->count++] = (struct row){ .text = text.bytes +
-				annotator->copied,
+		batch->rows[batch->count++] = (struct row){ .text = text.bytes + annotator->copied,
 			.ends = &annotator->ends[row],
 			.field_count = 1 };
 		annotator->copied = end;
 	}
+	return batch->count > 0;
 }
 
-struct filter_rows *
-annotator_read(struct annotator *annotator, struct text *base)
+static void
+make_note(struct suffixes *suffixes, size_t index)
 {
-	struct sink *const sink = &annotator->tool->sink;
-	struct filter_rows *const batch = &annotator->suffixes.batch;
-
-	batch->count = annotator->suffixes.printed = 0;
-	*base = (struct text){};
-	for (find_mentions(annotator, base); batch->count == 0; find_mentions(annotator, base)) {
-		buffer_add(&sink->buffer, text_after(annotator->lines, annotator->copied));
-		sink_poll(sink);
-		annotator->lines = reader_read_text(annotator->reader);
-		annotator->copied = 0;
-		annotator->was_offset = false;
-		if (annotator->lines.length == 0)
-			return nullptr;
-	}
-	return batch;
-}
-
-bool
-annotator_next_miss(struct annotator *annotator, size_t *index)
-{
-	const bool is_open = suffixes_print(&annotator->suffixes, &annotator->tool->sink.buffer);
-
-	*index = annotator->suffixes.printed;
-	return is_open;
-}
-
-void
-annotator_append(struct annotator *annotator, field_getter *field, const void *record)
-{
-	const struct layout *const layout = &annotator->tool->layout;
-	struct buffer *const note = &annotator->suffixes.draft;
+	const struct layout *const layout = suffixes->format->layout;
+	struct buffer *const note = &suffixes->draft.bytes;
 	enum column last = COL_NONE;
 
 	for (size_t i = 0; i < layout->count; i++) {
-		const enum column column = layout->columns[i];
-		const struct value value = field(record, column);
+		const enum column column = layout->columns[i].column;
+		const struct value value = column_value(
+			&layout->columns[i], suffixes->plan->record, index);
 
 		if (value.kind == VALUE_NONE || value.kind == VALUE_UNKNOWN)
 			continue;
@@ -171,10 +124,32 @@ annotator_append(struct annotator *annotator, field_getter *field, const void *r
 			buffer_add_byte(note, ':');
 		else
 			buffer_add(note, text_of(last == COL_NONE ? " <" : " "));
-		suffixes_add_value(&annotator->suffixes, column, value);
+		suffixes_add_column(suffixes, i, index);
 		last = column;
 	}
 	if (last != COL_NONE)
 		buffer_add_byte(note, '>');
-	suffixes_keep(&annotator->suffixes, nullptr);
+}
+
+void
+annotate(const struct filter_plan *plan, const struct row_format *format, struct text *base,
+	struct report *report)
+{
+	struct reader *const reader = reader_open("-", format->sink, report);
+
+	if (reader == nullptr)
+		return;
+
+	struct suffixes *const suffixes = suffixes_open(plan, format);
+
+	for (struct text lines; (lines = reader_read_text(reader)).length > 0;
+		sink_poll(format->sink)) {
+		struct annotator annotator = { .lines = lines, .batch = &suffixes->batch };
+
+		while (find_mentions(&annotator, base))
+			suffixes_print(suffixes, make_note);
+		buffer_add(&format->sink->buffer, text_after(lines, annotator.copied));
+	}
+	suffixes_close(suffixes);
+	reader_close(reader, "");
 }

@@ -1,22 +1,34 @@
 #include "annotate.h"
+#include "cli/rows.h"
 #include "cli/symbol_columns.h"
-#include "tsv/filter/filter.h"
-#include "tsv/write/output.h"
+#include "sym/given_files.h"
+
+struct named_rows {
+	struct symbol_rows symbols;
+	struct sym_location locations[FILTER_ROWS];
+	struct sym_given_files *files;
+	struct text base; /* under --text; see annotate.h */
+	uint64_t operand; /* an address */
+};
+
+static const struct column_def operand_column = { COL_ADDR, ADDRESS(named_rows, operand) };
 
 static const struct column_def location_columns[] = {
-	{ COL_SYMBOL, DEFAULT, 0, "the function or variable" },
-	{ COL_OFFSET, DEFAULT, 0, "bytes from its start" },
-	{ COL_OBJECT, EXTRA, 0, "its object file, or else its module" },
-	LOCATION_EXTRA_COLUMNS,
+	{ COL_SYMBOL, DEFAULT, "the function or variable", OF_SYMBOL(symbol_name) },
+	{ COL_OFFSET, DEFAULT, "bytes from its start", SYMBOL_OFFSET },
+	{ COL_OBJECT, EXTRA, "its object file, or else its module", COMPUTED(symbol_object),
+		.is_known = symbol_is_found, .varies = PER_ITEM },
+	SYMBOL_COLUMNS(0),
 	{},
 };
 
 static const struct column_def list_columns[] = {
-	{ COL_START, DEFAULT, 0, "the symbol's address, as loaded" },
-	{ COL_SIZE, DEFAULT, 0, "the bytes that it covers" },
-	{ COL_SYMBOL, DEFAULT, 0, "its name" },
-	{ COL_OBJECT, EXTRA, 0, "its object file, or else its module" },
-	{ COL_RAW, EXTRA, 0, "its name as the map spells it" },
+	{ COL_START, DEFAULT, "the symbol's address, as loaded", OF_SYMBOL(symbol_start) },
+	{ COL_SIZE, DEFAULT, "the bytes that it covers", OF_SYMBOL(symbol_size) },
+	{ COL_SYMBOL, DEFAULT, "its name", OF_SYMBOL(symbol_name) },
+	{ COL_OBJECT, EXTRA, "its object file, or else its module", COMPUTED(symbol_object),
+		.is_known = symbol_is_found, .varies = PER_ITEM },
+	{ COL_RAW, EXTRA, "its name as the map spells it", OF_SYMBOL(symbol_raw_name) },
 	{},
 };
 
@@ -26,10 +38,10 @@ static const struct tool_option option_key = { 'k', "key", "FIELD",
 	"the field with the address (default addr, or the first with 0x)", 0 };
 static const struct tool_option option_list = { 'l', "list", nullptr, "list the symbols instead",
 	0 };
-static const struct tool_option option_return = { 'R', "return", nullptr,
-	"the addresses are return addresses", OPTION_LONG_ONLY };
-static const struct tool_option option_text = { 'T', "text", nullptr,
-	"annotate the addresses in free text instead", OPTION_LONG_ONLY };
+static const struct tool_option option_return = { LONG_ONLY, "return", nullptr,
+	"the addresses are return addresses", 0 };
+static const struct tool_option option_text = { LONG_ONLY, "text", nullptr,
+	"annotate the addresses in free text instead", 0 };
 
 static const struct command command = {
 	.name = "mapsym",
@@ -41,83 +53,28 @@ static const struct command command = {
 	.options = { &option_base, &option_append, &option_header, &option_key, &option_list,
 		&option_mangled, &option_root, &option_return, &option_text, &option_compress },
 	.row_types = { { .columns = location_columns },
-		{ .letter = 'l', .columns = list_columns, .refused_options = "kRT" } },
+		{ .option = &option_list,
+			.columns = list_columns,
+			.conflicts = { &option_key, &option_return, &option_text } } },
 };
 
-struct answer {
-	uint64_t address;
-	struct sym_location location;
-	struct sym_list *list; /* room for a column that is a list */
-	struct sym_resolver *resolver;
-	struct output *output;
-};
-
-static struct value
-suffix_field(const void *record, enum column column)
+static void
+print_location(void *output, const struct sym_location *location)
 {
-	const struct answer *const answer = record;
-
-	if (column == COL_ADDR)
-		return value_address(answer->address);
-	return location_field(&answer->location, answer->list, column);
+	output_row(output, &(struct symbol_rows){ .locations = location });
 }
 
 static void
-print_location(void *argument, const struct sym_location *location)
+look_up(void *record, struct filter_rows *rows)
 {
-	struct answer *const answer = argument;
+	struct named_rows *const named = record;
 
-	answer->location = *location;
-	output_row(answer->output, suffix_field, answer);
-}
-
-static void
-set_cache_keys(struct filter_rows *rows, const struct sym_location locations[])
-{
-	for (size_t i = 0; i < rows->count; i++) {
-		rows->cache_keys[i] = (struct cache_key){ sym_location_source_id(&locations[i]),
-			sym_location_symbol_id(&locations[i]) };
-		rows->series[0][i] = locations[i].offset;
-		rows->series[1][i] = locations[i].line.line;
-	}
-}
-
-static void
-name_rows(struct filter *filter, struct answer *answer)
-{
-	struct sym_location locations[FILTER_ROWS];
-	struct filter_rows *rows;
-
-	while ((rows = filter_read(filter)) != nullptr) {
-		sym_resolver_find(answer->resolver, rows->keys[0], rows->count, locations);
-		set_cache_keys(rows, locations);
-		for (size_t i; filter_next_miss(filter, &i);) {
-			answer->location = locations[i];
-			filter_append(filter, suffix_field, answer, nullptr);
-		}
-	}
-	(void)filter_close(filter);
-}
-
-static void
-annotate_text(struct annotator *annotator, struct answer *answer)
-{
-	struct sym_location locations[FILTER_ROWS];
-	struct filter_rows *rows;
-
-	for (struct text base; (rows = annotator_read(annotator, &base)) != nullptr;) {
-		if (base.bytes != nullptr)
-			sym_resolver_find_offset(
-				answer->resolver, base, rows->keys[0][0], locations);
-		else
-			sym_resolver_find(answer->resolver, rows->keys[0], rows->count, locations);
-		set_cache_keys(rows, locations);
-		for (size_t i; annotator_next_miss(annotator, &i);) {
-			answer->location = locations[i];
-			annotator_append(annotator, suffix_field, answer);
-		}
-	}
-	annotator_close(annotator);
+	if (named->base.bytes != nullptr)
+		named->locations[0] = sym_given_locate_offset(
+			named->files, named->base, rows->keys[0][0]);
+	else
+		sym_given_locate(named->files, rows->keys[0], rows->count, named->locations);
+	symbol_set_cache_keys(rows->cache_keys, named->locations, rows->count);
 }
 
 static uint64_t
@@ -138,7 +95,7 @@ is_address(const char *operand)
 
 /* Returns how many of the operands are addresses. */
 static size_t
-load_maps(struct tool *tool, struct sym_resolver *resolver)
+load_maps(struct tool *tool, struct sym_given_files *files)
 {
 	size_t addresses = 0;
 
@@ -153,8 +110,8 @@ load_maps(struct tool *tool, struct sym_resolver *resolver)
 				tool_fail(tool, "-b %s must come before its map", base);
 			(void)parse_operand(tool, "", operand);
 			addresses++;
-		} else if (!sym_resolver_add(
-				   resolver, operand, base != nullptr ? &load_address : nullptr)) {
+		} else if (!sym_given_add(
+				   files, operand, base != nullptr ? &load_address : nullptr)) {
 			tool_stop(tool);
 		}
 	}
@@ -164,18 +121,20 @@ load_maps(struct tool *tool, struct sym_resolver *resolver)
 }
 
 static void
-name_operands(struct tool *tool, struct answer *answer, unsigned address_digits)
+name_operands(struct tool *tool, struct named_rows *named, unsigned address_digits)
 {
-	layout_prepend(&tool->layout, COL_ADDR);
-	answer->output = output_open(tool, address_digits);
+	layout_prepend(&tool->layout, &operand_column);
+
+	struct output *const output = tool_output(tool, address_digits);
+
 	for (size_t i = 0; i < tool->operand_count; i++) {
 		if (!is_address(tool->operands[i]))
 			continue;
-		answer->address = parse_operand(tool, "", tool->operands[i]);
-		sym_resolver_find(answer->resolver, &answer->address, 1, &answer->location);
-		output_row(answer->output, suffix_field, answer);
+		named->operand = parse_operand(tool, "", tool->operands[i]);
+		sym_given_locate(named->files, &named->operand, 1, named->locations);
+		output_row(output, named);
 	}
-	output_close(answer->output);
+	output_close(output);
 }
 
 int
@@ -183,37 +142,44 @@ main(int argc, char **argv)
 {
 	struct tool *const tool = tool_start(&command, argc, argv);
 	const struct sym_options options = {
-		.flags = tool->layout.needs | (tool_has(tool, 'm') ? SYM_MANGLED : 0),
-		.root = tool_option(tool, 'r'),
+		.flags = tool->layout.needs | (tool_has(tool, &option_mangled) ? SYM_MANGLED : 0) |
+			(tool_has(tool, &option_return) ? SYM_RETURNS : 0),
+		.root = tool_option(tool, &option_root),
 	};
-	const unsigned flags = (tool_has(tool, 'R') ? SYM_RESOLVER_RETURNS : 0) |
-		(tool_has(tool, 'T') ? SYM_RESOLVER_OFFSETS : 0);
 	struct sym_list list = {};
-	struct answer answer = { .list = &list,
-		.resolver = sym_resolver_open(&options, flags, &tool->report) };
-	const bool has_addresses = load_maps(tool, answer.resolver) > 0;
-	const unsigned address_digits = sym_resolver_address_digits(answer.resolver);
+	struct named_rows named = { .symbols = { named.locations, &list },
+		.files = sym_given_open(&options, tool_has(tool, &option_text), &tool->report) };
+	const bool has_addresses = load_maps(tool, named.files) > 0;
+	const unsigned address_digits = sym_given_address_digits(named.files);
 	const struct filter_plan plan = {
+
 		.keys = { { .column = COL_ADDR, .kind = VALUE_ADDRESS } },
-		.series = { COL_OFFSET, COL_LINE },
-		.address_digits = address_digits,
+		.key_field = tool_option(tool, &option_key),
+		.record = &named,
+		.look_up = look_up,
 		.has_few_keys = true,
 	};
 
-	if (has_addresses && (tool_has(tool, 'l') || tool_has(tool, 'T') || tool_has(tool, 'k')))
+	if (has_addresses &&
+		(tool_has(tool, &option_list) || tool_has(tool, &option_text) ||
+			tool_has(tool, &option_key)))
 		tool_fail(tool, "addresses cannot be operands with --list, --text or --key");
 	if (has_addresses) {
-		name_operands(tool, &answer, address_digits);
-	} else if (tool_has(tool, 'l')) {
-		answer.output = output_open(tool, address_digits);
-		sym_resolver_list(answer.resolver, print_location, &answer);
-		output_close(answer.output);
-	} else if (tool_has(tool, 'T')) {
-		annotate_text(annotator_open(tool, &plan), &answer);
+		name_operands(tool, &named, address_digits);
+	} else if (tool_has(tool, &option_list)) {
+		struct output *const output = tool_output(tool, address_digits);
+
+		sym_given_list(named.files, print_location, output);
+		output_close(output);
+	} else if (tool_has(tool, &option_text)) {
+		const struct row_format format = tool_row_format(tool, address_digits);
+
+		tool_refuse_terminal(tool);
+		annotate(&plan, &format, &named.base, &tool->report);
 	} else {
-		name_rows(filter_open(tool, &plan), &answer);
+		(void)tool_filter(tool, &plan, address_digits);
 	}
 	sym_list_free(&list);
-	sym_resolver_close(answer.resolver);
+	sym_given_close(named.files);
 	return tool_finish(tool);
 }

@@ -13,7 +13,7 @@
 #include "group_keys.h"
 #include "tsv/read/parse_simd.h"
 
-#define WEIGHT "a whole number of 64 bits"
+#define WEIGHT "a number below 2^64"
 #define HEADER_HINT " (if this line is a header, give a field by name)"
 
 /* One input being read. */
@@ -34,21 +34,21 @@ struct pass {
 	uint64_t first_overflow_line;
 };
 
-/* A weight in any spelling. "-", "?" and an empty cell add nothing. */
+/* A weight in any form. "-", "?" and an empty cell add nothing. */
 static bool
-parse_weight(struct text field, struct sum *weight)
+parse_weight(struct text field, struct decimal *weight)
 {
 	field = text_trim(field);
-	*weight = sum_of(0, false);
+	*weight = (struct decimal){};
 	return field.length == 0 || text_is(field, "-") || text_is(field, "?") ||
-		sum_parse(field, weight);
+		decimal_parse(field, weight);
 }
 
 static bool
 has_good_weights(const struct pass *pass, const struct row *row)
 {
 	const struct group_by *const group_by = pass->group_by;
-	struct sum weight;
+	struct decimal weight;
 
 	for (size_t i = 0; i < group_by->weight_count; i++) {
 		const size_t index = field_index(&group_by->weights[i], row->field_count);
@@ -91,11 +91,11 @@ drop_bad_rows(struct pass *pass, size_t count)
 	return kept;
 }
 
-static struct sum
+static struct decimal
 read_odd_weight(struct pass *pass, const struct row *row, const struct field_choice *choice)
 {
 	const struct text field = row_field(row, field_index(choice, row->field_count));
-	struct sum weight;
+	struct decimal weight;
 
 	if (text_is(text_trim(field), "?") && pass->unknown_weights++ == 0)
 		pass->first_unknown_line = row->line;
@@ -103,22 +103,60 @@ read_odd_weight(struct pass *pass, const struct row *row, const struct field_cho
 	return weight;
 }
 
+/* Times a power of ten. What 128 bits do not hold is far past what fits, and stays so. */
+static int128
+scaled(int128 number, unsigned more_places)
+{
+	constexpr int128 TOO_LARGE = (int128)1 << 125;
+	int128 product;
+
+	return ckd_mul(&product, number, (int128)powers_of_ten[more_places]) ||
+			int128_abs(product) > TOO_LARGE ?
+		TOO_LARGE :
+		product;
+}
+
+/* Add a weight in any form. If it has more places than the sums so far, they all get those. */
+static void
+add_decimal(struct group_by *group_by, size_t weight, int128 *sum, struct decimal term)
+{
+	unsigned *const places = &group_by->places[weight];
+
+	for (uint32_t id = 0;
+		term.places > *places && (id = table_next(&group_by->table, id)) != 0;) {
+		int128 *const sums = table_value(&group_by->table, id);
+
+		for (size_t i = weight; i < group_by->sides * group_by->weight_count;
+			i += group_by->weight_count)
+			sums[i] = scaled(sums[i], term.places - *places);
+	}
+	*places = (unsigned)max_u64(*places, term.places);
+	*sum = scaled(*sum + scaled(term.digits, *places - term.places), 0);
+}
+
 static void
 add_weight(struct pass *pass, size_t count, size_t weight)
 {
-	const struct table table = pass->group_by->table;
-	const struct field_choice *const choice = &pass->group_by->weights[weight];
+	struct group_by *const group_by = pass->group_by;
+	const struct table table = group_by->table;
 	const uint64_t *const numbers = pass->weights[weight];
 	const size_t place = pass->first_sum + weight;
+	bool is_whole = group_by->places[weight] == 0;
 
 	for (size_t i = 0; i < count; i++) {
-		struct sum *const sum = (struct sum *)table_value(&table, pass->ids[i]) + place;
+		int128 *const sum = (int128 *)table_value(&table, pass->ids[i]) + place;
 
-		if (likely(numbers[i] != NUMBER_UNKNOWN))
-			sum_add(sum, sum_of(numbers[i], false));
-		else
-			sum_add(sum, read_odd_weight(pass, &pass->rows[i], choice));
-		if (unlikely(!sum_fits(*sum)))
+		if (likely(numbers[i] != NUMBER_UNKNOWN && is_whole)) {
+			if (likely((*sum += numbers[i]) >> 64 == 0))
+				continue;
+		} else {
+			add_decimal(group_by, weight, sum,
+				numbers[i] != NUMBER_UNKNOWN ? (struct decimal){ numbers[i], 0 } :
+							       read_odd_weight(pass, &pass->rows[i],
+								       &group_by->weights[weight]));
+			is_whole = group_by->places[weight] == 0;
+		}
+		if (!decimal_fits((struct decimal){ *sum, group_by->places[weight] }))
 			pass->first_overflow_line = min_u64(
 				pass->first_overflow_line, pass->rows[i].line);
 	}
@@ -162,7 +200,8 @@ group_by_read(struct group_by *group_by, const char *path, size_t side)
 	pass->first_sum = side * group_by->weight_count;
 	pass->convert = choose_decimal_parser();
 	pass->first_overflow_line = UINT64_MAX;
-	if (group_by_read_header(group_by, pass->reader))
+	group_by->input.reader = pass->reader;
+	if (group_by_read_header(group_by))
 		add_rows(pass);
 	if (pass->unknown_weights > 0)
 		report_add(report, STATUS_DAMAGED,

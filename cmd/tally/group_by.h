@@ -4,9 +4,9 @@
  */
 #pragma once
 
-#include "base/sum.h"
 #include "base/table.h"
-#include "tsv/read/header.h"
+#include "cli/tool.h"
+#include "tsv/read/input_table.h"
 
 constexpr size_t GROUP_BY_WEIGHTS_LIMIT = 32;
 
@@ -16,9 +16,11 @@ struct key_field {
 };
 
 struct group_by {
-	struct table table; /* a value is an array of struct sum: each weight, for each side */
-	size_t weight_count;
-	struct buffer key_names; /* joined by tabs */
+	struct table table; /* a value is an array of int128: each weight, for each side */
+	size_t weight_count, sides;
+	unsigned places[GROUP_BY_WEIGHTS_LIMIT]; /* the sums of a weight are in units of 10^-places
+						  */
+	struct buffer key_names;                 /* joined by tabs */
 	struct buffer weight_names;
 
 	struct tool *tool;
@@ -26,8 +28,8 @@ struct group_by {
 	size_t key_count; /* 0 for every field that is not a weight */
 	struct field_choice weights[GROUP_BY_WEIGHTS_LIMIT];
 	bool has_default_weight;
-	struct header header; /* of the last input that had one */
-	bool is_named;        /* the names come from an input */
+	struct input_table input; /* with the header of the last one that had one */
+	bool is_named;            /* the names come from an input */
 };
 
 /* The lists are those of -k and -w, or NULL. Sides are summed apart: 1, or 2 for a comparison. */

@@ -8,6 +8,7 @@ static struct key_field
 choose_key(struct tool *tool, struct text text)
 {
 	const char *const slash = memrchr(text.bytes, '/', text.length);
+	struct field_choice choice;
 	uint64_t multiple = 0;
 
 	if (slash != nullptr) {
@@ -22,7 +23,9 @@ choose_key(struct tool *tool, struct text text)
 		if (is_number)
 			text.length = (size_t)(slash - text.bytes);
 	}
-	return (struct key_field){ field_choose(tool, text), multiple };
+	if (!field_choose(&choice, text, &tool->report))
+		tool_stop(tool);
+	return (struct key_field){ choice, multiple };
 }
 
 static void
@@ -41,7 +44,7 @@ add_choice_name(const struct group_by *group_by, const struct field_choice *choi
 	if (choice->name.length > 0)
 		buffer_add(names, choice->name);
 	else
-		header_add_name(&group_by->header, is_lost ? 0 : index, names);
+		header_add_name(&group_by->input.header, is_lost ? 0 : index, names);
 }
 
 bool
@@ -78,23 +81,23 @@ void
 group_by_init(struct group_by *group_by, struct tool *tool, const char *keys, const char *weights,
 	size_t sides)
 {
-	struct text rest = text_of(weights != nullptr ? weights : column_name(COL_COUNT));
 	struct text item;
 
-	*group_by = (struct group_by){ .tool = tool };
-	while (text_split(&rest, ',', &item)) {
-		if (group_by->weight_count == GROUP_BY_WEIGHTS_LIMIT)
-			tool_fail(tool, "-w: more than %zu weights", GROUP_BY_WEIGHTS_LIMIT);
-		group_by->weights[group_by->weight_count++] = field_choose(tool, item);
-	}
+	*group_by =
+		(struct group_by){ .sides = sides, .tool = tool, .input.report = &tool->report };
+	group_by->weight_count = fields_choose(group_by->weights, GROUP_BY_WEIGHTS_LIMIT, "-w",
+		weights != nullptr ? weights : column_name(COL_COUNT), &tool->report);
+	if (group_by->weight_count == 0)
+		tool_stop(tool);
 	if (keys != nullptr) {
-		rest = text_of(keys);
+		struct text rest = text_of(keys);
+
 		group_by->keys = allocate(rest.length, sizeof(*group_by->keys));
 		while (text_split(&rest, ',', &item))
 			group_by->keys[group_by->key_count++] = choose_key(tool, item);
 	}
 	group_by->has_default_weight = weights == nullptr;
-	table_init(&group_by->table, sides * group_by->weight_count * sizeof(struct sum));
+	table_init(&group_by->table, sides * group_by->weight_count * sizeof(int128));
 	name_columns(group_by, 0);
 }
 
@@ -104,74 +107,60 @@ group_by_free(struct group_by *group_by)
 	table_free(&group_by->table);
 	buffer_free(&group_by->key_names);
 	buffer_free(&group_by->weight_names);
-	header_free(&group_by->header);
+	header_free(&group_by->input.header);
 	free(group_by->keys);
 }
 
+/* Our own output ends in count, whatever its keys are called. */
 static bool
-is_header(const struct group_by *group_by, const struct row *row)
+is_header(const void *argument, const struct row *row)
 {
+	const struct group_by *const group_by = argument;
+
 	for (size_t i = 0; i < group_by->key_count; i++)
 		if (header_has_choice(row, &group_by->keys[i].choice))
 			return true;
-	for (size_t i = 0; !group_by->has_default_weight && i < group_by->weight_count; i++)
-		if (header_has_choice(row, &group_by->weights[i]))
-			return true;
-	/* Our own output ends in count, whatever its keys are called. */
-	if (group_by->has_default_weight && row->field_count > 1 &&
-		text_is(row_field(row, row->field_count - 1), column_name(COL_COUNT)))
-		return true;
-	return header_is_vocabulary(row);
+	return group_by->has_default_weight && row->field_count > 1 &&
+		text_is(row_field(row, row->field_count - 1), column_name(COL_COUNT));
 }
 
 /* Without -k the keys are taken as they stand, so every input must have them in one order. */
 static void
-check_same_keys(struct group_by *group_by, const struct reader *reader)
+check_same_keys(struct group_by *group_by)
 {
 	struct buffer earlier = group_by->key_names;
 
 	group_by->key_names = (struct buffer){};
-	name_columns(group_by, group_by->header.count);
+	name_columns(group_by, group_by->input.header.count);
 	if (!text_equal_in_any_case(buffer_text(&earlier), buffer_text(&group_by->key_names)))
 		tool_fail(group_by->tool,
 			"%s: has other columns than the file before it; name the keys with -k",
-			reader_name(reader));
+			reader_name(group_by->input.reader));
 	buffer_free(&earlier);
 }
 
 bool
-group_by_read_header(struct group_by *group_by, struct reader *reader)
+group_by_read_header(struct group_by *group_by)
 {
-	const struct header *const header = &group_by->header;
-	struct row first;
+	struct input_table *const input = &group_by->input;
 
-	if (!reader_peek(reader, &first))
+	if (!input_table_begin(input))
 		return false;
 
-	const bool had_header = header->count > 0;
-	const bool has_header = is_header(group_by, &first);
-
-	/* An input without a header may continue the one before, as after split(1). */
-	if (has_header)
-		header_take(&group_by->header, reader, &first);
-	else if (first.field_count != header->count)
-		header_free(&group_by->header);
+	const bool had_header = input->header.count > 0;
+	const bool has_header = input_table_take_header(input, group_by->weights,
+		group_by->has_default_weight ? 0 : group_by->weight_count, is_header, group_by);
 
 	for (size_t i = 0; i < group_by->key_count; i++)
-		header_resolve(header, &group_by->keys[i].choice, group_by->tool, reader, &first);
-	for (size_t i = 0; i < group_by->weight_count; i++) {
-		struct field_choice *const weight = &group_by->weights[i];
-
-		/* If no column is called count, the number 0 stands for 1 a row. */
-		if (text_is(weight->name, column_name(COL_COUNT)))
-			weight->number = header_find(header, weight->name);
-		else
-			header_resolve(header, weight, group_by->tool, reader, &first);
-	}
+		if (!input_table_resolve(input, &group_by->keys[i].choice))
+			tool_stop(group_by->tool);
+	for (size_t i = 0; i < group_by->weight_count; i++)
+		if (!input_table_resolve_weight(input, &group_by->weights[i]))
+			tool_stop(group_by->tool);
 	if (!group_by->is_named)
-		name_columns(group_by, first.field_count);
+		name_columns(group_by, input->first.field_count);
 	else if (has_header && had_header && group_by->key_count == 0)
-		check_same_keys(group_by, reader);
+		check_same_keys(group_by);
 	group_by->is_named = true;
 	return true;
 }

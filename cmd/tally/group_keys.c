@@ -2,9 +2,9 @@
 
 #include <stdlib.h>
 
+#include "base/digits.h"
 #include "base/memory.h"
 #include "group_fields.h"
-#include "tsv/digits.h"
 
 constexpr int NOT_CONVERTED = GROUP_BY_ROWS;
 
@@ -48,16 +48,12 @@ round_down(uint64_t number, uint64_t multiple)
 	return (multiple & (multiple - 1)) == 0 ? number & -multiple : number - number % multiple;
 }
 
-static struct sum
-round_sum_down(struct sum number, uint64_t multiple)
+static int128
+round_signed_down(int128 number, uint64_t multiple)
 {
-	const uint64_t magnitude = sum_magnitude(number).low;
-	const uint64_t toward_zero = round_down(magnitude, multiple);
-	struct sum rounded = sum_of(toward_zero, sum_is_negative(number));
+	const int128 rest = number % multiple;
 
-	if (sum_is_negative(number) && toward_zero != magnitude)
-		sum_add(&rounded, sum_of(multiple, true));
-	return rounded;
+	return number - (rest < 0 ? rest + multiple : rest);
 }
 
 /* An address keeps its width, so that it still sorts and joins with its like. */
@@ -75,19 +71,20 @@ add_rounded_number(struct buffer *key, struct text field, uint64_t number, uint6
 	buffer_commit(key, to + 1);
 }
 
-/* The same for a field in any spelling. Returns false if it is no number. */
+/* Add a rounded field in any form. Returns false if it is no number. */
 static bool
 add_rounded(struct buffer *key, struct text field, uint64_t multiple)
 {
-	struct sum number;
+	uint64_t address;
+	int128 number;
 
 	field = text_trim(field);
-	if (has_hex_prefix(field) && parse_address(field, &number.low)) {
-		add_rounded_number(key, field, number.low, multiple);
+	if (has_hex_prefix(field) && parse_address(field, &address)) {
+		add_rounded_number(key, field, address, multiple);
 		return true;
 	}
-	if (sum_parse(field, &number))
-		sum_print(key, round_sum_down(number, multiple));
+	if (parse_integer(field, &number))
+		decimal_print(key, (struct decimal){ round_signed_down(number, multiple), 0 });
 	else if (text_is(field, "-") || text_is(field, "?"))
 		buffer_add(key, field);
 	else

@@ -74,7 +74,8 @@ chart_row(struct results *results, size_t index, struct buffer *scratch)
 static void
 print_chart(struct sink *sink, struct results *results)
 {
-	struct barchart chart = { .whole = results_whole(results), .is_signed = results->is_diff };
+	struct barchart chart = { .whole = results_whole(results),
+		.is_signed = results->options.is_diff };
 	struct buffer scratch = {};
 
 	for (size_t i = 0; i < results->count; i++)
@@ -90,20 +91,21 @@ int
 main(int argc, char **argv)
 {
 	struct tool *const tool = tool_start(&command, argc, argv);
-	const bool is_diff = tool_has(tool, 'd');
-	struct results results = {
-		.limit = (size_t)argument_number(tool, 'n', 0, LONG_MAX, LONG_MAX),
-		.by_key = tool_has(tool, 'o'),
-		.has_header = tool_has(tool, 'H'),
+	const bool is_diff = tool_has(tool, &option_diff);
+	const struct result_options options = {
+		.limit = (size_t)argument_number(tool, &option_top, 0, LONG_MAX, LONG_MAX),
+		.by_key = tool_has(tool, &option_ordered),
+		.has_header = tool_has(tool, &option_header),
 		.is_diff = is_diff,
 	};
 	struct group_by group_by;
+	struct results results;
 
-	group_by_init(
-		&group_by, tool, tool_option(tool, 'k'), tool_option(tool, 'w'), is_diff ? 2 : 1);
+	group_by_init(&group_by, tool, tool_option(tool, &option_key),
+		tool_option(tool, &option_weight), is_diff ? 2 : 1);
 	read_inputs(tool, &group_by, is_diff);
-	results_make(&results, &group_by);
-	if (tool_has(tool, 'P'))
+	results_make(&results, &group_by, options);
+	if (tool_has(tool, &option_pretty))
 		print_chart(&tool->sink, &results);
 	else
 		print_rows(&tool->sink, &results);

@@ -16,10 +16,10 @@ constexpr int KEY_BYTES_PER_WORD = 7;
 constexpr size_t INSERTION_LIMIT = 32;
 constexpr int PREFETCH_DISTANCE = 16;
 
-struct item {
+struct [[gnu::packed, gnu::aligned(4)]] item {
 	uint64_t word;
 	uint32_t id;
-} __attribute__((packed, aligned(4)));
+};
 
 /* Items that agree in every word before the one at depth. */
 struct group {
@@ -43,10 +43,10 @@ static uint64_t
 word_at(const struct sorter *sorter, uint32_t id, size_t depth)
 {
 	if (depth < SCORE_WORDS) {
-		const struct sum score = sorter->score(table_value(sorter->table, id));
+		const int128 score = sorter->score(table_value(sorter->table, id));
 
 		/* Inverted, but for the sign, so that the largest comes first. */
-		return depth == 0 ? score.high ^ INT64_MAX : ~score.low;
+		return depth == 0 ? (uint64_t)(score >> 64) ^ INT64_MAX : ~(uint64_t)score;
 	}
 
 	/* The low byte counts the others, so a key comes before those that continue it. */

@@ -1,11 +1,11 @@
 /* Put the keys of a table of sums in order. */
 #pragma once
 
-#include "base/sum.h"
+#include "base/decimal.h"
 #include "base/table.h"
 
 /* What an entry is ranked by, from its value. */
-typedef struct sum ranking_score(const struct sum sums[]);
+typedef int128 ranking_score(const int128 sums[]);
 
 struct ranking {
 	uint32_t *ids; /* for free() */

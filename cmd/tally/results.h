@@ -4,12 +4,15 @@
 #include "group_by.h"
 #include "ranking.h"
 
-/* Set the first four, then call results_make. */
-struct results {
+struct result_options {
 	size_t limit;
 	bool by_key;
 	bool has_header;
-	bool is_diff; /* the grouping has two sides, and keys rank by the size of their change */
+	bool is_diff; /* there are two sides, and keys rank by the size of their change */
+};
+
+struct results {
+	struct result_options options;
 
 	size_t count; /* of lines, with the header */
 	const struct group_by *group_by;
@@ -25,7 +28,7 @@ struct result_line {
 	bool is_header;
 };
 
-void results_make(struct results *, const struct group_by *);
+void results_make(struct results *, const struct group_by *, struct result_options);
 void results_free(struct results *);
 struct result_line results_line(struct results *, size_t index);
 

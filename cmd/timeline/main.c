@@ -3,8 +3,8 @@
 #include "cli/arguments.h"
 #include "rows.h"
 
-static const struct tool_option option_depth = { 'L', "depth", "N",
-	"keep N levels of calls (default 255, at most 512)", OPTION_LONG_ONLY };
+static const struct tool_option option_depth = { LONG_ONLY, "depth", "N",
+	"keep N levels of calls (default 255, at most 512)", 0 };
 
 static const struct command command = {
 	.name = "timeline",
@@ -22,7 +22,7 @@ main(int argc, char **argv)
 {
 	struct tool *const tool = tool_start(&command, argc, argv);
 	const long long levels = argument_number(
-		tool, 'L', 1, TIMELINE_DEPTH_LIMIT, TIMELINE_SAFE_DEPTH);
+		tool, &option_depth, 1, TIMELINE_DEPTH_LIMIT, TIMELINE_SAFE_DEPTH);
 
 	arguments_require_inputs(tool, false);
 
@@ -36,7 +36,7 @@ main(int argc, char **argv)
 
 	const uint64_t hidden = timeline_close(timeline);
 
-	if (hidden > 0 && !tool_has(tool, 'L'))
+	if (hidden > 0 && !tool_has(tool, &option_depth))
 		report_add(&tool->report, STATUS_OK,
 			"left out %" PRIu64
 			" call%s below level %d, which some versions of Perfetto misread; see --depth",

@@ -1,11 +1,9 @@
 #include "rows.h"
 
 #include "render/json.h"
-#include "tsv/read/header.h"
+#include "tsv/read/input_table.h"
 
 constexpr int ROWS_AT_ONCE = 128;
-
-constexpr size_t ABSENT = SIZE_MAX;
 
 const struct tool_option option_timeline_name = { 'k', "key", "FIELD",
 	"field that names a call or a counter", 0 };
@@ -15,8 +13,7 @@ const struct tool_option option_timeline_value = { 'w', "weight", "FIELD",
 /* One input, with the index of each of its fields. */
 struct feed {
 	struct timeline *timeline;
-	struct reader *reader;
-	struct header header;
+	struct input_table table;
 	size_t time, pid, tgid, event, depth, address, name, value, unit, source, part;
 	struct buffer scratch;
 };
@@ -26,7 +23,7 @@ typedef void row_adder(struct feed *, const struct row *);
 static ALWAYS_INLINE struct text
 field_at(const struct row *row, size_t index)
 {
-	return index != ABSENT ? row_field(row, index) : text_of("");
+	return index != FIELD_ABSENT ? row_field(row, index) : text_of("");
 }
 
 static ALWAYS_INLINE bool
@@ -42,7 +39,7 @@ take_number(
 {
 	uint64_t parsed;
 
-	if (index == ABSENT)
+	if (index == FIELD_ABSENT)
 		return true;
 
 	const struct text field = row_field(row, index);
@@ -50,7 +47,7 @@ take_number(
 	if (likely(parse_decimal(field, &parsed)) || parse_decimal(text_trim(field), &parsed))
 		*number = parsed;
 	else if (is_required || !is_mark(field)) {
-		reader_complain(feed->reader, row, index, "a whole number");
+		reader_complain(feed->table.reader, row, index, "a whole number");
 		return false;
 	}
 	return true;
@@ -79,7 +76,7 @@ call_name(struct feed *feed, const struct row *row, bool is_native)
 {
 	const struct text name = row_field(row, feed->name);
 
-	if (likely(!is_mark(name)) || feed->address == ABSENT)
+	if (likely(!is_mark(name)) || feed->address == FIELD_ABSENT)
 		return name;
 	feed->scratch.length = 0;
 	buffer_add(&feed->scratch, text_of(is_native ? "native " : "? "));
@@ -90,9 +87,9 @@ call_name(struct feed *feed, const struct row *row, bool is_native)
 static void
 add_call(struct feed *feed, const struct row *row)
 {
-	const struct text spelled = text_trim(row_field(row, feed->event));
-	const bool is_native = text_starts(spelled, "native-");
-	const struct text event = text_after(spelled, is_native ? strlen("native-") : 0);
+	const struct text given = text_trim(row_field(row, feed->event));
+	const bool is_native = text_starts(given, "native-");
+	const struct text event = text_after(given, is_native ? strlen("native-") : 0);
 	struct timeline_call call = {
 		.is_entry = text_is(event, "enter"),
 		.depth = text_is(field_at(row, feed->depth), "-") ? NUMBER_NONE : NUMBER_UNKNOWN,
@@ -100,12 +97,12 @@ add_call(struct feed *feed, const struct row *row)
 	};
 
 	if (!call.is_entry && !text_is(event, "exit") && !text_is(event, "unwind"))
-		reader_complain(feed->reader, row, feed->event, "enter, exit or unwind");
+		reader_complain(feed->table.reader, row, feed->event, "enter, exit or unwind");
 	else if (take_number(feed, row, feed->time, true, &call.time) &&
 		take_thread(feed, row, &call.thread) &&
 		take_number(feed, row, feed->depth, false, &call.depth) &&
 		!timeline_add_call(feed->timeline, &call))
-		reader_complain(feed->reader, row, feed->time,
+		reader_complain(feed->table.reader, row, feed->time,
 			"in order: the thread has had a later event");
 }
 
@@ -118,15 +115,15 @@ add_sample(struct feed *feed, const struct row *row)
 		.name = row_field(row, feed->name),
 		.part = field_at(row, feed->part),
 		.value = text_trim(row_field(row, feed->value)),
-		.unit = is_mark(unit) ? feed->header.names[feed->value] : unit,
+		.unit = is_mark(unit) ? feed->table.header.names[feed->value] : unit,
 		.is_number = !text_is(unit, "string"),
 	};
 
 	if (!take_number(feed, row, feed->time, true, &sample.time) || is_mark(sample.value))
 		return;
 	if (sample.is_number && !json_is_number(sample.value)) {
-		if (feed->unit != ABSENT) {
-			reader_complain(feed->reader, row, feed->value, "a number");
+		if (feed->unit != FIELD_ABSENT) {
+			reader_complain(feed->table.reader, row, feed->value, "a number");
 			return;
 		}
 		sample.is_number = false;
@@ -139,12 +136,12 @@ static size_t
 find_any(const struct header *header, const enum column columns[])
 {
 	for (; *columns != COL_NONE; columns++) {
-		const int64_t number = header_find(header, text_of(column_name(*columns)));
+		const size_t index = header_find_column(header, *columns);
 
-		if (number != 0)
-			return (size_t)number - 1;
+		if (index != FIELD_ABSENT)
+			return index;
 	}
-	return ABSENT;
+	return FIELD_ABSENT;
 }
 
 #define FIND(header, ...) find_any(header, (const enum column[]){ __VA_ARGS__, COL_NONE })
@@ -153,34 +150,37 @@ static size_t
 find_chosen(
 	const struct feed *feed, struct tool *tool, const struct tool_option *option, size_t usual)
 {
-	const char *const argument = tool_option(tool, option->letter);
+	const char *const argument = tool_option(tool, option);
 
 	if (argument == nullptr)
 		return usual;
 
-	struct field_choice choice = field_choose(tool, text_of(argument));
+	struct field_choice choice;
+
+	if (!field_choose(&choice, text_of(argument), &tool->report))
+		tool_stop(tool);
 
 	if (choice.name.length > 0)
-		choice.number = header_find(&feed->header, choice.name);
+		choice.number = header_find(&feed->table.header, choice.name);
 
-	const size_t index = field_index(&choice, feed->header.count);
+	const size_t index = field_index(&choice, feed->table.header.count);
 
-	return index < feed->header.count ? index : ABSENT;
+	return index < feed->table.header.count ? index : FIELD_ABSENT;
 }
 
 /* Returns NULL if the columns are of no use. */
 static row_adder *
 find_fields(struct feed *feed, struct tool *tool)
 {
-	const struct header *const header = &feed->header;
+	const struct header *const header = &feed->table.header;
 
 	feed->time = FIND(header, COL_TIME);
 	feed->pid = FIND(header, COL_PID);
 	feed->tgid = FIND(header, COL_TGID);
 	feed->name = FIND(header, COL_SYMBOL, COL_METHOD, COL_FUNCTION, COL_NAME);
-	if (feed->time == ABSENT)
-		return feed->pid != ABSENT && feed->name != ABSENT &&
-				FIND(header, COL_EVENT, COL_VALUE) == ABSENT ?
+	if (feed->time == FIELD_ABSENT)
+		return feed->pid != FIELD_ABSENT && feed->name != FIELD_ABSENT &&
+				FIND(header, COL_EVENT, COL_VALUE) == FIELD_ABSENT ?
 			add_thread :
 			nullptr;
 
@@ -189,14 +189,14 @@ find_fields(struct feed *feed, struct tool *tool)
 	feed->depth = FIND(header, COL_DEPTH);
 	feed->address = FIND(header, COL_ADDR);
 	feed->value = find_chosen(feed, tool, &option_timeline_value, FIND(header, COL_VALUE));
-	feed->unit = feed->value == FIND(header, COL_VALUE) ? FIND(header, COL_UNIT) : ABSENT;
+	feed->unit = feed->value == FIND(header, COL_VALUE) ? FIND(header, COL_UNIT) : FIELD_ABSENT;
 	feed->source = FIND(header, COL_SOURCE);
 	feed->part = FIND(header, COL_SLOT, COL_LOW, COL_PID);
-	if (feed->name == ABSENT)
+	if (feed->name == FIELD_ABSENT)
 		return nullptr;
-	if (feed->event != ABSENT)
+	if (feed->event != FIELD_ABSENT)
 		return add_call;
-	return feed->value != ABSENT ? add_sample : nullptr;
+	return feed->value != FIELD_ABSENT ? add_sample : nullptr;
 }
 
 static void
@@ -205,25 +205,32 @@ add_rows(struct feed *feed, row_adder *add)
 	struct row rows[ROWS_AT_ONCE];
 	size_t count;
 
-	while ((count = reader_read(feed->reader, rows, ROWS_AT_ONCE)) > 0)
+	while ((count = reader_read(feed->table.reader, rows, ROWS_AT_ONCE)) > 0)
 		for (const struct row *row = rows; row < rows + count; row++)
-			if (likely(row->field_count >= feed->header.count))
+			if (likely(row->field_count >= feed->table.header.count))
 				add(feed, row);
 			else
-				reader_complain(feed->reader, row, row->field_count, nullptr);
+				reader_complain(feed->table.reader, row, row->field_count, nullptr);
+}
+
+/* The columns say what the rows are, so there is always a header. */
+static bool
+is_header(const void *, const struct row *)
+{
+	return true;
 }
 
 void
 timeline_read(struct timeline *timeline, struct tool *tool, const char *path)
 {
 	struct feed feed = { .timeline = timeline,
-		.reader = reader_open(path, &tool->sink, &tool->report) };
-	struct row first;
+		.table = { .reader = reader_open(path, &tool->sink, &tool->report),
+			.report = &tool->report } };
 
-	if (feed.reader == nullptr)
+	if (feed.table.reader == nullptr)
 		return;
-	if (reader_peek(feed.reader, &first)) {
-		header_take(&feed.header, feed.reader, &first);
+	if (input_table_begin(&feed.table)) {
+		input_table_take_header(&feed.table, nullptr, 0, is_header, nullptr);
 
 		row_adder *const add = find_fields(&feed, tool);
 
@@ -232,9 +239,9 @@ timeline_read(struct timeline *timeline, struct tool *tool, const char *path)
 		else
 			report_add(&tool->report, STATUS_FAILED,
 				"%s: the first line must name the columns time, event and symbol, or time, name and value, with tabs between them, and those of -k and -w; give -H to qt-stack --events, qt-method or counters -i",
-				reader_name(feed.reader));
+				reader_name(feed.table.reader));
 	}
-	reader_close(feed.reader, "skipped");
-	header_free(&feed.header);
+	reader_close(feed.table.reader, "skipped");
+	header_free(&feed.table.header);
 	buffer_free(&feed.scratch);
 }

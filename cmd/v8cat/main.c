@@ -1,3 +1,4 @@
+
 #include "overhead.h"
 #include "ticks.h"
 
@@ -10,10 +11,10 @@ static const struct tool_option option_key = { 'k', "key", "FIELD",
 static const struct tool_option option_list = { 'l', "list", nullptr,
 	"list the overhead codes instead", 0 };
 static const struct tool_option option_other = { 'o', "other", nullptr, "--state OTHER", 0 };
-static const struct tool_option option_short = { 'B', "short", nullptr,
-	"leave the locations out of symbols and stacks", OPTION_LONG_ONLY };
-static const struct tool_option option_state = { 'E', "state", "STATES",
-	"keep ticks in these states, joined by commas", OPTION_LONG_ONLY | OPTION_LIST };
+static const struct tool_option option_short = { LONG_ONLY, "short", nullptr,
+	"leave the locations out of symbols and stacks", 0 };
+static const struct tool_option option_state = { LONG_ONLY, "state", "STATES",
+	"keep ticks in these states, joined by commas", OPTION_LIST };
 static const struct tool_option option_symbols = { 'S', "symbols", "[PATH=]MAP",
 	"take a library's symbols from this file", OPTION_LINES };
 
@@ -22,7 +23,10 @@ constexpr int KEPT_STACKS = 1 << 17;
 
 enum row_type_index { TICKS, PIN_REPORT, APPENDED, LIST };
 
-#define TICK_OPTIONS "aBcEgjmorsSt"
+#define TICK_OPTIONS \
+	&option_addresses, &option_short, &option_compiler, &option_state, &option_gc, &option_js, \
+		&option_mangled, &option_other, &option_root, &option_sum, &option_symbols, \
+		&option_real_time
 
 static const struct command command = {
 	.name = "v8cat",
@@ -37,23 +41,25 @@ static const struct command command = {
 	.row_types = {
 		[TICKS] = { .name = "ticks", .columns = tick_columns },
 		[PIN_REPORT] = { .name = "a Pin report", .columns = report_columns,
-			.refused_options = TICK_OPTIONS },
+			.conflicts = { TICK_OPTIONS } },
 		[APPENDED] = { .name = "rows with codes", .columns = appended_columns,
-			.refused_options = TICK_OPTIONS },
+			.conflicts = { TICK_OPTIONS } },
 		[LIST] = { .name = "the list of codes", .columns = list_columns,
-			.refused_options = "k" TICK_OPTIONS },
+			.conflicts = { &option_key, TICK_OPTIONS } },
 	},
 };
 
 static unsigned
 chosen_states(struct tool *tool)
 {
-	struct text rest = tool_has(tool, 'E') ? text_of(tool_option(tool, 'E')) : (struct text){};
+	struct text rest = tool_has(tool, &option_state) ?
+		text_of(tool_option(tool, &option_state)) :
+		(struct text){};
 	struct text name;
-	unsigned states = (unsigned)tool_has(tool, 'j') << V8_STATE_JS |
-		(unsigned)tool_has(tool, 'g') << V8_STATE_GC |
-		(unsigned)tool_has(tool, 'c') << V8_STATE_COMPILER |
-		(unsigned)tool_has(tool, 'o') << V8_STATE_OTHER;
+	unsigned states = (unsigned)tool_has(tool, &option_js) << V8_STATE_JS |
+		(unsigned)tool_has(tool, &option_gc) << V8_STATE_GC |
+		(unsigned)tool_has(tool, &option_compiler) << V8_STATE_COMPILER |
+		(unsigned)tool_has(tool, &option_other) << V8_STATE_OTHER;
 
 	while (text_split(&rest, ',', &name)) {
 		const enum v8_state state = v8_state_named(text_trim(name));
@@ -66,29 +72,36 @@ chosen_states(struct tool *tool)
 	return states != 0 ? states : ~0U;
 }
 
+static struct text
+frame_name(const void *locations, uint32_t frame)
+{
+	return v8_frame_name(locations, frame);
+}
+
 static void
 print_ticks(struct tool *tool, struct v8_inputs *inputs)
 {
-	const bool is_summing = tool_has(tool, 's');
-	const struct v8_options options = { .root = tool_option(tool, 'r'),
+	const bool is_summing = tool_has(tool, &option_sum);
+	const struct v8_options options = { .root = tool_option(tool, &option_root),
 		.wants_symbols = tool->layout.needs & V8_NEED_SYMBOLS,
-		.keeps_mangled = tool_has(tool, 'm') };
+		.keeps_mangled = tool_has(tool, &option_mangled) };
 	const struct v8_tick_choice choice = { .selection = &tool->selection,
 		.states = chosen_states(tool),
 		.needs = tool->layout.needs,
-		.has_short_frames = tool_has(tool, 'B'),
+		.has_short_frames = tool_has(tool, &option_short),
 		.tells_addresses_apart = is_summing && layout_has(&tool->layout, COL_ADDR) };
 	struct v8_log *const log = v8_log_open(&options, &tool->report);
 
-	if (tool_has(tool, 'S') && !v8_binaries_add_maps(&log->binaries, tool_option(tool, 'S')))
+	if (tool_has(tool, &option_symbols) &&
+		!v8_binaries_add_maps(&log->binaries, tool_option(tool, &option_symbols)))
 		tool_stop(tool);
 
 	struct v8_ticks *const ticks = v8_ticks_open(log, &choice);
 	const struct stack_tree *const tree = v8_ticks_tree(ticks);
-	struct output *const output = output_open(tool, V8_ADDRESS_DIGITS);
+	struct output *const output = tool_output(tool, V8_ADDRESS_DIGITS);
 	struct tick_row row = { .formatter = stack_formatter_open(
 					tree, frame_name, &log->locations),
-		.is_short = tool_has(tool, 'B') };
+		.is_short = tool_has(tool, &option_short) };
 
 	do {
 		sink_flush_before_waiting(&tool->sink, inputs->cursor.input);
@@ -96,7 +109,7 @@ print_ticks(struct tool *tool, struct v8_inputs *inputs)
 		row.log_name = inputs->path;
 		row.log_number++;
 		while (v8_ticks_next(ticks, &row.tick)) {
-			print_tick(output, &row, is_summing);
+			print_tick(output, &row);
 			if (tree->count > KEPT_STACKS && !is_summing) {
 				v8_ticks_forget_stacks(ticks);
 				stack_formatter_restart(row.formatter);
@@ -118,9 +131,9 @@ main(int argc, char **argv)
 	struct v8_inputs inputs = { .paths = tool->operands,
 		.count = tool->operand_count,
 		.report = &tool->report,
-		.content = tool_has(tool, 'k') ? V8_CONTENT_ROWS : V8_CONTENT_ANY };
+		.content = tool_has(tool, &option_key) ? V8_CONTENT_ROWS : V8_CONTENT_ANY };
 
-	if (tool_has(tool, 'l')) {
+	if (tool_has(tool, &option_list)) {
 		if (tool->operand_count > 0)
 			tool_fail(tool, "%s: --list takes no operand", tool->operands[0]);
 		tool_choose_row_type(tool, LIST);
@@ -133,7 +146,7 @@ main(int argc, char **argv)
 		return tool_finish(tool);
 	if (inputs.content == V8_CONTENT_ROWS) {
 		tool_choose_row_type(tool, APPENDED);
-		name_codes(tool, &inputs);
+		name_codes(tool, &inputs, tool_option(tool, &option_key));
 	} else if (inputs.content == V8_CONTENT_PIN_REPORT) {
 		tool_choose_row_type(tool, PIN_REPORT);
 		print_reports(tool, &inputs);

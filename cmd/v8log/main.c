@@ -1,7 +1,7 @@
 #include <unistd.h>
 
+#include "cli/rows.h"
 #include "columns.h"
-#include "tsv/write/output.h"
 #include "v8/inputs.h"
 
 constexpr int KIND_COUNTS = V8_EVENT_KINDS;
@@ -19,11 +19,11 @@ static const struct command command = {
 		[V8_EVENT_DEOPT] = { .name = "deopt", .columns = deopt_columns },
 		[V8_EVENT_IC] = { .name = "ic", .columns = ic_columns },
 		[V8_EVENT_MAP] = { .name = "map", .columns = map_columns },
-		[V8_EVENT_FUNCTION] = { .name = "function", .columns = function_columns, .refused_options = "a" },
-		[V8_EVENT_TIMER] = { .name = "timer", .columns = timer_columns, .refused_options = "a" },
-		[V8_EVENT_SCRIPT] = { .name = "script", .columns = script_columns, .refused_options = "a" },
-		[V8_EVENT_LIBRARY] = { .name = "library", .columns = library_columns, .refused_options = "at" },
-		[KIND_COUNTS] = { .name = "no KIND", .columns = kind_count_columns, .refused_options = "at" },
+		[V8_EVENT_FUNCTION] = { .name = "function", .columns = function_columns, .conflicts = { &option_addresses } },
+		[V8_EVENT_TIMER] = { .name = "timer", .columns = timer_columns, .conflicts = { &option_addresses } },
+		[V8_EVENT_SCRIPT] = { .name = "script", .columns = script_columns, .conflicts = { &option_addresses } },
+		[V8_EVENT_LIBRARY] = { .name = "library", .columns = library_columns, .conflicts = { &option_addresses, &option_real_time } },
+		[KIND_COUNTS] = { .name = "no KIND", .columns = kind_count_columns, .conflicts = { &option_addresses, &option_real_time } },
 	},
 };
 
@@ -32,7 +32,7 @@ print_events(
 	struct tool *tool, struct v8_inputs *inputs, struct v8_log *log, enum v8_event_kind kind)
 {
 	struct v8_events *const events = v8_events_open(log, kind, &tool->selection);
-	struct output *const output = output_open(tool, V8_ADDRESS_DIGITS);
+	struct output *const output = tool_output(tool, V8_ADDRESS_DIGITS);
 	struct event_row row;
 
 	do {
@@ -40,7 +40,7 @@ print_events(
 		v8_log_begin(log, &inputs->cursor);
 		row.log_name = inputs->path;
 		while (v8_events_next(events, &row.event))
-			output_row(output, event_field, &row);
+			output_row(output, &row);
 		v8_log_end(log);
 	} while (v8_inputs_next(inputs));
 	output_close(output);
@@ -48,24 +48,25 @@ print_events(
 }
 
 static void
-print_kind_count(struct tool *tool, struct v8_inputs *inputs, struct v8_log *log)
+print_kind_counts(struct tool *tool, struct v8_inputs *inputs, struct v8_log *log)
 {
-	struct output *const output = output_open(tool, V8_ADDRESS_DIGITS);
-	struct kind_count_row row = {};
+	struct output *const output = tool_output(tool, V8_ADDRESS_DIGITS);
+	struct table counts;
 	struct v8_record record;
 
-	table_init(&row.counts, sizeof(uint64_t));
+	table_init(&counts, sizeof(uint64_t));
 	do {
 		v8_log_begin(log, &inputs->cursor);
 		while (v8_log_next(log, &record))
-			++*(uint64_t *)table_value(
-				&row.counts, table_intern(&row.counts, record.kind));
+			++*(uint64_t *)table_get(&counts, record.kind);
 		v8_log_end(log);
 	} while (v8_inputs_next(inputs));
-	while ((row.id = table_next(&row.counts, row.id)) != 0)
-		output_row(output, kind_count_field, &row);
+	for (uint32_t id = 0; (id = table_next(&counts, id)) != 0;)
+		output_row(output,
+			&(struct kind_count){
+				table_key(&counts, id), *(uint64_t *)table_value(&counts, id) });
 	output_close(output);
-	table_free(&row.counts);
+	table_free(&counts);
 }
 
 int
@@ -97,7 +98,7 @@ main(int argc, char **argv)
 	if (has_kind)
 		print_events(tool, &inputs, log, kind);
 	else
-		print_kind_count(tool, &inputs, log);
+		print_kind_counts(tool, &inputs, log);
 	v8_log_close(log);
 	return tool_finish(tool);
 }

@@ -19,6 +19,9 @@ void buffer_fill(struct buffer *, char byte, size_t count);
 void buffer_printf(struct buffer *, const char *format, ...) PRINTF_LIKE(2);
 [[gnu::format(printf, 2, 0)]] void buffer_vprintf(struct buffer *, const char *format, va_list);
 
+/* Free a local buffer when it goes out of scope. */
+#define AUTO_BUFFER [[gnu::cleanup(buffer_free)]]
+
 /* Where to write up to more bytes. buffer_commit then takes the end of what was written. */
 static inline char *
 buffer_reserve(struct buffer *buffer, size_t more)

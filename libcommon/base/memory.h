@@ -2,6 +2,7 @@
 #pragma once
 
 #include <stddef.h>
+#include <stdlib.h>
 
 #include "base/compiler.h"
 
@@ -20,6 +21,15 @@
 /* The same for an array that is indexed at random: the new elements are zeros. */
 [[nodiscard, gnu::returns_nonnull]] void *grow_zeroed(
 	void *array, size_t *capacity, size_t needed, size_t size);
+
+/* Free a local pointer when it goes out of scope. A longjmp past it does not. */
+#define AUTO_FREE [[gnu::cleanup(free_pointer)]]
+
+static inline void
+free_pointer(const void *variable)
+{
+	free(*(void *const *)variable);
+}
 
 /* A formatted string, for free(). */
 [[gnu::returns_nonnull]] char *format_string(const char *format, ...) PRINTF_LIKE(1);

@@ -17,7 +17,7 @@ names_free(struct names *names)
 struct text
 names_intern(struct names *names, struct text name)
 {
-	struct text *const copy = table_value(&names->copies, table_intern(&names->copies, name));
+	struct text *const copy = table_get(&names->copies, name);
 
 	if (copy->bytes == nullptr)
 		*copy = arena_copy(&names->arena, name);

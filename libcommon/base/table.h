@@ -90,6 +90,13 @@ table_look_up(const struct table *table, struct text key)
 /* The id of a key, added with a value of zeros if need be. */
 uint32_t table_intern(struct table *, struct text key);
 
+/* The key's value, which starts as zeros if the key is new. */
+static inline void *
+table_get(struct table *table, struct text key)
+{
+	return table_value(table, table_intern(table, key));
+}
+
 /* A number as a key. */
 static inline struct text
 table_number_key(const uint64_t *number)

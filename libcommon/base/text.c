@@ -52,9 +52,9 @@ text_split(struct text *rest, char separator, struct text *item)
 }
 
 struct text
-path_base(struct text path)
+text_after_last(struct text text, char byte)
 {
-	const char *const slash = memrchr(path.bytes, '/', path.length);
+	const char *const at = text.length > 0 ? memrchr(text.bytes, byte, text.length) : nullptr;
 
-	return text_after(path, slash != nullptr ? (size_t)(slash + 1 - path.bytes) : 0);
+	return at != nullptr ? text_after(text, (size_t)(at + 1 - text.bytes)) : text;
 }

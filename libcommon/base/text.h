@@ -93,5 +93,11 @@ struct text text_skip_bom(struct text);
  */
 bool text_split(struct text *rest, char separator, struct text *item);
 
-/* What follows the last slash. */
-struct text path_base(struct text path);
+/* What follows the last such byte, or all of the text if it has none. */
+struct text text_after_last(struct text, char byte);
+
+static inline struct text
+path_base(struct text path)
+{
+	return text_after_last(path, '/');
+}

@@ -1,22 +1,25 @@
-/* The parts of tool_start. Each ends the program on bad usage. */
+/* What an option is, and the ones that mean the same in every tool. */
 #pragma once
 
-#include "cli/tool.h"
+enum option_flag {
+	OPTION_ARGUMENT_OPTIONAL = 1 << 0,
+	OPTION_LIST = 1 << 1,        /* if it is repeated, its arguments are joined by commas */
+	OPTION_LINES = 1 << 2,       /* or by newlines, so that they may hold commas */
+	OPTION_FOR_OPERAND = 1 << 3, /* it belongs to the next operand; a tool has at most one */
+};
 
-/* Fill in the tool's options and operands. */
-void options_parse(struct tool *, int argc, char **argv);
+/* In place of a letter. */
+constexpr char LONG_ONLY = '\0';
 
-/* NULL if the command has no such option. */
-const struct tool_option *options_find(const struct command *, char letter);
+/* The code knows an option by the address of this. */
+struct tool_option {
+	char letter;
+	const char *name;
+	const char *argument; /* its name in the help, or NULL */
+	const char *help;
+	unsigned flags;
+};
 
-/* Whether the option was given, and is this shared one rather than another with its letter. */
-bool options_given(const struct tool *, const struct tool_option *);
-
-/* From -t, -a, -p and --shard. */
-void options_select(struct tool *);
-
-/* From the shape's option, -f and -s. */
-void options_lay_out(struct tool *);
-
-/* The usage line and an example, or with is_full all of --help. */
-void options_help(const struct command *, bool is_full, struct buffer *);
+extern const struct tool_option option_addresses, option_append, option_columns, option_compress,
+	option_header, option_interval, option_kernel, option_mangled, option_pids,
+	option_real_time, option_root, option_shard, option_sum, option_time;

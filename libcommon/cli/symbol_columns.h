@@ -1,73 +1,55 @@
-/* The columns of the symbol at an address, which mapsym and heapmap both append. */
+/* The columns of the symbol at an address, for every tool that names addresses. */
 #pragma once
 
 #include "sym/lists.h"
-#include "sym/resolver.h"
-#include "tsv/write/value.h"
+#include "sym/location.h"
+#include "tsv/write/layout.h"
+#include "tsv/write/row_cache.h"
 
-/* clang-format off */
-#define LOCATION_EXTRA_COLUMNS \
-	{ COL_START, EXTRA, 0, "the symbol's address, as loaded" }, \
-	{ COL_SIZE, EXTRA, 0, "the bytes that it covers" }, \
-	{ COL_ALIASES, EXTRA, 0, "every name at its address" }, \
-	{ COL_RAW, EXTRA, 0, "its name as the file spells it" }, \
-	{ COL_FILE, EXTRA, SYM_LINES, "the source file of the innermost frame" }, \
-	{ COL_LINE, EXTRA, SYM_LINES, "the line in it" }, \
-	{ COL_INLINED, EXTRA, SYM_INLINES, "the inlined functions, from the outermost" }, \
-	{ COL_INLINED_AT, EXTRA, SYM_INLINES, "the FILE:LINE of the call of each" }
-/* clang-format on */
+/* The record of a tool with these columns begins with this. */
+struct symbol_rows {
+	const struct sym_location *locations; /* by index */
+	struct sym_list *list;                /* room for a column that is a list */
+};
 
-static inline struct value
-location_symbol_field(const struct sym_location *location, enum column column)
-{
-	const struct sym_symbol symbol = sym_get(location->table, location->symbol);
+column_test symbol_is_found, symbol_is_named, symbol_has_line, symbol_has_debug_info;
+column_getter symbol_name, symbol_offset, symbol_object, symbol_start, symbol_size, symbol_aliases,
+	symbol_raw_name, symbol_file, symbol_line, symbol_inlined, symbol_inlined_at;
 
-	if (column == COL_OBJECT)
-		return value_text(symbol.object.length > 0 ? symbol.object :
-							     sym_facts(location->table)->module);
-	if (symbol.raw_name.length == 0)
-		return value_unknown();
-	switch (column) {
-	case COL_SYMBOL:
-		return value_text(sym_readable(location->table, symbol.raw_name));
-	case COL_OFFSET:
-		return value_number(location->offset);
-	case COL_START:
-		return value_address(symbol.start + location->bias);
-	case COL_SIZE:
-		return value_number(symbol.end - symbol.start);
-	default:
-		return value_text(symbol.raw_name);
+#define OF_SYMBOL(getter) COMPUTED(getter), .is_known = symbol_is_named, .varies = PER_ITEM
+
+#define SYMBOL_OFFSET COMPUTED(symbol_offset), .is_known = symbol_is_named, .varies = PER_ROW
+
+/* Each has the given needs, and those of enum sym_flag. */
+#define SYMBOL_COLUMNS(more_needs) \
+	{ COL_START, EXTRA, "the symbol's address, as loaded", OF_SYMBOL(symbol_start), \
+		.needs = (more_needs) }, \
+		{ COL_SIZE, EXTRA, "the bytes that it covers", OF_SYMBOL(symbol_size), \
+			.needs = (more_needs) }, \
+		{ COL_ALIASES, EXTRA, "every name at its address", COMPUTED(symbol_aliases), \
+			.is_known = symbol_is_found, .varies = PER_ITEM, .needs = (more_needs) }, \
+		{ COL_RAW, EXTRA, "its name as the file spells it", OF_SYMBOL(symbol_raw_name), \
+			.needs = (more_needs) }, \
+		{ COL_FILE, EXTRA, "the source file of the innermost frame", \
+			COMPUTED(symbol_file), .is_known = symbol_is_found, .varies = PER_ITEM, \
+			.needs = (more_needs) | SYM_LINES }, \
+		{ COL_LINE, EXTRA, "the line in it", COMPUTED(symbol_line), \
+			.is_known = symbol_has_line, .varies = PER_ROW, \
+			.needs = (more_needs) | SYM_LINES }, \
+		{ COL_INLINED, EXTRA, "the inlined functions, from the outermost", \
+			COMPUTED(symbol_inlined), .is_known = symbol_has_debug_info, \
+			.varies = PER_ITEM, .needs = (more_needs) | SYM_INLINES }, \
+	{ \
+		COL_INLINED_AT, EXTRA, "the FILE:LINE of the call of each", \
+			COMPUTED(symbol_inlined_at), .is_known = symbol_has_debug_info, \
+			.varies = PER_ITEM, .needs = (more_needs) | SYM_INLINES \
 	}
-}
 
-/* A column that is a list is made in the given room. */
-static inline struct value
-location_field(const struct sym_location *location, struct sym_list *list, enum column column)
+/* The cache keys that decide these columns, and whatever follows from a placement's id. */
+static inline void
+symbol_set_cache_keys(struct cache_key keys[], const struct sym_location locations[], size_t count)
 {
-	if (location->table == nullptr)
-		return value_unknown();
-	/* Where there is no line, the debug information does not tell that nothing was inlined. */
-	if ((column == COL_INLINED || column == COL_INLINED_AT) && location->inlined == SYM_NONE &&
-		location->line.file == 0)
-		return value_unknown();
-	switch (column) {
-	case COL_FILE:
-		return value_text(sym_file_name(location->table, location->line.file));
-	case COL_LINE:
-		return location->line.line != 0 ? value_number(location->line.line) :
-						  value_unknown();
-	case COL_ALIASES:
-		sym_list_aliases(list, location->table, location->symbol);
-		break;
-	case COL_INLINED:
-		sym_list_inlined(list, location->table, location->inlined);
-		break;
-	case COL_INLINED_AT:
-		sym_list_calls(list, location->table, location->inlined);
-		break;
-	default:
-		return location_symbol_field(location, column);
-	}
-	return value_list(list->items, list->count);
+	for (size_t i = 0; i < count; i++)
+		keys[i] = (struct cache_key){ sym_location_source_id(&locations[i]),
+			sym_location_symbol_id(&locations[i]) };
 }

@@ -1,57 +1,28 @@
 #include "cli/tool.h"
 
-#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
-#include "cli/options.h"
 #include "tsv/escape.h"
 
-[[noreturn]] static void
-stop_with_usage(struct tool *tool)
+void
+tool_stop_with_usage(struct tool *tool)
 {
 	struct buffer usage = {};
 
-	options_help(tool->command, false, &usage);
+	command_help(tool->command, false, &usage);
 	(void)fwrite(usage.bytes, 1, usage.length, stderr);
 	_exit(STATUS_FAILED);
 }
 
-static void
-check_directory(struct tool *tool, const char *path)
+const char *
+tool_option(const struct tool *tool, const struct tool_option *option)
 {
-	struct stat info;
-	const bool exists = stat(path, &info) == 0;
-
-	if (!exists || !S_ISDIR(info.st_mode))
-		tool_fail(tool, "%s: %s", path, strerror(exists ? ENOTDIR : errno));
-}
-
-struct tool *
-tool_start(const struct command *command, int argc, char **argv)
-{
-	static struct tool tool;
-
-	tool.command = command;
-	options_parse(&tool, argc, argv);
-	if (tool.operand_count < command->least_operands)
-		stop_with_usage(&tool);
-	if (tool.operand_count > command->most_operands)
-		tool_fail(&tool, "%s: one operand too many; see %s --help",
-			tool.operands[command->most_operands], command->name);
-	options_select(&tool);
-	if (options_given(&tool, &option_root))
-		check_directory(&tool, tool_option(&tool, option_root.letter));
-	if (command->row_types[0].columns != nullptr && command->row_types[0].name == nullptr)
-		options_lay_out(&tool);
-	if (options_given(&tool, &option_compress)) {
-		if (isatty(STDOUT_FILENO))
-			tool_fail(&tool, "-z: will not write compressed data to a terminal");
-		sink_compress(&tool.sink, options_find(command, 'i') != &option_interval);
-	}
-	return &tool;
+	for (size_t i = 0; tool->command->options[i] != nullptr; i++)
+		if (tool->command->options[i] == option)
+			return tool->arguments[i];
+	return nullptr;
 }
 
 /* Messages quote names from the input, which must not act on the terminal. */
@@ -84,8 +55,8 @@ tool_finish(struct tool *tool)
 	free(tool->selection.pids);
 	free(tool->operands);
 	free(tool->operand_options);
-	for (size_t i = 0; i < countof(tool->options); i++)
-		free(tool->options[i]);
+	for (size_t i = 0; i < countof(tool->arguments); i++)
+		free(tool->arguments[i]);
 	return (int)status;
 }
 
@@ -119,5 +90,5 @@ void
 tool_refuse_terminal(struct tool *tool)
 {
 	if (isatty(STDIN_FILENO))
-		stop_with_usage(tool);
+		tool_stop_with_usage(tool);
 }

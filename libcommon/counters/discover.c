@@ -41,7 +41,7 @@ plainest_path(const struct open_file *open_file, char resolved[PATH_MAX])
 static struct text
 read_words(pid_t pid, const char *file, struct buffer *words)
 {
-	if (!process_read(pid, file, words))
+	if (!proc_read(pid, file, words))
 		return (struct text){};
 	for (size_t i = 0; i < words->length; i++)
 		if (words->bytes[i] == '\0' || words->bytes[i] == '\n')
@@ -108,7 +108,7 @@ discover_on_machine(struct discovery *discovery)
 }
 
 void
-survey(const char *const pids[], size_t count, source_visitor *visit, void *argument,
+discover_sources(const char *const pids[], size_t count, source_visitor *visit, void *argument,
 	struct report *report)
 {
 	struct discovery discovery = { .visit = visit, .argument = argument };

@@ -19,5 +19,5 @@ typedef void source_visitor(void *argument, const struct found_source *);
  * Those of some processes, given by pid. If none is given: those of every process that we may look
  * into, and then the files that are left in the usual places.
  */
-void survey(
+void discover_sources(
 	const char *const pids[], size_t count, source_visitor *, void *argument, struct report *);

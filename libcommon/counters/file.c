@@ -31,14 +31,14 @@ counter_file_close(struct counter_file *file)
 bool
 counter_file_follow(struct counter_file *file, const char *path)
 {
-	struct report unheeded = {};
+	struct report ignored = {};
 	struct counter_file next;
 	struct stat info;
 
 	if (stat(path, &info) != 0 || is_same_file(&info, &file->info) || !S_ISREG(info.st_mode))
 		return false;
-	if (!counter_file_open(&next, path, &unheeded)) {
-		report_free(&unheeded);
+	if (!counter_file_open(&next, path, &ignored)) {
+		report_free(&ignored);
 		return false;
 	}
 	counter_file_close(file);

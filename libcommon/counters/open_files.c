@@ -84,7 +84,7 @@ consider(struct open_files *open_files, const char *path, struct text name, bool
 	return true;
 }
 
-/* Through the process's own root, as it may be in a container. Only root may use map_files. */
+/* Through the process's own root, as it may be in a container.  */
 static void
 consider_mapping(void *argument, const struct sym_region *region)
 {
@@ -95,30 +95,32 @@ consider_mapping(void *argument, const struct sym_region *region)
 
 	char *const by_name = format_string(
 		"/proc/%d/root%.*s", scan->pid, TEXT_FORMAT(region->name));
-	char *const by_range = format_string(
-		"/proc/%d/map_files/%" PRIx64 "-%" PRIx64, scan->pid, region->start, region->end);
+
 	const bool is_written = region->perms[1] == 'w';
 
 	if (text_ends(region->name, " (deleted)") ||
-		!consider(scan->open_files, by_name, region->name, is_written))
+		!consider(scan->open_files, by_name, region->name, is_written)) {
+		AUTO_FREE char *const by_range = proc_mapped_file(
+			scan->pid, (struct range){ region->start, region->end }, region->inode);
+
 		(void)consider(scan->open_files, by_range, region->name, is_written);
+	}
 	free(by_name);
-	free(by_range);
 }
 
 /* A JVM has hundreds of mappings, so only the lines with these permissions are parsed. */
 static void
 scan_mappings(struct open_files *open_files, pid_t pid, struct text maps, const char *perms)
 {
-	struct report unheeded = {};
+	struct report ignored = {};
 	struct text line;
 
 	while (text_split(&maps, '\n', &line) && maps.bytes != nullptr)
 		if (text_find(line, perms) != nullptr)
 			(void)sym_proc_maps_read((struct text){ line.bytes, line.length + 1 },
-				(struct sym_origin){ "maps", 1, &unheeded }, consider_mapping,
+				(struct sym_origin){ "maps", 1, &ignored }, consider_mapping,
 				&(struct mapping_scan){ open_files, pid });
-	report_free(&unheeded);
+	report_free(&ignored);
 }
 
 /* Call globfree whatever the count. */
@@ -131,7 +133,7 @@ expand(glob_t *paths, const char *pattern)
 static void
 scan_descriptors(struct open_files *open_files, pid_t pid)
 {
-	char *const pattern = format_string("/proc/%d/fd/*", pid);
+	char *const pattern = proc_path(pid, "fd/*");
 	glob_t links = {};
 
 	for (size_t i = 0, count = expand(&links, pattern); i < count; i++) {
@@ -170,13 +172,13 @@ open_files_of_glob(struct open_files *open_files, const char *pattern, uint64_t 
 static void
 try_usual_place(struct open_files *open_files, pid_t pid, bool has_root)
 {
-	const uint64_t age = process_age(pid);
+	const uint64_t age = proc_age(pid);
 
 	if (age == NUMBER_UNKNOWN)
 		return;
 
 	char *const pattern = has_root ?
-		format_string("/proc/%d/root/tmp/hsperfdata_*/%d", pid, process_own_pid(pid)) :
+		format_string("/proc/%d/root/tmp/hsperfdata_*/%d", pid, proc_own_pid(pid)) :
 		format_string("/tmp/hsperfdata_*/%d", pid);
 
 	/* The age is in coarse ticks. */
@@ -221,7 +223,7 @@ void
 open_files_of_process(struct open_files *open_files, pid_t pid, enum open_files_scope scope)
 {
 	struct buffer maps = {};
-	const bool has_maps = process_read(pid, "maps", &maps);
+	const bool has_maps = proc_read(pid, "maps", &maps);
 
 	if (has_maps)
 		scan_mappings(open_files, pid, buffer_text(&maps), " rw-s ");
@@ -241,7 +243,7 @@ open_files_of_process(struct open_files *open_files, pid_t pid, enum open_files_
 void
 open_files_report_none(const struct open_files *open_files, pid_t pid, struct report *report)
 {
-	if (!process_is_alive(pid))
+	if (!proc_is_alive(pid))
 		report_add(report, STATUS_FAILED, "%d: no such process or file", pid);
 	else if (open_files->was_denied)
 		report_add(report, STATUS_FAILED, "%d: cannot look at all of its files: %s", pid,

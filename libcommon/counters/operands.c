@@ -33,7 +33,7 @@ add_file(struct counter_sources *sources, const char *path, const char *name, st
 static void
 watch_writer(struct counter_source *source, pid_t pid, struct report *report)
 {
-	source->writer = process_watch(pid);
+	source->writer = proc_watch(pid);
 	if (source->writer < 0 && errno == ESRCH)
 		source->is_finishing = true;
 	else if (source->writer < 0)
@@ -78,7 +78,7 @@ add_path(struct counter_sources *sources, const char *path, const struct samplin
 	const char *const telling = telling_path(path, resolved);
 	const pid_t pid = pid_in_path(telling);
 
-	if (pid != 0 && is_local_jvm_path(telling) && !process_is_alive(pid)) {
+	if (pid != 0 && is_local_jvm_path(telling) && !proc_is_alive(pid)) {
 		report_add(report, STATUS_OK, "%s: JVM %d is gone; these are its last values", path,
 			pid);
 		source->is_finishing = true;
@@ -97,7 +97,7 @@ add_process(struct counter_sources *sources, pid_t pid, const char *operand,
 	struct open_files open_files = {};
 
 	open_files_of_process(&open_files, pid, OPEN_FILES_OWN);
-	while (open_files.count == 0 && sampling->interval > 0 && process_age(pid) < YOUTH) {
+	while (open_files.count == 0 && sampling->interval > 0 && proc_age(pid) < YOUTH) {
 		(void)usleep(YOUTH_PAUSE);
 		open_files_of_process(&open_files, pid, OPEN_FILES_OWN);
 	}

@@ -24,8 +24,7 @@ link_regions(struct heap_files *files)
 		buffer_add(&key, table_number_key(&region->inode));
 		buffer_add(&key, region->name);
 
-		struct heap_file **const file = table_value(
-			&by_name, table_intern(&by_name, buffer_text(&key)));
+		struct heap_file **const file = table_get(&by_name, buffer_text(&key));
 
 		if (*file == nullptr) {
 			*file = &files->files[files->count++];
@@ -47,37 +46,27 @@ heap_files_open(struct heap_space *space, const struct sym_options *options)
 	struct heap_files *const files = allocate(1, sizeof(*files));
 
 	files->space = space;
-	files->options = *options;
+	files->root = options->root;
+	files->resolver = sym_resolver_open(
+		&(struct sym_options){
+			options->flags | SYM_UNSORTED | SYM_CODE_POINTERS, options->root },
+		space->report);
 	files->files = allocate(space->region_count, sizeof(*files->files));
 	files->links = allocate(space->region_count, sizeof(*files->links));
 	link_regions(files);
 	return files;
 }
 
-/* Most libraries are stripped, which is worth a word only if it shows in the rows. */
-static bool
-has_mattered(const struct heap_files *files, const struct heap_file *file)
-{
-	return file->unnamed_rows > 0 || file->problem.status != STATUS_OK ||
-		(files->options.flags & (SYM_LINES | SYM_INLINES));
-}
-
 void
 heap_files_close(struct heap_files *files, uint64_t rows, enum heap_names names)
 {
-	for (size_t i = files->count; i-- > 0;) {
-		struct heap_file *const file = &files->files[i];
-
-		if (file->unnamed_rows > 0 && !file->has_symbols)
-			report_add(files->space->report, STATUS_OK,
-				"%s; no %s for %" PRIu64 " of %" PRIu64 " row%s",
-				file->problem.messages.bytes,
-				names == HEAP_SYMBOLS ? "symbol" : "class", file->unnamed_rows,
-				rows, plural(rows));
-		else if (names == HEAP_SYMBOLS && file->has_symbols && has_mattered(files, file))
-			report_copy(files->space->report, &file->problem);
-		heap_file_unload(file);
-	}
+	sym_resolver_warn(files->resolver,
+		(struct sym_total){ rows, "row", names == HEAP_SYMBOLS ? "symbol" : "class" });
+	if (names == HEAP_SYMBOLS)
+		sym_resolver_report_faults(files->resolver);
+	for (size_t i = 0; i < files->count; i++)
+		heap_file_unload(&files->files[i]);
+	sym_resolver_close(files->resolver);
 	arena_free(&files->arena);
 	free(files->files);
 	free(files->links);
@@ -85,44 +74,38 @@ heap_files_close(struct heap_files *files, uint64_t rows, enum heap_names names)
 }
 
 uint64_t *
-heap_files_take_blame(struct heap_files *files)
+heap_files_take_missing(struct heap_files *files)
 {
-	struct heap_file *const file = files->blamed;
+	struct sym_module *const missing = files->last_missing;
 
-	files->blamed = nullptr;
-	return file != nullptr ? &file->unnamed_rows : nullptr;
+	files->last_missing = nullptr;
+	return missing != nullptr ? &missing->unresolved[SYM_UNUSABLE] : nullptr;
 }
 
-/* A section's name, such as .text, stands where no function's is known. */
-static bool
-is_named(const struct sym_location *location)
+/* The file that a place maps, if that cannot be used. Else NULL. */
+static struct sym_module *
+unusable_file(const struct heap_files *files, const struct heap_place *place)
 {
-	return location->table != nullptr &&
-		!text_starts(sym_get(location->table, location->symbol).raw_name, ".");
-}
-
-/* The file that has left a place without a symbol, or NULL. */
-static struct heap_file *
-file_at_fault(const struct heap_files *files, const struct heap_place *place,
-	const struct sym_location *location)
-{
-	if (place->module != nullptr)
-		return location != nullptr && !is_named(location) ? place->module->file : nullptr;
 	if (place->region == nullptr || !region_is_file(place->region))
 		return nullptr;
 
-	struct heap_file *const file = heap_link_of(files, place->region)->file;
+	struct sym_module *const binary = heap_link_of(files, place->region)->file->binary;
 
-	return file->is_usable ? nullptr : file;
+	return binary->is_usable ? nullptr : binary;
 }
 
 uint64_t *
-heap_place_blame(const struct heap_files *files, const struct heap_place *place,
+heap_unresolved_count(const struct heap_files *files, const struct heap_place *place,
 	const struct sym_location *location)
 {
-	struct heap_file *const file = file_at_fault(files, place, location);
+	if (place->module != nullptr)
+		return location != nullptr ?
+			sym_unresolved_count(place->module->file->binary, location) :
+			nullptr;
 
-	return file != nullptr ? &file->unnamed_rows : nullptr;
+	struct sym_module *const unusable = unusable_file(files, place);
+
+	return unusable != nullptr ? &unusable->unresolved[SYM_UNUSABLE] : nullptr;
 }
 
 struct text
@@ -131,21 +114,6 @@ heap_place_object(const struct heap_place *place)
 	if (place->module != nullptr)
 		return place->module->file->name;
 	return place->region != nullptr ? place->region->name : (struct text){};
-}
-
-static bool
-has_symbols(const struct heap_files *files, struct heap_module *module)
-{
-	struct heap_file *const file = module->file;
-
-	if (module->resolver == nullptr) {
-		const uint64_t first_page = file->segments->p_vaddr & -(uint64_t)HEAP_PAGE;
-		const uint64_t load_address = module->bias + first_page;
-
-		module->resolver = sym_resolver_open(&files->options, 0, &file->problem);
-		file->has_symbols = sym_resolver_add(module->resolver, file->path, &load_address);
-	}
-	return file->has_symbols;
 }
 
 /* Addresses that are sure to have the same place. */
@@ -159,7 +127,7 @@ range_of_place(const struct heap_space *space, const struct heap_place *place)
 }
 
 void
-heap_locate(struct heap_files *files, const uint64_t addresses[], size_t count,
+heap_locate(struct heap_files *files, const uint64_t addresses[], size_t count, bool wants_symbols,
 	struct heap_place places[], struct sym_location locations[])
 {
 	struct heap_place place = {};
@@ -172,17 +140,25 @@ heap_locate(struct heap_files *files, const uint64_t addresses[], size_t count,
 		}
 		places[i] = place;
 	}
-	for (size_t first = 0, end = 0; locations != nullptr && first < count; first = end) {
+	for (size_t first = 0, end = 0; first < count; first = end) {
 		struct heap_module *const module = places[first].module;
 
 		while (end < count && places[end].module == module)
 			end++;
-		if (module != nullptr && has_symbols(files, module))
-			sym_resolver_find(module->resolver, addresses + first, end - first,
-				locations + first);
+		if (wants_symbols && module != nullptr &&
+			sym_module_table(module->file->binary) != nullptr)
+			sym_locate(&(struct sym_placement){ .module = module->file->binary,
+					   .bias = module->bias },
+				1, addresses + first, end - first, locations + first);
 		else
-			memset(locations + first, 0, (end - first) * sizeof(*locations));
+			for (size_t i = first; i < end; i++)
+				locations[i] = SYM_NOWHERE;
 	}
+	for (size_t i = 0; i < count; i++)
+		if (places[i].region != nullptr)
+			locations[i].placement = 2 *
+					(uint32_t)(places[i].region + 1 - files->space->regions) +
+				(places[i].module != nullptr);
 }
 
 struct text
@@ -191,13 +167,14 @@ heap_raw_symbol(struct heap_files *files, uint64_t address, uint64_t *offset)
 	struct heap_place place;
 	struct sym_location location;
 
-	heap_locate(files, &address, 1, &place, &location);
+	heap_locate(files, &address, 1, true, &place, &location);
 	*offset = location.offset;
 
-	struct heap_file *const file = file_at_fault(files, &place, &location);
+	struct sym_module *const binary = place.module != nullptr ? place.module->file->binary :
+								    unusable_file(files, &place);
 
-	if (file != nullptr && !file->has_symbols)
-		files->blamed = file;
+	if (binary != nullptr && sym_module_table(binary) == nullptr)
+		files->last_missing = binary;
 	return location.table != nullptr ? sym_get(location.table, location.symbol).raw_name :
 					   text_of("");
 }

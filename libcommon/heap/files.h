@@ -2,7 +2,7 @@
 #pragma once
 
 #include "heap/space.h"
-#include "sym/resolver.h"
+#include "sym/location.h"
 
 /* Files are looked for under the options' root, each when it is first needed. */
 struct heap_files *heap_files_open(struct heap_space *, const struct sym_options *);
@@ -13,9 +13,10 @@ enum heap_names { HEAP_SYMBOLS, HEAP_CLASSES };
 void heap_files_close(struct heap_files *, uint64_t rows, enum heap_names);
 
 /*
- * The file that was last needed in vain, as its count of such rows, or NULL. It is then forgotten.
+ * If a read or a lookup has failed for want of a file since the last call: where to count the rows
+ * that this leaves unnamed. Else NULL.
  */
-uint64_t *heap_files_take_blame(struct heap_files *);
+uint64_t *heap_files_take_missing(struct heap_files *);
 
 /* What is at an address. */
 struct heap_place {
@@ -23,15 +24,18 @@ struct heap_place {
 	struct heap_module *module;      /* the loaded ELF file that covers it, or NULL */
 };
 
-/* Many at once are quicker. An address may be NUMBER_UNKNOWN. Without spots, no symbol is read. */
-void heap_locate(struct heap_files *, const uint64_t addresses[], size_t count,
+/*
+ * Many at once are quicker. An address may be NUMBER_UNKNOWN. Locations have the same placement id
+ * only if they have the same place.
+ */
+void heap_locate(struct heap_files *, const uint64_t addresses[], size_t count, bool wants_symbols,
 	struct heap_place places[], struct sym_location locations[]);
 
 /* The path of a place's module, which its .bss has too, or else its region's name. */
 struct text heap_place_object(const struct heap_place *);
 
-/* Where to count a row that a file leaves without a symbol, or NULL. The spot may be NULL. */
-uint64_t *heap_place_blame(
+/* Where to count a row that a file leaves without a symbol, or NULL. The location may be NULL. */
+uint64_t *heap_unresolved_count(
 	const struct heap_files *, const struct heap_place *, const struct sym_location *);
 
 /* The symbol that covers an address, as its file spells it, and the offset into it; or no text. */

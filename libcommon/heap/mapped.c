@@ -8,70 +8,43 @@
 #include "base/input.h"
 #include "base/memory.h"
 #include "heap/sources/memory.h"
+#include "os/proc.h"
 
 #define DELETED " (deleted)"
 
 /* What the bytes that the source holds say of a file. Each outweighs those before it. */
 enum verdict { UNPROVEN, SAME, DIFFERENT };
 
-/* Uses up the path. Programs map devices too, and opening one of those could hang or do harm. */
-static bool
-try_path(struct heap_files *files, struct heap_file *file, char *plain_path)
-{
-	char *const path = input_companion(plain_path);
-	struct stat info;
-	const bool exists = stat(path, &info) == 0 && S_ISREG(info.st_mode);
-
-	if (exists || file->path == nullptr)
-		file->path = arena_copy(&files->arena, text_of(path)).bytes;
-	free(path);
-	free(plain_path);
-	return exists;
-}
-
 /* The kernel writes a newline as \012, and leaves a real \012 as it is. */
 static bool
-try_name(struct heap_files *files, struct heap_file *file, struct text name)
+try_name(const struct heap_files *files, struct heap_file *file, struct text name)
 {
 	const struct heap_process *const process = files->space->process;
-	struct buffer path = {};
+	AUTO_FREE char *const root = files->root == nullptr && process != nullptr ?
+		proc_path(process->pid, "root") :
+		format_string("%s", files->root != nullptr ? files->root : "");
+	AUTO_BUFFER struct buffer path = {};
 
-	if (files->options.root != nullptr)
-		buffer_add(&path, text_of(files->options.root));
-	else if (process != nullptr)
-		buffer_printf(&path, "%s/root", process->directory);
-	path.length -= text_ends(buffer_text(&path), "/");
+	if (sym_module_try(file->binary, root, name))
+		return true;
+	while (name.length > 0) {
+		const bool is_newline = text_starts(name, "\\012");
 
-	bool exists = try_path(
-		files, file, format_string("%.*s%.*s", TEXT_FORMAT(path), TEXT_FORMAT(name)));
-
-	if (!exists && text_find(name, "\\012") != nullptr) {
-		while (name.length > 0) {
-			const bool is_newline = text_starts(name, "\\012");
-
-			buffer_add(&path, (struct text){ is_newline ? "\n" : name.bytes, 1 });
-			name = text_after(name, is_newline ? strlen("\\012") : 1);
-		}
-		exists = try_path(files, file, format_string("%.*s", TEXT_FORMAT(path)));
+		buffer_add(&path, (struct text){ is_newline ? "\n" : name.bytes, 1 });
+		name = text_after(name, is_newline ? strlen("\\012") : 1);
 	}
-	buffer_free(&path);
-	return exists;
+	return text_has(buffer_text(&path), '\n') &&
+		sym_module_try(file->binary, root, buffer_text(&path));
 }
 
-/* The link to the program needs fewer privileges than those to other files. */
 static bool
-try_process(struct heap_files *files, struct heap_file *file, const struct sym_region *region)
+try_process(
+	const struct heap_process *process, struct heap_file *file, const struct sym_region *region)
 {
-	const char *const directory = files->space->process->directory;
-	char *const program = format_string("%s/exe", directory);
-	struct stat info;
+	AUTO_FREE char *const path = proc_mapped_file(
+		process->pid, region_range(region), region->inode);
 
-	if (stat(program, &info) == 0 && info.st_ino == region->inode)
-		return try_path(files, file, program);
-	free(program);
-	return try_path(files, file,
-		format_string("%s/map_files/%" PRIx64 "-%" PRIx64, directory, region->start,
-			region->end));
+	return sym_module_try(file->binary, "", text_of(path));
 }
 
 /* *is_stand_in is set if the mapped file was deleted, and this one has its name. */
@@ -84,7 +57,7 @@ find(struct heap_files *files, struct heap_file *file, bool *is_stand_in)
 
 	if (try_name(files, file, name))
 		return true;
-	if (process != nullptr && try_process(files, file, region))
+	if (process != nullptr && try_process(process, file, region))
 		return true;
 	*is_stand_in = text_ends(name, DELETED);
 	return *is_stand_in &&
@@ -98,7 +71,7 @@ open_elf(struct heap_space *space, struct heap_file *file)
 	const GElf_Ehdr *const header = &file->elf.header;
 	size_t count;
 
-	if (!elf_file_open(&file->elf, &file->image, file->path) ||
+	if (!elf_file_open(&file->elf, &file->binary->file, file->binary->path) ||
 		elf_getphdrnum(file->elf.elf, &count) != 0)
 		return "the ELF file is cut or damaged";
 	file->segments = allocate(count, sizeof(*file->segments));
@@ -128,7 +101,7 @@ open_elf(struct heap_space *space, struct heap_file *file)
 static enum verdict
 compare(const struct heap_space *space, const struct heap_file *file, uint64_t start)
 {
-	const struct text content = mapped_file_text(&file->image);
+	const struct text content = mapped_file_text(&file->binary->file);
 	const GElf_Ehdr *const header = &file->elf.header;
 	const struct text id = file->elf.elf != nullptr ? elf_file_build_id(&file->elf) :
 							  (struct text){};
@@ -187,7 +160,7 @@ place(struct heap_files *files, struct heap_file *file, uint32_t region_id)
 
 	struct heap_module *const module = arena_allocate(&files->arena, sizeof(*module));
 
-	*module = (struct heap_module){ file, file->module, bias,
+	*module = (struct heap_module){ file, bias,
 		.range = { start, max_u64(start, bias + last->p_vaddr + last->p_memsz) } };
 	file->module = module;
 	for (size_t i = region_id;
@@ -214,7 +187,7 @@ check_and_place(struct heap_files *files, struct heap_file *file, bool is_stand_
 	if (verdict == DIFFERENT)
 		return "is from another build than the file that was mapped";
 	/* Only a root that the user gave vouches for what now has a deleted file's name. */
-	if (is_stand_in && verdict != SAME && files->options.root == nullptr)
+	if (is_stand_in && verdict != SAME && files->root == nullptr)
 		return "has replaced the file that was mapped; if they are the same, give -r /";
 	for (uint32_t i = file->first_region; i != RANGE_MAP_NONE; i = files->links[i].next_of_file)
 		if (regions[i].file_offset == 0 && file->segment_count > 0)
@@ -230,33 +203,25 @@ heap_file_load(struct heap_files *files, struct heap_file *file)
 	const char *problem = nullptr;
 	bool is_stand_in = false;
 
-	if (file->is_tried)
-		return file->is_usable;
-	file->is_tried = true;
-	if (!find(files, file, &is_stand_in))
-		problem = "No such file";
-	else if (!mapped_file_open(&file->image, file->path, &file->problem))
+	if (file->binary != nullptr)
+		return file->binary->is_usable;
+	file->binary = sym_resolver_add(files->resolver);
+	(void)find(files, file, &is_stand_in);
+	if (!sym_module_open(file->binary))
 		return false;
-	else if (text_starts(mapped_file_text(&file->image), ELFMAG))
+	if (text_starts(mapped_file_text(&file->binary->file), ELFMAG))
 		problem = open_elf(files->space, file);
 	if (problem == nullptr)
 		problem = check_and_place(files, file, is_stand_in);
 	if (problem != nullptr)
-		report_add(&file->problem, STATUS_OK, "%s: %s", file->path, problem);
-	file->is_usable = problem == nullptr;
-	return file->is_usable;
+		sym_module_reject(file->binary, problem);
+	return file->binary->is_usable;
 }
 
 void
 heap_file_unload(struct heap_file *file)
 {
-	for (struct heap_module *module = file->module; module != nullptr;
-		module = module->previous)
-		if (module->resolver != nullptr)
-			sym_resolver_close(module->resolver);
 	relocations_free(file->relocations);
 	free(file->segments);
 	elf_file_close(&file->elf);
-	mapped_file_close(&file->image);
-	report_free(&file->problem);
 }

@@ -8,15 +8,8 @@
 struct heap_file {
 	struct text name;
 	uint32_t first_region;
-	bool is_tried;
-	bool is_usable;
-	bool has_symbols;      /* once a module has asked for them */
-	struct report problem; /* why it is not, or what is wrong with its symbols */
-	uint64_t unnamed_rows;
-
-	const char *path;
-	struct mapped_file image;
-	struct elf_file elf; /* all zeros for a file of another kind */
+	struct sym_module *binary; /* NULL until it is first needed */
+	struct elf_file elf;       /* all zeros for a file of another kind */
 	GElf_Phdr *segments;
 	size_t segment_count;
 	struct relocations *relocations; /* once they are needed */
@@ -26,10 +19,9 @@ struct heap_file {
 /* One loading of an ELF file. */
 struct heap_module {
 	struct heap_file *file;
-	struct heap_module *previous;
+
 	uint64_t bias;
-	struct range range;            /* to the end of its .bss */
-	struct sym_resolver *resolver; /* once it is needed */
+	struct range range; /* to the end of its .bss */
 };
 
 /* What goes with each region of the space. */
@@ -41,11 +33,12 @@ struct region_link {
 
 struct heap_files {
 	struct heap_space *space;
-	struct sym_options options;
+	struct sym_resolver *resolver;
+	const char *root;
 	struct heap_file *files;
 	size_t count;
 	struct region_link *links;
-	struct heap_file *blamed;
+	struct sym_module *last_missing; /* see heap_files_take_missing */
 	struct arena arena;
 };
 
@@ -69,7 +62,7 @@ heap_place_at(struct heap_files *files, uint64_t address)
 
 	const struct region_link *const link = heap_link_of(files, region);
 
-	if (unlikely(link->file != nullptr && !link->file->is_tried))
+	if (unlikely(link->file != nullptr && link->file->binary == nullptr))
 		(void)heap_file_load(files, link->file);
 	if (link->module == nullptr || !range_holds(link->module->range, address))
 		return (struct heap_place){ region, nullptr };

@@ -140,12 +140,12 @@ heap_name_once(
 
 	if (likely(known != nullptr))
 		return *known;
-	(void)heap_files_take_blame(objects->files);
+	(void)heap_files_take_missing(objects->files);
 
 	struct heap_naming naming = { namer(objects, pointer), nullptr };
 
 	if (naming.class == HEAP_CLASS_UNKNOWN)
-		naming.blame = heap_files_take_blame(objects->files);
-	*(struct heap_naming *)table_value(namings, table_intern(namings, key)) = naming;
+		naming.unresolved = heap_files_take_missing(objects->files);
+	*(struct heap_naming *)table_get(namings, key) = naming;
 	return naming;
 }

@@ -87,7 +87,7 @@ void heap_objects_sweep(struct heap_objects *);
 /* What a class or vtable pointer was found to stand for. */
 struct heap_naming {
 	uint32_t class;
-	uint64_t *blame; /* for an unknown class: see heap_files_take_blame */
+	uint64_t *unresolved; /* for an unknown class: see heap_files_take_missing */
 };
 
 typedef uint32_t heap_namer(struct heap_objects *, uint64_t pointer);
@@ -100,6 +100,6 @@ static inline void
 heap_set_class(struct heap_object *object, struct heap_naming naming)
 {
 	object->class = naming.class;
-	if (naming.blame != nullptr)
-		++*naming.blame;
+	if (naming.unresolved != nullptr)
+		++*naming.unresolved;
 }

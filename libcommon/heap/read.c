@@ -73,7 +73,7 @@ static size_t
 read_relocated(struct heap_files *files, const struct heap_module *module, uint64_t linked,
 	uint64_t file_offset, char *to, size_t size, enum heap_trust trust)
 {
-	const struct text content = mapped_file_text(&module->file->image);
+	const struct text content = mapped_file_text(&module->file->binary->file);
 	const struct relocations *const relocations = relocations_of(files, module->file);
 	const size_t next = relocations_above(relocations, linked);
 	const struct relocation *const relocation = next < relocations->count ?
@@ -124,13 +124,14 @@ read_file(struct heap_files *files, uint64_t address, char *to, size_t size, enu
 	struct heap_file *const file = heap_link_of(files, region)->file;
 	const uint64_t offset = region_file_offset(region, address);
 
-	if (!file->is_usable)
-		files->blamed = file;
-	if (!file->is_usable || offset >= file->image.size)
+	if (!file->binary->is_usable)
+		files->last_missing = file->binary;
+	if (!file->binary->is_usable || offset >= file->binary->file.size)
 		return 0;
-	size = (size_t)min_u64(size, min_u64(region->end - address, file->image.size - offset));
+	size = (size_t)min_u64(
+		size, min_u64(region->end - address, file->binary->file.size - offset));
 	if (place.module == nullptr) {
-		memcpy(to, file->image.bytes + offset, size);
+		memcpy(to, file->binary->file.bytes + offset, size);
 		return size;
 	}
 
@@ -198,7 +199,7 @@ heap_why_missing(const struct heap_files *files, uint64_t address)
 
 	if (region == nullptr)
 		return "nothing is known to be mapped there";
-	if (files->blamed != nullptr)
-		return files->blamed->problem.messages.bytes;
+	if (files->last_missing != nullptr)
+		return files->last_missing->problem.messages.bytes;
 	return files->space->source == HEAP_PROCESS ? "it cannot be read" : "it was not saved";
 }

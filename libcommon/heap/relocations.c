@@ -58,8 +58,7 @@ read_exports(const struct reader *reader)
 		if (symbol.st_value == 0)
 			continue;
 
-		struct exported *const entry = table_value(
-			exports, table_intern(exports, text_of(name)));
+		struct exported *const entry = table_get(exports, text_of(name));
 		const bool has_versions = entry->address != 0 && entry->address != symbol.st_value;
 
 		entry->is_stub = symbol.st_shndx == SHN_UNDEF;

@@ -4,14 +4,19 @@
  */
 #pragma once
 
-#include "cli/tool.h"
+#include "base/report.h"
 #include "profile/profile.h"
 
-extern const struct tool_option option_stack_fields, option_stack_weight;
+/* For an input that has two weights on each line. */
+constexpr size_t BOTH_SIDES = 2;
 
-/*
- * Read a tool's operands, or else standard input, into a profile and sum it. A profile with two
- * sides takes one operand for each, or one input with two weights on a line. An input that holds no
- * stacks ends the program.
+/* The arguments of -k and -w, or NULL. */
+struct folded_options {
+	const char *keys;
+	const char *weight;
+};
+
+/* Add a file's stacks to a side of a profile. Returns false after reporting that it is of no use.
  */
-void folded_read(struct tool *, struct profile *);
+[[nodiscard]] bool folded_read(struct profile *, size_t side, const char *path,
+	const struct folded_options *, struct report *);

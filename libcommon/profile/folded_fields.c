@@ -2,8 +2,6 @@
 
 #include <ctype.h>
 
-#include "profile/folded.h"
-
 static bool
 is_stack_column(enum column column)
 {
@@ -19,23 +17,6 @@ first_column_that(const struct header *header, bool (*fits)(enum column))
 	return (struct field_choice){};
 }
 
-static void
-parse_options(struct folded_fields *fields, struct tool *tool)
-{
-	const char *const keys = tool_option(tool, option_stack_fields.letter);
-	const char *const weight = tool_option(tool, option_stack_weight.letter);
-	struct text rest = keys != nullptr ? text_of(keys) : (struct text){};
-	struct text item;
-
-	while (text_split(&rest, ',', &item)) {
-		if (fields->key_count == STACK_FIELDS_LIMIT)
-			tool_fail(tool, "-k: more than %zu fields", STACK_FIELDS_LIMIT);
-		fields->keys[fields->key_count++] = field_choose(tool, item);
-	}
-	if (weight != nullptr)
-		fields->weight = field_choose(tool, text_of(weight));
-}
-
 static bool
 is_word(struct text field)
 {
@@ -44,14 +25,12 @@ is_word(struct text field)
 }
 
 static bool
-is_header(const struct folded_fields *fields, const struct row *row)
+is_header(const void *argument, const struct row *row)
 {
+	const struct folded_fields *const fields = argument;
 	bool has_stack_name = false;
 	size_t words = 0;
 
-	for (size_t i = 0; i < fields->key_count; i++)
-		if (header_has_choice(row, &fields->keys[i]))
-			return true;
 	for (size_t i = 0; i < row->field_count; i++) {
 		has_stack_name |= is_stack_column(column_named(row_field(row, i)));
 		words += is_word(row_field(row, i));
@@ -60,24 +39,25 @@ is_header(const struct folded_fields *fields, const struct row *row)
 		is_word(row_field(row, 1)))
 		return true;
 	return (has_stack_name && (words > 1 || row->field_count == 1)) ||
-		(row->field_count > 1 && header_has_choice(row, &fields->weight)) ||
-		header_is_vocabulary(row);
+		(row->field_count > 1 && header_has_choice(row, &fields->weight));
 }
 
 static struct text
 name_of(const struct folded_fields *fields, const struct field_choice *choice)
 {
-	const size_t index = field_index(choice, fields->header.count);
+	const size_t index = field_index(choice, fields->table.header.count);
 
-	return index < fields->header.count ? fields->header.names[index] : text_of("");
+	return index < fields->table.header.count ? fields->table.header.names[index] : text_of("");
 }
 
-static void
-choose_keys(struct folded_fields *fields, struct tool *tool, const struct reader *reader,
-	const struct row *first)
+static bool
+choose_keys(struct folded_fields *fields)
 {
+	const struct input_table *const table = &fields->table;
+
 	for (size_t i = 0; i < fields->key_count; i++) {
-		header_resolve(&fields->header, &fields->keys[i], tool, reader, first);
+		if (!input_table_resolve(table, &fields->keys[i]))
+			return false;
 
 		const enum column column = column_named(name_of(fields, &fields->keys[i]));
 
@@ -85,66 +65,65 @@ choose_keys(struct folded_fields *fields, struct tool *tool, const struct reader
 			!is_stack_column(column);
 	}
 	if (fields->key_count > 0)
-		return;
-	fields->keys[fields->key_count++] = first_column_that(&fields->header, is_stack_column);
-	if (fields->keys[0].number != 0)
-		return;
-	if (first->field_count > 2)
-		tool_fail(tool, "%s: none of the %u fields is called stack; %s",
-			reader_name(reader), first->field_count,
-			fields->header.count > 0 ? "choose one with -k" :
-						   "give -H to the first tool, or -k and -w");
-	fields->keys[0].number = 1;
+		return true;
+	fields->keys[fields->key_count++] = first_column_that(&table->header, is_stack_column);
+	if (fields->keys[0].number == 0 && table->first.field_count <= 2)
+		fields->keys[0].number = 1;
+	if (fields->keys[0].number == 0)
+		report_add(table->report, STATUS_FAILED,
+			"%s: none of the %u fields is called stack; %s", reader_name(table->reader),
+			table->first.field_count,
+			table->header.count > 0 ? "choose one with -k" :
+						  "give -H to the first tool, or -k and -w");
+	return fields->keys[0].number != 0;
 }
 
 /* Returns false if it would be a guess. */
 static bool
-choose_usual_weight(struct folded_fields *fields, const struct row *first)
+choose_usual_weight(struct folded_fields *fields)
 {
-	const bool is_pair = first->field_count == 2 && fields->key_count == 1;
+	const bool is_pair = fields->table.first.field_count == 2 && fields->key_count == 1;
 
-	fields->weight = first_column_that(&fields->header, column_is_weight);
+	fields->weight = first_column_that(&fields->table.header, column_is_weight);
 	if (fields->weight.number != 0 || !is_pair)
-		return fields->header.count > 0;
+		return fields->table.header.count > 0;
 	/* Of two fields, the other may be a weight, as retained is, or not, as time is. */
 	fields->weight.number = field_index(&fields->keys[0], 2) == 0 ? 2 : 1;
 	return column_named(name_of(fields, &fields->weight)) == COL_NONE;
 }
 
-static void
-choose_weight(struct folded_fields *fields, struct tool *tool, const struct reader *reader,
-	const struct row *first)
+bool
+folded_fields_choose(struct folded_fields *fields, const struct folded_options *options)
 {
-	struct field_choice *const weight = &fields->weight;
+	struct input_table *const table = &fields->table;
 
-	if (text_is(weight->name, column_name(COL_COUNT)))
-		weight->number = header_find(&fields->header, weight->name);
-	else if (tool_has(tool, option_stack_weight.letter))
-		header_resolve(&fields->header, weight, tool, reader, first);
-	else if (!choose_usual_weight(fields, first))
-		tool_fail(tool, "%s: choose the weight with -w, or count rows with -w count",
-			reader_name(reader));
-}
-
-void
-folded_fields_choose(struct folded_fields *fields, struct tool *tool, struct reader *reader,
-	const struct row *first)
-{
-	*fields = (struct folded_fields){};
-	parse_options(fields, tool);
-	if (is_header(fields, first))
-		header_take(&fields->header, reader, first);
-	else if (first->field_count <= 2 && fields->key_count == 0 &&
-		(!tool_has(tool, option_stack_weight.letter) || fields->weight.number == -1))
-		return;
-	choose_keys(fields, tool, reader, first);
-	choose_weight(fields, tool, reader, first);
+	if (options->keys != nullptr &&
+		(fields->key_count = fields_choose(fields->keys, STACK_FIELDS_LIMIT, "-k",
+			 options->keys, table->report)) == 0)
+		return false;
+	if (options->weight != nullptr &&
+		!field_choose(&fields->weight, text_of(options->weight), table->report))
+		return false;
+	if (!input_table_take_header(table, fields->keys, fields->key_count, is_header, fields) &&
+		table->first.field_count <= 2 && fields->key_count == 0 &&
+		(options->weight == nullptr || fields->weight.number == -1))
+		return true;
+	if (!choose_keys(fields))
+		return false;
+	if (options->weight != nullptr)
+		return input_table_resolve_weight(table, &fields->weight);
+	if (choose_usual_weight(fields))
+		return true;
+	report_add(table->report, STATUS_FAILED,
+		"%s: choose the weight with -w, or count rows with -w count",
+		reader_name(table->reader));
+	return false;
 }
 
 void
 folded_fields_free(struct folded_fields *fields)
 {
-	header_free(&fields->header);
+	header_free(&fields->table.header);
 	buffer_free(&fields->joined);
 }
 
@@ -209,9 +188,10 @@ has_field(struct reader *reader, const struct row *row, size_t index)
 }
 
 bool
-folded_fields_take(struct folded_fields *fields, struct reader *reader, const struct row *row,
-	struct folded_row *taken)
+folded_fields_take(struct folded_fields *fields, const struct row *row, struct folded_row *taken)
 {
+	struct reader *const reader = fields->table.reader;
+
 	if (fields->key_count == 0) {
 		*taken = split_plain_line(row);
 		return true;

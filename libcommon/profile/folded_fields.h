@@ -1,7 +1,8 @@
 /* Which part of a row is the stack, and which the weight; see folded.h. */
 #pragma once
 
-#include "tsv/read/header.h"
+#include "profile/folded.h"
+#include "tsv/read/input_table.h"
 
 constexpr size_t STACK_FIELDS_LIMIT = 8;
 
@@ -10,7 +11,7 @@ struct folded_fields {
 	bool is_name[STACK_FIELDS_LIMIT]; /* as symbol is, so a semicolon is a part of it */
 	size_t key_count; /* 0 if the weight is the last word, and the stack all before it */
 	struct field_choice weight; /* number 0 stands for 1 a row */
-	struct header header;
+	struct input_table table;
 	struct buffer joined;
 };
 
@@ -21,9 +22,9 @@ struct folded_row {
 	bool has_escapes;
 };
 
-/* Apply -k and -w to an input. Ends the program if they do not fit it, or are needed. */
-void folded_fields_choose(
-	struct folded_fields *, struct tool *, struct reader *, const struct row *first);
+/* Apply -k and -w to the table. Returns false after reporting that they do not fit it, or are
+ * needed. */
+[[nodiscard]] bool folded_fields_choose(struct folded_fields *, const struct folded_options *);
 void folded_fields_free(struct folded_fields *);
 
 /* What the header says that the weights count, or empty text. */
@@ -34,4 +35,4 @@ struct folded_row folded_split_words(struct text line);
 
 /* The texts last until the next call. Returns false, and complains, if a field is missing. */
 [[nodiscard]] bool folded_fields_take(
-	struct folded_fields *, struct reader *, const struct row *, struct folded_row *);
+	struct folded_fields *, const struct row *, struct folded_row *);

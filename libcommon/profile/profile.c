@@ -1,16 +1,9 @@
 #include "profile/profile.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
 
 #include "base/memory.h"
 #include "base/number.h"
-#include "tsv/digits.h"
-
-constexpr size_t NUMBER_LENGTH_LIMIT = 63;
-
-static const uint64_t powers_of_ten[PROFILE_PLACES_LIMIT + 1] = { 1, 10, 100, 1000, 10000, 100000,
-	1000000, 10000000, 100000000, 1000000000 };
 
 static uint32_t
 add_frame(struct profile *profile, struct text name)
@@ -58,37 +51,23 @@ profile_name(const struct profile *profile, uint32_t frame)
 	return profile->names[frame];
 }
 
-static bool
-parse_real(struct text text, long double *real)
-{
-	char string[NUMBER_LENGTH_LIMIT + 1] = {};
-	char *end;
-
-	if (text.length == 0 || text.length > NUMBER_LENGTH_LIMIT)
-		return false;
-	memcpy(string, text.bytes, text.length);
-	*real = strtold(string, &end);
-	/* strtold also takes hex, inf and nan. */
-	return end == string + text.length && strspn(string, "0123456789.eE+-") == text.length;
-}
-
 bool
-amount_parse(struct text text, struct amount *amount)
+profile_parse_weight(struct text text, struct decimal *weight)
 {
-	long double real;
+	unsigned places = PROFILE_PLACES_LIMIT;
+	uint64_t whole;
 
-	amount->places = 0;
-	if (likely(parse_decimal(text, &amount->digits)))
+	if (likely(parse_decimal(text, &whole))) {
+		*weight = (struct decimal){ whole, 0 };
 		return true;
-	if (!parse_real(text, &real) || real < 0 || real >= 0x1p64L)
+	}
+	if (!decimal_parse(text, weight) || weight->digits < 0)
 		return false;
-	amount->places = PROFILE_PLACES_LIMIT;
-	while (amount->places > 0 && real * powers_of_ten[amount->places] >= 1e18L)
-		amount->places--;
-	amount->digits = (uint64_t)(real * powers_of_ten[amount->places] + 0.5L);
-	for (; amount->places > 0 && amount->digits % 10 == 0; amount->places--)
-		amount->digits /= 10;
-	return true;
+	whole = (uint64_t)(weight->digits / powers_of_ten[weight->places]);
+	while (places > 0 && whole >= powers_of_ten[18 - places])
+		places--;
+	*weight = decimal_round(*weight, places);
+	return decimal_fits(*weight);
 }
 
 static bool
@@ -105,14 +84,15 @@ add_places(struct profile *profile, unsigned more)
 }
 
 bool
-profile_add(struct profile *profile, uint32_t call, size_t side, struct amount amount)
+profile_add(struct profile *profile, uint32_t call, size_t side, struct decimal amount)
 {
 	uint64_t weight;
 
 	if (amount.places > profile->places &&
 		!add_places(profile, amount.places - profile->places))
 		return false;
-	if (ckd_mul(&weight, amount.digits, powers_of_ten[profile->places - amount.places]) ||
+	if (ckd_mul(&weight, (uint64_t)amount.digits,
+		    powers_of_ten[profile->places - amount.places]) ||
 		ckd_add(&profile->whole, profile->whole, weight))
 		return false;
 	call_tree_weights(&profile->tree, call)[side] += weight;
@@ -122,9 +102,5 @@ profile_add(struct profile *profile, uint32_t call, size_t side, struct amount a
 void
 profile_print_weight(const struct profile *profile, uint64_t weight, struct buffer *buffer)
 {
-	const uint64_t one = powers_of_ten[profile->places];
-
-	buffer_commit(buffer, put_decimal(buffer_reserve(buffer, DIGITS_LIMIT), weight / one));
-	if (profile->places > 0)
-		buffer_printf(buffer, ".%0*" PRIu64, (int)profile->places, weight % one);
+	decimal_print(buffer, (struct decimal){ weight, profile->places });
 }

@@ -3,13 +3,14 @@
 
 #include "base/arena.h"
 #include "base/buffer.h"
+#include "base/decimal.h"
 #include "base/table.h"
 #include "profile/tree.h"
 
 /* The frame that rows call "?". Its name has NULL bytes. */
 constexpr int FRAME_UNKNOWN = 0;
 
-constexpr size_t PROFILE_PLACES_LIMIT = 9;
+constexpr unsigned PROFILE_PLACES_LIMIT = 9;
 
 struct profile {
 	struct call_tree tree;
@@ -34,17 +35,11 @@ uint32_t profile_frame(struct profile *, struct text name);
 /* A frame's name, with "?" for the unknown one and "-" for an empty one. */
 struct text profile_name(const struct profile *, uint32_t frame);
 
-/* A weight as it was written: digits / 10^places. */
-struct amount {
-	uint64_t digits;
-	unsigned places;
-};
-
-/* 12, 0.25 or 1.5e+09, rounded to PROFILE_PLACES_LIMIT. Nothing negative. */
-[[nodiscard]] bool amount_parse(struct text, struct amount *);
+/* A weight that is not negative, rounded to PROFILE_PLACES_LIMIT and to 18 digits. */
+[[nodiscard]] bool profile_parse_weight(struct text, struct decimal *);
 
 /* Add to a call's own weight. Returns false if the whole no longer fits in 64 bits. */
-[[nodiscard]] bool profile_add(struct profile *, uint32_t call, size_t side, struct amount);
+[[nodiscard]] bool profile_add(struct profile *, uint32_t call, size_t side, struct decimal);
 
 /* In decimal, with the profile's number of places. */
 void profile_print_weight(const struct profile *, uint64_t weight, struct buffer *);

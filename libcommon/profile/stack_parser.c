@@ -54,7 +54,7 @@ frame_spelled(struct stack_parser *stack_parser, struct text spelling)
 
 	const uint32_t frame = decode_frame(stack_parser, spelling);
 
-	*(uint32_t *)table_value(spellings, table_intern(spellings, spelling)) = frame;
+	*(uint32_t *)table_get(spellings, spelling) = frame;
 	return frame;
 }
 

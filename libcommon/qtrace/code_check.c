@@ -8,7 +8,7 @@
 struct qt_code_check {
 	struct qt_trace *trace;
 	struct report
-		unheard; /* what is wrong with the code is for the tools that need it to say */
+		ignored; /* what is wrong with the code is for the tools that need it to say */
 	bool lacks_code;
 };
 
@@ -17,7 +17,7 @@ qt_code_check_open(const struct qt_trace *trace)
 {
 	struct qt_code_check *const code_check = allocate(1, sizeof(*code_check));
 
-	code_check->trace = qt_reopen(trace, &code_check->unheard);
+	code_check->trace = qt_reopen(trace, &code_check->ignored);
 	code_check->lacks_code = code_check->trace == nullptr;
 	return code_check;
 }
@@ -26,7 +26,7 @@ void
 qt_code_check_close(struct qt_code_check *code_check)
 {
 	qt_close(code_check->trace);
-	report_free(&code_check->unheard);
+	report_free(&code_check->ignored);
 	free(code_check);
 }
 

@@ -4,7 +4,6 @@
 
 #include "base/memory.h"
 #include "qtrace/code_check.h"
-#include "sym/lines.h"
 
 static const struct text kernel_object = TEXT_LITERAL("vmlinux");
 static const struct text dynamic_object = TEXT_LITERAL("(dynamic)");
@@ -15,14 +14,14 @@ struct qt_locator {
 	const struct qt_target *target;
 	struct qt_symbol_options options;
 	struct report *report;
-	struct sym_sysroot *sysroot;
+	struct sym_resolver *resolver;
 	struct qt_code_check *code_check;
-	struct sym_table *kernel;
+	struct sym_module *kernel;
 	bool kernel_fits; /* it has held an address */
 
 	/* Neighbouring addresses are mostly in one file. */
 	const char *last_path;
-	struct sym_binary *last_binary;
+	struct sym_module *last_module;
 
 	uint64_t rows_without_kernel;
 	uint64_t rows_without_path;
@@ -33,17 +32,17 @@ qt_locator_open(const struct qt_trace *trace, const struct qt_symbol_options *op
 	struct report *report)
 {
 	struct qt_locator *const locator = allocate(1, sizeof(*locator));
-	const char *const root = options->root != nullptr ? options->root : "/";
-	const unsigned flags = options->flags | SYM_CODE_ONLY;
-	const struct sym_options for_kernel = { flags | SYM_KERNEL, options->root };
+	const unsigned flags = options->flags |
+		(options->names_data ? SYM_NO_DATA_IN_CODE : SYM_CODE_ONLY);
 
 	*locator = (struct qt_locator){
 		.target = qt_target(trace), .options = *options, .report = report
 	};
 	locator->code_check = qt_code_check_open(trace);
-	locator->sysroot = sym_sysroot_open(root, locator->target->elf_machine, flags);
+	locator->resolver = sym_resolver_open(
+		&(struct sym_options){ flags, options->root }, report);
 	if (options->kernel != nullptr)
-		locator->kernel = sym_open(options->kernel, &for_kernel, report);
+		locator->kernel = sym_resolver_read(locator->resolver, options->kernel, SYM_KERNEL);
 	if (options->kernel != nullptr && locator->kernel == nullptr) {
 		qt_locator_close(locator);
 		return nullptr;
@@ -56,86 +55,118 @@ qt_locator_close(struct qt_locator *locator)
 {
 	if (locator == nullptr)
 		return;
-	sym_sysroot_close(locator->sysroot);
+	sym_resolver_close(locator->resolver);
 	qt_code_check_close(locator->code_check);
-	sym_close(locator->kernel);
+
 	free(locator);
 }
 
 static void
-name_from_table(const struct qt_locator *locator, struct sym_table *table, uint64_t address,
-	struct qt_place *place)
+set_symbol(struct qt_location *location, struct sym_location in_file)
 {
-	const uint32_t symbol = range_map_find(sym_ranges(table), address);
-
-	if (symbol == SYM_NONE)
-		return;
-	place->symbol = sym_name(table, symbol);
-	if (place->symbol.bytes != nullptr)
-		place->offset = address - sym_start(table, symbol);
-	if (locator->options.flags & SYM_LINES) {
-		const struct sym_line line = sym_find_line(table, address);
-
-		place->file = sym_file_name(table, line.file);
-		place->line = line.line != 0 ? line.line : NUMBER_UNKNOWN;
-	}
+	location->in_file = in_file;
+	location->symbol = sym_location_name(&in_file);
+	if (location->symbol.bytes != nullptr)
+		location->offset = in_file.offset;
 }
 
-/* Whether the last binary is not the code that ran. Without a build id or a block, earlier blocks
- * must tell. */
-static bool
-differs(struct qt_locator *locator, uint64_t block, uint64_t address,
-	const struct sym_mapping *mapping)
+static struct sym_module *
+module_of(struct qt_locator *locator, struct text path)
 {
-	struct sym_binary *const binary = locator->last_binary;
+	/* Paths are interned, so their pointers can be compared. */
+	if (path.bytes == locator->last_path)
+		return locator->last_module;
 
+	struct sym_module *const module = sym_resolver_find(locator->resolver, path);
+	const struct sym_table *const table = sym_module_table(module);
+
+	if (table != nullptr && sym_facts(table)->elf_machine != locator->target->elf_machine)
+		sym_module_reject(module, "not a binary for the recorded processor");
+	locator->last_path = path.bytes;
+	return locator->last_module = module;
+}
+
+/* Whether a file is not the one that ran. Without a build id or a block, earlier blocks decide. */
+static bool
+differs(struct qt_locator *locator, struct sym_module *module, const struct sym_mapping *mapping,
+	uint64_t address, uint64_t block)
+{
 	if (mapping->build_id.length > 0)
-		return !text_equal(mapping->build_id, sym_facts(binary->table)->build_id);
+		return !text_equal(mapping->build_id, sym_facts(module->table)->build_id);
 	if (block == NUMBER_UNKNOWN)
-		return binary->has_differed;
-	if (!qt_code_differs(locator->code_check, block, address, mapping, binary->table))
+		return module->has_differed;
+	if (!qt_code_differs(locator->code_check, block, address, mapping, module->table))
 		return false;
-	binary->has_differed = true;
+	module->has_differed = true;
 	return true;
 }
 
 static void
+set_object(struct qt_location *location, const struct qt_memory *memory,
+	const struct sym_mapping *mapping)
+{
+	location->object = mapping->name;
+	location->mode = mapping->name.bytes == memory->program.bytes ? "program" : "library";
+}
+
+static void
 locate_in_mapping(struct qt_locator *locator, const struct qt_memory *memory,
-	const struct sym_mapping *mapping, uint64_t address, uint64_t block, struct qt_place *place)
+	const struct sym_mapping *mapping, uint64_t address, uint64_t block,
+	struct qt_location *location)
 {
 	const uint64_t file_offset = address - mapping->start + mapping->file_offset;
 	uint64_t link_address;
 
 	if (mapping->name.length == 0) {
-		place->mode = mapping->start == memory->program_start ? "program" : nullptr;
-		place->unnamed_rows = &locator->rows_without_path;
+		location->mode = mapping->start == memory->program_start ? "program" : nullptr;
+		location->unresolved = &locator->rows_without_path;
 		return;
 	}
-	/* Paths are interned, so their pointers can be compared. */
-	place->object = mapping->name;
-	place->mode = mapping->name.bytes == memory->program.bytes ? "program" : "library";
+	set_object(location, memory, mapping);
 	if (locator->options.skip_symbols)
 		return;
-	if (mapping->name.bytes != locator->last_path) {
-		locator->last_path = mapping->name.bytes;
-		locator->last_binary = sym_sysroot_binary(locator->sysroot, mapping->name);
+
+	struct sym_module *const module = module_of(locator, mapping->name);
+	const struct sym_table *const table = sym_module_table(module);
+
+	if (table != nullptr && differs(locator, module, mapping, address, block)) {
+		location->unresolved = &module->unresolved[SYM_DIFFERS];
+		return;
 	}
+	if (table != nullptr && sym_address_of_offset(table, file_offset, &link_address))
+		set_symbol(location, sym_locate_one(module, address - link_address, address));
+	location->unresolved = sym_unresolved_count(module, &location->in_file);
+}
 
-	struct sym_table *const table = locator->last_binary->table;
+/* A trace has only the mappings of code. A file's data lies where its segments put it beside those.
+ */
+static bool
+locate_beside_mapping(struct qt_locator *locator, const struct qt_memory *memory,
+	const struct sym_mapping *mapping, uint64_t address, struct qt_location *location)
+{
+	uint64_t bias;
 
-	if (table == nullptr)
-		place->unnamed_rows = &locator->last_binary->unnamed_rows;
-	else if (differs(locator, block, address, mapping))
-		place->unnamed_rows = &locator->last_binary->differing_rows;
-	else if (sym_address_of_offset(table, file_offset, &link_address))
-		name_from_table(locator, table, link_address, place);
-	if (place->symbol.bytes == nullptr && place->unnamed_rows == nullptr &&
-		sym_facts(table)->lacks_debug_file)
-		place->unnamed_rows = &locator->last_binary->stripped_rows;
+	if (!locator->options.names_data || mapping == nullptr || mapping->name.length == 0)
+		return false;
+
+	struct sym_module *const module = module_of(locator, mapping->name);
+	const struct sym_table *const table = sym_module_table(module);
+
+	if (table == nullptr || !sym_bias_of_mapping(table, mapping, &bias) ||
+		!sym_is_loaded(table, address - bias))
+		return false;
+	set_object(location, memory, mapping);
+	if (differs(locator, module, mapping, address, NUMBER_UNKNOWN)) {
+		location->unresolved = &module->unresolved[SYM_DIFFERS];
+	} else {
+		set_symbol(location, sym_locate_one(module, bias, address));
+		location->unresolved = sym_unresolved_count(module, &location->in_file);
+	}
+	return true;
 }
 
 static bool
-locate_in_kernel(struct qt_locator *locator, uint64_t address, struct qt_place *place)
+locate_in_kernel(struct qt_locator *locator, uint64_t address, struct qt_location *location)
 {
 	const struct qt_target *const target = locator->target;
 
@@ -143,67 +174,71 @@ locate_in_kernel(struct qt_locator *locator, uint64_t address, struct qt_place *
 		const struct qt_fixed_range *const fixed = &target->fixed_ranges[i];
 
 		if (range_holds(fixed->range, address)) {
-			place->object = fixed->object;
-			place->symbol = fixed->symbol;
-			place->offset = address - fixed->range.from;
-			place->mode = "kernel";
+			location->object = fixed->object;
+			location->symbol = fixed->symbol;
+			location->offset = address - fixed->range.from;
+			location->mode = "kernel";
 			return true;
 		}
 	}
 	if (locator->kernel != nullptr) {
-		name_from_table(locator, locator->kernel, address, place);
-		if (place->symbol.bytes != nullptr || sym_holds_code(locator->kernel, address))
-			place->object = kernel_object;
-		locator->kernel_fits |= place->object.bytes != nullptr;
+		set_symbol(location, sym_locate_one(locator->kernel, 0, address));
+		if (location->symbol.bytes != nullptr ||
+			sym_holds_code(locator->kernel->table, address))
+			location->object = kernel_object;
+		locator->kernel_fits |= location->object.bytes != nullptr;
 	}
-	if (place->object.bytes == nullptr && address < target->kernel_start)
+	if (location->object.bytes == nullptr && address < target->kernel_start)
 		return false;
-	if (place->object.bytes == nullptr)
-		place->unnamed_rows = &locator->rows_without_kernel;
-	place->mode = "kernel";
+	if (location->object.bytes == nullptr)
+		location->unresolved = &locator->rows_without_kernel;
+	location->mode = "kernel";
 	return true;
 }
 
 /* A run-time symbol has no size, so it reaches up to the next one or the next mapping. */
 static void
 locate_in_generated_code(struct qt_locator *locator, const struct qt_memory *memory,
-	const struct sym_mapping *mapping_below, uint64_t address, struct qt_place *place)
+	const struct sym_mapping *mapping_below, uint64_t address, struct qt_location *location)
 {
 	const struct sym_mapping *const symbol = sym_space_below(memory->symbols, address);
 
 	if (symbol == nullptr || (mapping_below != nullptr && mapping_below->end > symbol->start))
 		return;
-	place->object = dynamic_object;
-	place->symbol = symbol->name;
-	place->offset = address - symbol->start;
-	place->mode = "program";
+	location->object = dynamic_object;
+	location->symbol = symbol->name;
+	location->offset = address - symbol->start;
+	location->mode = "program";
 	if (symbol->name.length == 0) {
-		place->symbol.bytes = nullptr;
-		place->unnamed_rows = &locator->rows_without_path;
+		location->symbol.bytes = nullptr;
+		location->unresolved = &locator->rows_without_path;
 	}
 }
 
-struct qt_place
+struct qt_location
 qt_locate(struct qt_locator *locator, const struct qt_memory *memory, uint64_t address,
 	uint64_t block)
 {
-	struct qt_place place = { .offset = NUMBER_UNKNOWN, .line = NUMBER_UNKNOWN };
+	struct qt_location location = { .in_file = SYM_NOWHERE, .offset = NUMBER_UNKNOWN };
 
 	if (address == NUMBER_UNKNOWN)
-		return place;
+		return location;
 	if (memory == nullptr) {
 		if (address >= locator->target->kernel_start)
-			(void)locate_in_kernel(locator, address, &place);
-		return place;
+			(void)locate_in_kernel(locator, address, &location);
+		return location;
 	}
 
 	const struct sym_mapping *const below = sym_space_below(memory->mappings, address);
 
 	if (below != nullptr && address < below->end)
-		locate_in_mapping(locator, memory, below, address, block, &place);
-	else if (!locate_in_kernel(locator, address, &place))
-		locate_in_generated_code(locator, memory, below, address, &place);
-	return place;
+		locate_in_mapping(locator, memory, below, address, block, &location);
+	else if (!locate_in_kernel(locator, address, &location) &&
+		!locate_beside_mapping(locator, memory, below, address, &location) &&
+		!locate_beside_mapping(locator, memory, sym_space_above(memory->mappings, address),
+			address, &location))
+		locate_in_generated_code(locator, memory, below, address, &location);
+	return location;
 }
 
 void
@@ -217,17 +252,17 @@ qt_locator_warn(const struct qt_locator *locator, struct sym_total total)
 			"the file given with -K holds none of the kernel's addresses",
 			locator->rows_without_kernel, total);
 	sym_warn_unnamed(locator->report, lost_paths, locator->rows_without_path, total);
-	sym_sysroot_warn(locator->sysroot, total, locator->report);
+	sym_resolver_warn(locator->resolver, total);
+	sym_resolver_report_faults(locator->resolver);
 }
 
 static void
 list_table(struct sym_table *table, struct text object, qt_symbol_visitor *visit, void *argument)
 {
 	for (uint32_t id = SYM_NONE; (id = sym_next(table, id)) != SYM_NONE;) {
-		const struct sym_symbol symbol = sym_get(table, id);
-		const struct qt_listed_symbol listed = { object, sym_name(table, id), symbol.start,
-			symbol.end - symbol.start };
+		struct qt_location listed = { .object = object };
 
+		set_symbol(&listed, (struct sym_location){ .table = table, .symbol = id });
 		visit(argument, &listed);
 	}
 }
@@ -239,19 +274,20 @@ qt_locator_list(struct qt_locator *locator, const struct qt_history *history,
 	struct text path;
 
 	if (locator->kernel != nullptr)
-		list_table(locator->kernel, kernel_object, visit, argument);
+		list_table(locator->kernel->table, kernel_object, visit, argument);
 	for (uint32_t position = 0; qt_history_path(history, &position, &path);) {
+
 		if (path.length == 0) {
 			report_add(locator->report, STATUS_OK, "%s", lost_paths);
 			continue;
 		}
 
-		const struct sym_binary *const binary = sym_sysroot_binary(locator->sysroot, path);
+		struct sym_module *const module = module_of(locator, path);
 
-		if (binary->table != nullptr)
-			list_table(binary->table, path, visit, argument);
+		if (sym_module_table(module) != nullptr)
+			list_table(module->table, path, visit, argument);
 		else
 			report_add(locator->report, STATUS_OK, "%s; no symbols to list",
-				binary->problem.messages.bytes);
+				module->problem.messages.bytes);
 	}
 }

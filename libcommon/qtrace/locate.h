@@ -2,33 +2,23 @@
 #pragma once
 
 #include "qtrace/model/history.h"
-#include "sym/sysroot.h"
+#include "sym/location.h"
 
 /* Unknown text has NULL bytes, and an unknown number is NUMBER_UNKNOWN. */
-struct qt_place {
+struct qt_location {
+	struct sym_location in_file;
 	struct text object;
-	struct text symbol;
-	uint64_t offset;  /* into the symbol */
-	struct text file; /* under SYM_LINES */
-	uint64_t line;
-	const char *mode; /* "kernel", "program", "library" or NULL */
-
-	/* If the user could supply what is missing: where to count what goes without. */
-	uint64_t *unnamed_rows;
-};
-
-/* A symbol of a file, at its link-time address. */
-struct qt_listed_symbol {
-	struct text object;
-	struct text symbol;
-	uint64_t start;
-	uint64_t size;
+	struct text symbol;   /* also for code that is in no file */
+	uint64_t offset;      /* into the symbol */
+	const char *mode;     /* "kernel", "program", "library" or NULL */
+	uint64_t *unresolved; /* where to count it, if the user could supply what is missing */
 };
 
 struct qt_symbol_options {
 	const char *root;   /* of the recorded system's files; NULL for "/" */
 	const char *kernel; /* its symbols, or NULL */
-	unsigned flags;     /* SYM_MANGLED and SYM_LINES */
+	unsigned flags;     /* SYM_MANGLED, SYM_LINES and SYM_INLINES */
+	bool names_data;    /* as well as code */
 	bool skip_symbols;  /* objects and modes are enough, so no mapped file is opened */
 };
 
@@ -41,14 +31,14 @@ void qt_locator_close(struct qt_locator *);
  * The memory is NULL if it is unknown, which leaves the kernel's addresses. The block that ran
  * there, unless it is NUMBER_UNKNOWN, shows whether the file is the right one.
  */
-struct qt_place qt_locate(
+struct qt_location qt_locate(
 	struct qt_locator *, const struct qt_memory *, uint64_t address, uint64_t block);
 
 /* Warn, once for each cause, of how much of the total was counted as unnamed. */
 void qt_locator_warn(const struct qt_locator *, struct sym_total);
 
-typedef void qt_symbol_visitor(void *argument, const struct qt_listed_symbol *);
+typedef void qt_symbol_visitor(void *argument, const struct qt_location *);
 
-/* Visit the symbols of the kernel and of every mapped file, and warn of those that fail. */
+/* Visit the symbols of the kernel and of every mapped file, at their link-time addresses. */
 void qt_locator_list(
 	struct qt_locator *, const struct qt_history *, qt_symbol_visitor *, void *argument);

@@ -95,12 +95,6 @@ struct qt_trace *qt_trace_new(const char *path, struct report *);
 /* The trace if its storage could be opened. Else it is closed, and NULL comes back. */
 struct qt_trace *qt_trace_if(struct qt_trace *, bool is_open);
 
-/* Whether a path names a directory, or a stream in one. */
-bool qt_is_directory(const char *path);
-
-/* Take the trace's path for a directory or a stream in it, and set storage, stored and target. */
-[[nodiscard]] bool qt_directory_open(struct qt_trace *);
-
 /*
  * Add the next block, whose first is set here. Its words have the given lengths, or if that is NULL
  * the isa's word size. Returns false, and adds nothing, past QT_CODE_LIMIT.

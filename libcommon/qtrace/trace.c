@@ -1,10 +1,10 @@
-/* Open a trace, in whichever storage its path calls for. */
+/* What a trace has in any storage. */
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 
 #include "base/memory.h"
-#include "qtrace/qtz/archive.h"
+#include "qtrace/storage.h"
 
 struct qt_trace *
 qt_trace_new(const char *path, struct report *report)
@@ -52,26 +52,6 @@ qt_narrow_to_shard(struct qt_trace *trace, struct selection *selection)
 	time->from = boundary(whole, selection->shard - 1, selection->shard_count);
 	if (selection->shard < selection->shard_count)
 		time->to = boundary(whole, selection->shard, selection->shard_count);
-}
-
-struct qt_trace *
-qt_open_part(const char *path, struct selection *selection, struct report *report)
-{
-	struct qt_trace *const trace = qt_trace_new(path, report);
-	const bool is_open = qt_is_directory(path) ? qt_directory_open(trace) :
-						     qtz_archive_open(trace);
-
-	if (is_open)
-		qt_narrow_to_shard(trace, selection);
-	if (is_open && trace->storage->seek != nullptr)
-		trace->storage->seek(trace, selection->time);
-	return qt_trace_if(trace, is_open);
-}
-
-struct qt_trace *
-qt_open(const char *path, struct report *report)
-{
-	return qt_open_part(path, &(struct selection){ .time = RANGE_ALL }, report);
 }
 
 struct qt_trace *

@@ -6,6 +6,7 @@
 
 #include "base/cursor.h"
 #include "base/memory.h"
+#include "os/proc.h"
 #include "sym/elf_file.h"
 #include "sym/proc_maps.h"
 
@@ -22,13 +23,13 @@ record_file(struct rec_timeline *timeline, const struct sym_region *region, stru
 {
 	char *const path = format_string("%.*s", TEXT_FORMAT(region->name));
 	struct qt_event event = qt_blank_event(QT_MMAP, 0);
-	struct report unheard = {};
+	struct report ignored = {};
 	struct mapped_file image = {};
 	struct elf_file file = {};
 	struct stat info;
 
 	if (stat(path, &info) == 0 && S_ISREG(info.st_mode) &&
-		mapped_file_open(&image, path, &unheard) && elf_file_open(&file, &image, path))
+		mapped_file_open(&image, path, &ignored) && elf_file_open(&file, &image, path))
 		event.build_id = elf_file_build_id(&file);
 	event.start = range.from;
 	event.end = range.to;
@@ -38,7 +39,7 @@ record_file(struct rec_timeline *timeline, const struct sym_region *region, stru
 	rec_timeline_event(timeline, event);
 	elf_file_close(&file);
 	mapped_file_close(&image);
-	report_free(&unheard);
+	report_free(&ignored);
 	free(path);
 }
 
@@ -65,20 +66,13 @@ visit(void *argument, const struct sym_region *region)
 static void
 search_maps(struct search *search, uint32_t pid)
 {
-	char *const path = format_string("/proc/%" PRIu32 "/maps", pid);
-	struct report unheard = {};
-	struct cursor cursor;
+	struct report ignored = {};
+	AUTO_BUFFER struct buffer maps = {};
 
-	if (cursor_open(&cursor, path, &unheard)) {
-		while (!cursor.exhausted)
-			(void)cursor_fill(&cursor, cursor_left(&cursor) + 1);
-		(void)sym_proc_maps_read(
-			(struct text){ (const char *)cursor.at, cursor_left(&cursor) },
-			(struct sym_origin){ path, 1, &unheard }, visit, search);
-		cursor_close(&cursor);
-	}
-	report_free(&unheard);
-	free(path);
+	if (proc_read((pid_t)pid, "maps", &maps))
+		(void)sym_proc_maps_read(buffer_text(&maps),
+			(struct sym_origin){ "maps", 1, &ignored }, visit, search);
+	report_free(&ignored);
 }
 
 /* Readers take the first file that is mapped for the program, but its loader runs before it. */

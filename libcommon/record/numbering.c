@@ -83,8 +83,7 @@ rec_numbering_add(struct rec_numbering *numbering, const struct rec_translation 
 	buffer_add(key,
 		(struct text){ (const char *)lengths, translation->size - sizeof(*translation) });
 
-	uint32_t *const number = table_value(
-		&numbering->numbers, table_intern(&numbering->numbers, buffer_text(key)));
+	uint32_t *const number = table_get(&numbering->numbers, buffer_text(key));
 
 	if (*number == 0) {
 		if ((numbering->byte_count += translation->byte_count) > QT_CODE_LIMIT)

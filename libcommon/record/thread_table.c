@@ -5,6 +5,7 @@
 #include <sys/wait.h>
 
 #include "base/memory.h"
+#include "os/proc.h"
 
 constexpr int NAMED_EXECS = 5;
 
@@ -195,7 +196,7 @@ rec_thread_table_finish(struct rec_thread_table *thread_table)
 bool
 rec_is_dead(uint32_t tid)
 {
-	char *const path = format_string("/proc/%" PRIu32 "/exe", tid);
+	char *const path = proc_path((pid_t)tid, "exe");
 	char start;
 	const bool is_dead = readlink(path, &start, 1) < 0 && errno == ENOENT;
 

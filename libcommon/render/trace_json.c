@@ -3,10 +3,10 @@
 #include <stdlib.h>
 
 #include "base/arena.h"
+#include "base/digits.h"
 #include "base/memory.h"
 #include "base/table.h"
 #include "render/json.h"
-#include "tsv/digits.h"
 
 /* Sources of counters are shown as processes, with numbers that Linux gives to none. */
 constexpr int FIRST_SOURCE_PID = 5000000;
@@ -52,8 +52,7 @@ timeline_open(struct sink *sink, size_t levels)
 static ALWAYS_INLINE void
 add_string(struct timeline *timeline, const char *before, struct text field)
 {
-	struct text *const string = table_value(
-		&timeline->strings, table_intern(&timeline->strings, field));
+	struct text *const string = table_get(&timeline->strings, field);
 
 	if (unlikely(string->bytes == nullptr)) {
 		timeline->scratch.length = 0;
@@ -111,8 +110,7 @@ set_ids(struct track *track, uint64_t process, uint64_t thread)
 static struct track *
 thread_track(struct timeline *timeline, struct timeline_thread thread)
 {
-	struct track *const track = table_value(&timeline->threads,
-		table_intern(&timeline->threads, table_number_key(&thread.pid)));
+	struct track *const track = table_get(&timeline->threads, table_number_key(&thread.pid));
 
 	if (unlikely(track->ids_length == 0))
 		set_ids(track, thread.tgid != NUMBER_UNKNOWN ? thread.tgid : thread.pid,
@@ -188,8 +186,7 @@ timeline_add_call(struct timeline *timeline, const struct timeline_call *call)
 static const struct track *
 source_track(struct timeline *timeline, struct text source)
 {
-	struct track *const track = table_value(
-		&timeline->sources, table_intern(&timeline->sources, source));
+	struct track *const track = table_get(&timeline->sources, source);
 	const uint64_t pid = FIRST_SOURCE_PID + timeline->sources.count - 1;
 
 	if (unlikely(track->ids_length == 0)) {
@@ -207,8 +204,7 @@ has_changed(struct timeline *timeline, const struct timeline_sample *sample)
 	buffer_printf(&timeline->scratch, "%.*s\t%.*s\t%.*s", TEXT_FORMAT(sample->source),
 		TEXT_FORMAT(sample->name), TEXT_FORMAT(sample->part));
 
-	uint64_t *const last = table_value(&timeline->last_texts,
-		table_intern(&timeline->last_texts, buffer_text(&timeline->scratch)));
+	uint64_t *const last = table_get(&timeline->last_texts, buffer_text(&timeline->scratch));
 	const uint64_t before = *last;
 
 	*last = XXH3_64bits(sample->value.bytes, sample->value.length);

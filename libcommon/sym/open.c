@@ -79,7 +79,9 @@ static bool
 open_image(struct sym_table *table, const char *path)
 {
 	table->path = arena_copy(&table->arena, text_of(path)).bytes;
-	mapped_file_close(&table->image);
+	if (table->owns_image)
+		mapped_file_close(&table->image);
+	table->owns_image = true;
 	return mapped_file_open(&table->image, path, table->report);
 }
 
@@ -101,14 +103,14 @@ read_map_beside(struct sym_table *table)
 	return false;
 }
 
-struct sym_table *
-sym_open(const char *path, const struct sym_options *options, struct report *report)
+static struct sym_table *
+new_table(const char *path, const struct sym_options *options, struct report *report)
 {
 	struct sym_table *const table = allocate(1, sizeof(*table));
 
 	table->options = *options;
 	table->report = report;
-	table->earlier_messages = report->messages.length;
+
 	table->facts.address_digits = 16;
 	table->facts.module = arena_copy(&table->arena, text_of(path));
 	table_init(&table->objects, 0);
@@ -117,28 +119,58 @@ sym_open(const char *path, const struct sym_options *options, struct report *rep
 	if (options->flags & (SYM_LINES | SYM_INLINES))
 		table->sources = sym_sources_open();
 
-	if (!open_image(table, path) ||
-		!(windows_program_recognises(mapped_file_text(&table->image)) ?
-				read_map_beside(table) :
-				read_any_format(table))) {
+	return table;
+}
+
+/* Returns the table, or closes it and returns NULL. */
+static struct sym_table *
+read_table(struct sym_table *table)
+{
+	if (!(windows_program_recognises(mapped_file_text(&table->image)) ?
+			    read_map_beside(table) :
+			    read_any_format(table))) {
 		sym_close(table);
 		return nullptr;
 	}
-	if (!(options->flags & SYM_UNSORTED))
+	if (!(table->options.flags & SYM_UNSORTED))
 		sym_sort(table);
 	if (table->sources != nullptr)
 		sym_sources_finish(table);
 	return table;
 }
 
-/* What an excerpt only borrows. */
+struct sym_table *
+sym_open(const char *path, const struct sym_options *options, struct report *report)
+{
+	struct sym_table *const table = new_table(path, options, report);
+
+	table->earlier_messages = report->messages.length;
+	if (open_image(table, path))
+		return read_table(table);
+	sym_close(table);
+	return nullptr;
+}
+
+struct sym_table *
+sym_open_mapped(const char *path, const struct mapped_file *file, const struct sym_options *options,
+	struct report *report)
+{
+	struct sym_table *const table = new_table(path, options, report);
+
+	table->path = table->facts.module.bytes;
+	table->image = *file;
+	return read_table(table);
+}
+
+/* Free the parts that a subset only borrows. */
 static void
 free_file(struct sym_table *table)
 {
 	if (table->close_reader != nullptr)
 		table->close_reader(table->reader_state);
 	sym_sources_close(table->sources);
-	mapped_file_close(&table->image);
+	if (table->owns_image)
+		mapped_file_close(&table->image);
 	table_free(&table->objects);
 	table_free(&table->parts);
 	free(table->code);

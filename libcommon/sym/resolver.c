@@ -1,273 +1,193 @@
 #include "sym/resolver.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
+#include <sys/stat.h>
 
-#include "base/memory.h"
-#include "sym/module_name.h"
-
-/* With more addresses than this, sorting the whole of a file is quicker. */
-constexpr size_t SUBSETS_LIMIT = 8;
-
-struct file {
-	const char *path;
-	struct sym_table *table;
-	uint32_t id;
-	const struct range_map *ranges;
-	const struct sym_facts *facts;
-	uint64_t bias;
-	bool has_load_address;
-	bool is_unplaced; /* it overlaps another, so only offsets into it mean anything */
-};
-
-static const struct sym_location nowhere = { .symbol = SYM_NONE, .inlined = SYM_NONE };
+#include "base/input.h"
+#include "base/table.h"
+#include "base/vec.h"
 
 struct sym_resolver {
 	struct sym_options options;
-	bool are_returns;
-	bool takes_offsets;
 	struct report *report;
-	struct file *files;
-	size_t count, capacity;
-	struct sym_table *subsets[SUBSETS_LIMIT];
-	uint32_t subset_count;
+	VEC(struct sym_module *) modules;
+	struct table by_path; /* pointers to those from sym_resolver_find */
 };
 
 struct sym_resolver *
-sym_resolver_open(const struct sym_options *options, unsigned flags, struct report *report)
+sym_resolver_open(const struct sym_options *options, struct report *report)
 {
 	struct sym_resolver *const resolver = allocate(1, sizeof(*resolver));
 
-	*resolver = (struct sym_resolver){ .options = *options,
-		.are_returns = flags & SYM_RESOLVER_RETURNS,
-		.takes_offsets = flags & SYM_RESOLVER_OFFSETS,
-		.report = report };
-	resolver->options.flags |= SYM_UNSORTED;
+	resolver->options = *options;
+	resolver->report = report;
+	table_init(&resolver->by_path, sizeof(struct sym_module *));
 	return resolver;
 }
 
 void
 sym_resolver_close(struct sym_resolver *resolver)
 {
-	for (size_t i = 0; i < resolver->subset_count; i++)
-		sym_close(resolver->subsets[i]);
-	for (size_t i = 0; i < resolver->count; i++)
-		sym_close(resolver->files[i].table);
-	free(resolver->files);
+	for (size_t i = 0; i < resolver->modules.count; i++) {
+		struct sym_module *const module = resolver->modules.at[i];
+
+		while (module->subset_count > 0)
+			sym_close(module->subsets[--module->subset_count]);
+		sym_close(module->table);
+		mapped_file_close(&module->file);
+		report_free(&module->problem);
+		free((char *)module->path);
+		free(module);
+	}
+	table_free(&resolver->by_path);
+	free(resolver->modules.at);
 	free(resolver);
 }
 
-/* Two ranges overlap only if one starts inside the other. Files may interleave, as flash and RAM
- * do. */
-static bool
-starts_inside(const struct file *inner, const struct file *outer, uint64_t *address)
+struct sym_module *
+sym_resolver_add(struct sym_resolver *resolver)
 {
-	for (size_t i = 0; i < inner->ranges->count; i++) {
-		*address = inner->ranges->starts[i] + inner->bias;
-		if (inner->ranges->values[i] != SYM_NONE &&
-			range_map_find(outer->ranges, *address - outer->bias) != SYM_NONE)
-			return true;
-	}
-	return false;
+	struct sym_module *const module = allocate(1, sizeof(*module));
+
+	module->options = resolver->options;
+	vec_push(&resolver->modules, module);
+	return module;
 }
 
-static bool
-check_overlap(const struct sym_resolver *resolver, struct file *earlier, struct file *file)
+struct sym_module *
+sym_resolver_read(struct sym_resolver *resolver, const char *path, unsigned flags)
 {
-	uint64_t address;
+	struct sym_module *const module = sym_resolver_add(resolver);
 
-	sym_sort(earlier->table);
-	sym_sort(file->table);
-	if (!starts_inside(file, earlier, &address) && !starts_inside(earlier, file, &address))
-		return true;
-	if (resolver->takes_offsets && !earlier->has_load_address && !file->has_load_address) {
-		earlier->is_unplaced = file->is_unplaced = true;
-		return true;
-	}
-	report_add(resolver->report, STATUS_FAILED,
-		"%s: overlaps %s at %#" PRIx64 "; give each its load address with -b", file->path,
-		earlier->path, address);
-	return false;
+	module->path = format_string("%s", path);
+	module->options.flags |= flags;
+	module->table = sym_open(path, &module->options, resolver->report);
+	module->is_read = true;
+	module->is_usable = module->table != nullptr;
+	return module->is_usable ? module : nullptr;
 }
 
 bool
-sym_resolver_add(struct sym_resolver *resolver, const char *path, const uint64_t *load_address)
+sym_module_try(struct sym_module *module, const char *root, struct text path)
 {
-	struct sym_table *const table = sym_open(path, &resolver->options, resolver->report);
+	const int root_length = (int)strlen(root) - text_ends(text_of(root), "/");
+	AUTO_FREE char *const joined = format_string("%.*s%s%.*s", root_length, root,
+		text_starts(path, "/") ? "" : "/", TEXT_FORMAT(path));
+	AUTO_FREE char *const found = input_companion(joined);
+	struct stat info;
+	const bool exists = stat(found, &info) == 0 && S_ISREG(info.st_mode);
 
-	if (table == nullptr)
-		return false;
-	resolver->files = grow(resolver->files, &resolver->capacity, resolver->count + 1,
-		sizeof(*resolver->files));
-
-	struct file *const file = &resolver->files[resolver->count++];
-
-	*file = (struct file){
-		.path = path,
-		.table = table,
-		.id = SUBSETS_LIMIT + (uint32_t)resolver->count,
-		.ranges = sym_ranges(table),
-		.facts = sym_facts(table),
-		.bias = load_address != nullptr ? *load_address - sym_facts(table)->link_base : 0,
-		.has_load_address = load_address != nullptr,
-	};
-	for (struct file *earlier = resolver->files; earlier < file; earlier++)
-		if (!check_overlap(resolver, earlier, file))
-			return false;
-	return true;
-}
-
-unsigned
-sym_resolver_address_digits(const struct sym_resolver *resolver)
-{
-	for (size_t i = 0; i < resolver->count; i++) {
-		const struct file *const file = &resolver->files[i];
-
-		if (file->facts->address_digits > 8 ||
-			file->facts->link_base + file->bias > UINT32_MAX)
-			return 16;
+	if (exists || module->path == nullptr) {
+		free((char *)module->path);
+		module->path = format_string("%s", found);
 	}
-	return 8;
+	return exists;
 }
 
-/* Data may be at an odd address, but for code bit 0 only says that it is Thumb. */
-static uint64_t
-without_thumb_bit(const struct file *file, uint64_t address)
+bool
+sym_module_open(struct sym_module *module)
 {
-	const uint32_t symbol = address & 1 ? range_map_find(file->ranges, address - 1) : SYM_NONE;
+	struct stat info;
 
-	return symbol != SYM_NONE && sym_get(file->table, symbol).is_code ? address - 1 : address;
+	/* Programs map devices too, and opening one of those here could hang or do harm. */
+	if (stat(module->path, &info) == 0 && !S_ISREG(info.st_mode))
+		sym_module_reject(module, "not a regular file");
+	else
+		module->is_usable = mapped_file_open(&module->file, module->path, &module->problem);
+	return module->is_usable;
 }
 
-/* Returns false if no symbol of the file covers the address. */
-static ALWAYS_INLINE bool
-find_symbol(
-	const struct file *file, uint64_t address, bool is_return, struct sym_location *location)
+struct sym_module *
+sym_resolver_find(struct sym_resolver *resolver, struct text path)
 {
-	uint64_t linked = address - file->bias;
-	uint64_t start;
+	struct sym_module **const module = table_get(&resolver->by_path, path);
+	const char *const root = resolver->options.root;
 
-	if (unlikely(file->facts->has_thumb))
-		linked = is_return ? linked & ~UINT64_C(1) : without_thumb_bit(file, linked);
-
-	const uint32_t symbol = range_map_find_with_start(file->ranges, linked - is_return, &start);
-
-	if (unlikely(symbol == SYM_NONE || address == NUMBER_UNKNOWN))
-		return false;
-	if (unlikely(start == RANGE_MAP_RESUMED))
-		start = sym_start(file->table, symbol);
-	*location = (struct sym_location){
-		.table = file->table,
-		.table_id = file->id,
-		.symbol = symbol,
-		.bias = file->bias,
-		.looked_up = linked - is_return,
-		.offset = linked - start,
-		.inlined = SYM_NONE,
-	};
-	return true;
-}
-
-static void
-find_in_files(const struct file files[], size_t file_count, bool are_returns,
-	const uint64_t addresses[], size_t count, struct sym_location locations[])
-{
-	for (size_t i = 0; i < count; i++)
-		range_map_prefetch(files[0].ranges, addresses[i] - files[0].bias);
-	for (size_t i = 0; i < count; i++) {
-		const struct file *file = files;
-
-		while (file < files + file_count &&
-			(file->is_unplaced ||
-				!find_symbol(file, addresses[i], are_returns, &locations[i])))
-			file++;
-		if (file == files + file_count)
-			locations[i] = nowhere;
+	if (*module == nullptr) {
+		*module = sym_resolver_add(resolver);
+		(void)sym_module_try(*module, root != nullptr ? root : "", path);
+		sym_module_open(*module);
 	}
+	return *module;
+}
+
+void
+sym_module_reject(struct sym_module *module, const char *reason)
+{
+	report_free(&module->problem);
+	report_add(&module->problem, STATUS_OK, "%s: %s", module->path, reason);
+	module->is_usable = false;
+}
+
+struct sym_table *
+sym_module_table(struct sym_module *module)
+{
+	if (unlikely(!module->is_read && module->is_usable)) {
+		module->is_read = true;
+		module->options.flags |= SYM_QUIET_IF_STRIPPED;
+		module->table = sym_open_mapped(
+			module->path, &module->file, &module->options, &module->problem);
+	}
+	return module->is_usable ? module->table : nullptr;
+}
+
+void
+sym_warn_unnamed(struct report *report, const char *cause, uint64_t unnamed, struct sym_total total)
+{
+	if (unnamed > 0)
+		report_add(report, STATUS_OK, "%s; no %s for %" PRIu64 " of %" PRIu64 " %s%s",
+			cause, total.name, unnamed, total.count, total.unit, plural(total.count));
 }
 
 static void
-find_in_subset(struct sym_resolver *resolver, uint64_t address, struct sym_location *location)
+warn_of_stripped(const struct sym_resolver *resolver, struct sym_total total)
 {
-	struct file file = resolver->files[0];
-	const uint64_t linked = address - file.bias;
+	const struct sym_module *worst = nullptr;
+	uint64_t unnamed = 0;
+	size_t files = 0;
 
-	/* A Thumb bit and a return each move the address down by one. */
-	file.table = sym_subset(file.table,
-		(struct range){ linked - min_u64(linked, 2), max_u64(linked, linked + 1) });
-	file.ranges = sym_ranges(file.table);
-	file.id = resolver->subset_count;
-	resolver->subsets[resolver->subset_count++] = file.table;
-	find_in_files(&file, 1, resolver->are_returns, &address, 1, location);
-}
+	for (size_t i = 0; i < resolver->modules.count; i++) {
+		const struct sym_module *const module = resolver->modules.at[i];
 
-static void
-find_sources(const struct sym_resolver *resolver, struct sym_location locations[], size_t count)
-{
-	if (!(resolver->options.flags & (SYM_LINES | SYM_INLINES)))
+		if (worst == nullptr ||
+			module->unresolved[SYM_STRIPPED] > worst->unresolved[SYM_STRIPPED])
+			worst = module;
+		unnamed += module->unresolved[SYM_STRIPPED];
+		files += module->unresolved[SYM_STRIPPED] > 0;
+	}
+	if (files == 0)
 		return;
-	for (struct sym_location *location = locations; location < locations + count; location++) {
-		if (location->table == nullptr)
-			continue;
-		location->line = sym_find_line(location->table, location->looked_up);
-		if (resolver->options.flags & SYM_INLINES)
-			location->inlined = sym_find_inline(location->table, location->looked_up);
-	}
+
+	AUTO_FREE char *const cause = files == 1 ?
+		format_string("%s: is stripped, and its debug file is missing", worst->path) :
+		format_string("%s and %zu more: are stripped, and their debug files are missing",
+			worst->path, files - 1);
+
+	sym_warn_unnamed(resolver->report, cause, unnamed, total);
 }
 
 void
-sym_resolver_find(struct sym_resolver *resolver, const uint64_t addresses[], size_t count,
-	struct sym_location locations[])
+sym_resolver_warn(const struct sym_resolver *resolver, struct sym_total total)
 {
-	if (!sym_is_sorted(resolver->files[0].table) &&
-		resolver->subset_count + count <= SUBSETS_LIMIT) {
-		for (size_t i = 0; i < count; i++)
-			find_in_subset(resolver, addresses[i], &locations[i]);
-	} else {
-		sym_sort(resolver->files[0].table);
-		find_in_files(resolver->files, resolver->count, resolver->are_returns, addresses,
-			count, locations);
+	for (size_t i = 0; i < resolver->modules.count; i++) {
+		const struct sym_module *const module = resolver->modules.at[i];
+		AUTO_FREE char *const differs = format_string(
+			"%s: is not the code that ran", module->path);
+
+		sym_warn_unnamed(resolver->report, module->problem.messages.bytes,
+			module->unresolved[SYM_UNUSABLE], total);
+		sym_warn_unnamed(resolver->report, differs, module->unresolved[SYM_DIFFERS], total);
 	}
-	find_sources(resolver, locations, count);
+	warn_of_stripped(resolver, total);
 }
 
 void
-sym_resolver_find_offset(struct sym_resolver *resolver, struct text module, uint64_t offset,
-	struct sym_location *location)
+sym_resolver_report_faults(const struct sym_resolver *resolver)
 {
-	const struct file *named = nullptr;
-	size_t namesakes = 0;
+	for (size_t i = 0; i < resolver->modules.count; i++) {
+		const struct sym_module *const module = resolver->modules.at[i];
 
-	*location = nowhere;
-	for (const struct file *file = resolver->files; file < resolver->files + resolver->count;
-		file++) {
-		if (sym_same_module(file->facts->module, module)) {
-			named = file;
-			namesakes++;
-		}
-	}
-	if (namesakes != 1)
-		return;
-	sym_sort(named->table);
-
-	const uint64_t address = named->facts->link_base + named->bias + offset;
-
-	if (find_symbol(named, address, resolver->are_returns, location))
-		find_sources(resolver, location, 1);
-}
-
-void
-sym_resolver_list(const struct sym_resolver *resolver,
-	void (*visit)(void *argument, const struct sym_location *), void *argument)
-{
-	for (uint32_t i = 0; i < resolver->count; i++) {
-		struct sym_table *const table = resolver->files[i].table;
-		struct sym_location location = { .table = table, .bias = resolver->files[i].bias };
-
-		sym_sort(table);
-		for (uint32_t id = SYM_NONE; (id = sym_next(table, id)) != SYM_NONE;)
-			for (location.symbol = id; location.symbol != SYM_NONE;
-				location.symbol = sym_next_alias(table, location.symbol))
-				visit(argument, &location);
+		if (module->is_usable && module->table != nullptr)
+			report_copy(resolver->report, &module->problem);
 	}
 }

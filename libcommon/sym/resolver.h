@@ -1,63 +1,70 @@
-/* Several symbol files, each at its load address, as one map of run-time addresses. */
+/*
+ * The module cache: the binaries of one run, each opened once, with the count of what each left
+ * unnamed. A format says which file is mapped where, and checks the file against its own evidence.
+ * location.h then turns addresses into symbols.
+ */
 #pragma once
 
-#include "base/selection.h"
-#include "sym/lines.h"
+#include "base/mapped_file.h"
+#include "sym/symtab.h"
 
-/* What is at an address. */
-struct sym_location {
-	struct sym_table *table; /* NULL if no symbol covers it; then the rest means nothing */
-	uint32_t table_id;
-	uint32_t symbol;
-	uint64_t bias;      /* a run-time address less its link-time one */
-	uint64_t looked_up; /* the link-time address */
-	uint64_t offset;    /* into the symbol */
-	struct sym_line line;
-	uint32_t inlined; /* the innermost inlined call, or SYM_NONE */
+/* Why a module left an address without a name. */
+enum sym_cause { SYM_UNUSABLE, SYM_DIFFERS, SYM_STRIPPED, SYM_CAUSES };
+
+/* For more addresses than this, sorting the whole of a file is quicker than a subset for each. */
+constexpr size_t SYM_SUBSETS_LIMIT = 8;
+
+/* One file. It lasts as long as its resolver. */
+struct sym_module {
+	const char *path;        /* where it was found, or else first looked for */
+	struct mapped_file file; /* empty for a file that the user gave */
+	bool is_usable;
+	bool has_differed;               /* from the code that ran, somewhere */
+	struct report problem;           /* why it is not usable, or what else is wrong with it */
+	uint64_t unresolved[SYM_CAUSES]; /* for the caller to count in, in the unit of its total */
+
+	struct sym_options options;
+	struct sym_table *table;
+	bool is_read;
+	struct sym_table *subsets[SYM_SUBSETS_LIMIT];
+	uint32_t subset_count;
 };
 
-enum sym_resolver_flag {
-	/* Each address is that of the instruction after a call, and the call is looked up. */
-	SYM_RESOLVER_RETURNS = 1 << 0,
-	/* Files that overlap for want of load addresses are kept, for offsets into them alone. */
-	SYM_RESOLVER_OFFSETS = 1 << 1,
-};
-
-struct sym_resolver *sym_resolver_open(const struct sym_options *, unsigned flags, struct report *);
+struct sym_resolver *sym_resolver_open(const struct sym_options *, struct report *);
 void sym_resolver_close(struct sym_resolver *);
 
 /*
- * Add a file at a load address, or for NULL where it was linked. Returns false after reporting that
- * it cannot be read, or overlaps another.
+ * A symbol file that the user gave, read with more enum sym_flag. Its faults go straight to the
+ * resolver's report. Returns NULL after reporting why it cannot be read.
  */
-[[nodiscard]] bool sym_resolver_add(
-	struct sym_resolver *, const char *path, const uint64_t *load_address);
+struct sym_module *sym_resolver_read(struct sym_resolver *, const char *path, unsigned flags);
 
-/* Enough for every file. */
-unsigned sym_resolver_address_digits(const struct sym_resolver *);
+/* The file at a path of the recorded system, under the root. It may turn out not to be usable. */
+struct sym_module *sym_resolver_find(struct sym_resolver *, struct text path);
 
-/* An address may be NUMBER_UNKNOWN. Many at once are quicker, as their cache misses overlap. */
-void sym_resolver_find(struct sym_resolver *, const uint64_t addresses[], size_t count,
-	struct sym_location locations[]);
+/* Where a file may be in several places: add a module, try each until one holds, and open it. */
+struct sym_module *sym_resolver_add(struct sym_resolver *);
+[[nodiscard]] bool sym_module_try(struct sym_module *, const char *root, struct text path);
+bool sym_module_open(struct sym_module *);
 
-/* The same for an offset into the module of some name, as a crash log gives it. */
-void sym_resolver_find_offset(
-	struct sym_resolver *, struct text module, uint64_t offset, struct sym_location *);
+/* Stop using a file that has failed a check. The reason follows its path in the warning. */
+void sym_module_reject(struct sym_module *, const char *reason);
 
-/* Visit every name of every symbol, file by file in order of address. */
-void sym_resolver_list(const struct sym_resolver *,
-	void (*visit)(void *argument, const struct sym_location *), void *argument);
+/* A module's symbols, which are read on first use. NULL if it has none, or is not usable. */
+struct sym_table *sym_module_table(struct sym_module *);
 
-/* Spots for which these two agree differ only in their offsets and line numbers. */
-static inline uint64_t
-sym_location_symbol_id(const struct sym_location *location)
-{
-	return (uint64_t)(location->line.line != 0) << 63 | (uint64_t)location->table_id << 32 |
-		location->symbol;
-}
+/* All that a tool was to name. */
+struct sym_total {
+	uint64_t count;
+	const char *unit; /* such as "row" or "cycle" */
+	const char *name; /* what it wanted for each, such as "symbol" or "class" */
+};
 
-static inline uint64_t
-sym_location_source_id(const struct sym_location *location)
-{
-	return (uint64_t)location->line.file << 32 | location->inlined;
-}
+/* Warn once for each file that left a part of the total unnamed. Stripped ones share a line. */
+void sym_resolver_warn(const struct sym_resolver *, struct sym_total);
+
+/* Report what else is wrong with the files whose symbols were used. */
+void sym_resolver_report_faults(const struct sym_resolver *);
+
+/* Warn in the same words of any other cause, if it left something unnamed. */
+void sym_warn_unnamed(struct report *, const char *cause, uint64_t unnamed, struct sym_total);

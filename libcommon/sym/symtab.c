@@ -52,7 +52,7 @@ sym_readable(struct sym_table *table, struct text raw_name)
 	/* Names stay where they are, so the place of one will do as its key. */
 	const uint64_t place = (uintptr_t)raw_name.bytes;
 	struct table *const names = &table->readable_names;
-	struct text *const name = table_value(names, table_intern(names, table_number_key(&place)));
+	struct text *const name = table_get(names, table_number_key(&place));
 
 	if (name->bytes == nullptr)
 		*name = sym_demangle(raw_name, table->dialect, &table->arena);
@@ -125,6 +125,34 @@ sym_file_bytes(const struct sym_table *table, uint64_t file_offset)
 {
 	return text_after(
 		mapped_file_text(&table->image), (size_t)min_u64(file_offset, table->image.size));
+}
+
+bool
+sym_bias_of_mapping(
+	const struct sym_table *table, const struct sym_mapping *mapping, uint64_t *bias)
+{
+	const uint64_t end_offset = mapping->file_offset + (mapping->end - mapping->start);
+
+	for (size_t i = 0; i < table->segment_count; i++) {
+		const struct sym_segment *const segment = &table->segments[i];
+
+		if (segment->is_code && segment->file_offset < end_offset &&
+			mapping->file_offset < segment->file_offset + segment->size) {
+			*bias = mapping->start - mapping->file_offset -
+				(segment->address - segment->file_offset);
+			return true;
+		}
+	}
+	return false;
+}
+
+bool
+sym_is_loaded(const struct sym_table *table, uint64_t address)
+{
+	for (size_t i = 0; i < table->segment_count; i++)
+		if (address - table->segments[i].address < table->segments[i].memory_size)
+			return true;
+	return false;
 }
 
 bool

@@ -4,9 +4,11 @@
  */
 #pragma once
 
+#include "base/mapped_file.h"
 #include "base/rangemap.h"
 #include "base/report.h"
 #include "base/selection.h"
+#include "sym/space.h"
 
 constexpr uint32_t SYM_NONE = RANGE_MAP_NONE;
 
@@ -18,6 +20,9 @@ enum sym_flag {
 	SYM_INLINES = 1 << 4,           /* and for inlined calls */
 	SYM_UNSORTED = 1 << 5,          /* put off the sorting: see sym_sort */
 	SYM_QUIET_IF_STRIPPED = 1 << 6, /* leave it to the caller to tell of lacks_debug_file */
+	SYM_NO_DATA_IN_CODE = 1 << 7,   /* leave out the data inside sections of code */
+	SYM_CODE_POINTERS = 1 << 8,     /* addresses may have the bit that marks Thumb code */
+	SYM_RETURNS = 1 << 9,           /* each address follows a call, and the call is looked up */
 };
 
 struct sym_options {
@@ -41,13 +46,14 @@ struct sym_segment {
 	uint64_t file_offset;
 	uint64_t size;
 	uint64_t address;
+	uint64_t memory_size; /* with its .bss */
 	bool is_code;
 };
 
 struct sym_symbol {
 	uint64_t start;
 	uint64_t end;
-	struct text raw_name; /* empty for a stretch of which only the object is known */
+	struct text raw_name; /* empty for a range of which only the object is known */
 	struct text object; /* the object file or kernel module; empty if the file does not tell */
 	bool is_code;
 };
@@ -59,10 +65,14 @@ struct sym_symbol {
 struct sym_table *sym_open(const char *path, const struct sym_options *, struct report *);
 void sym_close(struct sym_table *);
 
+/* Read a file that is open already. It must outlive the table. */
+struct sym_table *sym_open_mapped(
+	const char *path, const struct mapped_file *, const struct sym_options *, struct report *);
+
 /* Under SYM_UNSORTED, call one of these before asking for symbols. */
 void sym_sort(struct sym_table *);
 
-/* A quick table that is right for one range only. It borrows from the whole, which is unsettled. */
+/* A quick table that is right for one range only. It borrows from the whole, which is unsorted. */
 struct sym_table *sym_subset(const struct sym_table *whole, struct range);
 bool sym_is_sorted(const struct sym_table *);
 
@@ -96,6 +106,13 @@ const struct sym_segment *sym_segments(const struct sym_table *, size_t *count);
 
 /* The bytes of the file from an offset on. */
 struct text sym_file_bytes(const struct sym_table *, uint64_t file_offset);
+
+/* The bias of an ELF file, from one mapping of its code. Returns false if that maps no code. */
+[[nodiscard]] bool sym_bias_of_mapping(
+	const struct sym_table *, const struct sym_mapping *, uint64_t *bias);
+
+/* Whether a link-time address is in a segment, or in the .bss after one. */
+bool sym_is_loaded(const struct sym_table *, uint64_t address);
 
 /* The link-time address of a byte of the file. Returns false if no segment loads it. */
 [[nodiscard]] bool sym_address_of_offset(

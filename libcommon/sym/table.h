@@ -41,6 +41,7 @@ struct sym_table {
 	struct report *report;
 	size_t earlier_messages; /* their length, since other files may share the report */
 	struct mapped_file image;
+	bool owns_image;
 	struct arena arena;
 	bool is_subset;
 

@@ -26,26 +26,3 @@ column_is_weight(enum column column)
 	return column == COL_COUNT || column == COL_CYCLES || column == COL_INSNS ||
 		column == COL_SIZE;
 }
-
-bool
-layout_has(const struct layout *layout, enum column column)
-{
-	for (size_t i = 0; i < layout->count; i++)
-		if (layout->columns[i] == column)
-			return true;
-	return false;
-}
-
-bool
-layout_has_place(const struct layout *layout)
-{
-	return layout_has(layout, COL_TIME) && layout_has(layout, COL_PID) &&
-		layout_has(layout, COL_ADDR);
-}
-
-void
-layout_prepend(struct layout *layout, enum column column)
-{
-	memmove(&layout->columns[1], &layout->columns[0], layout->count++ * sizeof(column));
-	layout->columns[0] = column;
-}

@@ -1,4 +1,4 @@
-/* The one vocabulary of column names, and the tables in which a tool offers them. */
+/* The one vocabulary of column names. */
 #pragma once
 
 #include "base/text.h"
@@ -35,27 +35,6 @@
 enum column { COL_NONE, VOCABULARY(COLUMN_ID) };
 #undef COLUMN_ID
 
-constexpr size_t COLUMNS_LIMIT = 32;
-constexpr size_t WEIGHTS_LIMIT = 4;
-
-/* Whether a column is printed without -f: never, always, or under -i. */
-enum column_use { EXTRA, DEFAULT, SAMPLED };
-
-/* A tool's table of these ends with an empty one. */
-struct column_def {
-	enum column column;
-	enum column_use use;
-	unsigned needs; /* what the decoder must do for it, in the decoder's own flags */
-	const char *help;
-};
-
-/* The columns of one run, in order. */
-struct layout {
-	size_t count;
-	enum column columns[COLUMNS_LIMIT];
-	unsigned needs;
-};
-
 const char *column_name(enum column);
 
 /* COL_NONE if the name, in any case, is not in the vocabulary. */
@@ -63,10 +42,3 @@ enum column column_named(struct text);
 
 /* Weights are what -s adds up. */
 bool column_is_weight(enum column);
-
-bool layout_has(const struct layout *, enum column);
-
-/* Whether qt-sym can name its rows. Under -s their first time must then stand for them all. */
-bool layout_has_place(const struct layout *);
-
-void layout_prepend(struct layout *, enum column);

@@ -2,20 +2,18 @@
 #pragma once
 
 #include "base/names.h"
-#include "sym/sysroot.h"
+#include "sym/location.h"
 #include "v8/fit.h"
 
 /* A map from the user. */
 struct v8_given_map {
 	struct text library; /* a logged path or its base name; empty if the user did not say */
-	const char *path;
-	struct sym_table *table;
+	struct sym_module *module;
 	bool is_used;
 };
 
 struct v8_binaries {
-	struct sym_sysroot *sysroot;
-	const char *root;
+	struct sym_resolver *resolver;
 	struct v8_given_map *maps;
 	size_t map_count, map_capacity;
 	struct names paths;
@@ -26,7 +24,7 @@ enum v8_placing { V8_BY_FILE_OFFSET, V8_ABSOLUTE, V8_RELATIVE };
 
 /* How a library's addresses get their names. */
 struct v8_binding {
-	struct sym_table *table; /* NULL if they get none */
+	struct sym_module *module; /* NULL if they get none */
 	enum v8_placing placing;
 	uint64_t *unnamed_ticks; /* to count in, if that is worth a warning */
 };
@@ -39,14 +37,14 @@ void v8_binaries_free(struct v8_binaries *, uint64_t tick_count);
 /* From lines of "[PATH=]MAP". Returns false after reporting that a map cannot be read. */
 [[nodiscard]] bool v8_binaries_add_maps(struct v8_binaries *, const char *lines);
 
-/* Load a library's symbols. The other libraries of its log may have first call on a map. */
-struct v8_binding v8_binaries_bind(struct v8_binaries *, const struct v8_extent *,
-	const struct v8_extent *const all[], size_t count);
+/* Load a library's symbols. The other libraries of its log may be a better match for a map. */
+struct v8_binding v8_binaries_bind(struct v8_binaries *, const struct v8_logged_library *,
+	const struct v8_logged_library *const all[], size_t count);
 
-/* The id of the symbol at an address, which is so far into its logged range, or SYM_NONE. */
-uint32_t v8_binding_find(
-	const struct v8_binding *, const struct v8_extent *, uint64_t address, uint64_t offset);
+/* What is at an address, which is so far into its logged range. */
+struct sym_location v8_binding_locate(const struct v8_binding *, const struct v8_logged_library *,
+	uint64_t address, uint64_t offset);
 
 /* For a log that names no libraries: the map that has a symbol at an address, or NULL. */
 struct v8_given_map *v8_binaries_find_absolute(
-	struct v8_binaries *, uint64_t address, uint32_t *symbol);
+	struct v8_binaries *, uint64_t address, struct sym_location *);

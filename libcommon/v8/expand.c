@@ -76,7 +76,7 @@ v8_expander_alias(struct v8_expander *expander, struct text fields)
 	/* "cm" is both code-move and CallMiss. */
 	struct table *const table = islower((uint8_t)fields.bytes[0]) ? &expander->kinds :
 									&expander->types;
-	struct text *const long_name = table_value(table, table_intern(table, short_name));
+	struct text *const long_name = table_get(table, short_name);
 
 	*long_name = names_intern(&expander->long_names, fields);
 	expander->has_functions |= text_is(fields, "function-creation");

@@ -5,11 +5,12 @@ static const uint64_t page_sizes[] = { 4 << 10, 16 << 10, 64 << 10 };
 
 /* The file offset that a range starts at if it maps a segment, or NUMBER_UNKNOWN. */
 static uint64_t
-mapped_offset(const struct sym_segment *segment, const struct v8_extent *extent, struct range range)
+mapped_offset(const struct sym_segment *segment, const struct v8_logged_library *logged,
+	struct range range)
 {
 	for (size_t i = 0; segment->is_code && i < countof(page_sizes); i++) {
 		const uint64_t mask = page_sizes[i] - 1;
-		const uint64_t from = extent->starts_at_file_start ? 0 :
+		const uint64_t from = logged->starts_at_file_start ? 0 :
 								     segment->file_offset & ~mask;
 		const uint64_t to = (segment->file_offset + segment->size + mask) & ~mask;
 
@@ -20,10 +21,10 @@ mapped_offset(const struct sym_segment *segment, const struct v8_extent *extent,
 }
 
 static bool
-has_range(const struct sym_segment *segment, const struct v8_extent *extent)
+has_range(const struct sym_segment *segment, const struct v8_logged_library *logged)
 {
-	for (size_t i = 0; i < extent->range_count; i++)
-		if (mapped_offset(segment, extent, extent->ranges[i]) != NUMBER_UNKNOWN)
+	for (size_t i = 0; i < logged->range_count; i++)
+		if (mapped_offset(segment, logged, logged->ranges[i]) != NUMBER_UNKNOWN)
 			return true;
 	return false;
 }
@@ -49,7 +50,7 @@ v8_has_code_segments(const struct sym_table *table)
 }
 
 bool
-v8_fits_segments(const struct sym_table *table, const struct v8_extent *extent)
+v8_fits_segments(const struct sym_table *table, const struct v8_logged_library *logged)
 {
 	size_t count;
 	const struct sym_segment *const segments = sym_segments(table, &count);
@@ -58,25 +59,25 @@ v8_fits_segments(const struct sym_table *table, const struct v8_extent *extent)
 		if (!segments[i].is_code ||
 			(i + 1 < count && runs_into(&segments[i], &segments[i + 1])))
 			continue;
-		if (!has_range(&segments[i], extent))
+		if (!has_range(&segments[i], logged))
 			return false;
 	}
 	return v8_has_code_segments(table);
 }
 
 bool
-v8_link_address(const struct sym_table *table, const struct v8_extent *extent, uint64_t address,
-	uint64_t offset, uint64_t *link_address)
+v8_link_address(const struct sym_table *table, const struct v8_logged_library *logged,
+	uint64_t address, uint64_t offset, uint64_t *link_address)
 {
 	size_t count;
 	const struct sym_segment *const segments = sym_segments(table, &count);
 
-	if (extent->starts_at_file_start)
+	if (logged->starts_at_file_start)
 		return sym_address_of_offset(table, offset, link_address);
-	for (size_t i = 0; i < extent->range_count; i++) {
-		for (size_t j = 0; j < count && range_holds(extent->ranges[i], address); j++) {
+	for (size_t i = 0; i < logged->range_count; i++) {
+		for (size_t j = 0; j < count && range_holds(logged->ranges[i], address); j++) {
 			const uint64_t from = mapped_offset(
-				&segments[j], extent, extent->ranges[i]);
+				&segments[j], logged, logged->ranges[i]);
 
 			if (from != NUMBER_UNKNOWN)
 				return sym_address_of_offset(table, from + offset, link_address);
@@ -86,14 +87,14 @@ v8_link_address(const struct sym_table *table, const struct v8_extent *extent, u
 }
 
 bool
-v8_lies_inside(const struct sym_table *table, const struct v8_extent *extent)
+v8_lies_inside(const struct sym_table *table, const struct v8_logged_library *logged)
 {
 	const struct range_map *const map = sym_ranges(table);
 
-	for (size_t i = 0; i < extent->range_count; i++)
+	for (size_t i = 0; i < logged->range_count; i++)
 		for (size_t j = 0; j < map->count; j++)
 			if (map->values[j] != RANGE_MAP_NONE &&
-				range_holds(extent->ranges[i], map->starts[j] + extent->slide))
+				range_holds(logged->ranges[i], map->starts[j] + logged->slide))
 				return true;
 	return false;
 }
@@ -103,11 +104,11 @@ v8_lies_inside(const struct sym_table *table, const struct v8_extent *extent)
  * Symbols past its end show that it is not.
  */
 bool
-v8_fits_relative(const struct sym_table *table, const struct v8_extent *extent)
+v8_fits_relative(const struct sym_table *table, const struct v8_logged_library *logged)
 {
 	const struct range_map *const map = sym_ranges(table);
-	const struct range range = extent->ranges[extent->range_count - 1];
+	const struct range range = logged->ranges[logged->range_count - 1];
 
-	return extent->starts_at_file_start || map->count < 2 ||
+	return logged->starts_at_file_start || map->count < 2 ||
 		map->starts[map->count - 2] - sym_facts(table)->link_base < range.to - range.from;
 }

@@ -4,7 +4,7 @@
 #include "sym/symtab.h"
 
 /* What a log says about one library. */
-struct v8_extent {
+struct v8_logged_library {
 	struct text path;
 	struct range *ranges; /* one for each executable mapping */
 	size_t range_count, range_capacity;
@@ -16,14 +16,14 @@ struct v8_extent {
 bool v8_has_code_segments(const struct sym_table *);
 
 /* Whether each executable segment of an ELF file has a range of just its size. */
-bool v8_fits_segments(const struct sym_table *, const struct v8_extent *);
+bool v8_fits_segments(const struct sym_table *, const struct v8_logged_library *);
 
 /* For such a file, the link-time address of one that is so far into its logged range. */
-[[nodiscard]] bool v8_link_address(const struct sym_table *, const struct v8_extent *,
+[[nodiscard]] bool v8_link_address(const struct sym_table *, const struct v8_logged_library *,
 	uint64_t address, uint64_t offset, uint64_t *link_address);
 
 /* Whether some of the symbols are in the ranges as they stand. */
-bool v8_lies_inside(const struct sym_table *, const struct v8_extent *);
+bool v8_lies_inside(const struct sym_table *, const struct v8_logged_library *);
 
 /* Whether the symbols can be counted from the start of the ranges. */
-bool v8_fits_relative(const struct sym_table *, const struct v8_extent *);
+bool v8_fits_relative(const struct sym_table *, const struct v8_logged_library *);

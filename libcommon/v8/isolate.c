@@ -83,7 +83,7 @@ function_slot(struct v8_isolate *isolate, uint64_t object)
 {
 	struct table *const functions = &isolate->functions;
 
-	return table_value(functions, table_intern(functions, table_number_key(&object)));
+	return table_get(functions, table_number_key(&object));
 }
 
 void

@@ -5,7 +5,7 @@
 #include "base/memory.h"
 
 struct v8_library {
-	struct v8_extent extent;
+	struct v8_logged_library logged;
 	struct v8_binding binding;
 	bool is_bound;
 };
@@ -20,7 +20,7 @@ v8_libraries_init(struct v8_libraries *libraries)
 static struct v8_library **
 library_slot(struct v8_libraries *libraries, struct text path)
 {
-	return table_value(&libraries->by_path, table_intern(&libraries->by_path, path));
+	return table_get(&libraries->by_path, path);
 }
 
 void
@@ -28,12 +28,12 @@ v8_libraries_free(struct v8_libraries *libraries)
 {
 	for (size_t i = 0; i < libraries->count; i++) {
 		struct v8_library *const library = *library_slot(
-			libraries, libraries->extents[i]->path);
+			libraries, libraries->all_logged[i]->path);
 
-		free(library->extent.ranges);
+		free(library->logged.ranges);
 		free(library);
 	}
-	free(libraries->extents);
+	free(libraries->all_logged);
 	sym_space_free(libraries->space);
 	table_free(&libraries->by_path);
 	table_free(&libraries->known_locations);
@@ -43,22 +43,22 @@ v8_libraries_free(struct v8_libraries *libraries)
 		.keeps_mangled = libraries->keeps_mangled };
 }
 
-static struct v8_extent *
-extent_of(struct v8_libraries *libraries, struct text path)
+static struct v8_logged_library *
+logged_library_of(struct v8_libraries *libraries, struct text path)
 {
 	struct v8_library **const slot = library_slot(libraries, path);
 
 	if (*slot != nullptr)
-		return &(*slot)->extent;
+		return &(*slot)->logged;
 	*slot = allocate(1, sizeof(**slot));
-	(*slot)->extent.path = path = names_intern(&libraries->binaries->paths, path);
-	libraries->extents = grow(libraries->extents, &libraries->capacity, libraries->count + 1,
-		sizeof(struct v8_extent *));
-	libraries->extents[libraries->count++] = &(*slot)->extent;
+	(*slot)->logged.path = path = names_intern(&libraries->binaries->paths, path);
+	libraries->all_logged = grow(libraries->all_logged, &libraries->capacity,
+		libraries->count + 1, sizeof(struct v8_logged_library *));
+	libraries->all_logged[libraries->count++] = &(*slot)->logged;
 	if (!libraries->is_v8_certain &&
 		(libraries->count == 1 || text_starts(v8_path_base(path), "libnode")))
 		libraries->v8_path = path;
-	return &(*slot)->extent;
+	return &(*slot)->logged;
 }
 
 bool
@@ -68,7 +68,7 @@ v8_libraries_add(struct v8_libraries *libraries, struct text path, struct range 
 	if (libraries->range_count++ >= V8_RANGES_LIMIT)
 		return false;
 
-	struct v8_extent *const extent = extent_of(libraries, path);
+	struct v8_logged_library *const logged = logged_library_of(libraries, path);
 	/* Only the end of a range is sure to be mapped, so it yields to those that end before it.
 	 */
 	const struct sym_mapping *const earlier = sym_space_below(libraries->space, range.to - 1);
@@ -76,16 +76,16 @@ v8_libraries_add(struct v8_libraries *libraries, struct text path, struct range 
 		max_u64(range.from, earlier->end) :
 		range.from;
 
-	extent->ranges = grow(
-		extent->ranges, &extent->range_capacity, extent->range_count + 1, sizeof(range));
-	extent->ranges[extent->range_count++] = range;
-	extent->slide = slide;
-	extent->starts_at_file_start = starts_at_file_start;
+	logged->ranges = grow(
+		logged->ranges, &logged->range_capacity, logged->range_count + 1, sizeof(range));
+	logged->ranges[logged->range_count++] = range;
+	logged->slide = slide;
+	logged->starts_at_file_start = starts_at_file_start;
 	(void)sym_space_map(&libraries->space,
 		&(struct sym_mapping){ .start = start,
 			.end = range.to,
 			.file_offset = start - range.from,
-			.name = extent->path });
+			.name = logged->path });
 	return true;
 }
 
@@ -117,21 +117,19 @@ v8_libraries_is_v8(const struct v8_libraries *libraries, const struct v8_locatio
 }
 
 static const struct v8_location *
-location_of(
-	struct v8_libraries *libraries, struct text path, struct sym_table *table, uint32_t symbol)
+location_of(struct v8_libraries *libraries, struct text path, struct sym_location found)
 {
-	const uint64_t key[] = { (uintptr_t)path.bytes, symbol };
+	const uint64_t key[] = { (uintptr_t)path.bytes, found.symbol };
 	struct table *const known = &libraries->known_locations;
-	const struct v8_location **const location = table_value(
-		known, table_intern(known, (struct text){ (const char *)key, sizeof(key) }));
+	const struct v8_location **const location = table_get(
+		known, (struct text){ (const char *)key, sizeof(key) });
 
 	if (*location == nullptr) {
-		const struct text name = symbol != SYM_NONE ? sym_name(table, symbol) :
-							      (struct text){};
+		const struct text name = sym_location_name(&found);
 
 		*location = v8_location_in_library(libraries->locations, path,
-			name.bytes != nullptr ? sym_get(table, symbol).raw_name : name, name,
-			libraries->keeps_mangled);
+			name.bytes != nullptr ? sym_get(found.table, found.symbol).raw_name : name,
+			name, libraries->keeps_mangled);
 	}
 	return *location;
 }
@@ -140,17 +138,17 @@ location_of(
 static const struct v8_location *
 find_in_maps(struct v8_libraries *libraries, uint64_t address)
 {
-	uint32_t symbol;
+	struct sym_location found;
 	const struct v8_given_map *const map = v8_binaries_find_absolute(
-		libraries->binaries, address, &symbol);
+		libraries->binaries, address, &found);
 
 	if (map == nullptr)
 		return nullptr;
 
 	const struct text path = map->library.length > 0 ? map->library :
-							   sym_facts(map->table)->module;
+							   sym_facts(found.table)->module;
 
-	return location_of(libraries, path, map->table, symbol);
+	return location_of(libraries, path, found);
 }
 
 const struct v8_location *
@@ -164,12 +162,12 @@ v8_libraries_find(struct v8_libraries *libraries, uint64_t address, bool is_tick
 	struct v8_library *const library = *library_slot(libraries, mapping->name);
 
 	if (!library->is_bound && libraries->wants_symbols)
-		library->binding = v8_binaries_bind(libraries->binaries, &library->extent,
-			libraries->extents, libraries->count);
+		library->binding = v8_binaries_bind(libraries->binaries, &library->logged,
+			libraries->all_logged, libraries->count);
 	library->is_bound = true;
 	if (is_tick && library->binding.unnamed_ticks != nullptr)
 		++*library->binding.unnamed_ticks;
-	return location_of(libraries, mapping->name, library->binding.table,
-		v8_binding_find(&library->binding, &library->extent, address,
+	return location_of(libraries, mapping->name,
+		v8_binding_locate(&library->binding, &library->logged, address,
 			mapping->file_offset + (address - mapping->start)));
 }

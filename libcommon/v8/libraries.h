@@ -15,7 +15,7 @@ struct v8_libraries {
 
 	struct sym_space *space;
 	struct table by_path; /* pointers to struct v8_library */
-	const struct v8_extent **extents;
+	const struct v8_logged_library **all_logged;
 	size_t count, capacity;
 	size_t range_count;
 	struct table known_locations; /* by library and symbol */

@@ -45,8 +45,8 @@ v8_path_base(struct text path)
 static bool
 find_location(struct v8_locations *locations, struct v8_location **location)
 {
-	struct v8_location **const slot = table_value(
-		&locations->by_key, table_intern(&locations->by_key, buffer_text(&locations->key)));
+	struct v8_location **const slot = table_get(
+		&locations->by_key, buffer_text(&locations->key));
 	const bool is_new = *slot == nullptr;
 
 	if (is_new)

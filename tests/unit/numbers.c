@@ -2,9 +2,10 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "base/digits.h"
 #include "check.h"
-#include "tsv/digits.h"
 #include "tsv/read/parse_simd.h"
+#include "base/number.h"
 
 constexpr int ROOM = 32 + SLACK;
 constexpr int TRIALS = 200000;

@@ -6,7 +6,7 @@
 #include "base/memory.h"
 #include "base/table.h"
 #include "heap/sources/holes.h"
-#include "heap/sources/source.h"
+#include "heap/sources/readers.h"
 
 /* A member of an ELF structure of the core's class. */
 #define MEMBER_OF(space, bytes, type, name) \
@@ -155,7 +155,7 @@ name_regions(struct heap_space *space, struct text note)
 	for (size_t i = 0; i < space->region_count; i++) {
 		const struct text key = table_number_key(&space->regions[i].start);
 
-		*(size_t *)table_value(&starts, table_intern(&starts, key)) = i;
+		*(size_t *)table_get(&starts, key) = i;
 	}
 
 	const bool is_read = note.bytes != nullptr && read_files(space, note, &starts);

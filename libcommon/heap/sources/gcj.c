@@ -5,7 +5,7 @@
 #include "base/input.h"
 #include "base/memory.h"
 #include "heap/gcj/summary.h"
-#include "heap/sources/source.h"
+#include "heap/sources/readers.h"
 
 /* Each record starts with the word size, as a word. */
 static bool

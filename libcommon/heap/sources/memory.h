@@ -3,9 +3,10 @@
 
 #include "base/arena.h"
 #include "heap/space.h"
+#include "os/proc.h"
 
 struct heap_process {
-	char *directory; /* in /proc */
+	pid_t pid; /* of a thread whose entry in /proc shows the memory */
 	int page_map;
 	int memory; /* -1 without the right to trace the process */
 	struct arena copies;

@@ -7,73 +7,8 @@
 #include "base/memory.h"
 #include "base/sort.h"
 #include "heap/gcj/summary.h"
-#include "heap/sources/source.h"
+#include "heap/sources/readers.h"
 #include "magic/magic.h"
-
-void
-heap_add_region(struct heap_space *space, const struct sym_region *region)
-{
-	space->regions = grow(
-		space->regions, &space->region_capacity, space->region_count + 1, sizeof(*region));
-	space->regions[space->region_count++] = *region;
-}
-
-void
-heap_add_extent(struct heap_space *space, struct heap_extent extent)
-{
-	space->extents = grow(
-		space->extents, &space->extent_capacity, space->extent_count + 1, sizeof(extent));
-	space->extents[space->extent_count++] = extent;
-}
-
-static void
-add_region(void *space, const struct sym_region *region)
-{
-	heap_add_region(space, region);
-}
-
-void
-heap_add_maps(struct heap_space *space, struct text text, size_t first_line)
-{
-	space->is_damaged |= !sym_proc_maps_read(text,
-		(struct sym_origin){ space->name, first_line, space->report }, add_region, space);
-}
-
-void
-heap_add_thread(struct heap_space *space, struct text registers)
-{
-	space->threads = grow(space->threads, &space->thread_capacity, space->thread_count + 1,
-		sizeof(*space->threads));
-
-	struct heap_thread *const thread = &space->threads[space->thread_count++];
-
-	thread->register_count = (size_t)min_u64(
-		registers.length / space->word_size, HEAP_REGISTERS_LIMIT);
-	for (size_t i = 0; i < thread->register_count; i++)
-		thread->registers[i] = heap_decode_word(
-			space, registers.bytes + i * space->word_size);
-}
-
-void
-heap_set_words(struct heap_space *space, unsigned word_size, bool is_big_endian)
-{
-	space->word_size = word_size;
-	space->address_digits = 2 * word_size;
-	space->is_big_endian = is_big_endian;
-	space->knows_words = true;
-}
-
-bool
-heap_set_target(struct heap_space *space, struct text header)
-{
-	if (header.length < sizeof(Elf32_Ehdr) || !text_starts(header, ELFMAG))
-		return false;
-	heap_set_words(space, header.bytes[EI_CLASS] == ELFCLASS32 ? 4 : 8,
-		header.bytes[EI_DATA] == ELFDATA2MSB);
-	space->machine = (unsigned)heap_decode(
-		space, header.bytes + offsetof(Elf32_Ehdr, e_machine), sizeof(Elf32_Half));
-	return true;
-}
 
 static const char *
 foreign_kind(struct text content)

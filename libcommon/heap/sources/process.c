@@ -7,23 +7,13 @@
 
 #include "base/memory.h"
 #include "heap/sources/memory.h"
-#include "heap/sources/source.h"
+#include "heap/sources/readers.h"
 #include "heap/sources/threads.h"
-
-static int
-open_entry(const struct heap_process *process, const char *entry)
-{
-	char *const path = format_string("%s/%s", process->directory, entry);
-	const int fd = open(path, O_RDONLY | O_CLOEXEC);
-
-	free(path);
-	return fd;
-}
 
 static void
 read_target(struct heap_space *space)
 {
-	const int program = open_entry(space->process, "exe");
+	const int program = proc_open(space->process->pid, "exe");
 	char header[sizeof(Elf64_Ehdr)];
 
 	if (program < 0)
@@ -36,10 +26,9 @@ read_target(struct heap_space *space)
 static bool
 read_map(struct heap_space *space, const char *entry)
 {
-	char *const path = format_string("%s/%s", space->process->directory, entry);
+	AUTO_FREE char *const path = proc_path(space->process->pid, entry);
 	const bool is_open = mapped_file_open(&space->image, path, space->report);
 
-	free(path);
 	if (is_open && space->image.size == 0)
 		return heap_space_refuse(
 			space, "has no memory: it has ended, or is a kernel thread");
@@ -54,7 +43,7 @@ read_map(struct heap_space *space, const char *entry)
 static bool
 check_stopped(struct heap_space *space, const char *pid)
 {
-	return heap_threads_are_stopped(space->process->directory) ||
+	return heap_threads_are_stopped(space->process->pid) ||
 		heap_space_refuse(space,
 			"is running; stop it with kill -STOP %s, or take a core with gcore %s", pid,
 			pid);
@@ -68,15 +57,16 @@ heap_process_open(struct heap_space *space, const char *pid, unsigned needs)
 
 	space->source = HEAP_PROCESS;
 	space->process = process;
-	*process = (struct heap_process){ heap_threads_directory(pid), -1, .memory = -1 };
-	if (access(process->directory, F_OK) != 0)
+	*process = (struct heap_process){ heap_threads_find_living(pid_of_text(text_of(pid))), -1,
+		.memory = -1 };
+	if (proc_stat(process->pid).state == 'X')
 		return heap_space_refuse(space, "there is no such process or file");
 	if ((is_snapshot && !check_stopped(space, pid)) ||
 		!read_map(space, needs & HEAP_NEED_USAGE ? "smaps" : "maps"))
 		return false;
 	read_target(space);
-	process->page_map = open_entry(process, "pagemap");
-	process->memory = open_entry(process, "mem");
+	process->page_map = proc_open(process->pid, "pagemap");
+	process->memory = proc_open(process->pid, "mem");
 	if (process->memory < 0)
 		return !is_snapshot ||
 			heap_space_refuse(space, "cannot read its memory: %s", strerror(errno));
@@ -99,6 +89,6 @@ heap_process_close(struct heap_space *space)
 		(void)close(space->process->page_map);
 	if (space->process->memory >= 0)
 		(void)close(space->process->memory);
-	free(space->process->directory);
+
 	free(space->process);
 }

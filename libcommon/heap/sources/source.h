@@ -1,4 +1,4 @@
-/* What the readers of the sources share. Each returns false after reporting that it has nothing. */
+/* How the reader of a source fills in a space. */
 #pragma once
 
 #include "heap/space.h"
@@ -17,10 +17,3 @@ void heap_set_words(struct heap_space *, unsigned word_size, bool is_big_endian)
 
 /* Take the word size, byte order and machine from an ELF header. Returns false if it is none. */
 bool heap_set_target(struct heap_space *, struct text header);
-
-/* These two read the space's image. The descriptor is that of its plain file, or -1. */
-[[nodiscard]] bool heap_read_core(struct heap_space *, int fd);
-[[nodiscard]] bool heap_read_gcj(struct heap_space *, const char *path);
-
-[[nodiscard]] bool heap_process_open(struct heap_space *, const char *pid, unsigned needs);
-void heap_process_close(struct heap_space *);

@@ -19,37 +19,17 @@ struct task {
 	char state;
 };
 
-/*
- * "ID (NAME) STATE ...", where the name may hold anything. A thread that has gone counts as dead.
- */
-static struct task
-read_task(const char *path)
-{
-	FILE *const file = fopen(path, "re");
-	char text[128] = "";
-
-	if (file != nullptr) {
-		text[fread(text, 1, sizeof(text) - 2, file)] = '\0';
-		(void)fclose(file);
-	}
-
-	const char *const name_end = strrchr(text, ')');
-
-	if (name_end == nullptr || name_end[1] == '\0')
-		return (struct task){ 0, 'X' };
-	return (struct task){ (pid_t)strtol(text, nullptr, 10), name_end[2] };
-}
-
 /* Whether a test holds for every thread that is alive. */
 static bool
-all_tasks(const char *directory, bool (*test)(void *argument, struct task), void *argument)
+all_tasks(pid_t pid, bool (*test)(void *argument, struct task), void *argument)
 {
-	char *const pattern = format_string("%s/task/*/stat", directory);
+	char *const pattern = proc_path(pid, "task/*");
 	glob_t found = {};
 	bool holds = glob(pattern, 0, nullptr, &found) == 0;
 
 	for (size_t i = 0; holds && i < found.gl_pathc; i++) {
-		const struct task task = read_task(found.gl_pathv[i]);
+		const pid_t id = pid_of_text(path_base(text_of(found.gl_pathv[i])));
+		const struct task task = { id, proc_stat(id).state };
 
 		holds = task.state == 'Z' || task.state == 'X' || test(argument, task);
 	}
@@ -66,38 +46,30 @@ take_first(void *id, struct task task)
 }
 
 /* A main thread that has left has no memory to show, but every other has a directory of its own. */
-char *
-heap_threads_directory(const char *pid)
+pid_t
+heap_threads_find_living(pid_t pid)
 {
-	char *const directory = format_string("/proc/%s", pid);
-	char *const status = format_string("%s/stat", directory);
-	pid_t id = 0;
-
-	if (read_task(status).state == 'Z')
-		(void)all_tasks(directory, take_first, &id);
-	free(status);
-	if (id == 0)
-		return directory;
-	free(directory);
-	return format_string("/proc/%d", id);
+	if (proc_stat(pid).state == 'Z')
+		(void)all_tasks(pid, take_first, &pid);
+	return pid;
 }
 
 static bool
-is_stopped(void *unused, struct task task)
+is_stopped(void *, struct task task)
 {
-	(void)unused;
+
 	return task.state == 'T' || task.state == 't';
 }
 
 /* A thread must run to stop: both just after the signal, and after its registers were read. */
 bool
-heap_threads_are_stopped(const char *directory)
+heap_threads_are_stopped(pid_t pid)
 {
 	constexpr int TRIES = 50;
 	const struct timespec pause = { .tv_nsec = 10000000 };
 
 	for (int i = 0; i < TRIES; i++) {
-		if (all_tasks(directory, is_stopped, nullptr))
+		if (all_tasks(pid, is_stopped, nullptr))
 			return true;
 		(void)nanosleep(&pause, nullptr);
 	}
@@ -126,13 +98,13 @@ add_thread(void *space, struct task task)
 void
 heap_threads_read_registers(struct heap_space *space)
 {
-	const char *const directory = space->process->directory;
+	const pid_t pid = space->process->pid;
 
-	if (!all_tasks(directory, add_thread, space)) {
+	if (!all_tasks(pid, add_thread, space)) {
 		space->thread_count = 0;
 		report_add(space->report, STATUS_OK,
 			"%s: cannot read its registers (%s), so not all roots are known; take a core",
 			space->name, strerror(errno));
 	}
-	(void)heap_threads_are_stopped(directory);
+	(void)heap_threads_are_stopped(pid);
 }

@@ -2,12 +2,13 @@
 #pragma once
 
 #include "heap/space.h"
+#include "os/proc.h"
 
-/* The directory in /proc that shows a process, for free(). */
-char *heap_threads_directory(const char *pid);
+/* The process itself, or if its main thread has left, another of its threads. */
+pid_t heap_threads_find_living(pid_t);
 
 /* By a signal or a debugger; this waits up to half a second for it. */
-bool heap_threads_are_stopped(const char *directory);
+bool heap_threads_are_stopped(pid_t);
 
 /* Add every thread of a stopped process, which stays stopped; or warn, and add none. */
 void heap_threads_read_registers(struct heap_space *);

@@ -35,7 +35,7 @@ add_file(struct qt_dexlist *list, struct text path)
 
 	list->file_count++;
 	do {
-		uint64_t *const file = table_value(&list->files, table_intern(&list->files, path));
+		uint64_t *const file = table_get(&list->files, path);
 
 		if (*file == 0)
 			*file = list->file_count;
@@ -56,8 +56,8 @@ add_method(struct qt_dexlist *list, struct text line)
 		!parse_address(fields[OFFSET], &place.offset))
 		return false;
 
-	struct text *const name = table_value(&list->names,
-		table_intern(&list->names, (struct text){ (const char *)&place, sizeof(place) }));
+	struct text *const name = table_get(
+		&list->names, (struct text){ (const char *)&place, sizeof(place) });
 
 	list->scratch.length = 0;
 	buffer_add(&list->scratch, fields[CLASS]);

@@ -6,6 +6,7 @@
 
 #include "base/memory.h"
 #include "qtrace/emulator/bb.h"
+#include "qtrace/emulator/directory.h"
 
 static bool
 names_directory(const char *path)
@@ -78,8 +79,8 @@ open_stream(const struct qt_trace *trace, enum qt_stream stream, struct cursor *
 static uint64_t
 find_end(struct qt_trace *trace)
 {
-	struct report unheard = {};
-	struct qt_trace *const again = qt_reopen(trace, &unheard);
+	struct report ignored = {};
+	struct qt_trace *const again = qt_reopen(trace, &ignored);
 	struct qt_runs *const runs = again != nullptr ? qt_runs_open(again) : nullptr;
 	const struct qt_run_chunk *chunk;
 	uint64_t end = 0;
@@ -88,7 +89,7 @@ find_end(struct qt_trace *trace)
 		end = chunk->horizon + 1;
 	qt_runs_close(runs);
 	qt_close(again);
-	report_free(&unheard);
+	report_free(&ignored);
 	return end;
 }
 

@@ -34,7 +34,7 @@ struct qt_history {
 static struct timeline *
 timeline_of(struct table *table, uint64_t key)
 {
-	return table_value(table, table_intern(table, table_number_key(&key)));
+	return table_get(table, table_number_key(&key));
 }
 
 /* The snapshot to fill for a change. Only the last change of one instant can be seen. */

@@ -87,8 +87,7 @@ value_of_pair(struct table *table, uint64_t first, uint64_t second)
 {
 	const uint64_t pair[] = { first, second };
 
-	return table_value(
-		table, table_intern(table, (struct text){ (const char *)pair, sizeof(pair) }));
+	return table_get(table, (struct text){ (const char *)pair, sizeof(pair) });
 }
 
 static const struct qt_method *
@@ -151,8 +150,8 @@ belongs_to(const struct frames *stack, const struct qt_thread *thread)
 static struct frames *
 stack_of_event(struct qt_methods *methods, const struct qt_thread *thread)
 {
-	struct frames *const stack = table_value(&methods->by_pid,
-		table_intern(&methods->by_pid, table_number_key(&methods->event.call.pid)));
+	struct frames *const stack = table_get(
+		&methods->by_pid, table_number_key(&methods->event.call.pid));
 
 	if (thread == nullptr || belongs_to(stack, thread))
 		return stack;

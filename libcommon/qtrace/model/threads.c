@@ -50,8 +50,7 @@ new_memory(struct qt_threads *threads, const struct qt_memory *original)
 static struct qt_thread **
 slot_of_pid(struct qt_threads *threads, uint64_t pid)
 {
-	return table_value(
-		&threads->by_pid, table_intern(&threads->by_pid, table_number_key(&pid)));
+	return table_get(&threads->by_pid, table_number_key(&pid));
 }
 
 static struct qt_thread *

@@ -6,7 +6,7 @@
 #include "base/table.h"
 
 /* A thread as the passages so far have left it. */
-struct result_line {
+struct thread_stack {
 	const struct qt_thread *thread;
 	uint64_t state;
 	uint32_t *frames;
@@ -22,7 +22,7 @@ struct qt_call_events {
 	uint64_t end_time;                     /* of the last stretch used */
 	size_t finished;                       /* standings, after the end */
 
-	struct result_line *results; /* the unknown thread's, then the others by index */
+	struct thread_stack *results; /* the unknown thread's, then the others by index */
 	size_t standing_count;
 	size_t current;
 
@@ -45,11 +45,11 @@ qt_call_events_open(struct qt_intervals *intervals, struct range addresses)
 }
 
 static void
-release(struct result_line *result_line)
+release(struct thread_stack *thread_stack)
 {
-	free(result_line->frames);
-	free(result_line->path.stacks);
-	*result_line = (struct result_line){};
+	free(thread_stack->frames);
+	free(thread_stack->path.stacks);
+	*thread_stack = (struct thread_stack){};
 }
 
 void
@@ -86,68 +86,68 @@ add_call_event(struct qt_call_events *reader, uint64_t time, struct qt_call_even
 }
 
 static ALWAYS_INLINE void
-exit_to(struct qt_call_events *reader, struct result_line *result_line, size_t depth, uint64_t time,
-	uint64_t address)
+exit_to(struct qt_call_events *reader, struct thread_stack *thread_stack, size_t depth,
+	uint64_t time, uint64_t address)
 {
-	while (result_line->depth > depth) {
-		const size_t i = --result_line->depth;
+	while (thread_stack->depth > depth) {
+		const size_t i = --thread_stack->depth;
 
 		add_call_event(reader, time,
 			(struct qt_call_event){
-				address, result_line->frames[i], (uint32_t)i, QT_LEAVES });
+				address, thread_stack->frames[i], (uint32_t)i, QT_LEAVES });
 	}
 }
 
 static void
-pass_to(struct qt_call_events *reader, struct result_line *result_line, uint32_t stack,
+pass_to(struct qt_call_events *reader, struct thread_stack *thread_stack, uint32_t stack,
 	uint64_t time, uint64_t address)
 {
 	const struct stack_tree *const tree = qt_intervals_tree(reader->intervals);
-	const struct stack_path *const path = &result_line->path;
-	size_t common = stack_path_move(&result_line->path, tree, stack);
+	const struct stack_path *const path = &thread_stack->path;
+	size_t common = stack_path_move(&thread_stack->path, tree, stack);
 
 	/* In a new era the path began afresh, but its frames may be the same. */
-	while (common < min_u64(result_line->depth, path->depth) &&
-		result_line->frames[common] == stack_top(tree, path->stacks[common]))
+	while (common < min_u64(thread_stack->depth, path->depth) &&
+		thread_stack->frames[common] == stack_top(tree, path->stacks[common]))
 		common++;
-	exit_to(reader, result_line, common, time, address);
-	if (unlikely(path->depth > result_line->capacity))
-		result_line->frames = grow(
-			result_line->frames, &result_line->capacity, path->depth, sizeof(uint32_t));
-	while (result_line->depth < path->depth) {
-		const size_t i = result_line->depth++;
+	exit_to(reader, thread_stack, common, time, address);
+	if (unlikely(path->depth > thread_stack->capacity))
+		thread_stack->frames = grow(thread_stack->frames, &thread_stack->capacity,
+			path->depth, sizeof(uint32_t));
+	while (thread_stack->depth < path->depth) {
+		const size_t i = thread_stack->depth++;
 
-		result_line->frames[i] = stack_top(tree, path->stacks[i]);
+		thread_stack->frames[i] = stack_top(tree, path->stacks[i]);
 		add_call_event(reader, time,
 			(struct qt_call_event){
-				address, result_line->frames[i], (uint32_t)i, QT_ENTERS });
+				address, thread_stack->frames[i], (uint32_t)i, QT_ENTERS });
 	}
 }
 
-static struct result_line *
+static struct thread_stack *
 switch_to_input(struct qt_call_events *reader)
 {
 	const struct qt_interval_batch *const input = reader->input;
 
 	reader->current = input->thread != nullptr ? input->thread->index + 1 : 0;
 	reader->results = grow_zeroed(reader->results, &reader->standing_count, reader->current + 1,
-		sizeof(struct result_line));
+		sizeof(struct thread_stack));
 
-	struct result_line *const result_line = &reader->results[reader->current];
+	struct thread_stack *const thread_stack = &reader->results[reader->current];
 
-	if (result_line->generation != input->generation)
-		result_line->path.depth = 0;
-	result_line->generation = input->generation;
-	result_line->thread = input->thread;
-	result_line->state = input->state;
-	return result_line;
+	if (thread_stack->generation != input->generation)
+		thread_stack->path.depth = 0;
+	thread_stack->generation = input->generation;
+	thread_stack->thread = input->thread;
+	thread_stack->state = input->state;
+	return thread_stack;
 }
 
 static void
-begin_batch(struct qt_call_events *reader, const struct result_line *result_line)
+begin_batch(struct qt_call_events *reader, const struct thread_stack *thread_stack)
 {
-	reader->batch.thread = result_line->thread;
-	reader->batch.state = result_line->state;
+	reader->batch.thread = thread_stack->thread;
+	reader->batch.state = thread_stack->state;
 }
 
 static void
@@ -155,22 +155,22 @@ use_input(struct qt_call_events *reader)
 {
 	const struct qt_interval_batch *const input = reader->input;
 	const size_t last = input->count - 1;
-	struct result_line *const result_line = switch_to_input(reader);
+	struct thread_stack *const thread_stack = switch_to_input(reader);
 
-	begin_batch(reader, result_line);
+	begin_batch(reader, thread_stack);
 	for (size_t i = 0; i <= last; i++)
-		pass_to(reader, result_line, input->stacks[i], input->times[i],
+		pass_to(reader, thread_stack, input->stacks[i], input->times[i],
 			input->addresses[i]);
 	reader->end_time = input->times[last] + (input->lacks_cycles ? 0 : input->cycles[last]);
 	reader->input = nullptr;
 }
 
 static void
-finish(struct qt_call_events *reader, struct result_line *result_line)
+finish(struct qt_call_events *reader, struct thread_stack *thread_stack)
 {
-	begin_batch(reader, result_line);
-	exit_to(reader, result_line, 0, reader->end_time, NUMBER_NONE);
-	release(result_line);
+	begin_batch(reader, thread_stack);
+	exit_to(reader, thread_stack, 0, reader->end_time, NUMBER_NONE);
+	release(thread_stack);
 }
 
 /* Whether the thread of the last stretches has exited, and the input is another's. */

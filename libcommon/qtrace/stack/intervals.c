@@ -232,7 +232,7 @@ qt_intervals_state_is_over(const void *intervals, uint64_t state)
 void
 qt_intervals_warn(const struct qt_intervals *reader)
 {
-	qt_locator_warn(
-		reader->tracker.sites.locator, (struct sym_total){ reader->total_cycles, "cycle" });
+	qt_locator_warn(reader->tracker.sites.locator,
+		(struct sym_total){ reader->total_cycles, "cycle", "symbol" });
 	qt_methods_warn(qt_blocks_methods(reader->tracker.blocks));
 }

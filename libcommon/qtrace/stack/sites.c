@@ -103,14 +103,14 @@ marked_frame(struct qt_sites *sites, uint32_t frame)
 
 /* GCC moves unlikely code, such as a throw, to a symbol of its own. It is still the same call. */
 static void
-join_cold_part(struct qt_place *place)
+join_cold_part(struct qt_location *location)
 {
 	static const char *const suffixes[] = { ".cold", " [clone .cold]" };
 
 	for (size_t i = 0; i < countof(suffixes); i++) {
-		if (place->symbol.bytes != nullptr && text_ends(place->symbol, suffixes[i])) {
-			place->symbol.length -= strlen(suffixes[i]);
-			place->offset = NUMBER_UNKNOWN;
+		if (location->symbol.bytes != nullptr && text_ends(location->symbol, suffixes[i])) {
+			location->symbol.length -= strlen(suffixes[i]);
+			location->offset = NUMBER_UNKNOWN;
 		}
 	}
 }
@@ -127,28 +127,29 @@ static struct qt_site
 locate(struct qt_sites *sites, uint64_t address, uint64_t block)
 {
 	const struct qt_target *const target = qt_target(sites->trace);
-	struct qt_place place = qt_locate(sites->locator, sites->memory, address, block);
+	struct qt_location location = qt_locate(sites->locator, sites->memory, address, block);
 
-	join_cold_part(&place);
+	join_cold_part(&location);
 	/* Every stripped file has one, so it would merge them all. */
-	if (text_is(place.symbol, ".text"))
-		place.symbol = (struct text){};
+	if (text_is(location.symbol, ".text"))
+		location.symbol = (struct text){};
 
-	const uint32_t frame = qt_sites_frame(sites, place.symbol, place.object);
-	const bool has_symbol = place.symbol.bytes != nullptr && !text_starts(place.symbol, ".");
-	const bool unwinds_caller = text_is(place.symbol, "_Unwind_Resume") ||
-		text_is(place.symbol, "__cxa_end_cleanup");
+	const uint32_t frame = qt_sites_frame(sites, location.symbol, location.object);
+	const bool has_symbol = location.symbol.bytes != nullptr &&
+		!text_starts(location.symbol, ".");
+	const bool unwinds_caller = text_is(location.symbol, "_Unwind_Resume") ||
+		text_is(location.symbol, "__cxa_end_cleanup");
 	const bool is_kernel = address >= target->kernel_start &&
 		!range_holds(target->user_helpers, address);
 
 	return (struct qt_site){
 		.address = address,
 		.end = address,
-		.unnamed = place.unnamed_rows,
+		.unnamed = location.unresolved,
 		.frame = is_kernel && sites->marks_kernel ? marked_frame(sites, frame) : frame,
 		.has_symbol = has_symbol,
-		.starts_symbol = has_symbol && place.offset == 0,
-		.is_unwinder = unwinds_caller || is_raiser(place.symbol),
+		.starts_symbol = has_symbol && location.offset == 0,
+		.is_unwinder = unwinds_caller || is_raiser(location.symbol),
 		.unwinds_caller = unwinds_caller,
 		.follows_call = table_look_up(&sites->return_addresses,
 					table_number_key(&address)) != nullptr,

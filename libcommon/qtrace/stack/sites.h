@@ -11,7 +11,7 @@ struct qt_site {
 	uint64_t address; /* NUMBER_UNKNOWN if the trace has lost the block */
 	uint64_t end;
 	uint64_t branch_target; /* its end, unless that is a branch to a fixed address */
-	uint64_t *unnamed;      /* as in struct qt_place */
+	uint64_t *unnamed;      /* as in struct qt_location */
 	uint32_t frame;
 	enum qt_flow flow : 8;
 	bool has_symbol : 1; /* that of a function, and not just .text or .plt */

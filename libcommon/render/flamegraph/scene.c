@@ -2,11 +2,11 @@
 
 #include <stdlib.h>
 
+#include "base/digits.h"
 #include "base/memory.h"
 #include "base/number.h"
 #include "profile/outline.h"
 #include "render/flamegraph/xml.h"
-#include "tsv/digits.h"
 
 /* Of a frame in the still picture, in tenths of a pixel. */
 constexpr size_t LEAST_WIDTH = 10;

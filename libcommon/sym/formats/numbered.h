@@ -12,7 +12,7 @@ numbered_init(struct table *table)
 static inline void
 numbered_define(struct table *table, uint64_t number, struct text name)
 {
-	*(struct text *)table_value(table, table_intern(table, table_number_key(&number))) = name;
+	*(struct text *)table_get(table, table_number_key(&number)) = name;
 }
 
 /* Empty if the number was not defined. */

@@ -1,69 +1,20 @@
 #include "tsv/filter/filter.h"
 
-#include <stdlib.h>
-
-#include "base/memory.h"
 #include "tsv/filter/filter_header.h"
+#include "tsv/filter/suffixes.h"
 #include "tsv/read/parse_simd.h"
 
-struct filter {
-	struct reader *reader;
-	struct sink *sink;
-	struct filter_fields fields;
-	field_parser *converters[FILTER_KEYS_LIMIT];
-	uint64_t row_count;
-	const struct layout *layout;
-	struct suffixes suffixes;
-};
-
-struct filter *
-filter_open(struct tool *tool, const struct filter_plan *plan)
-{
-	struct filter *const filter = allocate(1, sizeof(*filter));
-
-	if (plan->input == nullptr)
-		tool_refuse_terminal(tool);
-	filter->reader = plan->input != nullptr ?
-		reader_adopt(plan->input, &tool->sink, &tool->report) :
-		tool_require(tool, reader_open("-", &tool->sink, &tool->report));
-	filter->sink = &tool->sink;
-	filter->layout = &tool->layout;
-	filter->fields.keys = plan->keys;
-	for (size_t i = 0; i < FILTER_KEYS_LIMIT && plan->keys[i].column != COL_NONE; i++) {
-		const bool is_address = plan->keys[i].kind == VALUE_ADDRESS;
-
-		filter->converters[i] = is_address ? choose_address_parser() :
-						     choose_decimal_parser();
-		filter->fields.count++;
-	}
-	suffixes_init(&filter->suffixes, plan->series, plan->address_digits, plan->has_few_keys);
-	filter_read_header(tool, filter->reader, &filter->fields);
-	return filter;
-}
-
-uint64_t
-filter_close(struct filter *filter)
-{
-	const uint64_t rows = filter->row_count;
-
-	reader_close(filter->reader, "not understood");
-	header_free(&filter->fields.header);
-	suffixes_free(&filter->suffixes);
-	free(filter);
-	return rows;
-}
-
-/* Read those keys of a row that are not plainly spelled. */
+/* Read those keys of a row that are not in their plainest form. */
 static void
-read_odd_keys(struct filter *filter, size_t at)
+read_odd_keys(const struct filter_fields *fields, struct filter_rows *batch, size_t at)
 {
-	const struct row *const row = &filter->suffixes.rows[at];
+	const struct row *const row = &batch->rows[at];
 	bool has_complained = false;
 
-	for (size_t i = 0; i < filter->fields.count; i++) {
-		const struct filter_key *const wanted = &filter->fields.keys[i];
-		const size_t index = field_index(&filter->fields.choices[i], row->field_count);
-		uint64_t *const key = &filter->suffixes.batch.keys[i][at];
+	for (size_t i = 0; i < fields->count; i++) {
+		const struct filter_key *const wanted = &fields->keys[i];
+		const size_t index = field_index(&fields->choices[i], row->field_count);
+		uint64_t *const key = &batch->keys[i][at];
 
 		if (*key != NUMBER_UNKNOWN)
 			continue;
@@ -72,64 +23,86 @@ read_odd_keys(struct filter *filter, size_t at)
 			continue;
 		*key = NUMBER_UNKNOWN;
 		if (!has_complained)
-			reader_complain(filter->reader, row, index,
+			reader_complain(fields->table.reader, row, index,
 				wanted->kind == VALUE_ADDRESS ? "an address" : "a number");
 		has_complained = true;
 	}
 }
 
-struct filter_rows *
-filter_read(struct filter *filter)
+static void
+make_suffix(struct suffixes *suffixes, size_t index)
 {
-	struct filter_rows *const batch = &filter->suffixes.batch;
-	bool all_plain = true;
+	for (size_t i = 0; i < suffixes->format->layout->count; i++) {
+		buffer_add_byte(&suffixes->draft.bytes, '\t');
+		suffixes_add_column(suffixes, i, index);
+	}
+	buffer_add_byte(&suffixes->draft.bytes, '\n');
+}
 
-	batch->count = reader_read(filter->reader, filter->suffixes.rows, FILTER_ROWS);
-	filter->row_count += batch->count;
-	filter->suffixes.printed = 0;
-	for (size_t i = 0; i < filter->fields.count; i++)
-		all_plain &= filter->converters[i](filter->suffixes.rows, batch->count,
-			&filter->fields.choices[i], batch->keys[i]);
-	for (size_t i = 0; !all_plain && i < batch->count; i++)
-		read_odd_keys(filter, i);
-	return batch->count > 0 ? batch : nullptr;
+static uint64_t
+copy_rows(const struct filter_fields *fields, struct suffixes *suffixes)
+{
+	struct filter_rows *const batch = &suffixes->batch;
+	field_parser *const parse_address_field = choose_address_parser();
+	field_parser *const parse_decimal_field = choose_decimal_parser();
+	uint64_t row_count = 0;
+
+	batch->header = &fields->table.header;
+	while ((batch->count = reader_read(fields->table.reader, batch->rows, FILTER_ROWS)) > 0) {
+		bool all_plain = true;
+
+		for (size_t i = 0; i < fields->count; i++) {
+			field_parser *const parse = fields->keys[i].kind == VALUE_ADDRESS ?
+				parse_address_field :
+				parse_decimal_field;
+
+			all_plain &= parse(
+				batch->rows, batch->count, &fields->choices[i], batch->keys[i]);
+		}
+		for (size_t i = 0; !all_plain && i < batch->count; i++)
+			read_odd_keys(fields, batch, i);
+		suffixes_print(suffixes, make_suffix);
+		row_count += batch->count;
+	}
+	return row_count;
 }
 
 bool
-filter_next_miss(struct filter *filter, size_t *index)
+filter_run(const struct filter_plan *plan, const struct row_format *format, uint64_t *row_count,
+	struct report *report)
 {
-	const bool is_open = suffixes_print(&filter->suffixes, &filter->sink->buffer);
+	struct reader *const reader = plan->input != nullptr ?
+		reader_adopt(plan->input, format->sink, report) :
+		reader_open("-", format->sink, report);
+	struct filter_fields fields = { .keys = plan->keys,
+		.table = { .reader = reader, .report = report } };
 
-	sink_poll(filter->sink);
-	*index = filter->suffixes.printed;
-	return is_open;
+	if (reader == nullptr)
+		return false;
+	while (fields.count < FILTER_KEYS_LIMIT && plan->keys[fields.count].column != COL_NONE)
+		fields.count++;
+
+	const bool has_keys = filter_read_header(&fields, plan->key_field, format);
+
+	if (has_keys) {
+		struct suffixes *const suffixes = suffixes_open(plan, format);
+
+		*row_count = copy_rows(&fields, suffixes);
+		suffixes_close(suffixes);
+	}
+	reader_close(reader, "not understood");
+	header_free(&fields.table.header);
+	return has_keys;
 }
 
 uint64_t
-filter_number(const struct filter *filter, enum column column)
+filter_number(const struct filter_rows *batch, size_t index, enum column column)
 {
-	const struct row *const row = &filter->suffixes.rows[filter->suffixes.printed];
-	const size_t place = (size_t)header_find(
-		&filter->fields.header, text_of(column_name(column)));
+	const struct row *const row = &batch->rows[index];
+	const size_t field = header_find_column(batch->header, column);
 	uint64_t number;
 
-	if (place == 0 || place > row->field_count ||
-		!parse_decimal(row_field(row, place - 1), &number))
-		return NUMBER_UNKNOWN;
-	return number;
-}
-
-void
-filter_append(struct filter *filter, field_getter *field, const void *record, uint64_t *uses)
-{
-	struct suffixes *const suffixes = &filter->suffixes;
-
-	for (size_t i = 0; i < filter->layout->count; i++) {
-		const enum column column = filter->layout->columns[i];
-
-		buffer_add_byte(&suffixes->draft, '\t');
-		suffixes_add_value(suffixes, column, field(record, column));
-	}
-	buffer_add_byte(&suffixes->draft, '\n');
-	suffixes_keep(suffixes, uses);
+	return field < row->field_count && parse_decimal(row_field(row, field), &number) ?
+		number :
+		NUMBER_UNKNOWN;
 }

@@ -19,8 +19,9 @@ filter_parse_key(struct text text, const struct filter_key *wanted, uint64_t *ke
 
 /* A line with words where the keys should be is a header. One that has a key too is a bad row. */
 static bool
-has_words_for_keys(const struct row *row, const struct filter_fields *fields)
+has_words_for_keys(const void *argument, const struct row *row)
 {
+	const struct filter_fields *const fields = argument;
 	bool has_word = false;
 	uint64_t key;
 
@@ -43,7 +44,7 @@ has_words_for_keys(const struct row *row, const struct filter_fields *fields)
 static bool
 has_column(const struct header *header, enum column column)
 {
-	return header_find(header, text_of(column_name(column))) != 0;
+	return header_find_column(header, column) != FIELD_ABSENT;
 }
 
 /* A key is under its own name, or else in its place, unless another column of ours is there. */
@@ -94,18 +95,18 @@ add_new_name(struct buffer *line, struct text key_name, enum column column)
 static void
 add_old_name(struct buffer *line, const struct filter_fields *fields, size_t unmoved, size_t index)
 {
-	for (size_t i = 0; fields->header.count == 0 && i < unmoved; i++) {
+	for (size_t i = 0; fields->table.header.count == 0 && i < unmoved; i++) {
 		if (fields->choices[i].number == (int64_t)index + 1) {
 			buffer_add(line, text_of(column_name(fields->keys[i].column)));
 			return;
 		}
 	}
-	header_add_name(&fields->header, index, line);
+	header_add_name(&fields->table.header, index, line);
 }
 
 static void
-print_header(
-	struct tool *tool, const struct filter_fields *fields, size_t unmoved, size_t field_count)
+print_header(const struct row_format *format, const struct filter_fields *fields, size_t unmoved,
+	size_t field_count)
 {
 	const size_t key_index = field_index(&fields->choices[fields->count - 1], field_count);
 	struct buffer key_name = {};
@@ -116,10 +117,10 @@ print_header(
 		buffer_add_byte(&line, '\t');
 	}
 	add_old_name(&key_name, fields, unmoved, key_index);
-	for (size_t i = 0; i < tool->layout.count; i++)
-		add_new_name(&line, buffer_text(&key_name), tool->layout.columns[i]);
+	for (size_t i = 0; i < format->layout->count; i++)
+		add_new_name(&line, buffer_text(&key_name), format->layout->columns[i].column);
 	value_end_row(&line);
-	buffer_add(&tool->sink.buffer, buffer_text(&line));
+	buffer_add(&format->sink->buffer, buffer_text(&line));
 	buffer_free(&line);
 	buffer_free(&key_name);
 }
@@ -132,52 +133,53 @@ choose_first_address(const struct row *row, struct field_choice *choice)
 			choice->number = (int64_t)i + 1;
 }
 
-/* Returns the number of fields in the first line. */
-static size_t
-read_first_line(
-	struct tool *tool, struct reader *reader, struct filter_fields *fields, size_t unmoved)
+static bool
+find_keys(struct filter_fields *fields, size_t unmoved)
 {
+	struct input_table *const table = &fields->table;
 	struct field_choice *const last = &fields->choices[fields->count - 1];
 	const bool is_lone = fields->count == 1 && unmoved == 1 &&
 		fields->keys[0].kind == VALUE_ADDRESS;
-	struct header *const header = &fields->header;
-	struct row row;
+	struct row second;
 
-	if (!reader_peek(reader, &row))
-		return fields->count;
 	if (is_lone)
-		choose_first_address(&row, last);
-	if (header_is_vocabulary(&row) || header_has_choice(&row, last) ||
-		has_words_for_keys(&row, fields))
-		header_take(header, reader, &row);
+		choose_first_address(&table->first, last);
 
-	const size_t field_count = row.field_count;
+	const bool has_header = input_table_take_header(table, last, 1, has_words_for_keys, fields);
 
-	if (is_lone && header->count > 0 && !has_column(header, fields->keys[0].column)) {
-		if (reader_peek(reader, &row))
-			choose_first_address(&row, last);
-		return field_count;
+	if (is_lone && has_header && !has_column(&table->header, fields->keys[0].column)) {
+		if (reader_peek(table->reader, &second))
+			choose_first_address(&second, last);
+		return true;
 	}
 	for (size_t i = 0; i < fields->count; i++) {
-		if (header->count > 0 && i < unmoved)
-			find_key(header, fields->keys[i].column, &fields->choices[i]);
-		header_resolve(header, &fields->choices[i], tool, reader, &row);
+		if (has_header && i < unmoved)
+			find_key(&table->header, fields->keys[i].column, &fields->choices[i]);
+		if (!input_table_resolve(table, &fields->choices[i]))
+			return false;
 	}
-	return field_count;
+	return true;
 }
 
-void
-filter_read_header(struct tool *tool, struct reader *reader, struct filter_fields *fields)
+bool
+filter_read_header(
+	struct filter_fields *fields, const char *key_field, const struct row_format *format)
 {
-	const size_t unmoved = tool_has(tool, 'k') ? fields->count - 1 : fields->count;
+	struct input_table *const table = &fields->table;
+	const size_t unmoved = key_field != nullptr ? fields->count - 1 : fields->count;
 
 	for (size_t i = 0; i < unmoved; i++)
 		fields->choices[i].number = (int64_t)i + 1;
-	if (tool_has(tool, 'k'))
-		fields->choices[unmoved] = field_choose(tool, text_of(tool_option(tool, 'k')));
+	if (key_field != nullptr &&
+		!field_choose(&fields->choices[unmoved], text_of(key_field), table->report))
+		return false;
 
-	const size_t field_count = read_first_line(tool, reader, fields, unmoved);
+	const bool has_rows = input_table_begin(table);
 
-	if (fields->header.count > 0 || tool_has(tool, option_header.letter))
-		print_header(tool, fields, unmoved, field_count);
+	if (has_rows && !find_keys(fields, unmoved))
+		return false;
+	if (table->header.count > 0 || format->has_header)
+		print_header(format, fields, unmoved,
+			has_rows ? table->first.field_count : fields->count);
+	return true;
 }

@@ -1,55 +1,27 @@
-/*
- * The text that a filter puts behind its rows. It is spelled out once for each question, with gaps
- * for the numbers that differ from row to row.
- */
+/* The text that a filter puts behind its rows: a row template for each cache key. */
 #pragma once
 
-#include "tsv/read/reader.h"
-#include "tsv/write/row_cache.h"
-#include "tsv/write/value.h"
-
-constexpr size_t FILTER_KEYS_LIMIT = 3;
-constexpr size_t FILTER_SERIES_LIMIT = 4;
-constexpr size_t FILTER_ROWS = 256;
-
-struct filter_rows {
-	size_t count;
-
-	/* "-" and "?" are NUMBER_UNKNOWN, and so is a bad key, which is reported. */
-	uint64_t keys[FILTER_KEYS_LIMIT][FILTER_ROWS];
-
-	/*
-	 * For the command to fill. Rows with the same question get the same columns, but for the
-	 * series.
-	 */
-	struct cache_key cache_keys[FILTER_ROWS];
-	uint64_t series[FILTER_SERIES_LIMIT][FILTER_ROWS];
-};
+#include "tsv/filter/plan.h"
+#include "tsv/write/row_template.h"
 
 struct suffixes {
-	/* The caller's to fill: the rows at hand, of which none is printed yet. */
-	struct filter_rows batch;
-	struct row rows[FILTER_ROWS];
-	size_t printed;
-
-	struct buffer draft; /* the caller may add text to it */
-
-	const enum column *series;
-	unsigned address_digits;
-	size_t piece_start;
-	struct row_cache row_cache;
+	struct filter_rows batch; /* the caller fills in its rows and keys */
+	const struct filter_plan *plan;
+	const struct row_format *format;
+	struct template_draft draft;
+	struct row_cache cache;
+	uint64_t serial; /* the last cache key, if the layout is not cached */
 };
 
-/* The series must outlive the answers. */
-void suffixes_init(struct suffixes *, const enum column series[FILTER_SERIES_LIMIT],
-	unsigned address_digits, bool has_few_keys);
-void suffixes_free(struct suffixes *);
+/* The plan and the format must outlive the result. */
+struct suffixes *suffixes_open(const struct filter_plan *, const struct row_format *);
+void suffixes_close(struct suffixes *);
 
-/* Print rows with their answers. Returns true if it stops at one that has none yet. */
-[[nodiscard]] bool suffixes_print(struct suffixes *, struct buffer *output);
+/* Add the suffix of the row at an index to the draft. */
+typedef void suffix_maker(struct suffixes *, size_t index);
 
-/* Add a value to the draft; or a gap, if it is a number of a series. */
-void suffixes_add_value(struct suffixes *, enum column, struct value);
+/* Look up the rows of the batch, and print each with its suffix. */
+void suffixes_print(struct suffixes *, suffix_maker *);
 
-/* The draft becomes the answer that was lacking. *uses, unless it is NULL, counts its rows. */
-void suffixes_keep(struct suffixes *, uint64_t *uses);
+/* For a suffix_maker: add the layout's column at some place. */
+void suffixes_add_column(struct suffixes *, size_t place, size_t index);

@@ -1,25 +1,26 @@
 #include "tsv/read/header.h"
 
+#include "base/decimal.h"
 #include "base/number.h"
-#include "base/sum.h"
 
-constexpr size_t QUOTE_LIMIT = 200;
-
-struct field_choice
-field_choose(struct tool *tool, struct text text)
+bool
+field_choose(struct field_choice *choice, struct text text, struct report *report)
 {
-	struct sum number;
+	int128 number;
 
+	*choice = (struct field_choice){};
 	text = text_trim(text);
 	if (text.length == 0)
-		tool_fail(tool, "a field's name is empty");
-	if (!sum_parse(text, &number))
-		return (struct field_choice){ .name = text };
-	if (number.low == 0 || sum_magnitude(number).low > INT32_MAX)
-		tool_fail(tool,
+		report_add(report, STATUS_FAILED, "a field's name is empty");
+	else if (!parse_integer(text, &number))
+		choice->name = text;
+	else if (number == 0 || int128_abs(number) > INT32_MAX)
+		report_add(report, STATUS_FAILED,
 			"there is no field %.*s; fields count from 1, or from -1 at the end",
 			TEXT_FORMAT(text));
-	return (struct field_choice){ .number = (int64_t)number.low };
+	else
+		choice->number = (int64_t)number;
+	return choice->name.length > 0 || choice->number != 0;
 }
 
 /* A word of the vocabulary, or "field4" for a field that came without a name. */
@@ -102,25 +103,10 @@ header_find(const struct header *header, struct text name)
 	return found;
 }
 
-void
-header_resolve(const struct header *header, struct field_choice *choice, struct tool *tool,
-	const struct reader *reader, const struct row *first)
+size_t
+header_find_column(const struct header *header, enum column column)
 {
-	if (choice->name.length == 0 || (choice->number = header_find(header, choice->name)) != 0)
-		return;
-
-	struct text line = row_text(first);
-	const char *advice = "";
-
-	line.length = (size_t)min_u64(line.length, QUOTE_LIMIT);
-	if (text_starts(line, "\""))
-		advice = "; save it with tabs between the fields, and no quotes around them";
-	else if (first->field_count == 1)
-		advice = "; the header must come first, with tabs between its names";
-	else if (header->count == 0)
-		advice = "; give -H to the first tool and keep its header first, or give a number";
-	tool_fail(tool, "%s: no field \"%.*s\" in the first line, \"%.*s\"%s", reader_name(reader),
-		TEXT_FORMAT(choice->name), TEXT_FORMAT(line), advice);
+	return (size_t)header_find(header, text_of(column_name(column))) - 1;
 }
 
 void

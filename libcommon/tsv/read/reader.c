@@ -81,7 +81,7 @@ reader_close(struct reader *reader, const char *treatment)
 {
 	const struct cursor *const cursor = &reader->cursor;
 
-	if (reader->bad_rows > 0)
+	if (reader->bad_rows > 0 && treatment != nullptr)
 		report_add(reader->report, STATUS_DAMAGED, "%s: %.*s; %" PRIu64 " row%s %s",
 			reader_name(reader), TEXT_FORMAT(reader->first_complaint), reader->bad_rows,
 			plural(reader->bad_rows), treatment);
@@ -202,7 +202,7 @@ reader_read_text(struct reader *reader)
 }
 
 static bool
-next_stretch(struct reader *reader)
+next_block(struct reader *reader)
 {
 	const struct text lines = take_block(&reader->cursor);
 	/* The cursor is done with these bytes, so they may be changed. */
@@ -260,7 +260,7 @@ reader_read(struct reader *reader, struct row rows[], size_t limit)
 {
 	size_t count = 0;
 
-	while (count == 0 && (reader->next_row < reader->row_count || next_stretch(reader)))
+	while (count == 0 && (reader->next_row < reader->row_count || next_block(reader)))
 		count = take_rows(reader, rows, limit);
 	return count;
 }

@@ -25,7 +25,8 @@ struct reader *reader_open(const char *path, struct sink *, struct report *);
 /* The same on a cursor from which nothing has been taken. It becomes the reader's own. */
 struct reader *reader_adopt(const struct cursor *, struct sink *, struct report *);
 
-/* Reports the first bad row, and how many were treated in the given way, such as "skipped". */
+/* Reports the first bad row, and how many were treated in the given way, such as "skipped"; for
+ * NULL, neither. */
 void reader_close(struct reader *, const char *treatment);
 
 const char *reader_name(const struct reader *);

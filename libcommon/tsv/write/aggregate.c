@@ -11,9 +11,9 @@
 
 #include <stdlib.h>
 
+#include "base/digits.h"
 #include "base/memory.h"
 #include "base/table.h"
-#include "tsv/digits.h"
 
 constexpr int FIRST_MERGE = 1 << 13;
 constexpr int SWEEP_ENTRIES = 1 << 13;
@@ -49,7 +49,7 @@ aggregate_open(const struct row_format *format)
 
 	aggregate->format = format;
 	for (size_t i = 0; i < format->layout->count; i++)
-		aggregate->is_weight[i] = column_is_weight(format->layout->columns[i]);
+		aggregate->is_weight[i] = column_is_weight(format->layout->columns[i].column);
 	table_init(&aggregate->item_keys, sizeof(size_t));
 	table_init(&aggregate->partitions, sizeof(struct partition));
 	return aggregate;
@@ -96,15 +96,15 @@ aggregate_entry_of(struct aggregate *aggregate, const struct batch *batch, size_
 
 	aggregate->key.length = 0;
 	for (size_t i = 0, weight = 0; i < layout->count; weight += aggregate->is_weight[i++]) {
-		const enum column column = layout->columns[i];
-		const struct value value = batch_field(batch, index, column);
+		const struct column_def *const def = &layout->columns[i];
+		const struct value value = column_value(def, batch->record, index);
 		const bool is_summed = value.kind == VALUE_NUMBER &&
-			(aggregate->is_weight[i] || column == COL_TIME);
+			(aggregate->is_weight[i] || def->column == COL_TIME);
 
 		if (is_summed)
 			*(aggregate->is_weight[i] ? &entry.weights[weight] :
 						    &entry.first) = value.number;
-		add_to_key(aggregate, is_summed || batch_shares(batch, column) ? nullptr : &value);
+		add_to_key(aggregate, is_summed || def->varies == PER_SCOPE ? nullptr : &value);
 	}
 	entry.item_key = table_intern(&aggregate->item_keys, buffer_text(&aggregate->key));
 	return entry;
@@ -276,8 +276,10 @@ aggregate_switch_to(struct aggregate *aggregate, const struct batch *batch)
 		aggregate->is_over != nullptr ? batch->scope : 0);
 	aggregate->key.length = sizeof(uint64_t);
 	for (size_t i = 0; i < layout->count; i++) {
-		const bool is_shared = batch_shares(batch, layout->columns[i]);
-		const struct value value = batch_field(batch, 0, layout->columns[i]);
+		const bool is_shared = layout->columns[i].varies == PER_SCOPE;
+		const struct value value = is_shared ?
+			column_value(&layout->columns[i], batch->record, 0) :
+			value_none();
 
 		add_to_key(aggregate, is_shared ? &value : nullptr);
 	}

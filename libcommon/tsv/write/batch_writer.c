@@ -1,7 +1,7 @@
 /*
  * A row is printed in pieces. Neighbouring columns that follow from the item are one piece, copied
- * from a memo, and so are those that the batch shares. A series is a piece too: its last three
- * digits come from a table, and the others are kept from the row before.
+ * from a row cache, and so are those that follow from the scope. A series is a piece too: its last
+ * three digits come from a table, and the others are kept from the row before.
  *
  * The inner loop only copies. It stops at a row for which some piece is not ready.
  */
@@ -9,8 +9,8 @@
 
 #include <stdlib.h>
 
+#include "base/digits.h"
 #include "base/memory.h"
-#include "tsv/digits.h"
 #include "tsv/write/row_cache.h"
 
 constexpr size_t LOW_LIMIT = 1000;
@@ -29,7 +29,7 @@ struct low_digits {
 };
 
 struct piece {
-	const enum column *columns;
+	const struct column_def *columns;
 	size_t column_count;
 
 	struct row_cache row_cache; /* of an item piece */
@@ -37,7 +37,7 @@ struct piece {
 
 	const uint64_t *numbers;
 	unsigned address_digits;
-	uint64_t base; /* the multiple of LOW_LIMIT that high_digits spells */
+	uint64_t base; /* the multiple of LOW_LIMIT that high_digits stands for */
 	const struct low_digits *low_digits;
 	size_t high_length;
 	char high_digits[HIGH_SIZE + 8];
@@ -55,17 +55,17 @@ struct batch_writer {
 };
 
 static void
-fill_low_digits(struct batch_writer *batch_writer)
+fill_low_digits(struct batch_writer *writer)
 {
 	for (uint32_t i = 0; i < LOW_LIMIT; i++) {
 		const char text[] = { (char)('0' + i / 100), (char)('0' + i / 10 % 10),
 			(char)('0' + i % 10), '\t' };
 		const uint32_t zeros = (uint32_t)(i < 100) + (uint32_t)(i < 10);
 
-		batch_writer->padded[i].length = sizeof(text);
-		memcpy(batch_writer->padded[i].text, text, sizeof(text));
-		batch_writer->bare[i].length = (uint32_t)sizeof(text) - zeros;
-		memcpy(batch_writer->bare[i].text, text + zeros, sizeof(text) - zeros);
+		writer->padded[i].length = sizeof(text);
+		memcpy(writer->padded[i].text, text, sizeof(text));
+		writer->bare[i].length = (uint32_t)sizeof(text) - zeros;
+		memcpy(writer->bare[i].text, text + zeros, sizeof(text) - zeros);
 	}
 }
 
@@ -76,91 +76,90 @@ is_series(char kind)
 }
 
 static enum piece_kind
-kind_of(const struct batch *batch, enum column column)
+kind_of(const struct column_def *def)
 {
-	if (batch_series_index(batch, column) < SERIES_LIMIT)
-		return column == batch->address_series ? PIECE_ADDRESS : PIECE_NUMBER;
-	return batch_shares(batch, column) ? PIECE_SHARED : PIECE_ITEM;
+	if (column_is_series(def))
+		return def->type == MEMBER_ADDRESSES ? PIECE_ADDRESS : PIECE_NUMBER;
+	return def->varies == PER_SCOPE ? PIECE_SHARED : PIECE_ITEM;
 }
 
 struct batch_writer *
-batch_writer_open(const struct row_format *format, const struct batch *batch)
+batch_writer_open(const struct row_format *format)
 {
-	struct batch_writer *const batch_writer = allocate(1, sizeof(*batch_writer));
-	const enum column *const columns = format->layout->columns;
+	struct batch_writer *const writer = allocate(1, sizeof(*writer));
+	const struct column_def *const columns = format->layout->columns;
 
-	batch_writer->format = format;
-	batch_writer->longest_piece = DIGITS_LIMIT + 1;
-	fill_low_digits(batch_writer);
+	writer->format = format;
+	writer->longest_piece = DIGITS_LIMIT + 1;
+	fill_low_digits(writer);
 	for (size_t i = 0; i < format->layout->count; i++) {
-		const enum piece_kind kind = kind_of(batch, columns[i]);
+		const enum piece_kind kind = kind_of(&columns[i]);
 
-		if (i == 0 || is_series((char)kind) || kind != kind_of(batch, columns[i - 1])) {
-			struct piece *const piece =
-				&batch_writer->pieces[batch_writer->piece_count];
+		if (i == 0 || is_series((char)kind) || kind != kind_of(&columns[i - 1])) {
+			struct piece *const piece = &writer->pieces[writer->piece_count];
 
-			batch_writer->pattern[batch_writer->piece_count++] = (char)kind;
+			writer->pattern[writer->piece_count++] = (char)kind;
 			piece->columns = &columns[i];
 			piece->address_digits = format->address_digits;
-			piece->low_digits = batch_writer->bare;
+			piece->low_digits = writer->bare;
 			if (kind == PIECE_ITEM)
 				row_cache_init(&piece->row_cache, false);
 		}
-		batch_writer->pieces[batch_writer->piece_count - 1].column_count++;
+		writer->pieces[writer->piece_count - 1].column_count++;
 	}
-	return batch_writer;
+	return writer;
 }
 
 void
-batch_writer_close(struct batch_writer *batch_writer)
+batch_writer_close(struct batch_writer *writer)
 {
-	if (batch_writer == nullptr)
+	if (writer == nullptr)
 		return;
-	for (size_t i = 0; i < batch_writer->piece_count; i++) {
-		row_cache_free(&batch_writer->pieces[i].row_cache);
-		buffer_free(&batch_writer->pieces[i].shared);
+	for (size_t i = 0; i < writer->piece_count; i++) {
+		row_cache_free(&writer->pieces[i].row_cache);
+		buffer_free(&writer->pieces[i].shared);
 	}
-	buffer_free(&batch_writer->scratch);
-	free(batch_writer);
+	buffer_free(&writer->scratch);
+	free(writer);
 }
 
 static struct text
-spell(struct batch_writer *batch_writer, const struct piece *piece, const struct batch *batch,
+format_piece(struct batch_writer *writer, const struct piece *piece, const struct batch *batch,
 	size_t index, struct buffer *text)
 {
 	text->length = 0;
-	value_add_fields(text, piece->columns, piece->column_count, batch->field,
-		&(struct batch_row){ batch->source, index }, batch_writer->format->address_digits);
-	batch_writer->longest_piece = (size_t)max_u64(batch_writer->longest_piece, text->length);
+	columns_add(text, piece->columns, piece->column_count, batch->record, index,
+		writer->format->address_digits);
+	writer->longest_piece = (size_t)max_u64(writer->longest_piece, text->length);
 	return buffer_text(text);
 }
 
 static void
-rebase(const struct batch_writer *batch_writer, struct piece *piece, uint64_t number)
+rebase(const struct batch_writer *writer, struct piece *piece, uint64_t number)
 {
 	const uint64_t high = number / LOW_LIMIT;
 	const char *const end = put_decimal(piece->high_digits, high);
 
 	piece->base = high * LOW_LIMIT;
-	piece->low_digits = high > 0 ? batch_writer->padded : batch_writer->bare;
+	piece->low_digits = high > 0 ? writer->padded : writer->bare;
 	piece->high_length = high > 0 ? (size_t)(end - piece->high_digits) : 0;
 }
 
 static void
-make_ready(struct batch_writer *batch_writer, const struct batch *batch, size_t index)
+make_ready(struct batch_writer *writer, const struct batch *batch, size_t index)
 {
 	const struct cache_key key = { batch->variant, batch->items[index] };
 
-	for (size_t i = 0; i < batch_writer->piece_count; i++) {
-		struct piece *const piece = &batch_writer->pieces[i];
+	for (size_t i = 0; i < writer->piece_count; i++) {
+		struct piece *const piece = &writer->pieces[i];
 
-		if (batch_writer->pattern[i] == PIECE_NUMBER &&
+		if (writer->pattern[i] == PIECE_NUMBER &&
 			piece->numbers[index] - piece->base >= LOW_LIMIT)
-			rebase(batch_writer, piece, piece->numbers[index]);
-		if (batch_writer->pattern[i] == PIECE_ITEM &&
+			rebase(writer, piece, piece->numbers[index]);
+		if (writer->pattern[i] == PIECE_ITEM &&
 			row_cache_find(&piece->row_cache, key)->length == 0)
 			row_cache_add(&piece->row_cache, key,
-				spell(batch_writer, piece, batch, index, &batch_writer->scratch),
+				format_piece(writer, piece, batch, index, &writer->scratch),
 				nullptr);
 	}
 }
@@ -176,7 +175,8 @@ put_number(char *restrict to, const struct piece *piece, uint64_t number)
 		memcpy(to, piece->low_digits[low].text, sizeof(piece->low_digits->text));
 		return to + piece->low_digits[low].length;
 	}
-	/* A series that creeps is worth a new base. One that leaps would need one in every row. */
+	/* A series that rises slowly is worth a new base. One that jumps would need one for each
+	 * row. */
 	if (low < 2 * (uint64_t)LOW_LIMIT && piece->base > 0)
 		return nullptr;
 	to = put_decimal(to, number);
@@ -207,15 +207,14 @@ put_piece(char *to, const struct piece *piece, char kind, size_t index, struct c
 
 /* Print rows until one is not ready. Returns its index. */
 static ALWAYS_INLINE size_t
-print_ready_rows(const struct batch_writer *batch_writer, const struct batch *batch, size_t index,
+print_ready_rows(const struct batch_writer *writer, const struct batch *batch, size_t index,
 	const char *pattern, size_t piece_count)
 {
-	struct buffer *const buffer = &batch_writer->format->sink->buffer;
+	struct buffer *const buffer = &writer->format->sink->buffer;
 	const size_t stop = (size_t)min_u64(index + ROWS_AT_ONCE, batch->count);
 	const uint32_t *const items = batch->items;
 	const uint32_t variant = batch->variant;
-	char *row = buffer_reserve(
-		buffer, ROWS_AT_ONCE * piece_count * batch_writer->longest_piece);
+	char *row = buffer_reserve(buffer, ROWS_AT_ONCE * piece_count * writer->longest_piece);
 
 	for (; index < stop; index++) {
 		const struct cache_key key = { variant, items[index] };
@@ -223,7 +222,7 @@ print_ready_rows(const struct batch_writer *batch_writer, const struct batch *ba
 
 #pragma GCC unroll 5
 		for (size_t i = 0; i < piece_count; i++) {
-			to = put_piece(to, &batch_writer->pieces[i], pattern[i], index, key);
+			to = put_piece(to, &writer->pieces[i], pattern[i], index, key);
 			if (to == nullptr)
 				goto not_ready;
 		}
@@ -237,30 +236,28 @@ not_ready:
 
 /* Time, thread, item and cycles, and those with disassembly, get their own copies of the loop. */
 static size_t
-print_some_rows(const struct batch_writer *batch_writer, const struct batch *batch, size_t index)
+print_some_rows(const struct batch_writer *writer, const struct batch *batch, size_t index)
 {
-	if (strcmp(batch_writer->pattern, "nsin") == 0)
-		return print_ready_rows(batch_writer, batch, index, "nsin", 4);
-	if (strcmp(batch_writer->pattern, "nsini") == 0)
-		return print_ready_rows(batch_writer, batch, index, "nsini", 5);
-	return print_ready_rows(
-		batch_writer, batch, index, batch_writer->pattern, batch_writer->piece_count);
+	if (strcmp(writer->pattern, "nsin") == 0)
+		return print_ready_rows(writer, batch, index, "nsin", 4);
+	if (strcmp(writer->pattern, "nsini") == 0)
+		return print_ready_rows(writer, batch, index, "nsini", 5);
+	return print_ready_rows(writer, batch, index, writer->pattern, writer->piece_count);
 }
 
 void
-batch_writer_print(struct batch_writer *batch_writer, const struct batch *batch)
+batch_writer_print(struct batch_writer *writer, const struct batch *batch)
 {
-	for (size_t i = 0; i < batch_writer->piece_count; i++) {
-		struct piece *const piece = &batch_writer->pieces[i];
+	for (size_t i = 0; i < writer->piece_count; i++) {
+		struct piece *const piece = &writer->pieces[i];
 
-		if (is_series(batch_writer->pattern[i]))
-			piece->numbers =
-				batch->series[batch_series_index(batch, piece->columns[0])].numbers;
-		if (batch_writer->pattern[i] == PIECE_SHARED)
-			(void)spell(batch_writer, piece, batch, 0, &piece->shared);
+		if (is_series(writer->pattern[i]))
+			piece->numbers = column_series(piece->columns, batch->record);
+		if (writer->pattern[i] == PIECE_SHARED)
+			(void)format_piece(writer, piece, batch, 0, &piece->shared);
 	}
-	for (size_t index = 0; index < batch->count; sink_poll(batch_writer->format->sink)) {
-		make_ready(batch_writer, batch, index);
-		index = print_some_rows(batch_writer, batch, index);
+	for (size_t index = 0; index < batch->count; sink_poll(writer->format->sink)) {
+		make_ready(writer, batch, index);
+		index = print_some_rows(writer, batch, index);
 	}
 }

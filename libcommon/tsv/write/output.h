@@ -2,27 +2,23 @@
  * A decoder's rows: the chosen columns, the header, and under -s the sums. They go to the sink by
  * one of three ways:
  *
- *	a row         value.c spells each field
- *	a batch       batch_writer.c copies what row_cache.c remembers of each item
+ *	a row         layout.c formats each field
+ *	a batch       batch_writer.c copies each item's text from a row cache
  *	a batch, -s   sum_cache.c counts the items, and aggregate.c merges and prints the counts
  */
 #pragma once
 
-#include "cli/tool.h"
 #include "tsv/write/batch.h"
 
-/* Addresses get 8 or 16 digits. This prints the header, if -H asks for one. */
-struct output *output_open(struct tool *, unsigned address_digits);
+/* This prints the header, if the format has one. */
+struct output *output_open(struct row_format);
 
 /* Prints the sums that are left. */
 void output_close(struct output *);
 
-void output_row(struct output *, field_getter *, const void *record);
+void output_row(struct output *, const void *record);
 
-/*
- * A tool that has -s must use this, if only with batches of one row. Batches are never empty, and
- * all have the same columns as series and as shared.
- */
+/* A tool that has -s must use this, if only with batches of one row. */
 void output_batch(struct output *, const struct batch *);
 
 /*

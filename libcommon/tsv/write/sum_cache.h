@@ -9,4 +9,4 @@ struct sum_cache *sum_cache_open(const struct row_format *);
 void sum_cache_close(struct sum_cache *);
 
 void sum_cache_keep_scopes_apart(struct sum_cache *, scope_test *is_over, const void *argument);
-void sum_cache_add_batch(struct sum_cache *, const struct batch *);
+void sum_cache_add_batch(struct sum_cache *, const struct batch *, bool is_cached);

@@ -1,9 +1,9 @@
-/* What a command hands over for a field, and how that is spelled. */
+/* What a command hands over for a field, and its text. */
 #pragma once
 
 #include "base/buffer.h"
+#include "base/digits.h"
 #include "base/number.h"
-#include "tsv/columns.h"
 
 enum value_kind {
 	VALUE_NONE,
@@ -29,9 +29,6 @@ struct value {
 	};
 };
 
-/* A command's one function from its records to their columns. */
-typedef struct value field_getter(const void *record, enum column);
-
 static inline struct value
 value_none(void)
 {
@@ -52,7 +49,7 @@ value_or_mark(enum value_kind kind, uint64_t number)
 	return (struct value){ .kind = kind, .number = number };
 }
 
-/* These two take NUMBER_NONE and NUMBER_UNKNOWN for what they mean. */
+/* NUMBER_NONE and NUMBER_UNKNOWN give "-" and "?". */
 static inline struct value
 value_number(uint64_t number)
 {
@@ -61,6 +58,13 @@ value_number(uint64_t number)
 
 static inline struct value
 value_address(uint64_t address)
+{
+	return (struct value){ .kind = VALUE_ADDRESS, .number = address };
+}
+
+/* For a decoder whose addresses never reach the two marks, and which uses those. */
+static inline struct value
+value_address_or_mark(uint64_t address)
 {
 	return value_or_mark(VALUE_ADDRESS, address);
 }
@@ -78,7 +82,7 @@ value_signed(int64_t number)
 	return value_fixed(number, 0);
 }
 
-/* These two take NULL for unknown. */
+/* NULL, here and in value_string, gives "?". */
 static inline struct value
 value_text(struct text text)
 {
@@ -101,7 +105,7 @@ value_words(const struct text *words, size_t count)
 			   value_none();
 }
 
-/* One that is joined by semicolons, such as a stack. An item with NULL bytes is unknown. */
+/* A list that is joined by semicolons, such as a stack. An item with NULL bytes is unknown. */
 static inline struct value
 value_list(const struct text *items, size_t count)
 {
@@ -109,7 +113,7 @@ value_list(const struct text *items, size_t count)
 			   value_none();
 }
 
-/* The same from a stack tree. -s keeps only the id, so the tree must not change what that means. */
+/* A stack from a tree. -s keeps only the id, so the tree must not change what that means. */
 static inline struct value
 value_stack(struct stack_formatter *formatter, uint32_t stack)
 {
@@ -117,12 +121,25 @@ value_stack(struct stack_formatter *formatter, uint32_t stack)
 			    value_none();
 }
 
-/* Add a value and a tab. */
-void value_add(struct buffer *, struct value, unsigned address_digits);
+/* Add the text of a value that is no plain number or address, and a tab. */
+void value_add_other(struct buffer *, struct value);
 
-/* The same for some columns of a record. */
-void value_add_fields(struct buffer *, const enum column[], size_t count, field_getter *,
-	const void *record, unsigned address_digits);
+/* Add any value and a tab. */
+static ALWAYS_INLINE void
+value_add(struct buffer *buffer, struct value value, unsigned address_digits)
+{
+	if (value.kind != VALUE_NUMBER && value.kind != VALUE_ADDRESS) {
+		value_add_other(buffer, value);
+		return;
+	}
+
+	char *to = buffer_reserve(buffer, DIGITS_LIMIT + 1);
+
+	to = value.kind == VALUE_NUMBER ? put_decimal(to, value.number) :
+					  put_address(to, value.number, address_digits);
+	*to++ = '\t';
+	buffer_commit(buffer, to);
+}
 
 /* Turn the tab after the last field into a newline. */
 static inline void

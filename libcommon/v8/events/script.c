@@ -6,8 +6,7 @@
 static struct text *
 script_name(struct v8_events *events, uint64_t script)
 {
-	return table_value(
-		&events->scripts, table_intern(&events->scripts, table_number_key(&script)));
+	return table_get(&events->scripts, table_number_key(&script));
 }
 
 static bool

@@ -23,8 +23,7 @@ static struct code_lines *
 lines_of(struct pin_report *pin, uint64_t code)
 {
 	const size_t known = pin->codes.count;
-	struct code_lines *const lines = table_value(
-		&pin->codes, table_intern(&pin->codes, table_number_key(&code)));
+	struct code_lines *const lines = table_get(&pin->codes, table_number_key(&code));
 
 	if (pin->codes.count > known)
 		*lines = (struct code_lines){ NUMBER_NONE, NUMBER_NONE };

@@ -99,9 +99,9 @@ static void *
 run_check(void *argument)
 {
 	struct check *const check = argument;
-	struct report unheard = {}; /* damage was reported while packing */
-	struct qt_trace *const directory = qt_open(check->path, &unheard);
-	struct qt_trace *const archive = qtz_open_unfinished(check->path, check->written, &unheard);
+	struct report ignored = {}; /* damage was reported while packing */
+	struct qt_trace *const directory = qt_open(check->path, &ignored);
+	struct qt_trace *const archive = qtz_open_unfinished(check->path, check->written, &ignored);
 
 	check->has_file = directory == nullptr || qt_has_stream(directory, check->stream);
 	if (directory != nullptr && archive != nullptr && check->has_file) {
@@ -116,7 +116,7 @@ run_check(void *argument)
 	}
 	qt_close(archive);
 	qt_close(directory);
-	report_free(&unheard);
+	report_free(&ignored);
 	return nullptr;
 }
 

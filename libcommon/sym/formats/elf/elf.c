@@ -53,7 +53,7 @@ read_segments(struct sym_table *table, const struct elf_file *file)
 			table->facts.link_base = page_of(segment.p_vaddr);
 		sym_add_segment(table,
 			(struct sym_segment){ segment.p_offset, segment.p_filesz, segment.p_vaddr,
-				segment.p_flags & PF_X });
+				segment.p_memsz, segment.p_flags & PF_X });
 	}
 	return true;
 }
@@ -91,7 +91,8 @@ classify(const struct reader *reader, const GElf_Sym *symbol, bool in_code, enum
 
 	*reach = symbol->st_size > 0 ? SYM_SIZED : SYM_LABEL;
 	if (type == STT_OBJECT)
-		return !(reader->table->options.flags & SYM_CODE_ONLY);
+		return !(reader->table->options.flags &
+			(SYM_CODE_ONLY | (in_code ? SYM_NO_DATA_IN_CODE : 0)));
 	if (in_code)
 		*reach = SYM_ELF_CODE;
 	/* A local label lies inside a function, but a kernel's entry code has no other names. */

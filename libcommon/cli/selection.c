@@ -1,5 +1,5 @@
 #include "base/memory.h"
-#include "cli/options.h"
+#include "cli/start.h"
 
 static struct range
 parse_range(struct tool *tool, const struct tool_option *option,
@@ -7,10 +7,10 @@ parse_range(struct tool *tool, const struct tool_option *option,
 {
 	struct range range = RANGE_ALL;
 
-	if (!options_given(tool, option))
+	if (!tool_has(tool, option))
 		return range;
 
-	const char *const argument = tool_option(tool, option->letter);
+	const char *const argument = tool_option(tool, option);
 	struct text to = text_of(argument);
 	struct text from;
 
@@ -35,7 +35,7 @@ static void
 parse_pids(struct tool *tool)
 {
 	struct selection *const selection = &tool->selection;
-	struct text rest = text_of(tool_option(tool, option_pids.letter));
+	struct text rest = text_of(tool_option(tool, &option_pids));
 	struct text item;
 
 	selection->pids = allocate(rest.length, sizeof(*selection->pids));
@@ -51,7 +51,7 @@ parse_pids(struct tool *tool)
 static void
 parse_shard(struct tool *tool)
 {
-	const char *const argument = tool_option(tool, option_shard.letter);
+	const char *const argument = tool_option(tool, &option_shard);
 	struct text second = text_of(argument);
 	struct text first;
 	uint64_t index;
@@ -66,15 +66,15 @@ parse_shard(struct tool *tool)
 }
 
 void
-options_select(struct tool *tool)
+parse_selection(struct tool *tool)
 {
-	tool->selection.time = options_given(tool, &option_real_time) ?
+	tool->selection.time = tool_has(tool, &option_real_time) ?
 		parse_range(tool, &option_real_time, parse_real_time,
 			"in microseconds, or as in 250ms or 1.5s") :
 		parse_range(tool, &option_time, parse_decimal, "in cycles");
 	tool->selection.address = parse_range(tool, &option_addresses, parse_address, "in hex");
-	if (options_given(tool, &option_pids))
+	if (tool_has(tool, &option_pids))
 		parse_pids(tool);
-	if (options_given(tool, &option_shard))
+	if (tool_has(tool, &option_shard))
 		parse_shard(tool);
 }

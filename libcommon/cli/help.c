@@ -1,5 +1,5 @@
 /* completions/help.awk reads this text, so its layout is an interface. */
-#include "cli/options.h"
+#include "cli/command.h"
 
 constexpr int HELP_INDENT = 24;
 
@@ -8,7 +8,7 @@ add_option(struct buffer *text, const struct tool_option *option)
 {
 	const size_t start = text->length;
 
-	if (option->flags & OPTION_LONG_ONLY)
+	if (option->letter == LONG_ONLY)
 		buffer_printf(text, "      --%s", option->name);
 	else
 		buffer_printf(text, "  -%c, --%s", option->letter, option->name);
@@ -28,22 +28,21 @@ add_row_type(struct buffer *text, const struct command *command, const struct ro
 	if (row_type->name != nullptr)
 		buffer_printf(text, "\ncolumns of %s%s:\n", row_type->name,
 			row_type == command->row_types ? " (* by default)" : "");
-	else if (row_type->letter == '\0')
+	else if (row_type->option == nullptr)
 		buffer_printf(text, "\ncolumns (* by default):\n");
 	else
-		buffer_printf(text, "\ncolumns with --%s:\n",
-			options_find(command, row_type->letter)->name);
+		buffer_printf(text, "\ncolumns with --%s:\n", row_type->option->name);
 	for (const struct column_def *def = row_type->columns; def->column != COL_NONE; def++)
 		buffer_printf(text, "  %c %-12s %s\n", def->use == DEFAULT ? '*' : ' ',
 			column_name(def->column), def->help);
 }
 
 void
-options_help(const struct command *command, bool is_full, struct buffer *text)
+command_help(const struct command *command, bool is_full, struct buffer *text)
 {
 	static const struct tool_option help = { 'h', "help", nullptr, "print this help", 0 };
-	static const struct tool_option version = { 0, "version", nullptr, "print the version",
-		OPTION_LONG_ONLY };
+	static const struct tool_option version = { LONG_ONLY, "version", nullptr,
+		"print the version", 0 };
 
 	buffer_printf(text, "usage: %s [options] %s\n%s\n", command->name, command->operands,
 		command->summary);

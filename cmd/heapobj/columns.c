@@ -1,0 +1,178 @@
+#include "columns.h"
+
+static struct value
+object_class(const void *record, size_t)
+{
+	const struct object_row *const row = record;
+
+	return value_text(heap_class_name(row->objects, row->object->class));
+}
+
+static struct value
+object_kind(const void *record, size_t)
+{
+	const struct object_row *const row = record;
+	const char *const *const names = row->objects->runtime->kind_names;
+
+	return names != nullptr ? value_string(names[row->object->kind]) :
+				  value_number(row->object->kind);
+}
+
+static struct value
+object_length(const void *record, size_t)
+{
+	const struct object_row *const row = record;
+
+	return value_number(row->objects->runtime->length(row->objects, row->object));
+}
+
+static struct value
+object_text(const void *record, size_t)
+{
+	const struct object_row *const row = record;
+	const struct heap_runtime *const runtime = row->objects->runtime;
+
+	row->text->length = 0;
+	if (runtime->text != nullptr && !runtime->text(row->objects, row->object, row->text))
+		return value_unknown();
+	return row->text->length > 0 ? value_text(buffer_text(row->text)) : value_none();
+}
+
+static struct value
+reachable(const void *record, size_t)
+{
+	const struct object_row *const row = record;
+
+	return value_number(heap_graph_reachable(row->graph, row->reference.to));
+}
+
+static bool
+has_dominators(const void *record, size_t)
+{
+	const struct object_row *const row = record;
+
+	return row->dominators != nullptr;
+}
+
+static struct value
+dominator(const void *record, size_t)
+{
+	const struct object_row *const row = record;
+	const uint32_t nearest = row->dominators->nearest[row->reference.to];
+
+	return nearest != row->graph->top ? value_address(row->objects->items[nearest].address) :
+					    value_none();
+}
+
+static struct value
+retained(const void *record, size_t)
+{
+	const struct object_row *const row = record;
+
+	return value_number(row->dominators->retained[row->reference.to]);
+}
+
+static struct value
+owners(const void *record, size_t)
+{
+	const struct object_row *const row = record;
+
+	return value_stack(row->owners, row->dominators->owners[row->reference.to]);
+}
+
+/* NULL for a root. */
+static const struct heap_object *
+referrer(const struct object_row *row)
+{
+	return row->reference.from != HEAP_NO_OBJECT ? &row->objects->items[row->reference.from] :
+						       nullptr;
+}
+
+static struct value
+from_address(const void *record, size_t)
+{
+	const struct object_row *const row = record;
+	const struct heap_object *const from = referrer(row);
+
+	return from != nullptr ? value_address(from->address) :
+				 value_address_or_mark(row->reference.slot);
+}
+
+static struct value
+from_offset(const void *record, size_t)
+{
+	const struct object_row *const row = record;
+	const struct heap_object *const from = referrer(row);
+
+	return from != nullptr ? value_number(row->reference.slot - from->address) : value_none();
+}
+
+static struct value
+from_class(const void *record, size_t)
+{
+	const struct object_row *const row = record;
+	const struct heap_object *const from = referrer(row);
+
+	return from != nullptr ? value_text(heap_class_name(row->objects, from->class)) :
+				 value_none();
+}
+
+#define OBJECT_COLUMNS \
+	{ COL_ADDR, DEFAULT, "the object's address", ADDRESS_VIA(object_row, object, address) }, \
+		{ COL_SIZE, DEFAULT, "the bytes that it was given", \
+			VIA(object_row, object, size) }, \
+		{ COL_CLASS, DEFAULT, "its Java or C++ class", COMPUTED(object_class), \
+			.needs = NEED_CLASSES }, \
+		{ COL_KIND, EXTRA, "the collector's kind of object; or main, thread or mmap", \
+			COMPUTED(object_kind) }, \
+		{ COL_LENGTH, EXTRA, "the length of an array or string", COMPUTED(object_length), \
+			.needs = NEED_CLASSES }, \
+		{ COL_TEXT, EXTRA, "the text of a Java string or constant", COMPUTED(object_text), \
+			.needs = NEED_CLASSES }, \
+		{ COL_REACHABLE, EXTRA, "1, or 0 if it has leaked", COMPUTED(reachable), \
+			.needs = NEED_GRAPH }, \
+		{ COL_DOMINATOR, EXTRA, "the nearest object on every path to it", \
+			COMPUTED(dominator), .needs = NEED_DOMINATORS, \
+			.is_known = has_dominators }, \
+		{ COL_RETAINED, EXTRA, "its size and that of all that it dominates", \
+			COMPUTED(retained), .needs = NEED_DOMINATORS, \
+			.is_known = has_dominators }, \
+	{ \
+		COL_OWNERS, EXTRA, "the classes of its dominators and its own, as a stack", \
+			COMPUTED(owners), .needs = NEED_DOMINATORS | NEED_OWNERS | NEED_CLASSES, \
+			.is_known = has_dominators \
+	}
+
+const struct column_def object_columns[] = { OBJECT_COLUMNS, {} };
+
+const struct column_def path_columns[] = {
+	OBJECT_COLUMNS,
+	{ COL_FROM, EXTRA, "the object before it, or the address of the root",
+		COMPUTED(from_address) },
+	{ COL_OFFSET, EXTRA, "where in that object the pointer is", COMPUTED(from_offset) },
+	{},
+};
+
+const struct column_def reference_columns[] = {
+	{ COL_FROM, DEFAULT, "the object that holds the pointer", COMPUTED(from_address) },
+	{ COL_OFFSET, DEFAULT, "where in it the pointer is", COMPUTED(from_offset) },
+	{ COL_TO, DEFAULT, "the object that it points to, or into",
+		ADDRESS_VIA(object_row, object, address) },
+	{ COL_WORD, EXTRA, "the pointer itself", ADDRESS(object_row, reference.word) },
+	{ COL_FROM_CLASS, EXTRA, "the class of from", COMPUTED(from_class), .needs = NEED_CLASSES },
+	{ COL_TO_CLASS, EXTRA, "the class of to", COMPUTED(object_class), .needs = NEED_CLASSES },
+	{},
+};
+
+const struct column_def block_columns[] = {
+	{ COL_ADDR, DEFAULT, "the block's address", ADDRESS(gcj_block, address) },
+	{ COL_KIND, DEFAULT, "the kind of its objects", MEMBER(gcj_block, kind) },
+	{ COL_SIZE, DEFAULT, "the size of each", MEMBER(gcj_block, size) },
+	{ COL_USED, DEFAULT, "its bytes in live objects", MEMBER(gcj_block, used) },
+	{ COL_FREE, DEFAULT, "its bytes that could hold more", MEMBER(gcj_block, free) },
+	{ COL_WASTED, DEFAULT, "its bytes that are too few for one more",
+		MEMBER(gcj_block, wasted) },
+	{ COL_COUNT, EXTRA, "its live objects", MEMBER(gcj_block, count) },
+	{ COL_TOTAL, EXTRA, "all its bytes", MEMBER(gcj_block, total) },
+	{},
+};

@@ -1,0 +1,124 @@
+#include "cli/symbol_columns.h"
+
+static const struct sym_location *
+location_of(const void *record, size_t index)
+{
+	return &((const struct symbol_rows *)record)->locations[index];
+}
+
+static struct sym_symbol
+symbol_of(const void *record, size_t index)
+{
+	return sym_get(location_of(record, index)->table, location_of(record, index)->symbol);
+}
+
+bool
+symbol_is_found(const void *record, size_t index)
+{
+	return location_of(record, index)->table != nullptr;
+}
+
+bool
+symbol_is_named(const void *record, size_t index)
+{
+	return symbol_is_found(record, index) && symbol_of(record, index).raw_name.length > 0;
+}
+
+bool
+symbol_has_line(const void *record, size_t index)
+{
+	return location_of(record, index)->line.line != 0;
+}
+
+/* Where there is no line, the debug information does not tell that nothing was inlined. */
+bool
+symbol_has_debug_info(const void *record, size_t index)
+{
+	const struct sym_location *const location = location_of(record, index);
+
+	return location->table != nullptr &&
+		(location->inlined != SYM_NONE || location->line.file != 0);
+}
+
+struct value
+symbol_name(const void *record, size_t index)
+{
+	return value_text(sym_location_name(location_of(record, index)));
+}
+
+struct value
+symbol_offset(const void *record, size_t index)
+{
+	return value_number(location_of(record, index)->offset);
+}
+
+struct value
+symbol_object(const void *record, size_t index)
+{
+	const struct text object = symbol_of(record, index).object;
+
+	return value_text(
+		object.length > 0 ? object : sym_facts(location_of(record, index)->table)->module);
+}
+
+struct value
+symbol_start(const void *record, size_t index)
+{
+	return value_address(symbol_of(record, index).start + location_of(record, index)->bias);
+}
+
+struct value
+symbol_size(const void *record, size_t index)
+{
+	const struct sym_symbol symbol = symbol_of(record, index);
+
+	return value_number(symbol.end - symbol.start);
+}
+
+struct value
+symbol_raw_name(const void *record, size_t index)
+{
+	return value_text(symbol_of(record, index).raw_name);
+}
+
+struct value
+symbol_file(const void *record, size_t index)
+{
+	const struct sym_location *const location = location_of(record, index);
+
+	return value_text(sym_file_name(location->table, location->line.file));
+}
+
+struct value
+symbol_line(const void *record, size_t index)
+{
+	return value_number(location_of(record, index)->line.line);
+}
+
+static struct value
+list_value(const void *record, size_t index,
+	void (*fill)(struct sym_list *, struct sym_table *, uint32_t), uint32_t id)
+{
+	struct sym_list *const list = ((const struct symbol_rows *)record)->list;
+
+	fill(list, location_of(record, index)->table, id);
+	return value_list(list->items, list->count);
+}
+
+struct value
+symbol_aliases(const void *record, size_t index)
+{
+	return list_value(record, index, sym_list_aliases, location_of(record, index)->symbol);
+}
+
+struct value
+symbol_inlined(const void *record, size_t index)
+{
+	return list_value(record, index, sym_list_inlined, location_of(record, index)->inlined);
+}
+
+struct value
+symbol_inlined_at(const void *record, size_t index)
+{
+	return list_value(record, index, sym_list_calls, location_of(record, index)->inlined);
+}
