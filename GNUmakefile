@@ -190,6 +190,7 @@ lint: lint-text lint-gcc lint-clang $(TIDY_CHECKS)
 
 lint-text: $(COMPLETIONS)
 	clang-format-$(LLVM) --dry-run -Werror $(FORMATTED)
+	.ci/check-imports.sh
 	shellcheck -x $(SCRIPTS)
 	shellcheck -s bash $(filter $(BUILD)/completions/bash/%,$^)
 	for file in $(BUILD)/completions/zsh/*; do zsh -n $$file || exit; done

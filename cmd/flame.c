@@ -36,10 +36,10 @@ main(int argc, char **argv)
 	const bool is_diff = tool_has(tool, &option_diff);
 	const double least_percent = argument_percent(tool, &option_min);
 	struct profile profile;
-	struct kinds kinds;
+	struct code_kinds code_kinds;
 	struct flamegraph graph = {
 		.profile = &profile,
-		.kinds = &kinds,
+		.code_kinds = &code_kinds,
 		.title = is_diff ? "Difference of two profiles" : "Flame graph",
 		.width = (unsigned)argument_number(
 			tool, &option_width, LEAST_WIDTH, MOST_WIDTH, USUAL_WIDTH),
@@ -53,13 +53,13 @@ main(int argc, char **argv)
 	const uint32_t merged = profile_frame(&profile, text_of(MERGED_FRAME));
 
 	tool_read_stacks(tool, &profile);
-	kinds_find(&kinds, &profile);
+	code_kinds_find(&code_kinds, &profile);
 	if (tool_has(tool, &option_up))
 		reshape_upwards(&profile, FRAME_ANY, 0);
 	if (graph.is_partial)
 		reshape_without_details(&profile, least_percent, merged);
 	flamegraph_print(&graph, &tool->sink);
-	kinds_free(&kinds);
+	code_kinds_free(&code_kinds);
 	profile_free(&profile);
 	return tool_finish(tool);
 }

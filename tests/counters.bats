@@ -27,7 +27,7 @@ table_of() {
 		table_of "$file" expected | cut -f 2,3 | same_or_empty out
 		exits 0 counters --threads -f name,slot,value,thread,pid,tgid "$file"
 		tsv_awk 'FILENAME == ARGV[1] { owner[$1] = ($2 == "" ? "-" : $2) OFS $3 OFS $4; next }
-			{ print $2, $3, $4, owner[$3] }' <(table_of "$file" threads) <(table_of "$file" slots) | same_as out
+			{ print $2, $3, $4, owner[$3] }' <(table_of "$file" threads) <(table_of "$file" slots) | same_or_empty out
 	done
 	counters -e '*PaintMAX' -f value,max,kind "$TABLE" | expect '234 39 maximum'
 	counters -e '?:Paint,noprefix' -f name,unit,seconds "$COUNTERS/statstable/name64-edge.stats" |

@@ -98,7 +98,7 @@ loaded_at() {
 	exits 0 heapmap -k 1 -f file_offset,symbol -r root "$MAPS/proc/maps.txt" <addresses
 	expect '0x7f33dc6ad181 4481 ?' '0x7f33dc89e181 4481 ?' '0x10 ? ?' '- ? ?' <out
 	sort -o err err
-	said 'libbfd-linked.so: No such file; no symbol for 1 of 4 rows' 'libgone.so: does not fit'
+	said 'libbfd-linked.so: No such file or directory; no symbol for 1 of 4 rows' 'libgone.so: does not fit'
 }
 
 @test "heapmap: a process's ranges, symbols, lines and bytes; also while it runs" {

@@ -97,7 +97,7 @@ copy_dump() {
 
 @test "heapobj: without its binaries a class is ?, with a warning for each file" {
 	exits 0 heapobj -r . "$HEAP/gcj/le64/dump001"
-	said 'bin/app: No such file; no class for [0-9]+ of 2329 rows' 'libjrt.so: No such file'
+	said 'bin/app: No such file or directory; no class for [0-9]+ of 2329 rows' 'libjrt.so: No such file'
 	objects_of le64 | paste - out | tsv_awk '$6 != "?" && $3 != $6' | expect
 	grep -q 'plugin.Listener$' out
 }

@@ -116,3 +116,8 @@ small_map() {
 	exits 1 mapsym -f line cut.map whole.map 0x3000
 	said '^mapsym: cut.map: ' 'whole.map: has no source lines'
 }
+
+@test "mapsym: the highest addresses are printed as they were given" {
+	echo 'ffffffffffffff00 00000000000000ff T top' >list
+	mapsym list 0xfffffffffffffffe 0xffffffffffffffff | expect '0xfffffffffffffffe top 254' '0xffffffffffffffff ? ?'
+}

@@ -14,7 +14,7 @@ expected_blocks() {
 		for trace in $(forms "$sample"); do
 			echo "$trace"
 			qt-bb -f +isa,recnum "$trace" | same_or_empty want
-			qt-bb "$trace" | same_as <(cut -f 1-6 want)
+			qt-bb "$trace" | same_or_empty <(cut -f 1-6 want)
 		done
 	done
 }

@@ -227,3 +227,17 @@ await() {
 	./link -o run.qtz true
 	[ "$(qt-bb run.qtz | wc -l)" -gt 1000 ]
 }
+
+@test "qt-sym -k data: variables in .bss, .data and .rodata" {
+	cat >table.c <<-'EOF'
+		volatile int zeros[100000], set = 1;
+		const volatile int fixed[] __attribute__((section(".rodata"))) = { 1, 2 };
+		int main(void) { for (int i = 0; i < 1000; i++) zeros[i * 100] = set + fixed[i & 1]; }
+	EOF
+	for flags in -pie -no-pie -fuse-ld=lld; do
+		gcc -w -O1 -fPIE "$flags" table.c -o table
+		qt-record -M -o run.qtz ./table
+		qt-mem -H run.qtz | qt-sym -k data -f symbol,size run.qtz | tally -ok symbol,size | grep -E '^(zeros|set|fixed)\b' |
+			expect 'fixed 8 1000' 'set 4 1000' 'zeros 400000 1000'
+	done
+}

@@ -44,7 +44,7 @@ source "$BATS_TEST_DIRNAME/helpers/common.bash"
 @test "tally: bad rows are skipped, and the first is reported with its line" {
 	for weight in x 1.5 1e3 0x10 1,000 18446744073709551616; do
 		rows 'a 1' '' "b $weight" c 'a 2' | exits 1 tally -k 1 -w 2
-		said "line 3: field 2, \"$weight\", is not a whole number.*; 2 rows skipped"
+		said "line 3: field 2, \"$weight\", is not a number.*; 2 rows skipped"
 		expect 'a 3' <out
 	done
 	rows 'a b' c | exits 1 tally -k 2
@@ -143,4 +143,19 @@ source "$BATS_TEST_DIRNAME/helpers/common.bash"
 	exits 1 tally <(echo a && head -c 70000000 /dev/zero | tr '\0' x)
 	said 'line 2: a line is longer than 64 MiB'
 	expect 'a 1' <out
+}
+
+@test "tally: decimal weights are added exactly" {
+	rows 'a 1.5' 'b 0.25' 'a 2' 'c 0.1' 'c 0.2' 'd 1e3' 'd -2.5E-1' | tally -k 1 -w 2 | expect 'd 999.75' 'a 3.5' 'c 0.3' 'b 0.25'
+	rows 'a 18446744073709551614' 'a 0.000000000000000001' | tally -k 1 -w 2 | expect 'a 18446744073709551614.000000000000000001'
+	rows 'a 1 .5' 'a 2 0.25' | tally -k 1 -w 2,3 | expect 'a 3 0.75'
+	tally -d -k 1 -w 2 <(rows 'a 2' 'b 1') <(rows 'a 0.5' 'b 1.25') | expect 'a 2 0.5 -1.5' 'b 1 1.25 0.25'
+	printf 'a;b 0.5\na;c 3.25\n' | calltree -H | tally -k frame -w self | expect 'c 3.25' 'b 0.5' 'a 0'
+	yes $'a\t18446744073709551615.000000000000000001' | head -n 40 >huge || true
+	exits 1 tally -k 1 -w 2 huge
+	expect 'a ?' <out
+}
+
+@test "tally -P: wide characters fill two cells" {
+	rows '日本語 x' 'abcdef y' | tally -P -k 1,2 | grep -o '[^ ]*  *[xy]$' | sort | same_as <(printf '%s\n' 'abcdef  y' '日本語  x')
 }

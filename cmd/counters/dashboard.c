@@ -88,7 +88,7 @@ choose_meters(struct dashboard *dashboard)
 		dashboard->shown = grow(dashboard->shown, &dashboard->shown_capacity,
 			dashboard->shown_count + 1, sizeof(const struct meter *));
 		dashboard->shown[dashboard->shown_count++] = meter;
-		longest = (size_t)max_u64(longest, utf8_length(buffer_text(&meter->name)));
+		longest = (size_t)max_u64(longest, utf8_width(buffer_text(&meter->name)));
 	}
 	return longest;
 }
@@ -177,7 +177,7 @@ type_into_filter(struct dashboard *dashboard, int key)
 	if (key == KEY_ESCAPE || key == CONTROL('U')) {
 		filter[0] = '\0';
 	} else if (key == KEY_DELETE || key == '\b') {
-		filter[utf8_prefix(typed, max_u64(utf8_length(typed), 1) - 1).length] = '\0';
+		filter[utf8_prefix(typed, max_u64(utf8_width(typed), 1) - 1).length] = '\0';
 	} else if (key >= ' ' && typed.length + 1 < FILTER_SIZE) {
 		filter[typed.length] = (char)key;
 		filter[typed.length + 1] = '\0';

@@ -103,7 +103,7 @@ meter_draw_heading(const struct meter_columns *columns, struct buffer *line)
 static void
 draw_text(struct buffer *line, struct text text, size_t width)
 {
-	const size_t length = utf8_length(text);
+	const size_t length = utf8_width(text);
 
 	if (length > width && width > 0) {
 		const size_t head = (width - 1) / 3;
@@ -111,6 +111,9 @@ draw_text(struct buffer *line, struct text text, size_t width)
 		buffer_add(line, utf8_prefix(text, head));
 		buffer_add(line, text_of("…"));
 		text = text_after(text, utf8_prefix(text, length - (width - 1 - head)).length);
+		/* The cut fell inside a wide character. */
+		if (utf8_width(text) > width - 1 - head)
+			text = text_after(text, utf8_prefix(text, 2).length);
 	}
 	buffer_add(line, text);
 }
@@ -204,7 +207,7 @@ meter_draw(const struct meter *meter, const struct meter_columns *columns, struc
 	if (last->string.bytes != nullptr) {
 		buffer_fill(line, ' ',
 			VALUE_DIGITS -
-				min_u64(utf8_length(buffer_text(&meter->string)), VALUE_DIGITS));
+				min_u64(utf8_width(buffer_text(&meter->string)), VALUE_DIGITS));
 		draw_text(line, buffer_text(&meter->string), columns->width - columns->value_at);
 		return;
 	}

@@ -1,4 +1,4 @@
-/* The keys of a grouping's rows; see group_by.h. */
+/* The keys of tally's rows; see group_by.h. */
 #pragma once
 
 #include "group_by.h"

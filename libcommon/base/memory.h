@@ -11,14 +11,14 @@
 /* A zeroed array, for free(). */
 [[gnu::malloc, gnu::returns_nonnull]] void *allocate(size_t count, size_t size);
 
-/* The same for a large one that is accessed at random: it gets huge pages. */
+/* A large zeroed array that is accessed at random: it gets huge pages. */
 [[gnu::malloc, gnu::returns_nonnull]] void *allocate_huge(size_t count, size_t size);
 
 /* Make room for needed elements in an array that has *capacity, at least doubling it. */
 [[nodiscard, gnu::returns_nonnull]] void *grow(
 	void *array, size_t *capacity, size_t needed, size_t size);
 
-/* The same for an array that is indexed at random: the new elements are zeros. */
+/* Grow an array that is indexed at random: the new elements are zeros. */
 [[nodiscard, gnu::returns_nonnull]] void *grow_zeroed(
 	void *array, size_t *capacity, size_t needed, size_t size);
 

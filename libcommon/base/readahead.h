@@ -1,5 +1,5 @@
 /*
- * Run a producer ahead of its consumer, on a second thread. The producer fills parcels of a fixed
+ * Run a producer ahead of its consumer, on a second thread. The producer fills chunks of a fixed
  * size, and the consumer takes them in order. Short inputs never start the thread.
  */
 #pragma once
@@ -7,7 +7,7 @@
 #include <pthread.h>
 #include <stddef.h>
 
-/* Fill a parcel. Returns false if it is the last one. */
+/* Fill a chunk. Returns false if it is the last one. */
 typedef bool readahead_producer(void *source, void *chunk);
 
 /* Only a producer that never waits for another process may run ahead: closing waits for it. */
@@ -16,7 +16,7 @@ struct readahead *readahead_open(
 void readahead_close(struct readahead *);
 
 /*
- * The next parcel, which lasts until the next call, or NULL after the last. The source belongs to
+ * The next chunk, which lasts until the next call, or NULL after the last. The source belongs to
  * the producer until then.
  */
 void *readahead_next(struct readahead *);

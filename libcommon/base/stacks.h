@@ -62,7 +62,7 @@ stack_push(struct stack_tree *tree, uint32_t parent, uint32_t frame)
 	return likely(child != STACK_EMPTY) ? child : stack_add(tree, parent, frame);
 }
 
-/* These two take any stack but the empty one. */
+/* The stack must not be the empty one, here or in stack_top. */
 static inline uint32_t
 stack_parent(const struct stack_tree *tree, uint32_t stack)
 {

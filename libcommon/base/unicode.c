@@ -1,8 +1,7 @@
 #include "base/unicode.h"
 
-constexpr int HIGH_SURROGATES = 0xd800;
-constexpr int LOW_SURROGATES = 0xdc00;
-constexpr int SURROGATE_BITS = 10;
+#include <locale.h>
+#include <wchar.h>
 
 char *
 put_utf8(char *to, uint32_t code)
@@ -36,12 +35,10 @@ put_wide_string(char *to, const char *units, size_t count, size_t width)
 	uint32_t code;
 
 	for (size_t i = 0; i < count && (code = unit_at(units, i, width)) != 0; i++) {
-		const uint32_t high = code - HIGH_SURROGATES;
-		const uint32_t low = (i + 1 < count ? unit_at(units, i + 1, width) : 0) -
-			LOW_SURROGATES;
+		const uint32_t next = i + 1 < count ? unit_at(units, i + 1, width) : 0;
 
-		if ((high | low) >> SURROGATE_BITS == 0) {
-			code = 0x10000 + (high << SURROGATE_BITS | low);
+		if (is_surrogate_pair(code, next)) {
+			code = join_surrogate_pair(code, next);
 			i++;
 		}
 		to = put_utf8(to, code);
@@ -49,28 +46,48 @@ put_wide_string(char *to, const char *units, size_t count, size_t width)
 	return to;
 }
 
-static bool
-starts_character(char byte)
+/* The cells of the first character, and its bytes. The program's own locale stays "C". */
+static size_t
+first_width(struct text text, size_t *length)
 {
-	return (byte & 0xc0) != 0x80;
+	static locale_t utf8;
+	wchar_t character;
+
+	*length = 1;
+	if ((uint8_t)text.bytes[0] < 0x80)
+		return 1;
+	if (utf8 == (locale_t)0)
+		utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", (locale_t)0);
+
+	const locale_t earlier = uselocale(utf8);
+	const size_t taken = mbrtowc(&character, text.bytes, text.length, &(mbstate_t){});
+	const int width = taken <= text.length ? wcwidth(character) :
+						 (text.bytes[0] & 0xc0) != 0x80;
+
+	(void)uselocale(earlier);
+	if (taken <= text.length)
+		*length = taken;
+	return width >= 0 ? (size_t)width : 1;
 }
 
 size_t
-utf8_length(struct text text)
+utf8_width(struct text text)
 {
-	size_t count = 0;
+	size_t cells = 0;
 
-	for (size_t i = 0; i < text.length; i++)
-		count += starts_character(text.bytes[i]);
-	return count;
+	for (size_t length; text.length > 0; text = text_after(text, length))
+		cells += first_width(text, &length);
+	return cells;
 }
 
 struct text
-utf8_prefix(struct text text, size_t count)
+utf8_prefix(struct text text, size_t cells)
 {
-	size_t length = 0;
+	size_t taken = 0;
 
-	while (length < text.length && (!starts_character(text.bytes[length]) || count-- > 0))
-		length++;
-	return (struct text){ text.bytes, length };
+	for (size_t length, width; taken < text.length &&
+		(width = first_width(text_after(text, taken), &length)) <= cells;
+		taken += length)
+		cells -= width;
+	return (struct text){ text.bytes, taken };
 }

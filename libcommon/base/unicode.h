@@ -16,8 +16,21 @@ char *put_utf8(char *to, uint32_t code);
 /* Up to count little-endian units of UTF-16 or UTF-32, of width 2 or 4, as far as the first 0. */
 char *put_wide_string(char *to, const char *units, size_t count, size_t width);
 
-/* How many characters there are in valid UTF-8. */
-size_t utf8_length(struct text);
+/* Whether two units of UTF-16 are the halves of one character, and that character. */
+static inline bool
+is_surrogate_pair(uint32_t high, uint32_t low)
+{
+	return high >> 10 == 0xd800 >> 10 && low >> 10 == 0xdc00 >> 10;
+}
 
-/* Its first so many. */
-struct text utf8_prefix(struct text, size_t count);
+static inline uint32_t
+join_surrogate_pair(uint32_t high, uint32_t low)
+{
+	return 0x10000 + ((high & 0x3ff) << 10 | (low & 0x3ff));
+}
+
+/* How many cells of a terminal valid UTF-8 fills. */
+size_t utf8_width(struct text);
+
+/* As much of its start as fits in so many cells. */
+struct text utf8_prefix(struct text, size_t cells);

@@ -3,7 +3,7 @@
 #include <errno.h>
 #include <unistd.h>
 
-#include "base/input.h"
+#include "io/input.h"
 
 constexpr size_t EXTENT_LIMIT = 64 << 20;
 /* A copy is not of one instant, so a live file can look damaged when it is not. */

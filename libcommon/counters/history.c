@@ -102,7 +102,7 @@ match_counters(struct history *history, const struct history_step *step)
 			before->position == counter->position;
 		const bool is_same = is_there && is_same_counter(counter, before);
 
-		if (is_there && !is_same && !before->is_unsettled)
+		if (is_there && !is_same && !before->is_unfinished)
 			return false;
 		if (is_same && samples_only_rise &&
 			difference_of_32_bits(counter->samples, before->samples) < 0)
@@ -111,7 +111,7 @@ match_counters(struct history *history, const struct history_step *step)
 			continue_trend(history, &now->trends[i], &old->trends[at], counter, before);
 		} else {
 			now->trends[i] = start_trend(history, step->globs, counter);
-			now->trends[i].is_held = counter->is_unsettled && !is_same &&
+			now->trends[i].is_held = counter->is_unfinished && !is_same &&
 				!step->is_last;
 		}
 		at += is_there;
@@ -159,7 +159,7 @@ history_advance(struct history *history, const struct history_step *step)
 		const struct counter *const counter = &now->snapshot.counters[i];
 
 		now->trends[i] = start_trend(history, step->globs, counter);
-		now->trends[i].is_held = counter->is_unsettled && !is_first && !step->is_last;
+		now->trends[i].is_held = counter->is_unfinished && !is_first && !step->is_last;
 	}
 	/* A frequency that comes late changes what all ticks are in seconds. */
 	if (now->snapshot.ticks_per_second != before->ticks_per_second)

@@ -22,7 +22,7 @@ add_file(struct counter_sources *sources, const char *path, const char *name, st
 	if (!counter_file_open(&source.file, path, report))
 		return nullptr;
 	source.name = format_string("%s", name);
-	/* Stamps must differ between sources too. */
+	/* Versions must differ between sources too. */
 	source.history.last_version = (uint64_t)sources->count << 48;
 	sources->items = grow(
 		sources->items, &sources->capacity, sources->count + 1, sizeof(source));
@@ -110,13 +110,13 @@ add_process(struct counter_sources *sources, pid_t pid, const char *operand,
 			watch_writer(source, pid, report);
 	}
 
-	const bool is_settled = open_files.count > 0 || access(operand, F_OK) != 0;
+	const bool is_finished_name = open_files.count > 0 || access(operand, F_OK) != 0;
 
 	sources->has_process |= open_files.count > 0;
-	if (is_settled && open_files.count == 0)
+	if (is_finished_name && open_files.count == 0)
 		open_files_report_none(&open_files, pid, report);
 	open_files_free(&open_files);
-	return is_settled;
+	return is_finished_name;
 }
 
 void

@@ -3,8 +3,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "base/input.h"
 #include "counters/formats/family.h"
+#include "io/input.h"
 #include "magic/magic.h"
 
 /* Enough for any header, and to tell a file that is still blank from one of another kind. */
@@ -75,7 +75,7 @@ note_lack_of_header(struct snapshot *snapshot, struct text bytes)
 			bytes.length);
 	} else {
 		snapshot_note(snapshot, SNAPSHOT_REFUSED, "%s",
-			magic_advice(bytes, KIND_COUNTERS,
+			magic_advice(bytes, FILE_COUNTERS,
 				"is no counter file of V8, Chromium or HotSpot"));
 	}
 }

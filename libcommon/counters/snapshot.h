@@ -34,7 +34,7 @@ struct counter {
 	bool is_per_thread; /* it has a cell for each thread */
 	bool is_gauge;      /* known to be a level, rather than a running total */
 	bool is_maximum;    /* each cell is a thread's largest sample */
-	bool is_unsettled;  /* the writer may still be copying the name */
+	bool is_unfinished; /* the writer may still be copying the name */
 };
 
 /* A thread's cell or a histogram's bucket. Those that are 0 are left out. */

@@ -5,9 +5,9 @@
 #include <stdlib.h>
 #include <sys/stat.h>
 
-#include "base/input.h"
 #include "base/memory.h"
 #include "heap/sources/memory.h"
+#include "io/input.h"
 #include "os/proc.h"
 
 #define DELETED " (deleted)"

@@ -4,9 +4,9 @@
  */
 #pragma once
 
-#include "base/mapped_file.h"
 #include "base/rangemap.h"
 #include "base/selection.h"
+#include "io/mapped_file.h"
 #include "sym/proc_maps.h"
 
 enum heap_source { HEAP_MAPS, HEAP_GCJ_DUMP, HEAP_CORE, HEAP_PROCESS };
@@ -58,7 +58,7 @@ struct heap_space {
 	size_t thread_count, thread_capacity;
 	uint64_t in_main_stack; /* some address there, or 0 */
 
-	struct mapped_file image;      /* the source itself, or the map of a process */
+	struct mapped_file file;       /* the source itself, or the map of a process */
 	struct mapped_file bytes_file; /* of a libgcj dump */
 	struct heap_process *process;
 };

@@ -46,37 +46,37 @@ magic_if_binary(struct text start)
 }
 
 const char *
-magic_advice(struct text start, enum kind own, const char *otherwise)
+magic_advice(struct text start, enum file_kind own, const char *otherwise)
 {
 	static const char *const advice[] = {
-		[KIND_SYMBOLS] = "is a linker map; mapsym reads it",
-		[KIND_V8] = "is a V8 log; v8cat and v8log read it",
-		[KIND_COUNTERS] = "is a counter file; counters reads it",
-		[KIND_HEAP] = "is a libgcj dump; heapmap and heapobj read it",
+		[FILE_SYMBOLS] = "is a linker map; mapsym reads it",
+		[FILE_V8] = "is a V8 log; v8cat and v8log read it",
+		[FILE_COUNTERS] = "is a counter file; counters reads it",
+		[FILE_HEAP] = "is a libgcj dump; heapmap and heapobj read it",
 	};
 	/* What such files mostly start with. Their own readers know them better. */
 	static const struct {
 		const char *sign;
-		enum kind kind;
+		enum file_kind kind;
 	} signs[] = {
-		{ "Archive member included", KIND_SYMBOLS },
-		{ "Discarded input sections", KIND_SYMBOLS },
-		{ "Memory Configuration", KIND_SYMBOLS },
-		{ "Timestamp is ", KIND_SYMBOLS },
-		{ "v8-version,", KIND_V8 },
-		{ "shared-library,", KIND_V8 },
-		{ "profiler,\"", KIND_V8 },
-		{ "\xca\xfe\xc0\xc0", KIND_COUNTERS },
-		{ "\xce\xfa\xad\xde", KIND_COUNTERS },
-		{ "\x13\x13\x13\x13", KIND_COUNTERS },
-		{ "\xdc\x05\x83\x40", KIND_COUNTERS },
-		{ "---------- Begin ", KIND_HEAP },
+		{ "Archive member included", FILE_SYMBOLS },
+		{ "Discarded input sections", FILE_SYMBOLS },
+		{ "Memory Configuration", FILE_SYMBOLS },
+		{ "Timestamp is ", FILE_SYMBOLS },
+		{ "v8-version,", FILE_V8 },
+		{ "shared-library,", FILE_V8 },
+		{ "profiler,\"", FILE_V8 },
+		{ "\xca\xfe\xc0\xc0", FILE_COUNTERS },
+		{ "\xce\xfa\xad\xde", FILE_COUNTERS },
+		{ "\x13\x13\x13\x13", FILE_COUNTERS },
+		{ "\xdc\x05\x83\x40", FILE_COUNTERS },
+		{ "---------- Begin ", FILE_HEAP },
 	};
 	constexpr int SIGN_LINES = 3; /* an MSVC map has its module's name and a blank line first */
 	struct text line;
 
 	start.length = (size_t)min_u64(start.length, MAGIC_WINDOW);
-	if (own == KIND_TRACE && text_starts(start, archive_magic))
+	if (own == FILE_TRACE && text_starts(start, archive_magic))
 		return otherwise;
 
 	const char *const foreign = magic_if_binary(start);
@@ -92,6 +92,42 @@ magic_advice(struct text start, enum kind own, const char *otherwise)
 				return signs[i].kind == own ? otherwise : advice[signs[i].kind];
 	}
 	return otherwise;
+}
+
+const char *
+magic_look_alike(struct text start, enum file_kind wanted)
+{
+	static const struct {
+		enum file_kind wanted;
+		const char *sign;
+		const char *advice;
+	} look_alikes[] = {
+		{ FILE_SYMBOLS, "Tool: armlink",
+			"is a map of Arm's armlink, which cannot be read; give the .axf file" },
+		{ FILE_SYMBOLS, "IAR ELF Linker",
+			"is a map of IAR's linker, which cannot be read; give the .out file" },
+		{ FILE_SYMBOLS, "\"sources\"", "is a JavaScript source map, not a symbol table" },
+		{ FILE_SYMBOLS, "\"mappings\"", "is a JavaScript source map, not a symbol table" },
+		{ FILE_SYMBOLS, "global:", "is a linker version script, not a symbol table" },
+		{ FILE_SYMBOLS, "local:", "is a linker version script, not a symbol table" },
+		{ FILE_SYMBOLS, "Microsoft C/C++ MSF",
+			"is a PDB file, which cannot be read; link with /MAP, or convert it with dump_syms" },
+		{ FILE_SYMBOLS, "\xcf\xfa\xed\xfe",
+			"is a Mach-O file, which cannot be read; link with -map, or list it with nm" },
+		{ FILE_V8, "{\"nodes\":",
+			"is a profile from --cpu-prof, not a log; record with --prof" },
+		{ FILE_V8, "{\"snapshot\":", "is a heap snapshot, not a log" },
+		{ FILE_V8, "Statistical profiling result",
+			"is the report of --prof-process; give the log itself" },
+		{ FILE_V8, " Builtin:",
+			"is a map from --perf-basic-prof, not a log; mapsym reads it" },
+	};
+
+	for (size_t i = 0; i < countof(look_alikes); i++)
+		if (look_alikes[i].wanted == wanted &&
+			text_find(start, look_alikes[i].sign) != nullptr)
+			return look_alikes[i].advice;
+	return nullptr;
 }
 
 const char *

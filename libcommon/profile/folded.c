@@ -73,7 +73,7 @@ refuse_other_kind(struct folding *folding, const struct row *bad)
 {
 	const char *const advice = folding->good_rows > 0 ?
 		nullptr :
-		magic_advice(row_text(bad), KIND_ROWS, nullptr);
+		magic_advice(row_text(bad), FILE_ROWS, nullptr);
 
 	if (advice != nullptr)
 		fail(folding, "%s", advice);

@@ -19,7 +19,7 @@ struct listed {
 	const struct outline *at; /* in a tree, else NULL */
 };
 
-/* Set the first four, then call listing_make. */
+/* The caller sets the profile, view, cutoffs and frame, and then calls listing_make. */
 struct listing {
 	const struct profile *profile;
 	enum listing_view view;

@@ -16,5 +16,5 @@ struct qt_check {
  */
 [[nodiscard]] bool qt_check(struct qt_trace *, struct qt_check *);
 
-/* After the survey: "ok", "damaged", "absent", or NULL if that cannot be told. */
+/* After the check: "ok", "damaged", "absent", or NULL if that cannot be told. */
 const char *qt_check_state(const struct qt_trace *, enum qt_stream);

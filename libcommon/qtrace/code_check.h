@@ -1,6 +1,7 @@
 /*
- * Hold a mapped file against the code that the trace saw running. A trace has no build ids, so
- * this is how a file that was rebuilt or replaced shows. A trace without its code accuses no file.
+ * Compare a mapped file with the code that the trace saw running. A trace has no build ids, so
+ * this is how a file that was rebuilt or replaced shows. Without the trace's code bytes, a file
+ * cannot be checked, so it is accepted.
  */
 #pragma once
 

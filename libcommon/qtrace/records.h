@@ -138,10 +138,10 @@ void qt_raw_exceptions_close(struct qt_raw_exceptions *);
 [[nodiscard]] enum qt_read qt_raw_exceptions_next(
 	struct qt_raw_exceptions *, struct qt_raw_exception *);
 
-/* The last trap read does not fit the block starts: report that as damage. */
+/* The last exception read does not fit the block starts: report that as damage. */
 void qt_raw_exceptions_reject(struct qt_raw_exceptions *);
 
-/* Whether a trap's own account of its block agrees with the start that has its recnum. */
+/* Whether an exception's own account of its block agrees with the start that has its recnum. */
 static inline bool
 qt_raw_exception_fits(
 	const struct qt_raw_exception *raw, const struct qt_block_batch *batch, size_t index)

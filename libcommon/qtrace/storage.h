@@ -4,10 +4,10 @@
  */
 #pragma once
 
-#include "base/cursor.h"
+#include "io/cursor.h"
 #include "qtrace/records.h"
 
-/* A storage's own sequences begin with these, and leave the extent to trace.c. */
+/* A storage's own sequences begin with these, and leave the read state to trace.c. */
 struct qt_block_times {
 	enum qt_read (*next)(struct qt_block_times *, struct qt_block_batch *);
 	void (*close)(struct qt_block_times *);
@@ -56,7 +56,7 @@ struct qt_storage {
 	/* A stream's bytes, in the emulator's format. An archive has them only for the dexlist. */
 	bool (*open_stream)(const struct qt_trace *, enum qt_stream, struct cursor *);
 
-	/* Set the header and the code's name, qt_code_add each block, and mark a damaged extent. */
+	/* Set the header and the code's name, qt_code_add each block, and mark a damaged stream. */
 	bool (*load_code)(struct qt_trace *);
 
 	struct qt_block_times *(*open_block_times)(struct qt_trace *);

@@ -68,7 +68,7 @@ struct qt_word {
 struct qt_trace *qt_open(const char *path, struct report *);
 
 /*
- * The same, for readers that will all be given this selection, which is narrowed to its shard.
+ * Open a trace for readers that will all be given this selection, which is narrowed to its shard.
  * Blocks, exceptions, instructions and accesses may then start anywhere before the selected time.
  */
 struct qt_trace *qt_open_part(const char *path, struct selection *, struct report *);

@@ -9,5 +9,5 @@ struct rec_shared *rec_shared_open(
 	uint32_t elf_machine, bool wants_accesses, int *fd, struct report *);
 void rec_shared_close(struct rec_shared *);
 
-/* Let another thread have a lane whose own has gone. */
+/* Let another thread have a channel whose own has gone. */
 void rec_channel_release(struct rec_channel *);

@@ -7,7 +7,7 @@
 #include "record/mappings.h"
 #include "record/thread_table.h"
 
-/* A lane as it stood at the start of a round. */
+/* A channel as it stood at the start of a round. */
 struct seat {
 	uint32_t tid; /* 0 until its thread is admitted */
 	enum rec_request request;
@@ -143,7 +143,7 @@ locate(struct rec_collector *collector, const struct seat *seat, uint64_t number
 	numbers[2] = mapping.is_file;
 }
 
-/* Returns false if the answer must wait. */
+/* Returns false if the reply must wait. */
 static bool
 answer(struct rec_collector *collector, size_t index)
 {
@@ -202,7 +202,7 @@ vacate(struct rec_collector *collector, size_t index)
 
 /*
  * The order matters. What ran before a thread asked or died is below the heads that are read after
- * that, and the code of what is below a head is in some lane before it.
+ * that, and the code of what is below a head is in some channel before it.
  */
 static bool
 take_all(struct rec_collector *collector, size_t count)

@@ -1,4 +1,5 @@
-/* qt-record's end of the lanes: read them in rounds, answer their requests, and see threads go. */
+/* qt-record's end of the channels: read them in rounds, reply to their requests, and see threads
+ * go. */
 #pragma once
 
 #include "record/program.h"

@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <sys/stat.h>
 
-#include "base/cursor.h"
 #include "base/memory.h"
+#include "io/cursor.h"
 #include "os/proc.h"
 #include "sym/elf_file.h"
 #include "sym/proc_maps.h"
@@ -24,12 +24,12 @@ record_file(struct rec_timeline *timeline, const struct sym_region *region, stru
 	char *const path = format_string("%.*s", TEXT_FORMAT(region->name));
 	struct qt_event event = qt_blank_event(QT_MMAP, 0);
 	struct report ignored = {};
-	struct mapped_file image = {};
+	struct mapped_file mapped = {};
 	struct elf_file file = {};
 	struct stat info;
 
 	if (stat(path, &info) == 0 && S_ISREG(info.st_mode) &&
-		mapped_file_open(&image, path, &ignored) && elf_file_open(&file, &image, path))
+		mapped_file_open(&mapped, path, &ignored) && elf_file_open(&file, &mapped, path))
 		event.build_id = elf_file_build_id(&file);
 	event.start = range.from;
 	event.end = range.to;
@@ -38,7 +38,7 @@ record_file(struct rec_timeline *timeline, const struct sym_region *region, stru
 	event.text_count = 1;
 	rec_timeline_event(timeline, event);
 	elf_file_close(&file);
-	mapped_file_close(&image);
+	mapped_file_close(&mapped);
 	report_free(&ignored);
 	free(path);
 }

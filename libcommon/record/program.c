@@ -97,14 +97,14 @@ find_root(struct rec_program *program, const char *const roots[2], struct text l
 }
 
 static bool
-examine(struct rec_program *program, const struct mapped_file *image, struct report *report)
+examine(struct rec_program *program, const struct mapped_file *mapped, struct report *report)
 {
-	const struct text content = mapped_file_text(image);
+	const struct text content = mapped_file_text(mapped);
 	struct elf_file file = {};
 	const struct processor *processor = nullptr;
 	bool is_good = false;
 
-	if (text_starts(content, ELFMAG) && elf_file_open(&file, image, program->path))
+	if (text_starts(content, ELFMAG) && elf_file_open(&file, mapped, program->path))
 		for (size_t i = 0; i < countof(processors); i++)
 			if (file.header.e_machine == processors[i].elf_machine &&
 				file.header.e_ident[EI_CLASS] == processors[i].elf_class &&
@@ -129,16 +129,17 @@ examine(struct rec_program *program, const struct mapped_file *image, struct rep
 bool
 rec_program_find(struct rec_program *program, struct report *report)
 {
-	struct mapped_file image = {};
+	struct mapped_file mapped = {};
 
 	program->path = search_path(program->words[0]);
 	if (program->path == nullptr)
 		report_add(report, STATUS_FAILED, "%s: %s", program->words[0], strerror(errno));
 
 	const bool is_good = program->path != nullptr &&
-		mapped_file_open(&image, program->path, report) && examine(program, &image, report);
+		mapped_file_open(&mapped, program->path, report) &&
+		examine(program, &mapped, report);
 
-	mapped_file_close(&image);
+	mapped_file_close(&mapped);
 	return is_good;
 }
 

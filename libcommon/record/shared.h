@@ -1,9 +1,9 @@
 /*
  * The memory that qt-record shares with its QEMU plugin, in every process of the program.
  *
- * Each thread has a lane: a ring of the blocks that it ran, a ring of the code that it translated,
- * and room for one request. It alone writes them, and they stay readable however it dies. The
- * program can write here too, by accident, so qt-record trusts none of it.
+ * Each thread has a channel: a ring of the blocks that it ran, a ring of the code that it
+ * translated, and room for one request. It alone writes them, and they stay readable however it
+ * dies. The program can write here too, by accident, so qt-record trusts none of it.
  */
 #pragma once
 
@@ -51,12 +51,12 @@ struct rec_translation {
 constexpr size_t REC_TRANSLATION_LIMIT = sizeof(struct rec_translation) +
 	(size_t)REC_INSNS_LIMIT * (1 + REC_INSN_LIMIT) + REC_TEXT_LIMIT;
 
-/* A thread waits for the answer, which comes after all that any thread has run so far. */
+/* A thread waits for the reply, which comes after all that any thread has run so far. */
 enum rec_request {
 	REC_NO_REQUEST,
 	REC_START,  /* numbers: its tid, its tgid, and the tid that forked it or 0 */
 	REC_SPAWN,  /* the new tid, and its tgid */
-	REC_LOCATE, /* an address of code, and what the host's are above the guest's. The answer is
+	REC_LOCATE, /* an address of code, and what the host's are above the guest's. The reply is
 		       the range that is mapped there, and whether that is of a file. */
 	REC_UNMAP,  /* a range */
 	REC_RENAME, /* the text */
@@ -140,7 +140,8 @@ rec_ring_doorbell(struct rec_shared *shared)
 		rec_wake(&shared->doorbell);
 }
 
-/* Whether the thread that held a lock of life has gone. The lock is then free for another. */
+/* Whether a thread has gone, by the robust mutex that it holds while it lives. The lock is then
+ * free for another. */
 static inline bool
 rec_has_gone(pthread_mutex_t *life)
 {

@@ -33,7 +33,7 @@ void rec_thread_table_free(struct rec_thread_table *, struct report *);
 void rec_thread_table_spawn(
 	struct rec_thread_table *, uint32_t parent, uint32_t tid, uint32_t tgid);
 
-/* A thread has come for a lane. Returns false if it must wait for its parent to tell of it. */
+/* A thread has come for a channel. Returns false if it must wait for its parent to tell of it. */
 [[nodiscard]] bool rec_thread_table_admit(
 	struct rec_thread_table *, uint32_t tid, uint32_t tgid, uint32_t forker);
 

@@ -16,8 +16,8 @@ widen(size_t widths[], struct text cells)
 	struct text cell;
 
 	for (size_t i = 0; i < BARCHART_COLUMNS && text_split(&cells, '\t', &cell); i++)
-		if (utf8_length(cell) <= KEY_WIDTH_LIMIT)
-			widths[i] = (size_t)max_u64(widths[i], utf8_length(cell));
+		if (utf8_width(cell) <= KEY_WIDTH_LIMIT)
+			widths[i] = (size_t)max_u64(widths[i], utf8_width(cell));
 }
 
 void
@@ -32,8 +32,8 @@ barchart_measure(struct barchart *chart, struct barchart_row row)
 static void
 pad(struct buffer *line, const size_t widths[], size_t column, struct text cell)
 {
-	if (column < BARCHART_COLUMNS && widths[column] > utf8_length(cell))
-		buffer_fill(line, ' ', widths[column] - utf8_length(cell));
+	if (column < BARCHART_COLUMNS && widths[column] > utf8_width(cell))
+		buffer_fill(line, ' ', widths[column] - utf8_width(cell));
 }
 
 static void

@@ -3,10 +3,10 @@
 #include <elfutils/libdwelf.h>
 
 bool
-elf_file_open(struct elf_file *file, const struct mapped_file *image, const char *path)
+elf_file_open(struct elf_file *file, const struct mapped_file *mapped, const char *path)
 {
 	(void)elf_version(EV_CURRENT);
-	*file = (struct elf_file){ .path = path, .elf = elf_memory(image->bytes, image->size) };
+	*file = (struct elf_file){ .path = path, .elf = elf_memory(mapped->bytes, mapped->size) };
 
 	/* libelf takes section headers that are cut off for none at all. */
 	return gelf_getehdr(file->elf, &file->header) != nullptr &&

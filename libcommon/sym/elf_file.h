@@ -3,7 +3,8 @@
 
 #include <gelf.h>
 
-#include "sym/formats/format.h"
+#include "io/mapped_file.h"
+#include "sym/symtab.h"
 
 struct elf_file {
 	const char *path;
@@ -13,7 +14,8 @@ struct elf_file {
 	size_t section_names; /* the number of that string table */
 };
 
-/* The image must outlive the file. Returns false if it is cut or damaged; close it either way. */
+/* The mapped file must outlive the file. Returns false if it is cut or damaged; close it either
+ * way. */
 [[nodiscard]] bool elf_file_open(struct elf_file *, const struct mapped_file *, const char *path);
 void elf_file_close(struct elf_file *);
 
@@ -21,11 +23,12 @@ void elf_file_close(struct elf_file *);
 Elf_Scn *elf_file_section_of_type(const struct elf_file *, GElf_Word type, GElf_Shdr *);
 Elf_Scn *elf_file_section_named(const struct elf_file *, const char *name, GElf_Shdr *);
 
-/* These two are empty if it has none. */
+/* A build id or a name is empty if there is none. */
 struct text elf_file_build_id(const struct elf_file *);
 struct text elf_file_section_name(const struct elf_file *, const GElf_Shdr *);
 
-/* Find a program's debug file by its build id or its debug link, and open it into the image. */
+/* Find a program's debug file by its build id or its debug link, and open it into the mapped file.
+ */
 [[nodiscard]] bool elf_file_open_debug(struct elf_file *debug, struct mapped_file *,
 	const struct elf_file *program, struct sym_table *);
 

@@ -1,8 +1,8 @@
 /* Tell a file's format by its content, and have it read. */
 #include <stdlib.h>
 
-#include "base/input.h"
 #include "base/memory.h"
+#include "io/input.h"
 #include "magic/magic.h"
 #include "sym/formats/format.h"
 #include "sym/formats/windows_program.h"
@@ -23,38 +23,22 @@ static const struct sym_format *const formats[] = {
 	&sym_format_gnu,
 };
 
-/* Files that people take for maps, by something that stands near their start. */
-static const struct {
-	const char *sign;
-	const char *kind;
-} strangers[] = {
-	{ "Tool: armlink", "is a map of Arm's armlink, which cannot be read; give the .axf file" },
-	{ "IAR ELF Linker", "is a map of IAR's linker, which cannot be read; give the .out file" },
-	{ "\"sources\"", "is a JavaScript source map, not a symbol table" },
-	{ "\"mappings\"", "is a JavaScript source map, not a symbol table" },
-	{ "global:", "is a linker version script, not a symbol table" },
-	{ "local:", "is a linker version script, not a symbol table" },
-	{ "Microsoft C/C++ MSF",
-		"is a PDB file, which cannot be read; link with /MAP, or convert it with dump_syms" },
-	{ "\xcf\xfa\xed\xfe",
-		"is a Mach-O file, which cannot be read; link with -map, or list it with nm" },
-};
-
 static const char *
 what_else(struct text start)
 {
-	for (size_t i = 0; i < countof(strangers); i++)
-		if (text_find(start, strangers[i].sign) != nullptr)
-			return strangers[i].kind;
+	const char *const advice = magic_look_alike(start, FILE_SYMBOLS);
+
+	if (advice != nullptr)
+		return advice;
 	return start.length == 0 ?
 		"is empty" :
-		magic_advice(start, KIND_SYMBOLS, "is no linker map, symbol list or ELF file");
+		magic_advice(start, FILE_SYMBOLS, "is no linker map, symbol list or ELF file");
 }
 
 static bool
 read_any_format(struct sym_table *table)
 {
-	const struct text content = mapped_file_text(&table->image);
+	const struct text content = mapped_file_text(&table->mapped);
 	const struct text start = { content.bytes, (size_t)min_u64(content.length, SIGN_WINDOW) };
 	const char *const foreign = sym_format_elf.recognises(content) && !magic_is_core(start) ?
 		nullptr :
@@ -76,13 +60,13 @@ read_any_format(struct sym_table *table)
 }
 
 static bool
-open_image(struct sym_table *table, const char *path)
+open_mapped(struct sym_table *table, const char *path)
 {
 	table->path = arena_copy(&table->arena, text_of(path)).bytes;
-	if (table->owns_image)
-		mapped_file_close(&table->image);
-	table->owns_image = true;
-	return mapped_file_open(&table->image, path, table->report);
+	if (table->owns_mapped)
+		mapped_file_close(&table->mapped);
+	table->owns_mapped = true;
+	return mapped_file_open(&table->mapped, path, table->report);
 }
 
 /* A Windows program has no symbols of its own, but the time of its link ties it to its map. */
@@ -90,9 +74,9 @@ static bool
 read_map_beside(struct sym_table *table)
 {
 	const char *const program = table->path;
-	const uint32_t timestamp = windows_program_timestamp(mapped_file_text(&table->image));
+	const uint32_t timestamp = windows_program_timestamp(mapped_file_text(&table->mapped));
 	char *const path = windows_program_map(program, table->report);
-	const bool is_read = path != nullptr && open_image(table, path) && read_any_format(table);
+	const bool is_read = path != nullptr && open_mapped(table, path) && read_any_format(table);
 
 	free(path);
 	if (!is_read || table->timestamp == 0 || table->timestamp == timestamp)
@@ -126,7 +110,7 @@ new_table(const char *path, const struct sym_options *options, struct report *re
 static struct sym_table *
 read_table(struct sym_table *table)
 {
-	if (!(windows_program_recognises(mapped_file_text(&table->image)) ?
+	if (!(windows_program_recognises(mapped_file_text(&table->mapped)) ?
 			    read_map_beside(table) :
 			    read_any_format(table))) {
 		sym_close(table);
@@ -145,7 +129,7 @@ sym_open(const char *path, const struct sym_options *options, struct report *rep
 	struct sym_table *const table = new_table(path, options, report);
 
 	table->earlier_messages = report->messages.length;
-	if (open_image(table, path))
+	if (open_mapped(table, path))
 		return read_table(table);
 	sym_close(table);
 	return nullptr;
@@ -158,7 +142,7 @@ sym_open_mapped(const char *path, const struct mapped_file *file, const struct s
 	struct sym_table *const table = new_table(path, options, report);
 
 	table->path = table->facts.module.bytes;
-	table->image = *file;
+	table->mapped = *file;
 	return read_table(table);
 }
 
@@ -169,8 +153,8 @@ free_file(struct sym_table *table)
 	if (table->close_reader != nullptr)
 		table->close_reader(table->reader_state);
 	sym_sources_close(table->sources);
-	if (table->owns_image)
-		mapped_file_close(&table->image);
+	if (table->owns_mapped)
+		mapped_file_close(&table->mapped);
 	table_free(&table->objects);
 	table_free(&table->parts);
 	free(table->code);

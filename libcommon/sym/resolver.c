@@ -3,9 +3,9 @@
 #include <inttypes.h>
 #include <sys/stat.h>
 
-#include "base/input.h"
 #include "base/table.h"
 #include "base/vec.h"
+#include "io/input.h"
 
 struct sym_resolver {
 	struct sym_options options;

@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "base/mapped_file.h"
+#include "io/mapped_file.h"
 #include "sym/symtab.h"
 
 /* Why a module left an address without a name. */

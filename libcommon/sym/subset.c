@@ -1,6 +1,6 @@
 /*
- * Settling a table of 100,000 symbols takes several milliseconds, most of a short run. An excerpt
- * is a table of only the entries that bear on one address, which are settled in the same way.
+ * Sorting a table of 100,000 symbols takes several milliseconds, most of a short run. A subset
+ * is a table of only the entries that bear on one address, which are worked out in the same way.
  */
 #include "base/memory.h"
 #include "sym/formats/format.h"

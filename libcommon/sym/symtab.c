@@ -124,7 +124,7 @@ struct text
 sym_file_bytes(const struct sym_table *table, uint64_t file_offset)
 {
 	return text_after(
-		mapped_file_text(&table->image), (size_t)min_u64(file_offset, table->image.size));
+		mapped_file_text(&table->mapped), (size_t)min_u64(file_offset, table->mapped.size));
 }
 
 bool

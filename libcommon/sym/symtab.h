@@ -4,10 +4,10 @@
  */
 #pragma once
 
-#include "base/mapped_file.h"
 #include "base/rangemap.h"
 #include "base/report.h"
 #include "base/selection.h"
+#include "io/mapped_file.h"
 #include "sym/space.h"
 
 constexpr uint32_t SYM_NONE = RANGE_MAP_NONE;
@@ -89,7 +89,7 @@ struct sym_symbol sym_get(struct sym_table *, uint32_t id);
 /* The name for people, made on first use. NULL bytes if the symbol has none. */
 struct text sym_name(struct sym_table *, uint32_t id);
 
-/* The same for any name in the manner of this file. The result lasts as long as the table. */
+/* Demangle any name of this file. The result lasts as long as the table. */
 struct text sym_readable(struct sym_table *, struct text raw_name);
 
 /* The next distinct name at the same address as a symbol, or SYM_NONE. */

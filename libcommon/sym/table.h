@@ -2,9 +2,9 @@
 #pragma once
 
 #include "base/arena.h"
-#include "base/mapped_file.h"
 #include "base/selection.h"
 #include "base/table.h"
+#include "io/mapped_file.h"
 #include "sym/demangle.h"
 #include "sym/symtab.h"
 
@@ -23,7 +23,7 @@ constexpr int SYM_C_STRING = (1 << 23) - 1;
 struct sym_entry {
 	uint64_t start;
 	uint64_t end;
-	const char *name; /* in an image or the arena */
+	const char *name; /* in a mapped file or the arena */
 	uint32_t object;  /* an id in the table's objects, or 0 */
 	uint32_t name_length : 23;
 	uint32_t reach : 3;
@@ -40,8 +40,8 @@ struct sym_table {
 	struct sym_options options;
 	struct report *report;
 	size_t earlier_messages; /* their length, since other files may share the report */
-	struct mapped_file image;
-	bool owns_image;
+	struct mapped_file mapped;
+	bool owns_mapped;
 	struct arena arena;
 	bool is_subset;
 

@@ -15,5 +15,5 @@ void unescape_field(struct buffer *, struct text);
 /* For people: escape only what could upset a terminal, and leave backslashes as they are. */
 void escape_for_terminal(struct buffer *, struct text);
 
-/* The same for fields, whose tabs stay. */
+/* Escape a row for a terminal, but keep its tabs. */
 void escape_row_for_terminal(struct buffer *, struct text);

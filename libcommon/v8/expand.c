@@ -6,8 +6,8 @@
 
 #include "base/memory.h"
 #include "base/names.h"
+#include "io/lines.h"
 #include "v8/fields.h"
-#include "v8/lines.h"
 
 constexpr int HISTORY_LINES = 4;
 
@@ -123,7 +123,7 @@ remember(struct v8_expander *expander, struct text line)
 		tail = text_after(buffer_text(history_line(expander, distance)), (size_t)skipped);
 		line.length = (size_t)(mark - line.bytes);
 	}
-	if (line.length + tail.length == 0 || line.length + tail.length > V8_LONG_LINE)
+	if (line.length + tail.length == 0 || line.length + tail.length > LINES_LONG_LINE)
 		return false;
 	whole->length = 0;
 	buffer_add(whole, line);

@@ -2,11 +2,6 @@
 
 #include "base/unicode.h"
 
-constexpr int HIGH_SURROGATE = 0xd800;
-constexpr int LOW_SURROGATE = 0xdc00;
-constexpr int SURROGATE_BITS = 10;
-constexpr int FIRST_PAIRED = 0x10000;
-
 bool
 v8_parse_address(struct text field, uint64_t *address)
 {
@@ -84,12 +79,11 @@ join_surrogates(uint64_t unit, struct text *rest)
 	struct text after = *rest;
 	uint64_t low;
 
-	if (unit >> SURROGATE_BITS != HIGH_SURROGATE >> SURROGATE_BITS ||
-		!take_coded(&after, "\\u", 4, &low) ||
-		low >> SURROGATE_BITS != LOW_SURROGATE >> SURROGATE_BITS)
+	if (!take_coded(&after, "\\u", 4, &low) ||
+		!is_surrogate_pair((uint32_t)unit, (uint32_t)low))
 		return unit;
 	*rest = after;
-	return FIRST_PAIRED + ((unit - HIGH_SURROGATE) << SURROGATE_BITS) + (low - LOW_SURROGATE);
+	return join_surrogate_pair((uint32_t)unit, (uint32_t)low);
 }
 
 /* The text starts with a backslash. One that starts no escape stands for itself. */

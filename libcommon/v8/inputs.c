@@ -11,17 +11,6 @@ static const char *const log_signs[] = { "v8-version,", "shared-library,", "prof
 	"script-source,", "LoadIC,0x", "function,", "heap-capacity,", "new," };
 static const char *const report_signs[] = { "threadInsts(", "checkInsts(", "checkEvents(" };
 
-/* Files that people take for logs, by something in their first line. */
-static const struct {
-	const char *sign;
-	const char *kind;
-} strangers[] = {
-	{ "{\"nodes\":", "is a profile from --cpu-prof, not a log; record with --prof" },
-	{ "{\"snapshot\":", "is a heap snapshot, not a log" },
-	{ "Statistical profiling result", "is the report of --prof-process; give the log itself" },
-	{ " Builtin:", "is a map from --perf-basic-prof, not a log; mapsym reads it" },
-};
-
 static enum v8_content
 content_of_line(struct text line)
 {
@@ -68,11 +57,7 @@ buffered(const struct cursor *cursor)
 static bool
 peek_line(struct cursor *cursor, size_t *offset, struct text *line)
 {
-	size_t searched = *offset;
-
-	while (searched < SNIFF_LIMIT && cursor_fill(cursor, searched + 1) > searched &&
-		!text_has(text_after(buffered(cursor), searched), '\n'))
-		searched = buffered(cursor).length;
+	(void)cursor_find_line_end(cursor, *offset, SNIFF_LIMIT);
 	if (*offset >= buffered(cursor).length)
 		return false;
 
@@ -109,15 +94,17 @@ sniff(struct cursor *cursor)
 static const char *
 what_else(struct text start, enum v8_content content, enum v8_content wanted)
 {
-	const char *const foreign = magic_advice(start, KIND_V8, nullptr);
+	const char *const foreign = magic_advice(start, FILE_V8, nullptr);
 	struct text first_line;
 
 	if (start.length == 0 || foreign != nullptr)
 		return foreign != nullptr ? foreign : "is empty";
 	(void)text_split(&start, '\n', &first_line);
-	for (size_t i = 0; i < countof(strangers); i++)
-		if (text_find(first_line, strangers[i].sign) != nullptr)
-			return strangers[i].kind;
+
+	const char *const advice = magic_look_alike(first_line, FILE_V8);
+
+	if (advice != nullptr)
+		return advice;
 	if (wanted == V8_CONTENT_LOG)
 		return content == V8_CONTENT_PIN_REPORT ?
 			"is a Pin report, not a V8 log; v8cat reads it on its own" :

@@ -1,7 +1,7 @@
 /* Open a tool's files in turn, and tell what each holds from its first lines. */
 #pragma once
 
-#include "base/cursor.h"
+#include "io/cursor.h"
 
 /* A log does not say how wide its addresses are. */
 constexpr int V8_ADDRESS_DIGITS = 16;

@@ -59,20 +59,20 @@ void
 v8_log_begin(struct v8_log *log, const struct cursor *cursor)
 {
 	start_isolate(log);
-	v8_lines_open(&log->lines, cursor, log->lines.report);
+	lines_open(&log->lines, cursor, log->lines.report);
 	log->lines.long_prefix = log->wants_sources ? "" : "code-creation,";
 }
 
 void
 v8_log_end(struct v8_log *log)
 {
-	v8_lines_close(&log->lines);
+	lines_close(&log->lines);
 }
 
 void
 v8_log_reject(struct v8_log *log)
 {
-	v8_lines_reject(&log->lines, "a damaged record");
+	lines_reject(&log->lines, "a damaged record");
 }
 
 /* Logs may have been joined with cat. */
@@ -160,7 +160,7 @@ read_rest_of_name(struct v8_log *log, struct v8_record *record, struct v8_creati
 	struct v8_dialect *const dialect = &log->isolate.dialect;
 	struct text lines;
 
-	for (size_t i = 0; i < NAME_LINES_LIMIT && v8_lines_extend(&log->lines, &lines); i++) {
+	for (size_t i = 0; i < NAME_LINES_LIMIT && lines_extend(&log->lines, &lines); i++) {
 		record->fields = lines;
 		if (!text_split(&record->fields, ',', &record->kind) ||
 			v8_parse_creation(dialect, record->fields, creation) != V8_CREATION_WHOLE)
@@ -169,7 +169,7 @@ read_rest_of_name(struct v8_log *log, struct v8_record *record, struct v8_creati
 			return true;
 		break;
 	}
-	v8_lines_retract(&log->lines);
+	lines_retract(&log->lines);
 	return false;
 }
 
@@ -271,7 +271,7 @@ static bool
 next_plain_line(struct v8_log *log, struct text *line)
 {
 	while (log->expander == nullptr || !v8_expander_next(log->expander, line)) {
-		if (!v8_lines_next(&log->lines, line))
+		if (!lines_next(&log->lines, line))
 			return false;
 
 		const enum v8_expansion expansion = log->expander != nullptr ?

@@ -4,8 +4,8 @@
  */
 #pragma once
 
+#include "io/lines.h"
 #include "v8/isolate.h"
-#include "v8/lines.h"
 
 struct v8_options {
 	const char *root; /* under which the logged libraries are; NULL for "/" */
@@ -24,7 +24,7 @@ struct v8_record {
 };
 
 struct v8_log {
-	struct v8_lines lines;
+	struct line_reader lines;
 	struct v8_locations locations;
 	struct v8_binaries binaries;
 	uint64_t tick_count; /* for the caller: the whole of which warnings give a part */

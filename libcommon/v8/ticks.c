@@ -5,7 +5,7 @@
 #include "base/memory.h"
 #include "v8/tick_record.h"
 
-enum { DEPTH_LIMIT = V8_LONG_LINE / sizeof(",0x") + 1 };
+enum { DEPTH_LIMIT = LINES_LONG_LINE / sizeof(",0x") + 1 };
 
 /* The outermost frames of a tick, which end its line. */
 struct tail {
@@ -25,7 +25,7 @@ struct v8_ticks {
 	uint64_t changes; /* of the isolate, when they were looked up */
 	size_t depth;
 	struct tail tails[DEPTH_LIMIT];
-	char last_frames[V8_LONG_LINE]; /* at the end of the array */
+	char last_frames[LINES_LONG_LINE]; /* at the end of the array */
 };
 
 struct v8_ticks *
@@ -186,15 +186,15 @@ is_chosen(struct v8_ticks *ticks, const struct v8_tick_record *record)
 static void
 end_file(struct v8_ticks *ticks)
 {
-	const struct v8_lines *const lines = &ticks->log->lines;
+	const struct line_reader *const lines = &ticks->log->lines;
 
-	if (!ticks->file_has_ticks && v8_lines_are_sound(lines))
+	if (!ticks->file_has_ticks && lines_are_sound(lines))
 		report_add(lines->report, STATUS_OK,
-			"%s: holds no ticks; V8 writes them with --prof", v8_lines_name(lines));
+			"%s: holds no ticks; V8 writes them with --prof", lines_name(lines));
 	if (ticks->file_lacks_times)
 		report_add(lines->report, STATUS_FAILED,
 			"%s: -t cannot be used: ticks have no times before V8 3.15.7",
-			v8_lines_name(lines));
+			lines_name(lines));
 	ticks->file_has_ticks = ticks->file_lacks_times = false;
 }
 
@@ -209,7 +209,7 @@ v8_ticks_next(struct v8_ticks *ticks, struct v8_tick *tick)
 	while (v8_log_next(log, &line)) {
 		if (!text_is(line.kind, "tick"))
 			continue;
-		if (line.fields.length >= V8_LONG_LINE - strlen("tick,") ||
+		if (line.fields.length >= LINES_LONG_LINE - strlen("tick,") ||
 			!v8_parse_tick(&log->isolate.dialect, line.fields, &record)) {
 			v8_log_reject(log);
 			continue;

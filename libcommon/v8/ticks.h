@@ -32,7 +32,7 @@ struct v8_tick_choice {
 	unsigned states; /* a bit for each enum v8_state */
 	unsigned needs;
 	bool has_short_frames;      /* functions, without their locations */
-	bool tells_addresses_apart; /* in the likeness */
+	bool tells_addresses_apart; /* in the dedup key */
 };
 
 struct v8_ticks *v8_ticks_open(struct v8_log *, const struct v8_tick_choice *);

@@ -8,9 +8,9 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "base/mapped_file.h"
 #include "base/memory.h"
 #include "fuzz.h"
+#include "io/mapped_file.h"
 
 constexpr int HANG_SECONDS = 60;
 

@@ -3,9 +3,9 @@
 #include <stdlib.h>
 
 #include "base/digits.h"
+#include "base/number.h"
 #include "check.h"
 #include "tsv/read/parse_simd.h"
-#include "base/number.h"
 
 constexpr int ROOM = 32 + SLACK;
 constexpr int TRIALS = 200000;

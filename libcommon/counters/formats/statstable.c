@@ -129,7 +129,7 @@ read_rows(struct snapshot *snapshot, const struct table_plan *plan, struct text 
 				row);
 	}
 	if (snapshot->count > 0)
-		snapshot->counters[snapshot->count - 1].is_unsettled = true;
+		snapshot->counters[snapshot->count - 1].is_unfinished = true;
 
 	if (lost > 0)
 		snapshot_note(snapshot, SNAPSHOT_DAMAGED,

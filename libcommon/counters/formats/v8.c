@@ -79,7 +79,7 @@ add_entry(struct snapshot *snapshot, const struct entry_layout *layout, const ch
 			.unit = flag != 0 ? UNIT_UNKNOWN : unit_of_prefix(name),
 			.is_histogram = flag != 0,
 			/* The writer counts only once it has named the entry. */
-			.is_unsettled = is_last && load_le32(entry) == 0,
+			.is_unfinished = is_last && load_le32(entry) == 0,
 		};
 }
 

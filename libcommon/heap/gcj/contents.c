@@ -2,10 +2,6 @@
 #include "base/unicode.h"
 #include "heap/gcj/java.h"
 
-constexpr int HIGH_SURROGATE = 0xd800;
-constexpr int LOW_SURROGATE = 0xdc00;
-constexpr int SURROGATES = 0x400;
-
 /*
  * Turns UTF-16 into UTF-8. A high surrogate is written, and taken back if its other half follows.
  */
@@ -19,11 +15,9 @@ add_unit(struct converter *converter, uint32_t unit)
 {
 	uint32_t point = unit;
 
-	if (unit - LOW_SURROGATE < SURROGATES &&
-		converter->previous - HIGH_SURROGATE < SURROGATES) {
+	if (is_surrogate_pair(converter->previous, unit)) {
 		converter->text->length -= 3;
-		point = 0x10000 + (converter->previous - HIGH_SURROGATE) * SURROGATES +
-			(unit - LOW_SURROGATE);
+		point = join_surrogate_pair(converter->previous, unit);
 	}
 	converter->previous = unit;
 	buffer_commit(

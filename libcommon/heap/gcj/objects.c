@@ -42,7 +42,7 @@ name_listed_class(struct heap_objects *objects, uint64_t class_address)
 static const char *
 read_lines(struct heap_objects *objects, struct text rest, bool with_classes)
 {
-	const struct mapped_file *const summary = &objects->space->image;
+	const struct mapped_file *const summary = &objects->space->file;
 	const char *kept_from = rest.bytes;
 	const char *bad_line = nullptr;
 	struct table classes;

@@ -17,13 +17,13 @@ gcj_summary_recognises(struct text content)
 void
 gcj_summary_check_end(struct heap_space *space)
 {
-	struct text content = mapped_file_text(&space->image);
+	struct text content = mapped_file_text(&space->file);
 
 	while (text_ends(content, "\n") || text_ends(content, "\r") || text_ends(content, " "))
 		content.length--;
-	if (!space->image.is_cut && !text_ends(content, "End free map " DASHES) &&
+	if (!space->file.is_cut && !text_ends(content, "End free map " DASHES) &&
 		!text_ends(content, "End block map " DASHES))
-		heap_space_damage(space, "byte %zu: the summary is cut", space->image.size);
+		heap_space_damage(space, "byte %zu: the summary is cut", space->file.size);
 }
 
 /*
@@ -49,7 +49,7 @@ find_mark(struct text content, const char *word, const char *name, bool is_late)
 bool
 gcj_summary_section(const struct heap_space *space, const char *name, struct gcj_section *section)
 {
-	struct text rest = mapped_file_text(&space->image);
+	struct text rest = mapped_file_text(&space->file);
 	const char *const begin = find_mark(rest, "Begin", name, strcmp(name, "block") == 0);
 	struct text heading;
 
@@ -74,5 +74,5 @@ void
 gcj_summary_reject(struct heap_space *space, const char *line, const char *section_name)
 {
 	heap_space_damage(space, "byte %zu: not a line of the %s map",
-		(size_t)(line - space->image.bytes), section_name);
+		(size_t)(line - space->file.bytes), section_name);
 }

@@ -1,4 +1,4 @@
-/* The sections of a libgcj dump's summary, which is the image of a space. */
+/* The sections of a libgcj dump's summary, which is the file of a space. */
 #pragma once
 
 #include "heap/space.h"

@@ -234,7 +234,7 @@ bool
 heap_read_core(struct heap_space *space, int fd)
 {
 	struct reader reader = {
-		.space = space, .content = mapped_file_text(&space->image), .holes.fd = fd
+		.space = space, .content = mapped_file_text(&space->file), .holes.fd = fd
 	};
 	const char *const header = reader.content.bytes;
 	const bool has_header = heap_set_target(space, reader.content) &&
@@ -242,8 +242,7 @@ heap_read_core(struct heap_space *space, int fd)
 
 	space->source = HEAP_CORE;
 	if (!has_header) {
-		heap_space_damage(
-			space, "byte %zu: file ends inside its header", space->image.size);
+		heap_space_damage(space, "byte %zu: file ends inside its header", space->file.size);
 		return false;
 	}
 	if (MEMBER(space, header, Ehdr, e_type) != ET_CORE)
@@ -252,7 +251,7 @@ heap_read_core(struct heap_space *space, int fd)
 
 	const bool has_good_notes = read_segments(&reader, program_headers(&reader, header));
 
-	if (space->image.is_cut)
+	if (space->file.is_cut)
 		return true;
 	if (reader.full_size > reader.content.length)
 		heap_space_damage(space,

@@ -2,10 +2,10 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "base/input.h"
 #include "base/memory.h"
 #include "heap/gcj/summary.h"
 #include "heap/sources/readers.h"
+#include "io/input.h"
 
 /* Each record starts with the word size, as a word. */
 static bool

@@ -22,13 +22,13 @@ void
 heap_add_sparse(
 	struct heap_space *space, struct heap_holes *holes, uint64_t start, struct text saved)
 {
-	const uint64_t offset = (uint64_t)(saved.bytes - space->image.bytes);
+	const uint64_t offset = (uint64_t)(saved.bytes - space->file.bytes);
 	const uint64_t end = offset + saved.length;
 	uint64_t done = 0;
 
 	for (uint64_t at = offset; at < end; at = holes->last.to) {
 		if (at >= holes->last.to)
-			holes->last = hole_from(holes->fd, at, space->image.size);
+			holes->last = hole_from(holes->fd, at, space->file.size);
 
 		const uint64_t from = max_u64(holes->last.from, at) - offset;
 		const uint64_t first = from + -from % HEAP_PAGE;

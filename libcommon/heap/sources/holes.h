@@ -7,9 +7,9 @@
 #include "heap/space.h"
 
 struct heap_holes {
-	int fd;            /* of the space's image, or -1 */
+	int fd;            /* of the space's file, or -1 */
 	struct range last; /* that was found */
 };
 
-/* Add the extents for a part of the image that holds the memory at an address. */
+/* Add the extents for a part of the file that holds the memory at an address. */
 void heap_add_sparse(struct heap_space *, struct heap_holes *, uint64_t start, struct text saved);

@@ -3,11 +3,11 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "base/input.h"
 #include "base/memory.h"
 #include "base/sort.h"
 #include "heap/gcj/summary.h"
 #include "heap/sources/readers.h"
+#include "io/input.h"
 #include "magic/magic.h"
 
 static const char *
@@ -31,7 +31,7 @@ what_else(const char *path, struct text content)
 		return "is an HPROF dump of a JVM, which cannot be read";
 	if (text_find(path_base(text_of(path)), ".bytes") != nullptr)
 		return "is the memory of a libgcj dump; give its summary, the file without .bytes";
-	return magic_advice(content, KIND_HEAP, "is no libgcj dump, core file or memory map");
+	return magic_advice(content, FILE_HEAP, "is no libgcj dump, core file or memory map");
 }
 
 static bool
@@ -39,21 +39,21 @@ read_input(struct heap_space *space, struct input *input, const char *path)
 {
 	const int fd = input_plain_file(input);
 
-	if (!mapped_file_read(&space->image, input, space->report))
+	if (!mapped_file_read(&space->file, input, space->report))
 		return false;
 
-	const struct text content = mapped_file_text(&space->image);
+	const struct text content = mapped_file_text(&space->file);
 
-	space->is_damaged = space->image.is_cut;
+	space->is_damaged = space->file.is_cut;
 	if (text_starts(content, ELFMAG))
 		return heap_read_core(space, fd);
 	if (gcj_summary_recognises(content) && foreign_kind(content) == nullptr)
 		return heap_read_gcj(space, path);
 
-	const char *const stranger = what_else(path, content);
+	const char *const advice = what_else(path, content);
 
-	if (stranger != nullptr)
-		return heap_space_refuse(space, "%s", stranger);
+	if (advice != nullptr)
+		return heap_space_refuse(space, "%s", advice);
 	heap_add_maps(space, content, 1);
 	return true;
 }
@@ -142,7 +142,7 @@ heap_space_close(struct heap_space *space)
 	if (space == nullptr)
 		return;
 	heap_process_close(space);
-	mapped_file_close(&space->image);
+	mapped_file_close(&space->file);
 	mapped_file_close(&space->bytes_file);
 	range_map_free(&space->region_ids);
 	free(space->regions);

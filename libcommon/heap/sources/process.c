@@ -27,13 +27,13 @@ static bool
 read_map(struct heap_space *space, const char *entry)
 {
 	AUTO_FREE char *const path = proc_path(space->process->pid, entry);
-	const bool is_open = mapped_file_open(&space->image, path, space->report);
+	const bool is_open = mapped_file_open(&space->file, path, space->report);
 
-	if (is_open && space->image.size == 0)
+	if (is_open && space->file.size == 0)
 		return heap_space_refuse(
 			space, "has no memory: it has ended, or is a kernel thread");
 	if (is_open)
-		heap_add_maps(space, mapped_file_text(&space->image), 1);
+		heap_add_maps(space, mapped_file_text(&space->file), 1);
 	for (size_t i = 0; i < space->region_count; i++)
 		if (text_is(space->regions[i].name, "[stack]"))
 			space->in_main_stack = space->regions[i].start;

@@ -6,7 +6,7 @@
 #include "base/memory.h"
 #include "base/readahead.h"
 
-/* A parcel of records whose numbers are all this short cannot overflow the time. */
+/* A chunk of records whose numbers are all this short cannot overflow the time. */
 constexpr int ORDINARY_BITS = 28;
 
 struct qt_runs {

@@ -16,7 +16,7 @@ constexpr int QT_RUNS_CLOSING_ZEROS = 3;
 constexpr int QT_CHUNK_RUNS = 4096;
 
 struct qt_run_chunk {
-	uint64_t horizon; /* no run of a later parcel starts before this time */
+	uint64_t horizon; /* no run of a later chunk starts before this time */
 	bool is_final;    /* the horizon is the end of the recording */
 	size_t count;
 	struct qt_run runs[QT_CHUNK_RUNS];
@@ -29,7 +29,7 @@ void qt_runs_close(struct qt_runs *);
 /* Whether reading may wait for another process. */
 bool qt_runs_may_wait(const struct qt_runs *);
 
-/* The parcel lasts until the next call. NULL after the last. */
+/* The chunk lasts until the next call. NULL after the last. */
 const struct qt_run_chunk *qt_runs_next(struct qt_runs *);
 
 /*

@@ -73,23 +73,17 @@ add_method(struct qt_dexlist *list, struct text line)
 static bool
 take_line(struct cursor *cursor, struct text *line)
 {
-	const uint8_t *newline;
-
 	cursor_mark(cursor);
-	while ((newline = memchr(cursor->at, '\n', cursor_left(cursor))) == nullptr) {
-		const size_t known = cursor_left(cursor);
 
-		if (known > LINE_LIMIT)
-			cursor_fail(cursor, "a line is longer than 1 MB");
-		if (cursor_failed(cursor) || cursor_fill(cursor, known + 1) == known) {
-			cursor_check_end(cursor);
-			break;
-		}
-	}
-	*line = (struct text){ (const char *)cursor->at,
-		newline != nullptr ? (size_t)(newline - cursor->at) : cursor_left(cursor) };
-	cursor->at += line->length + (newline != nullptr);
-	return !cursor_failed(cursor) && (newline != nullptr || line->length > 0);
+	const size_t end = cursor_find_line_end(cursor, 0, LINE_LIMIT);
+
+	if (end == 0 && cursor_left(cursor) >= LINE_LIMIT)
+		cursor_fail(cursor, "a line is longer than 1 MB");
+	if (end == 0)
+		cursor_check_end(cursor);
+	*line = (struct text){ (const char *)cursor->at, end > 0 ? end - 1 : cursor_left(cursor) };
+	cursor->at += line->length + (end > 0);
+	return !cursor_failed(cursor) && (end > 0 || line->length > 0);
 }
 
 /* Returns false after reporting damage. */

@@ -46,7 +46,7 @@ qt_store_bits(char *at, uint64_t value, unsigned length)
 	return at + length;
 }
 
-/* These two need room for QT_VARINT_LIMIT bytes, and return the end of what they wrote. */
+/* A varint needs room for QT_VARINT_LIMIT bytes. Its writers return its end. */
 static ALWAYS_INLINE char *
 qt_store_varint(char *at, uint64_t value)
 {

@@ -1,7 +1,7 @@
 /*
  * Runs interleave, so this is a merge. A real trace starts a block every few cycles and never two
  * at once, so most of it is merged with no comparison at all: each start is dropped into an array
- * indexed by time, which is then read off. Stretches where starts are far apart, or tie, go through
+ * indexed by time, which is then read off. Runs where starts are far apart, or tie, go through
  * a heap instead.
  */
 #include "qtrace/emulator/merge.h"

@@ -56,7 +56,7 @@ qt_varint(const uint8_t **at)
 	return bytes[0] == 0xfc ? load_be64(bytes + 1) : UINT64_MAX;
 }
 
-/* The same, signed. Five bytes hold 32 bits, and a longer form gives INT64_MAX. */
+/* A signed varint. Five bytes hold 32 bits, and a longer form gives INT64_MAX. */
 static ALWAYS_INLINE int64_t
 qt_signed_varint(const uint8_t **at)
 {

@@ -4,11 +4,12 @@
 
 #include "base/memory.h"
 #include "base/readahead.h"
+#include "base/series.h"
 #include "qtrace/emulator/stream.h"
 
 constexpr size_t RECORD_LIMIT = 2 * QT_VARINT_LIMIT;
 constexpr size_t CHUNK_SIZE = 8192;
-/* A parcel of records whose delays are all this short cannot overflow the time. */
+/* A chunk of records whose delays are all this short cannot overflow the time. */
 constexpr int ORDINARY_BITS = 28;
 /* A run whose two numbers are a byte each is written out in groups, and so overshoots. */
 constexpr int SHORT_RUN = 128;
@@ -17,7 +18,7 @@ constexpr int GROUP = 8;
 struct chunk {
 	size_t count;
 	uint64_t times[CHUNK_SIZE + SHORT_RUN];
-	uint64_t addresses[]; /* CHUNK_SIZE of them, in a parcel of accesses */
+	uint64_t addresses[]; /* CHUNK_SIZE of them, in a chunk of accesses */
 };
 
 struct timestamps {
@@ -31,7 +32,7 @@ struct timestamps {
 	struct cursor cursor;
 	uint64_t time;
 	uint32_t address;
-	uint64_t delay, starts_left; /* of a run that did not fit its parcel */
+	uint64_t delay, starts_left; /* of a run that did not fit its chunk */
 };
 
 /* Where the records that need no care end: those away from the end of the buffer and of time. */
@@ -47,8 +48,6 @@ end_of_ordinary(struct timestamps *timestamps)
 static void
 read_short_runs(struct timestamps *timestamps, struct chunk *chunk)
 {
-	typedef uint64_t pair __attribute__((vector_size(16), aligned(8), may_alias));
-
 	const uint8_t *const end = end_of_ordinary(timestamps);
 	const uint8_t *at = timestamps->cursor.at;
 	uint64_t time = timestamps->time;
@@ -58,12 +57,12 @@ read_short_runs(struct timestamps *timestamps, struct chunk *chunk)
 		const uint64_t delay = at[0];
 		const size_t length = at[1] + 1U;
 		uint64_t *to = chunk->times + count;
-		pair next = { time + delay, time + 2 * delay };
+		u64_pair next = { time + delay, time + 2 * delay };
 
 		do {
 #pragma GCC unroll 4
 			for (size_t i = 0; i < GROUP; i += 2, next += 2 * delay)
-				*(pair *)(to + i) = next;
+				*(u64_pair *)(to + i) = next;
 			to += GROUP;
 		} while (to < chunk->times + count + length);
 		time += length * delay;

@@ -181,7 +181,7 @@ take_through(struct qt_accesses *accesses, uint64_t time, const struct qt_span *
 		accesses->addresses + at, accesses->makers + at, span };
 }
 
-/* Find the result's instructions in the stretch, and drop the accesses that fall between them. */
+/* Find the result's instructions in the run, and drop the accesses that fall between them. */
 static void
 name_makers(struct qt_accesses *accesses)
 {

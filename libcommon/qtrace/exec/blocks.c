@@ -89,7 +89,7 @@ qt_blocks_close(struct qt_blocks *blocks)
 	pages_free(blocks, sizeof(*blocks));
 }
 
-/* Move the end of a stretch of the batch back, so that its blocks all start before a time. */
+/* Move the end of a run of the batch back, so that its blocks all start before a time. */
 static size_t
 end_before(const struct qt_blocks *blocks, size_t end, uint64_t time)
 {
@@ -149,7 +149,7 @@ apply_events(struct qt_blocks *blocks, uint64_t time)
 	}
 }
 
-/* Settle what the next blocks have in common. Returns where in the batch that stops being so. */
+/* Work out what the next blocks have in common. Returns where in the batch that stops being so. */
 static size_t
 begin_span(struct qt_blocks *blocks)
 {

@@ -44,7 +44,7 @@ const struct qt_span *qt_blocks_next(struct qt_blocks *);
 /* The threads as they stand for the last span, under QT_NEED_THREADS. */
 struct qt_threads *qt_blocks_threads(const struct qt_blocks *);
 
-/* Likewise the methods, under QT_NEED_METHODS. */
+/* The methods as they stand for the last span, under QT_NEED_METHODS. */
 const struct qt_methods *qt_blocks_methods(const struct qt_blocks *);
 
 /*

@@ -66,7 +66,8 @@ qt_exceptions_close(struct qt_exceptions *reader)
 	free(reader);
 }
 
-/* Move the batch on to a trap's block. Returns false if the two streams contradict each other. */
+/* Move the batch on to an exception's block. Returns false if the two streams contradict each
+ * other. */
 static bool
 seek_block(struct qt_exceptions *reader, const struct qt_raw_exception *raw)
 {

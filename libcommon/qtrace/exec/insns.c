@@ -31,7 +31,7 @@ struct qt_insns {
 	struct qt_insn_span interval;
 	uint64_t *cycles;
 	uint32_t *words;
-	bool has_straggler; /* the stretch is followed by an instruction that lacks its cycles */
+	bool has_straggler; /* the run is followed by an instruction that lacks its cycles */
 };
 
 struct qt_insns *
@@ -240,7 +240,7 @@ selects_word(struct qt_insns *insns, uint32_t word)
 	return verdicts->bytes[word] == KEPT;
 }
 
-/* Make the stretch of those of the words just taken that are selected, which may be none. */
+/* Make the run of those of the words just taken that are selected, which may be none. */
 static void
 select_interval(struct qt_insns *insns, size_t count)
 {

@@ -26,8 +26,8 @@ void qt_insns_close(struct qt_insns *);
 void qt_insns_enter(struct qt_insns *, const struct qt_span *);
 
 /*
- * The span's next stretch, which lasts until the next call, or NULL after its last. Once the times
- * end or contradict the blocks, which is reported, spans have no stretches.
+ * The span's next run, which lasts until the next call, or NULL after its last. Once the times
+ * end or contradict the blocks, which is reported, spans have no runs.
  */
 const struct qt_insn_span *qt_insns_next(struct qt_insns *);
 
@@ -37,5 +37,5 @@ void qt_insns_finish(struct qt_insns *, const struct qt_blocks *);
 /* NUMBER_UNKNOWN for QT_WORD_UNKNOWN. */
 uint64_t qt_word_address(struct qt_trace *, uint32_t word);
 
-/* Read the times that are left, as after a misfit, so that the stream's extent is all of it. */
+/* Read the times that are left, as after a misfit, so that the stream's read state is all of it. */
 void qt_insns_skip_rest(struct qt_insns *);

@@ -3,7 +3,7 @@
 
 #include "qtrace/model/threads.h"
 
-/* A thread during a stretch of time in which nothing about it changed. */
+/* A thread during a period in which nothing about it changed. */
 struct qt_view {
 	uint64_t pid;
 	struct range time;
@@ -23,7 +23,7 @@ void qt_history_find(const struct qt_history *, uint64_t pid, uint64_t time, str
 /* The distinct paths that were ever mapped, in order of appearance. Returns false past the last. */
 bool qt_history_path(const struct qt_history *, uint32_t *position, struct text *path);
 
-/* The same as qt_history_find, but free while a view, at first all zeros, still fits. */
+/* Call qt_history_find unless the view, which starts as all zeros, still fits. */
 static inline void
 qt_history_follow(
 	const struct qt_history *history, uint64_t pid, uint64_t time, struct qt_view *view)

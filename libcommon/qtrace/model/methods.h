@@ -57,7 +57,7 @@ struct qt_method_stack qt_methods_stack(const struct qt_methods *, const struct 
 /* The top frame's method: with an empty name if there is none, or NULL if that is unknown. */
 const struct qt_method *qt_methods_current(const struct qt_methods *, const struct qt_thread *);
 
-/* These two take NULL for a method that is unknown. */
+/* A method that is unknown is NULL, here and in qt_method_id. */
 static inline struct text
 qt_method_name(const struct qt_method *method)
 {

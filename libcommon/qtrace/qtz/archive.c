@@ -9,7 +9,7 @@
 #include "qtrace/qtz/sequences.h"
 
 struct archive {
-	struct mapped_file own_image; /* empty if the file's is borrowed */
+	struct mapped_file own_mapped; /* empty if the file's is borrowed */
 	struct qtz_file file;
 	struct buffer dexlist;
 };
@@ -30,11 +30,11 @@ attach(struct qt_trace *trace)
 }
 
 static bool
-read_image(struct qt_trace *trace, const struct mapped_file *image, bool is_finished)
+read_mapped(struct qt_trace *trace, const struct mapped_file *mapped, bool is_finished)
 {
 	struct qtz_file *const file = qtz_file_of(trace);
 
-	if (!qtz_file_open(file, trace->path, image, is_finished, trace->report))
+	if (!qtz_file_open(file, trace->path, mapped, is_finished, trace->report))
 		return false;
 	trace->target = qtz_target(&file->subject);
 	return true;
@@ -44,14 +44,14 @@ static bool
 refuse(struct qt_trace *trace, struct text start)
 {
 	(void)qt_refuse(trace,
-		magic_advice(start, KIND_TRACE,
+		magic_advice(start, FILE_TRACE,
 			"not a trace; give a .qtz archive, or the directory that holds qtrace.bb and the other streams"));
 	return false;
 }
 
 /* Look at the first bytes first, as a pipe or a compressed file of another kind may be endless. */
 static bool
-open_image(struct qt_trace *trace, struct mapped_file *image)
+open_mapped(struct qt_trace *trace, struct mapped_file *mapped)
 {
 	struct input *const input = input_open(trace->path, trace->report);
 
@@ -70,37 +70,37 @@ open_image(struct qt_trace *trace, struct mapped_file *image)
 		return refuse(trace, (struct text){ start, length });
 	}
 
-	const bool is_read = mapped_file_read(image, input, trace->report);
+	const bool is_read = mapped_file_read(mapped, input, trace->report);
 
 	input_close(input);
 	return is_read &&
-		(qtz_file_may_start(mapped_file_text(image)) ||
-			refuse(trace, mapped_file_text(image)));
+		(qtz_file_may_start(mapped_file_text(mapped)) ||
+			refuse(trace, mapped_file_text(mapped)));
 }
 
 bool
 qtz_archive_open(struct qt_trace *trace)
 {
-	struct mapped_file *const image = &attach(trace)->own_image;
+	struct mapped_file *const mapped = &attach(trace)->own_mapped;
 
-	return open_image(trace, image) && read_image(trace, image, true);
+	return open_mapped(trace, mapped) && read_mapped(trace, mapped, true);
 }
 
 struct qt_trace *
-qtz_open_unfinished(const char *name, const struct mapped_file *image, struct report *report)
+qtz_open_unfinished(const char *name, const struct mapped_file *mapped, struct report *report)
 {
 	struct qt_trace *const trace = qt_trace_new(name, report);
 
 	(void)attach(trace);
-	return qt_trace_if(trace, read_image(trace, image, false));
+	return qt_trace_if(trace, read_mapped(trace, mapped, false));
 }
 
-/* A pipe can be read only once, so the two share the image. */
+/* A pipe can be read only once, so the two share the mapped file. */
 static bool
 reopen(struct qt_trace *trace, const struct qt_trace *original)
 {
 	(void)attach(trace);
-	return read_image(trace, qtz_file_of(original)->image, true);
+	return read_mapped(trace, qtz_file_of(original)->mapped, true);
 }
 
 static void
@@ -109,7 +109,7 @@ close_archive(struct qt_trace *trace)
 	struct archive *const archive = trace->stored;
 
 	qtz_file_close(&archive->file);
-	mapped_file_close(&archive->own_image);
+	mapped_file_close(&archive->own_mapped);
 	buffer_free(&archive->dexlist);
 	free(archive);
 }

@@ -70,7 +70,7 @@ qtz_take(struct qtz_column *column)
 	return qtz_fail(column);
 }
 
-/* The same, but a number above the limit is a failure. */
+/* Take a number, and fail if it is above the limit. */
 static inline uint64_t
 qtz_take_up_to(struct qtz_column *column, uint64_t limit)
 {

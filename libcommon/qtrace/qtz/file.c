@@ -20,7 +20,7 @@ static const char is_damaged[] = "a chunk does not match its checksum";
 static bool
 is_sealed(const struct qtz_file *file, uint64_t offset, size_t size)
 {
-	const struct text bytes = { mapped_file_text(file->image).bytes + offset,
+	const struct text bytes = { mapped_file_text(file->mapped).bytes + offset,
 		size - QTZ_CHECKSUM_SIZE };
 
 	return qtz_checksum(bytes, offset) == load_le64(bytes.bytes + bytes.length);
@@ -30,12 +30,12 @@ is_sealed(const struct qtz_file *file, uint64_t offset, size_t size)
 static const char *
 read_head(const struct qtz_file *file, uint64_t offset, struct chunk *chunk)
 {
-	const size_t size = file->image->size;
+	const size_t size = file->mapped->size;
 
 	if (offset > size || size - offset < QTZ_ENTRIES_AT)
 		return offset == size ? "file ends without its index" : ends_early;
 
-	const char *const head = file->image->bytes + offset;
+	const char *const head = file->mapped->bytes + offset;
 	const char *entry = head + QTZ_ENTRIES_AT;
 	const uint32_t kinds = load_le32(head);
 	const size_t head_size = QTZ_ENTRIES_AT +
@@ -54,7 +54,7 @@ read_head(const struct qtz_file *file, uint64_t offset, struct chunk *chunk)
 	for (enum qtz_kind kind = 0; kind < QTZ_KIND_COUNT; kind++) {
 		if (!(kinds >> kind & 1))
 			continue;
-		chunk->frames[kind] = (struct text){ file->image->bytes + chunk->end,
+		chunk->frames[kind] = (struct text){ file->mapped->bytes + chunk->end,
 			load_le32(entry) };
 		chunk->checksums[kind] = load_le64(entry + 4);
 		entry += QTZ_ENTRY_SIZE;
@@ -86,7 +86,7 @@ qtz_file_section(
 {
 	struct chunk chunk;
 
-	mapped_file_release(file->image, (size_t)file->chunks[index].offset);
+	mapped_file_release(file->mapped, (size_t)file->chunks[index].offset);
 	if (read_head(file, file->chunks[index].offset, &chunk) != nullptr)
 		return QT_DAMAGE;
 	return read_section(&chunk, kind, section);
@@ -103,7 +103,7 @@ add_chunk(struct qtz_file *file, struct qtz_place place)
 static bool
 read_index(struct qtz_file *file)
 {
-	const struct text whole = mapped_file_text(file->image);
+	const struct text whole = mapped_file_text(file->mapped);
 	const size_t trailer = whole.length - QTZ_TRAILER_SIZE;
 	struct qtz_section section = {};
 	struct qtz_record record;
@@ -154,7 +154,7 @@ check_chunk(const struct qtz_file *file, size_t index)
 	for (enum qtz_kind kind = 0; problem == nullptr && kind < QTZ_KIND_COUNT; kind++)
 		if (chunk.kinds >> kind & 1 && !is_intact(&chunk, kind))
 			return is_damaged;
-	mapped_file_release(file->image, (size_t)file->chunks[index].offset);
+	mapped_file_release(file->mapped, (size_t)file->chunks[index].offset);
 	return problem;
 }
 
@@ -169,7 +169,7 @@ list_chunks(struct qtz_file *file, bool is_finished, struct report *report)
 		if (chunk.kinds >> QTZ_INDEX & 1)
 			break;
 		add_chunk(file, chunk.place);
-		mapped_file_release(file->image, (size_t)offset);
+		mapped_file_release(file->mapped, (size_t)offset);
 	}
 	if (problem == nullptr)
 		report_add(report, STATUS_DAMAGED,
@@ -179,7 +179,7 @@ list_chunks(struct qtz_file *file, bool is_finished, struct report *report)
 		/* It has lost or gained bytes, so that no head is found after it. */
 		cut(file, file->count - 1, file->chunks[file->count - 1].offset, is_damaged,
 			report);
-	else if (is_finished || offset != file->image->size)
+	else if (is_finished || offset != file->mapped->size)
 		cut(file, file->count, offset, problem, report);
 }
 
@@ -194,7 +194,7 @@ qtz_file_may_start(struct text start)
 static bool
 read_header(struct qtz_file *file, struct report *report)
 {
-	const struct text whole = mapped_file_text(file->image);
+	const struct text whole = mapped_file_text(file->mapped);
 	const uint32_t version = whole.length >= QTZ_MACHINE_AT ?
 		load_le32(whole.bytes + QTZ_VERSION_AT) :
 		0;
@@ -227,10 +227,10 @@ read_header(struct qtz_file *file, struct report *report)
 }
 
 bool
-qtz_file_open(struct qtz_file *file, const char *name, const struct mapped_file *image,
+qtz_file_open(struct qtz_file *file, const char *name, const struct mapped_file *mapped,
 	bool is_finished, struct report *report)
 {
-	*file = (struct qtz_file){ .name = name, .image = image };
+	*file = (struct qtz_file){ .name = name, .mapped = mapped };
 	if (!read_header(file, report))
 		return false;
 	if (!read_index(file))

@@ -1,13 +1,13 @@
 /* An archive's header and chunks, with their checksums. feed.h reads the sections in order. */
 #pragma once
 
-#include "base/mapped_file.h"
+#include "io/mapped_file.h"
 #include "qtrace/qtz/section.h"
 #include "qtrace/records.h"
 
 struct qtz_file {
 	const char *name;
-	const struct mapped_file *image;
+	const struct mapped_file *mapped;
 	struct qtz_subject subject;
 
 	struct qtz_place *chunks;
@@ -22,7 +22,7 @@ bool qtz_file_may_start(struct text start);
 
 /*
  * List the chunks from the index, or else by going through them, and report if that shows damage.
- * The name and the image are borrowed. Returns false after reporting why nothing can be read.
+ * The name and the mapped file are borrowed. Returns false after reporting why nothing can be read.
  */
 [[nodiscard]] bool qtz_file_open(struct qtz_file *, const char *name, const struct mapped_file *,
 	bool is_finished, struct report *);

@@ -1,6 +1,6 @@
 /*
  * The constants of the .qtz format, which qtz(5) specifies. An archive is a header, then chunks of
- * consecutive stretches of time, then an index. A chunk has a section for each kind of record.
+ * consecutive spans of time, then an index. A chunk has a section for each kind of record.
  */
 #pragma once
 

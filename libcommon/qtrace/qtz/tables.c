@@ -1,4 +1,4 @@
-/* The events, traps and calls of an archive, a record at a time. */
+/* The events, exceptions and calls of an archive, a record at a time. */
 #include <stdlib.h>
 
 #include "base/memory.h"
@@ -16,7 +16,7 @@ struct reader {
 	struct qt_trace *trace;
 	struct qtz_record record;
 	uint64_t time;   /* of the last record */
-	uint64_t recnum; /* of the last trap */
+	uint64_t recnum; /* of the last exception */
 	bool is_rejected;
 };
 
@@ -61,7 +61,7 @@ admit(struct reader *reader, bool is_well_formed)
 }
 
 /*
- * The blocks of a cut archive end where its traps and calls do, so no block lacks any. Those
+ * The blocks of a cut archive end where its exceptions and calls do, so no block lacks any. Those
  * streams count as damaged only once they are closed.
  */
 static enum qt_read

@@ -3,6 +3,7 @@
 
 #include "base/memory.h"
 #include "base/readahead.h"
+#include "base/series.h"
 #include "qtrace/qtz/feed.h"
 #include "qtrace/qtz/path.h"
 #include "qtrace/qtz/sequences.h"
@@ -13,7 +14,7 @@ constexpr size_t WALK_SIZE = 2048;
 struct chunk {
 	size_t count;
 	uint64_t times[CHUNK_SIZE + QTZ_GROUP];
-	uint64_t addresses[]; /* CHUNK_SIZE of them, in a parcel of accesses */
+	uint64_t addresses[]; /* CHUNK_SIZE of them, in a chunk of accesses */
 };
 
 struct timestamps {
@@ -54,13 +55,13 @@ begin_chunk(struct timestamps *timestamps)
 static ALWAYS_INLINE void
 add_time(uint64_t *times, const uint64_t *offsets, size_t count, uint64_t time)
 {
-	typedef uint64_t pair __attribute__((vector_size(16), aligned(8), may_alias));
 	size_t done = 0;
 
 	do {
 #pragma GCC unroll 4
 		for (size_t i = 0; i < QTZ_GROUP / 2; i++)
-			((pair *)(times + done))[i] = ((const pair *)(offsets + done))[i] + time;
+			((u64_pair *)(times + done))[i] = ((const u64_pair *)(offsets + done))[i] +
+				time;
 	} while ((done += QTZ_GROUP) < count);
 }
 
@@ -101,7 +102,7 @@ path_goes_on(const struct timestamps *timestamps)
 	return timestamps->next_node < timestamps->node_count || timestamps->path.blocks_left > 0;
 }
 
-/* These two return false if the chunk is malformed. */
+/* The readers below return false if the chunk is malformed. */
 static bool
 fill_from_path(struct timestamps *timestamps, struct chunk *chunk)
 {

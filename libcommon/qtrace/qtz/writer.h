@@ -2,8 +2,9 @@
  * Write a .qtz archive from the records of a trace, a chunk at a time and without seeking.
  *
  * Give the records of each stream in order. Before a batch of blocks, give their code and their
- * traps, and the other records up to and including the time of the start that follows them. A chunk
- * then stands on its own if the rest of the archive is lost. Giving records earlier does no harm.
+ * exceptions, and the other records up to and including the time of the start that follows them. A
+ * chunk then stands on its own if the rest of the archive is lost. Giving records earlier does no
+ * harm.
  */
 #pragma once
 

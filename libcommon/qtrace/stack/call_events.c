@@ -5,13 +5,13 @@
 #include "base/memory.h"
 #include "base/table.h"
 
-/* A thread as the passages so far have left it. */
+/* A thread as the call events so far have left it. */
 struct thread_stack {
 	const struct qt_thread *thread;
 	uint64_t state;
 	uint32_t *frames;
 	size_t depth, capacity;
-	struct stack_path path; /* the same as stacks, of an era */
+	struct stack_path path; /* the same as stacks, of a generation */
 	uint32_t generation;
 };
 
@@ -19,8 +19,8 @@ struct qt_call_events {
 	struct qt_intervals *intervals;
 	struct selection selection;
 	const struct qt_interval_batch *input; /* read, but not used yet */
-	uint64_t end_time;                     /* of the last stretch used */
-	size_t finished;                       /* standings, after the end */
+	uint64_t end_time;                     /* of the last interval used */
+	size_t finished;                       /* thread stacks, after the end */
 
 	struct thread_stack *results; /* the unknown thread's, then the others by index */
 	size_t standing_count;
@@ -106,7 +106,7 @@ pass_to(struct qt_call_events *reader, struct thread_stack *thread_stack, uint32
 	const struct stack_path *const path = &thread_stack->path;
 	size_t common = stack_path_move(&thread_stack->path, tree, stack);
 
-	/* In a new era the path began afresh, but its frames may be the same. */
+	/* In a new generation the path began afresh, but its frames may be the same. */
 	while (common < min_u64(thread_stack->depth, path->depth) &&
 		thread_stack->frames[common] == stack_top(tree, path->stacks[common]))
 		common++;
@@ -173,7 +173,7 @@ finish(struct qt_call_events *reader, struct thread_stack *thread_stack)
 	release(thread_stack);
 }
 
-/* Whether the thread of the last stretches has exited, and the input is another's. */
+/* Whether the thread of the last intervals has exited, and the input is another's. */
 static bool
 current_is_gone(const struct qt_call_events *reader)
 {

@@ -15,7 +15,7 @@ struct qt_call_event {
 	uint64_t direction; /* a whole word, so that no padding spoils it as a key */
 };
 
-/* Passages of one thread, in order of time. */
+/* Call events of one thread, in order of time. */
 struct qt_call_event_batch {
 	size_t count;
 	const uint64_t *times;
@@ -24,7 +24,7 @@ struct qt_call_event_batch {
 	uint64_t state;                 /* as in struct qt_span */
 };
 
-/* The stretches should be of all addresses; the range applies to the passages. */
+/* The intervals should be of all addresses; the range applies to the call events. */
 struct qt_call_events *qt_call_events_open(struct qt_intervals *, struct range addresses);
 void qt_call_events_close(struct qt_call_events *);
 

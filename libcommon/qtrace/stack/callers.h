@@ -5,14 +5,14 @@
 #include "base/memory.h"
 #include "qtrace/stack/shadow_stack.h"
 
-/* The link whose function goes on when the last block jumps to a site, or NULL. */
+/* The caller whose function goes on when the last block jumps to a site, or NULL. */
 const struct qt_caller *qt_shadow_find_caller(
 	const struct qt_shadow_stack *, const struct qt_site *);
 
 /* The thread goes from the kernel to a site in user mode. */
 void qt_shadow_leave_kernel(struct qt_shadow_stack *, const struct qt_site *);
 
-/* The same after sigreturn, in a trace that has no kernel. */
+/* The thread goes on at a site after sigreturn, in a trace that has no kernel. */
 void qt_shadow_leave_handler(struct qt_shadow_stack *, const struct qt_site *);
 
 /* For the function of the last block, to go on where that block leads or a call returns. */
@@ -45,7 +45,7 @@ cut_to(struct qt_shadow_stack *shadow, size_t depth)
 	shadow->kept = (size_t)min_u64(shadow->kept, depth);
 }
 
-/* The function of a link goes on. */
+/* The function of a caller goes on. */
 static inline void
 resume(struct qt_shadow_stack *shadow, const struct qt_caller *caller)
 {
@@ -53,7 +53,7 @@ resume(struct qt_shadow_stack *shadow, const struct qt_caller *caller)
 	shadow->site.flow = caller->is_in_call ? QT_FLOW_LINK : QT_FLOW_DIRECT;
 }
 
-/* These three give NULL if there is no such link. */
+/* top, under and topmost give NULL if there is no such caller. */
 static inline struct qt_caller *
 top(const struct qt_shadow_stack *shadow)
 {

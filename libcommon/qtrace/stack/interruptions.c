@@ -1,4 +1,4 @@
-/* What the kernel does to a chain: exceptions, signals, fork and exec. */
+/* What the kernel does to a shadow stack: exceptions, signals, fork and exec. */
 #include "qtrace/stack/callers.h"
 
 /* The kernel may restart the instruction that it came from, or skip it. */
@@ -83,7 +83,7 @@ qt_shadow_leave_handler(struct qt_shadow_stack *shadow, const struct qt_site *ne
 		resume(shadow, caller);
 }
 
-/* How many links are the program's: all, or in the kernel those through its mark. */
+/* How many callers are the program's: all, or in the kernel those through its mark. */
 static size_t
 program_depth(const struct qt_shadow_stack *shadow)
 {

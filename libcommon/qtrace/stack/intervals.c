@@ -9,7 +9,7 @@
 constexpr size_t BATCH_LIMIT = 1024;
 constexpr int REMEMBERED_STACKS = 1 << 16;
 
-/* The stretch that has not ended yet. Blocks that are not selected have the empty stack. */
+/* The interval that has not ended yet. Blocks that are not selected have the empty stack. */
 struct open_interval {
 	uint64_t time;
 	uint64_t address;
@@ -24,7 +24,7 @@ struct qt_intervals {
 	unsigned flags;
 	struct qt_tracker tracker;
 	struct table items; /* pairs of a stack and an address */
-	size_t open_frames; /* when the era began */
+	size_t open_frames; /* when the generation began */
 
 	const struct qt_span *span;
 	size_t index;         /* of its next block */
@@ -76,7 +76,7 @@ qt_intervals_close(struct qt_intervals *reader)
 	free(reader);
 }
 
-/* Whether the open stretch could join the batch. */
+/* Whether the open interval could join the batch. */
 static bool
 has_room(const struct qt_intervals *reader)
 {
@@ -113,7 +113,7 @@ end_interval(struct qt_intervals *reader, uint64_t time)
 		*open->unnamed += time - open->time;
 }
 
-/* Go through the span until it ends, or a stretch has just begun for which there is no room. */
+/* Go through the span until it ends, or an interval has just begun for which there is no room. */
 static void
 read_span(struct qt_intervals *reader)
 {
@@ -162,7 +162,7 @@ next_span(struct qt_intervals *reader)
 	reader->end_time = span->end_time;
 }
 
-/* Between batches the open stretch has just begun, so the tracker can give its stack again. */
+/* Between batches the open interval has just begun, so the tracker can give its stack again. */
 static void
 begin_generation(struct qt_intervals *reader)
 {

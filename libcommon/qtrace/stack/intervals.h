@@ -1,4 +1,4 @@
-/* The call stacks of a trace, as stretches: consecutive blocks of one thread with one stack. */
+/* The call stacks of a trace, as intervals: consecutive blocks of one thread with one stack. */
 #pragma once
 
 #include "base/stacks.h"
@@ -10,7 +10,7 @@ enum qt_interval_flag {
 	QT_INTERVAL_MARK_KERNEL = 1 << 2, /* names of the kernel's frames end in _[k] */
 };
 
-/* Stretches in order of time, which all began in one state of one thread. */
+/* Intervals in order of time, which all began in one state of one thread. */
 struct qt_interval_batch {
 	size_t count;
 	const uint64_t *times;

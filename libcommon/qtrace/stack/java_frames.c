@@ -8,10 +8,10 @@ constexpr uint32_t NO_HOST = UINT32_MAX;
 
 struct qt_java_frame {
 	uint64_t serial;
-	size_t level;  /* in the chain, from 0, of the function that it stands on */
+	size_t level;  /* in the shadow stack, from 0, of the function that it stands on */
 	uint32_t host; /* that function, which stays in the stack even if it jumps to another */
 	uint32_t frame;
-	bool is_native; /* then the chain shows it */
+	bool is_native; /* then the shadow stack shows it */
 };
 
 void
@@ -27,7 +27,7 @@ function_at(const struct qt_shadow_stack *shadow, size_t level)
 	return level < shadow->depth ? shadow->callers[level].frame : shadow->site.frame;
 }
 
-/* Take note of how far the chain has been cut back. */
+/* Take note of how far the shadow stack has been cut back. */
 static void
 catch_up(struct qt_java_frames *java_frames, struct qt_shadow_stack *shadow)
 {

@@ -6,7 +6,7 @@ constexpr int FUNCTION_DISTANCE = 4096;
 /* Then every jump also starts a search, which deep recursion must not make slow. */
 constexpr int BLIND_SEARCH_CALLERS = 256;
 
-/* Whether a link's function has run its cleanup, and passed a C++ exception on. */
+/* Whether a caller's function has run its cleanup, and passed a C++ exception on. */
 static bool
 is_unwound(const struct qt_shadow_stack *shadow, const struct qt_caller *caller)
 {
@@ -14,8 +14,8 @@ is_unwound(const struct qt_shadow_stack *shadow, const struct qt_caller *caller)
 }
 
 /*
- * The topmost link that waits for exactly a site, or else for its function. The kernel does not
- * return to the program's links, and only exactly to those under a nested exception.
+ * The topmost caller that waits for exactly a site, or else for its function. The kernel does not
+ * return to the program's callers, and only exactly to those under a nested exception.
  */
 static const struct qt_caller *
 find_by_symbol(const struct qt_shadow_stack *shadow, const struct qt_site *site)
@@ -37,7 +37,7 @@ find_by_symbol(const struct qt_shadow_stack *shadow, const struct qt_site *site)
 	return in_function;
 }
 
-/* Where the function of a link was entered, as far as the trace shows. */
+/* Where the function of a caller was entered, as far as the trace shows. */
 static uint64_t
 entry_of(const struct qt_shadow_stack *shadow, const struct qt_caller *caller)
 {
@@ -78,7 +78,7 @@ find_by_landing(const struct qt_shadow_stack *shadow, const struct qt_site *pad)
 }
 
 /*
- * For any other site without a symbol. A return may also go to the nearest of two likely links:
+ * For any other site without a symbol. A return may also go to the nearest of two likely callers:
  * one after it, as for longjmp, or the top one before it, as for a Thumb switch helper.
  */
 static const struct qt_caller *

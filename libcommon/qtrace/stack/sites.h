@@ -57,7 +57,7 @@ void qt_sites_init(
 	struct qt_sites *, struct qt_trace *, struct qt_locator *, struct range selected);
 void qt_sites_free(struct qt_sites *);
 
-/* Say which memory the questions that follow are about, as it now stands; NULL if it is unknown. */
+/* Say which memory the lookups that follow are about, as it now stands; NULL if it is unknown. */
 void qt_sites_switch_to(struct qt_sites *, const struct qt_memory *);
 
 /* The slow half of qt_site_of_block. */

@@ -1,5 +1,5 @@
 /*
- * A memo is two words, each with 36 bits of a hash above the number. Threads write them without a
+ * An entry is two words, each with 36 bits of a hash above the number. Threads write them without a
  * lock: one that is torn matches nothing.
  */
 #include "record/plugin/block_cache.h"
@@ -10,7 +10,7 @@
 #include "record/plugin/channel.h"
 
 constexpr int PROBES = 8;
-/* Numbers below this get no memo, which spares a short run the page faults. */
+/* Numbers below this get no entry, which spares a short run the page faults. */
 constexpr int FIRST_NUMBER = 8192;
 
 struct block_cache_key

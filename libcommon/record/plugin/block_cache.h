@@ -16,5 +16,5 @@ struct block_cache_key block_cache_key(const void *translation, size_t size);
 /* Returns 0 if there is none. */
 uint32_t block_cache_find(struct block_cache_key);
 
-/* Only once the translation is in a lane. */
+/* Only once the translation is in a channel. */
 void block_cache_add(struct block_cache_key, uint32_t number);

@@ -1,10 +1,10 @@
-/* A thread's end of its lane. Once recording has stopped, all of this does nothing. */
+/* A thread's end of its channel. Once recording has stopped, all of this does nothing. */
 #pragma once
 
 #include "base/compiler.h"
 #include "record/shared.h"
 
-/* Until a thread has a lane, `shared` is NULL and the head is at the limit. */
+/* Until a thread has a channel, `shared` is NULL and the head is at the limit. */
 struct channel {
 	uint32_t *words;
 	struct rec_channel *shared;
@@ -19,22 +19,22 @@ extern thread_local struct channel channel __attribute__((tls_model("initial-exe
 /* Returns false if the descriptor is not qt-record's memory. */
 [[nodiscard]] bool channel_attach(int fd);
 
-/* Call in the child of a fork, whose copy of the lane is its parent's. */
+/* Call in the child of a fork, whose copy of the channel is its parent's. */
 void channel_disown(void);
 
-/* Take a lane if this thread has none. Returns false if recording has stopped. */
+/* Take a channel if this thread has none. Returns false if recording has stopped. */
 [[nodiscard]] bool channel_is_open(void);
 
 /* A struct rec_translation and what follows it. Returns false likewise. */
 [[nodiscard]] bool channel_add_code(const uint8_t *bytes, uint32_t size);
 
-/* The numbers are replaced by those of the answer. Returns false if none came. */
+/* The numbers are replaced by those of the reply. Returns false if none came. */
 bool channel_request(enum rec_request, uint64_t numbers[3]);
 
-/* Of an open lane. */
+/* Of an open channel. */
 char *channel_text(void);
 
-/* These two are parts of channel_add. */
+/* The parts of channel_add. */
 void channel_add_slowly(uint32_t word, uint64_t address);
 
 static ALWAYS_INLINE void

@@ -7,7 +7,7 @@
 
 /* The frame with the same name and the kernel's mark. */
 static uint32_t
-add_kernel_twin(struct kinds *kinds, struct profile *profile, uint32_t frame)
+add_kernel_twin(struct code_kinds *code_kinds, struct profile *profile, uint32_t frame)
 {
 	struct buffer name = {};
 
@@ -16,13 +16,13 @@ add_kernel_twin(struct kinds *kinds, struct profile *profile, uint32_t frame)
 
 	const uint32_t twin = profile_frame(profile, buffer_text(&name));
 
-	kinds->by_frame[twin] = KIND_KERNEL;
+	code_kinds->by_frame[twin] = KIND_KERNEL;
 	buffer_free(&name);
 	return twin;
 }
 
 static void
-mark_kernel_callees(struct kinds *kinds, struct profile *profile)
+mark_kernel_callees(struct code_kinds *code_kinds, struct profile *profile)
 {
 	const struct stack_tree *const stacks = &profile->tree.stacks;
 	uint32_t *const twins = allocate(profile->frame_count, sizeof(*twins));
@@ -32,11 +32,11 @@ mark_kernel_callees(struct kinds *kinds, struct profile *profile)
 	for (uint32_t call = 1; call < stacks->count; call++) {
 		const uint32_t frame = frames[call] = stack_top(stacks, call);
 
-		if (kinds->by_frame[frame] != KIND_NATIVE ||
-			kinds->by_frame[frames[stack_parent(stacks, call)]] != KIND_KERNEL)
+		if (code_kinds->by_frame[frame] != KIND_NATIVE ||
+			code_kinds->by_frame[frames[stack_parent(stacks, call)]] != KIND_KERNEL)
 			continue;
 		if (twins[frame] == 0)
-			twins[frame] = add_kernel_twin(kinds, profile, frame);
+			twins[frame] = add_kernel_twin(code_kinds, profile, frame);
 		frames[call] = twins[frame];
 		has_twins = true;
 	}
@@ -47,27 +47,27 @@ mark_kernel_callees(struct kinds *kinds, struct profile *profile)
 }
 
 void
-kinds_find(struct kinds *kinds, struct profile *profile)
+code_kinds_find(struct code_kinds *code_kinds, struct profile *profile)
 {
 	const struct call_tree *const tree = &profile->tree;
 	struct languages_seen languages_seen = {};
 
 	/* With room for a twin of each frame. */
-	*kinds = (struct kinds){ .by_frame = allocate(2, profile->frame_count) };
+	*code_kinds = (struct code_kinds){ .by_frame = allocate(2, profile->frame_count) };
 	for (uint32_t frame = 0; frame < profile->frame_count; frame++)
 		languages_add(&languages_seen, profile_name(profile, frame));
 	for (uint32_t frame = 0; frame < profile->frame_count; frame++)
-		kinds->by_frame[frame] = (uint8_t)frame_kind(
+		code_kinds->by_frame[frame] = (uint8_t)frame_kind(
 			profile_name(profile, frame), languages_seen);
 	if (!languages_seen.has_kernel_marks)
-		mark_kernel_callees(kinds, profile);
+		mark_kernel_callees(code_kinds, profile);
 	for (uint32_t call = 1; call < tree->stacks.count; call++)
-		kinds->weights[kinds->by_frame[stack_top(&tree->stacks, call)]] += call_self(
-			tree, call);
+		code_kinds->weights[code_kinds->by_frame[stack_top(&tree->stacks, call)]] +=
+			call_self(tree, call);
 }
 
 void
-kinds_free(struct kinds *kinds)
+code_kinds_free(struct code_kinds *code_kinds)
 {
-	free(kinds->by_frame);
+	free(code_kinds->by_frame);
 }

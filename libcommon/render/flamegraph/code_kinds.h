@@ -7,7 +7,7 @@
 #include "profile/profile.h"
 #include "render/flamegraph/frames.h"
 
-struct kinds {
+struct code_kinds {
 	uint8_t *by_frame;
 	uint64_t weights[FRAME_KINDS]; /* of the stacks that end in each */
 };
@@ -16,5 +16,5 @@ struct kinds {
  * Unless the profile marks its kernel frames, native code that the kernel calls is given that mark,
  * which keeps the kernel's memcpy apart from a program's. Add no frames afterwards.
  */
-void kinds_find(struct kinds *, struct profile *);
-void kinds_free(struct kinds *);
+void code_kinds_find(struct code_kinds *, struct profile *);
+void code_kinds_free(struct code_kinds *);

@@ -22,7 +22,7 @@ static bool
 is_in_legend(const struct flamegraph *graph, const struct scene *scene, size_t colour)
 {
 	return scene->is_used[colour] ||
-		(scene->palette == &palette_of_kinds && graph->kinds->weights[colour] > 0);
+		(scene->palette == &palette_of_kinds && graph->code_kinds->weights[colour] > 0);
 }
 
 /* Returns where the legend ends. */
@@ -40,7 +40,7 @@ add_legend(const struct flamegraph *graph, const struct scene *scene, struct buf
 		buffer_add(&label, text_of(scene->palette->colours[colour].meaning));
 		if (scene->palette == &palette_of_kinds && colour != KIND_MERGED)
 			buffer_printf(&label, " %.1f%%",
-				100 * (double)graph->kinds->weights[colour] /
+				100 * (double)graph->code_kinds->weights[colour] /
 					(double)graph->profile->whole);
 
 		const unsigned width = SWATCH + LABEL_INSET +

@@ -12,7 +12,7 @@
 
 struct flamegraph {
 	const struct profile *profile; /* with two sides, the colours show the change */
-	const struct kinds *kinds;
+	const struct code_kinds *code_kinds;
 	const char *title;
 	unsigned width;  /* in pixels */
 	bool is_partial; /* some frames were merged, so a search may miss them */

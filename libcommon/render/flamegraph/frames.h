@@ -27,7 +27,7 @@ enum frame_kind {
 #define KERNEL_MARK "_[k]"
 
 /*
- * Some names are told only by their company: V8's builtins and regular expressions among
+ * Some names are told only by the names around them: V8's builtins and regular expressions among
  * JavaScript, and a.B, which could be Go, among Java. Where the kernel's frames are marked, no
  * others are its. All zeros has seen no name.
  */

@@ -1,7 +1,7 @@
 #include "render/flamegraph/palette.h"
 
 /* All are light enough for dark text. */
-static const struct colour kinds[FRAME_KINDS] = {
+static const struct colour code_kinds[FRAME_KINDS] = {
 	[KIND_JAVASCRIPT] = { "JavaScript", 43, 98, 66 },
 	[KIND_NODE] = { "Node library", 40, 62, 79 },
 	[KIND_BUILTIN] = { "V8 builtin", 166, 52, 66 },
@@ -30,7 +30,7 @@ static const struct colour changes[] = {
 	{ "new", 4, 90, 63 },
 };
 
-const struct palette palette_of_kinds = { kinds, countof(kinds), 3 };
+const struct palette palette_of_kinds = { code_kinds, countof(code_kinds), 3 };
 const struct palette palette_of_changes = { changes, countof(changes), 0 };
 
 size_t

@@ -29,7 +29,7 @@ struct look {
 struct painter {
 	struct scene *scene;
 	const struct profile *profile;
-	const struct kinds *kinds;
+	const struct code_kinds *code_kinds;
 	double tenths_per_weight;
 
 	struct look *looks; /* by frame, made at first sight */
@@ -85,7 +85,7 @@ make_look(struct painter *painter, uint32_t frame, struct look *look)
 	look->shade = (char)('0' + table_hash(name) % SHADES);
 
 	painter->scratch.length = 0;
-	frame_abridge(&painter->scratch, name, painter->kinds->by_frame[frame]);
+	frame_abridge(&painter->scratch, name, painter->code_kinds->by_frame[frame]);
 	buffer_add_byte(names, look->shade);
 	look->short_name = add_name(painter, buffer_text(&painter->scratch));
 	buffer_add_byte(names, '\t');
@@ -228,7 +228,7 @@ paint_call(struct painter *painter, const struct outline *at)
 	const uint64_t start = painter->starts[at->depth - 1];
 	const uint64_t *const total = &tree->total[at->call * tree->sides];
 	const size_t colour = tree->sides == 2 ? palette_change(total[0], total[1]) :
-						 painter->kinds->by_frame[frame];
+						 painter->code_kinds->by_frame[frame];
 
 	painter->starts[at->depth] = start;
 	painter->starts[at->depth - 1] += call_total(tree, at->call);
@@ -245,7 +245,7 @@ scene_make(struct scene *scene, const struct flamegraph *graph)
 	struct painter painter = {
 		.scene = scene,
 		.profile = profile,
-		.kinds = graph->kinds,
+		.code_kinds = graph->code_kinds,
 		.tenths_per_weight = 10.0 * (graph->width - 2 * MARGIN) /
 			(double)max_u64(profile->whole, 1),
 		.looks = allocate(profile->frame_count, sizeof(struct look)),

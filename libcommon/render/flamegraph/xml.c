@@ -1,12 +1,13 @@
 #include "render/flamegraph/xml.h"
 
+#include "base/unicode.h"
 #include "tsv/escape.h"
 
 void
 xml_add_text(struct buffer *xml, struct text text)
 {
 	static const struct {
-		const char *plain, *spelled;
+		const char *plain, *escaped;
 	} specials[] = {
 		{ "<", "&lt;" },
 		{ ">", "&gt;" },
@@ -31,30 +32,36 @@ xml_add_text(struct buffer *xml, struct text text)
 						   1 + strcspn(rest + 1, "<>&\xef");
 
 		buffer_add(xml,
-			is_special ? text_of(specials[i].spelled) : (struct text){ rest, length });
+			is_special ? text_of(specials[i].escaped) : (struct text){ rest, length });
 		rest += length;
 	}
 	buffer_free(&printable);
 }
 
-/* Take characters while they fit, and count their cells. From U+3000 on most fill two. */
+/* Take characters while they fit, and count their cells. An entity fills one. */
 static size_t
 measure(struct text *xml, size_t limit)
 {
 	size_t cells = 0;
-	bool in_entity = false;
+	size_t taken = 0;
 
-	for (size_t i = 0; i < xml->length; i++) {
-		const uint8_t byte = (uint8_t)xml->bytes[i];
-		const size_t width = in_entity || (byte & 0xc0) == 0x80 ? 0 : 1 + (byte >= 0xe3);
+	while (taken < xml->length) {
+		struct text rest = text_after(*xml, taken);
+		struct text plain;
 
-		if (cells + width > limit) {
-			xml->length = i;
+		(void)text_split(&rest, '&', &plain);
+
+		const struct text fitting = utf8_prefix(plain, limit - cells);
+
+		cells += utf8_width(fitting);
+		taken += fitting.length;
+		if (fitting.length < plain.length || cells == limit ||
+			!text_split(&rest, ';', &plain))
 			break;
-		}
-		cells += width;
-		in_entity = byte == '&' || (in_entity && byte != ';');
+		cells++;
+		taken += plain.length + strlen("&;");
 	}
+	xml->length = taken;
 	return cells;
 }
 

@@ -1,7 +1,7 @@
 /*
  * How a symbol format plugs in: a file here that defines a struct sym_format, and a line in the
- * list in sym/open.c. The reader adds entries in any order; sorting, aliases and ends are settled
- * for it. formats/scan.h helps with text, and sym/line_table.h takes files and lines.
+ * list in sym/open.c. The reader adds entries in any order; sorting, aliases and ends are worked
+ * out for it. formats/scan.h helps with text, and sym/line_table.h takes files and lines.
  */
 #pragma once
 
@@ -9,7 +9,7 @@
 
 struct sym_format {
 	bool (*recognises)(struct text content);
-	/* Read table->image. Reports what is wrong, and returns false if nothing is of use. */
+	/* Read table->mapped. Reports what is wrong, and returns false if nothing is of use. */
 	bool (*read)(struct sym_table *);
 };
 

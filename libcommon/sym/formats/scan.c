@@ -14,10 +14,10 @@ scan_text(struct text content)
 struct scan
 scan_table(struct sym_table *table)
 {
-	struct scan scan = scan_text(mapped_file_text(&table->image));
+	struct scan scan = scan_text(mapped_file_text(&table->mapped));
 
 	scan.table = table;
-	scan.kept_from = table->image.bytes;
+	scan.kept_from = table->mapped.bytes;
 	return scan;
 }
 
@@ -27,8 +27,8 @@ scan_next(struct scan *scan)
 	const char *newline;
 
 	if (scan->table != nullptr && scan->rest.bytes - scan->kept_from > KEPT_BYTES) {
-		mapped_file_release(
-			&scan->table->image, (size_t)(scan->rest.bytes - scan->table->image.bytes));
+		mapped_file_release(&scan->table->mapped,
+			(size_t)(scan->rest.bytes - scan->table->mapped.bytes));
 		scan->kept_from = scan->rest.bytes;
 	}
 	while ((newline = memchr(scan->rest.bytes, '\n', scan->rest.length)) != nullptr) {
@@ -68,9 +68,9 @@ scan_finish(struct scan *scan, bool lacks_its_end)
 		report_add(table->report, STATUS_DAMAGED,
 			"%s: line %zu: not understood; %zu line%s skipped", table->path,
 			scan->first_bad_line, scan->bad_lines, plural(scan->bad_lines));
-	if (!ends_in_line && !lacks_its_end && !table->image.is_cut)
+	if (!ends_in_line && !lacks_its_end && !table->mapped.is_cut)
 		return;
-	if (!table->image.is_cut)
+	if (!table->mapped.is_cut)
 		report_add(table->report, STATUS_DAMAGED, "%s: line %zu: %s", table->path,
 			scan->number + 1,
 			ends_in_line ? "has no newline, so it may be cut and is not used" :

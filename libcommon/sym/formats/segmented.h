@@ -9,7 +9,7 @@
 /* Discarded symbols and thread-local ones are listed with offsets from here up. */
 constexpr uint32_t WRAPPED_OFFSETS = 0x80000000;
 
-/* A stretch of a segment that a symbol inside it cannot outlast. */
+/* A run of a segment that a symbol inside it cannot outlast. */
 struct segmented_row {
 	uint64_t end;
 	uint32_t object;

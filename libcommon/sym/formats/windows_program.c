@@ -3,8 +3,8 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "base/input.h"
 #include "base/memory.h"
+#include "io/input.h"
 
 /* The DOS header points to the PE header, which is a signature, two short fields and the time. */
 constexpr size_t PE_POINTER_AT = 0x3c;

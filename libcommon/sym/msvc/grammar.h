@@ -57,7 +57,7 @@ struct msvc_type {
 struct msvc_type msvc_read_type(struct msvc_parser *);
 /* A type after its "const" and "volatile" code. */
 struct msvc_type msvc_read_qualified_type(struct msvc_parser *);
-/* The same if a "?" comes first, and otherwise a plain type. */
+/* A qualified type if a "?" comes first, and otherwise a plain type. */
 struct msvc_type msvc_read_result_type(struct msvc_parser *);
 /* A type before its "const" and "volatile" code. */
 struct msvc_type msvc_read_variable_type(struct msvc_parser *);

@@ -3,9 +3,9 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "base/cursor.h"
 #include "base/memory.h"
 #include "base/number.h"
+#include "io/cursor.h"
 #include "magic/magic.h"
 #include "tsv/read/split_simd.h"
 
@@ -15,9 +15,9 @@ constexpr int LINE_LIMIT_MIB = 64;
 constexpr size_t QUOTE_LIMIT = 60;
 
 struct reader {
-	/* The stretch of whole lines that is being read. */
+	/* The block of whole lines that is being read. */
 	const char *text;
-	uint32_t *field_ends; /* from index -1, which stands for the newline before the stretch */
+	uint32_t *field_ends; /* from index -1, which stands for the newline before the block */
 	uint32_t *row_ends;   /* the same */
 	size_t row_count;
 	size_t next_row;
@@ -108,7 +108,7 @@ is_foreign(struct cursor *cursor, size_t length)
 	const char *kind = magic_if_binary(start);
 
 	if (kind == nullptr && text_split(&rest, '\n', &line) && text_has(line, '\0'))
-		kind = magic_advice(start, KIND_ROWS,
+		kind = magic_advice(start, FILE_ROWS,
 			"is binary data, not rows; qt-bb, qt-pid and qt-exc turn a trace into rows");
 	if (kind != nullptr) {
 		cursor_fail(cursor, "%s", kind);

@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "base/cursor.h"
+#include "io/cursor.h"
 #include "tsv/write/sink.h"
 
 /* Its text is followed by SLACK, and lasts until the next read. */
@@ -22,7 +22,7 @@ struct row {
  */
 struct reader *reader_open(const char *path, struct sink *, struct report *);
 
-/* The same on a cursor from which nothing has been taken. It becomes the reader's own. */
+/* Read from a cursor from which nothing has been taken. It becomes the reader's own. */
 struct reader *reader_adopt(const struct cursor *, struct sink *, struct report *);
 
 /* Reports the first bad row, and how many were treated in the given way, such as "skipped"; for

@@ -1,4 +1,4 @@
-/* The inner loop of the row reader: find every tab and newline in a stretch of text. */
+/* The inner loop of the row reader: find every tab and newline in a block of text. */
 #pragma once
 
 #include <stddef.h>

@@ -1,11 +1,11 @@
 /*
- * Entries are not looked up. They are appended to the sheet of their shared key, and a sheet's
- * equal entries are merged whenever it has doubled. That keeps memory access in order, which a hash
- * table's would not be.
+ * Entries are not looked up. They are appended to the partition of their shared key, and a
+ * partition's equal entries are merged whenever it has doubled. That keeps memory access in order,
+ * which a hash table's would not be.
  *
  * In a key each column is a 32-bit length and its text with a tab. The length is 0 for a column
  * that is in the other key or is a sum. An unknown weight is text, so it is never added to. A stack
- * can run to kilobytes, so its text is a NUL and its value, which is spelled when it is printed.
+ * can run to kilobytes, so its text is a NUL and its value, which is formatted when it is printed.
  */
 #include "tsv/write/aggregate.h"
 
@@ -216,7 +216,8 @@ print_entry(const struct aggregate *aggregate, struct text partition_key,
 	sink_poll(sink);
 }
 
-/* A table cannot delete, so once most of its sheets are closed it is built again without them. */
+/* A table cannot delete, so once most of its partitions are closed it is built again without them.
+ */
 static void
 drop_closed_partitions(struct aggregate *aggregate)
 {
@@ -236,7 +237,7 @@ drop_closed_partitions(struct aggregate *aggregate)
 	table_free(&old);
 }
 
-/* Print and empty the sheets whose scope is over, or all of them. */
+/* Print and empty the partitions whose scope is over, or all of them. */
 static void
 sweep(struct aggregate *aggregate, bool is_final)
 {
@@ -267,7 +268,7 @@ aggregate_switch_to(struct aggregate *aggregate, const struct batch *batch)
 {
 	const struct layout *const layout = aggregate->format->layout;
 
-	/* A sweep visits every open sheet, so there must be new entries to pay for it. */
+	/* A sweep visits every open partition, so there must be new entries to pay for it. */
 	if (aggregate->is_over != nullptr &&
 		aggregate->unswept_entries > SWEEP_ENTRIES + aggregate->open_count / 2)
 		sweep(aggregate, false);

@@ -1,5 +1,5 @@
 /*
- * The sums of -s. A row is spelled as two keys, the columns that its batch shares and the others,
+ * The sums of -s. A row is formatted as two keys, the columns that its batch shares and the others,
  * and each key is kept once. What is summed is then a short entry under two numbers.
  */
 #pragma once

@@ -1,6 +1,6 @@
 /*
- * Fields that have been spelled out before, kept for the next row that has the same ones. When the
- * memo is full it forgets everything.
+ * Fields that have been formatted before, kept for the next row that has the same ones. When the
+ * cache is full it forgets everything.
  */
 #pragma once
 
@@ -27,10 +27,10 @@ struct row_cache {
 	unsigned scale; /* how many times its usual size it may grow */
 };
 
-/* A memo stays under 32 MB, or with is_roomy under 1 GB. */
+/* A cache stays under 32 MB, or with is_roomy under 1 GB. */
 void row_cache_init(struct row_cache *, bool is_roomy);
 
-/* This also accepts a memo of all zeros. */
+/* This also accepts a cache of all zeros. */
 void row_cache_free(struct row_cache *);
 
 /* Add a key that is not there. The text must not be empty. Other entries may move, or go. */

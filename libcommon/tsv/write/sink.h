@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "base/input.h"
+#include "io/input.h"
 
 /* Large enough to make system calls cheap, small enough to stay in the cache. */
 constexpr size_t SINK_WRITE_SIZE = 128 << 10;
@@ -24,7 +24,7 @@ void sink_compress(struct sink *, bool is_bulk);
 /* Hand over the buffer. */
 void sink_write(struct sink *);
 
-/* The same, and let the reader see it all now. */
+/* Hand over the buffer, and let the reader see it all now. */
 void sink_flush(struct sink *);
 
 /* Do that before each read of an input that would wait. */

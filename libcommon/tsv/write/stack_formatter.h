@@ -9,7 +9,7 @@
 /* A frame's name, or NULL bytes if it is unknown. Under -s, equal names need equal numbers. */
 typedef struct text frame_namer(const void *source, uint32_t frame);
 
-/* The speller must outlive an output that was given its stacks. */
+/* The formatter must outlive an output that was given its stacks. */
 struct stack_formatter *stack_formatter_open(
 	const struct stack_tree *, frame_namer *, const void *source);
 void stack_formatter_close(struct stack_formatter *);

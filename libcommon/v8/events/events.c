@@ -112,16 +112,16 @@ is_chosen(const struct selection *selection, const struct v8_event *event)
 static void
 end_file(struct v8_events *events)
 {
-	const struct v8_lines *const lines = &events->log->lines;
+	const struct line_reader *const lines = &events->log->lines;
 
-	if (!events->file_has_events && v8_lines_are_sound(lines))
+	if (!events->file_has_events && lines_are_sound(lines))
 		report_add(lines->report, STATUS_OK,
 			"%s: holds no %s records; if there are any, V8 writes them with %s",
-			v8_lines_name(lines), kinds[events->kind].name, kinds[events->kind].flag);
+			lines_name(lines), kinds[events->kind].name, kinds[events->kind].flag);
 	if (events->file_lacks_times && !range_is_all(events->selection->time))
 		report_add(lines->report, STATUS_FAILED,
 			"%s: -t cannot be used: this version of V8 gives %s records no time",
-			v8_lines_name(lines), kinds[events->kind].name);
+			lines_name(lines), kinds[events->kind].name);
 	events->file_has_events = events->file_lacks_times = false;
 }
 

@@ -5,7 +5,7 @@
 #include "base/memory.h"
 #include "base/number.h"
 #include "base/table.h"
-#include "v8/lines.h"
+#include "io/lines.h"
 
 /* Each is NUMBER_NONE until its line has come. A later line replaces an earlier one. */
 struct code_lines {
@@ -14,7 +14,7 @@ struct code_lines {
 };
 
 struct pin_report {
-	struct v8_lines lines;
+	struct line_reader lines;
 	struct table codes;
 	uint64_t total; /* of thread 0, or NUMBER_NONE */
 };
@@ -70,7 +70,7 @@ read_line(struct pin_report *pin, struct text line)
 	if (parse_decimal(text_trim(line), &value) && value < NUMBER_NONE)
 		*destination = value;
 	else
-		v8_lines_reject(&pin->lines, "the count is not a whole number");
+		lines_reject(&pin->lines, "the count is not a whole number");
 }
 
 static uint64_t
@@ -81,7 +81,7 @@ useful_work(struct pin_report *pin, const struct v8_overhead_count counts[], siz
 		nullptr;
 	uint64_t left = pin->total;
 
-	if (!v8_lines_are_sound(&pin->lines))
+	if (!lines_are_sound(&pin->lines))
 		return NUMBER_UNKNOWN;
 	for (size_t i = 0; problem == nullptr && i < count; i++)
 		if (ckd_sub(&left, left, counts[i].insns))
@@ -89,7 +89,7 @@ useful_work(struct pin_report *pin, const struct v8_overhead_count counts[], siz
 	if (problem == nullptr)
 		return left;
 	report_add(pin->lines.report, STATUS_DAMAGED, "%s: %s, so the useful work is unknown",
-		v8_lines_name(&pin->lines), problem);
+		lines_name(&pin->lines), problem);
 	return NUMBER_UNKNOWN;
 }
 
@@ -112,10 +112,10 @@ v8_read_pin_report(const struct cursor *cursor, struct report *report, size_t *c
 	struct pin_report pin = { .total = NUMBER_NONE };
 	struct text line;
 
-	v8_lines_open(&pin.lines, cursor, report);
+	lines_open(&pin.lines, cursor, report);
 	table_init(&pin.codes, sizeof(struct code_lines));
 	(void)lines_of(&pin, 0);
-	while (v8_lines_next(&pin.lines, &line))
+	while (lines_next(&pin.lines, &line))
 		read_line(&pin, line);
 
 	struct v8_overhead_count *const counts = allocate(pin.codes.count, sizeof(*counts));
@@ -133,6 +133,6 @@ v8_read_pin_report(const struct cursor *cursor, struct report *report, size_t *c
 	counts[0].insns = useful_work(&pin, counts + 1, *count - 1);
 	qsort(counts, *count, sizeof(*counts), by_category_and_size);
 	table_free(&pin.codes);
-	v8_lines_close(&pin.lines);
+	lines_close(&pin.lines);
 	return counts;
 }

@@ -1,7 +1,7 @@
 /* The report of the Pin tool that counted instructions under each overhead code. */
 #pragma once
 
-#include "base/cursor.h"
+#include "io/cursor.h"
 #include "v8/overhead/codes.h"
 
 struct v8_overhead_count {

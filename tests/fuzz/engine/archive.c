@@ -115,7 +115,7 @@ rewrite(const struct qtz_file *file, struct buffer *archive)
 	struct chunk index = { .kinds = 1U << QTZ_INDEX, .drafts[QTZ_INDEX].kind = QTZ_INDEX };
 	struct chunk chunk;
 
-	buffer_add(archive, (struct text){ file->image->bytes, QTZ_STREAMS_AT });
+	buffer_add(archive, (struct text){ file->mapped->bytes, QTZ_STREAMS_AT });
 	add_number(archive,
 		file->subject.streams ^
 			(uint32_t)(fuzz_below(32) == 0) << fuzz_below(QT_STREAM_COUNT),

@@ -111,7 +111,7 @@ give_raw_exceptions(struct transfer *transfer, const struct qt_block_batch *batc
 	give_fault(transfer, QT_STREAM_EXC);
 }
 
-/* Some of the next stamps before a time, at most limit; none only if there are no more such. */
+/* Some of the next timestamps before a time, at most limit; none only if there are no more such. */
 static struct qt_timestamp_batch
 take_timestamps(struct transfer *transfer, enum qt_stream stream, uint64_t before, size_t limit)
 {

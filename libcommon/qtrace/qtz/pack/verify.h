@@ -1,7 +1,7 @@
 /* Hold the chunks that have been written against the directory, and store what they do not give. */
 #pragma once
 
-#include "base/mapped_file.h"
+#include "io/mapped_file.h"
 #include "qtrace/qtz/pack/packing.h"
 
 /* Amend the archive until it restores every stream. Returns false after reporting that it cannot.

@@ -4,13 +4,14 @@
 #include <sys/stat.h>
 #include <zlib.h>
 
-#include "base/input.h"
 #include "base/memory.h"
+#include "io/input.h"
 #include "sym/elf_file.h"
+#include "sym/formats/format.h"
 
 struct search {
 	struct elf_file *debug;
-	struct mapped_file *image;
+	struct mapped_file *mapped;
 	const struct elf_file *program;
 	struct sym_table *table;
 	GElf_Word checksum; /* from the debug link */
@@ -22,7 +23,7 @@ belongs(const struct search *search)
 	if (elf_file_build_id(search->program).length > 0)
 		return text_equal(
 			elf_file_build_id(search->program), elf_file_build_id(search->debug));
-	return crc32_z(0, (const Bytef *)search->image->bytes, search->image->size) ==
+	return crc32_z(0, (const Bytef *)search->mapped->bytes, search->mapped->size) ==
 		search->checksum;
 }
 
@@ -43,9 +44,9 @@ try_path(const struct search *search, char *plain_path)
 	struct report problem = {};
 	bool is_good = false;
 
-	if (!mapped_file_open(search->image, path, &problem))
+	if (!mapped_file_open(search->mapped, path, &problem))
 		report_add(table->report, STATUS_DAMAGED, "%s", problem.messages.bytes);
-	else if (!elf_file_open(search->debug, search->image, path))
+	else if (!elf_file_open(search->debug, search->mapped, path))
 		report_add(table->report, STATUS_DAMAGED, "%s: the debug file is cut or damaged",
 			path);
 	else if (!belongs(search))
@@ -56,7 +57,7 @@ try_path(const struct search *search, char *plain_path)
 	report_free(&problem);
 	if (!is_good) {
 		elf_file_close(search->debug);
-		mapped_file_close(search->image);
+		mapped_file_close(search->mapped);
 	}
 	return is_good;
 }
@@ -103,10 +104,10 @@ try_debug_link(struct search *search, const char *root)
 }
 
 bool
-elf_file_open_debug(struct elf_file *debug, struct mapped_file *image,
+elf_file_open_debug(struct elf_file *debug, struct mapped_file *mapped,
 	const struct elf_file *program, struct sym_table *table)
 {
-	struct search search = { debug, image, program, table, 0 };
+	struct search search = { debug, mapped, program, table, 0 };
 	const char *const root = table->options.root != nullptr ? table->options.root : "";
 
 	return try_build_id(&search, root) || try_debug_link(&search, root);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "sym/elf_file.h"
+#include "sym/formats/format.h"
 
 bool elf_dwarf_is_in(const struct elf_file *);
 

@@ -10,7 +10,7 @@
 struct state {
 	struct elf_file program;
 	struct elf_file debug;
-	struct mapped_file debug_image;
+	struct mapped_file debug_mapped;
 	struct elf_dwarf *dwarf;
 };
 
@@ -211,7 +211,7 @@ close_state(void *argument)
 	elf_dwarf_close(state->dwarf);
 	elf_file_close(&state->program);
 	elf_file_close(&state->debug);
-	mapped_file_close(&state->debug_image);
+	mapped_file_close(&state->debug_mapped);
 	free(state);
 }
 
@@ -239,7 +239,7 @@ read_elf(struct sym_table *table)
 
 	table->reader_state = state;
 	table->close_reader = close_state;
-	if (!elf_file_open(&state->program, &table->image, table->path) ||
+	if (!elf_file_open(&state->program, &table->mapped, table->path) ||
 		!read_segments(table, program))
 		return refuse(table, table->path, damaged);
 	if (program->header.e_type == ET_REL)
@@ -253,7 +253,7 @@ read_elf(struct sym_table *table)
 	const bool lacks_symbols = !has_symtab(program);
 	const bool lacks_lines = table->sources != nullptr && !elf_dwarf_is_in(program);
 	const bool has_debug = (lacks_symbols || lacks_lines) &&
-		elf_file_open_debug(&state->debug, &state->debug_image, program, table);
+		elf_file_open_debug(&state->debug, &state->debug_mapped, program, table);
 	const struct elf_file *const with_symbols =
 		lacks_symbols && has_debug && has_symtab(&state->debug) ? &state->debug : program;
 

@@ -1,16 +1,16 @@
 /* The lines of a text that a program wrote, and a count of those that are damaged. */
 #pragma once
 
-#include "base/cursor.h"
+#include "io/cursor.h"
 
-constexpr int V8_LONG_LINE = 64 << 10;
-constexpr int V8_LINE_LIMIT_MIB = 64;
+constexpr int LINES_LONG_LINE = 64 << 10;
+constexpr int LINES_LIMIT_MIB = 64;
 
-struct v8_lines {
+struct line_reader {
 	struct cursor cursor;
 	struct report *report;
 
-	/* Of a line past V8_LONG_LINE only the start is kept, unless it begins with this. */
+	/* Of a line past LINES_LONG_LINE only the start is kept, unless it begins with this. */
 	const char *long_prefix;
 
 	uint64_t number; /* of the current line, from 1 */
@@ -26,35 +26,35 @@ struct v8_lines {
 };
 
 /* Take over a cursor from which nothing has been taken. */
-void v8_lines_open(struct v8_lines *, const struct cursor *, struct report *);
+void lines_open(struct line_reader *, const struct cursor *, struct report *);
 
 /* Reports the damage, in one line. */
-void v8_lines_close(struct v8_lines *);
+void lines_close(struct line_reader *);
 
 /*
  * The next line, without its end. It is followed by SLACK and lasts until the next call. A last
  * line that has no newline may be cut, so it counts as damaged.
  */
-[[nodiscard]] bool v8_lines_next(struct v8_lines *, struct text *line);
+[[nodiscard]] bool lines_next(struct line_reader *, struct text *line);
 
 /* Lengthen the line by a newline and the line after it. Either way, *line is set anew. */
-[[nodiscard]] bool v8_lines_extend(struct v8_lines *, struct text *line);
+[[nodiscard]] bool lines_extend(struct line_reader *, struct text *line);
 
 /* Give back the lines that were added, to be read again. */
-void v8_lines_retract(struct v8_lines *);
+void lines_retract(struct line_reader *);
 
 /* Count the line as damaged. The problem is a constant that follows "line 7: ". */
-void v8_lines_reject(struct v8_lines *, const char *problem);
+void lines_reject(struct line_reader *, const char *problem);
 
 /* Whether no damage has been met. */
 static inline bool
-v8_lines_are_sound(const struct v8_lines *lines)
+lines_are_sound(const struct line_reader *lines)
 {
 	return lines->bad_count == 0 && !cursor_failed(&lines->cursor);
 }
 
 static inline const char *
-v8_lines_name(const struct v8_lines *lines)
+lines_name(const struct line_reader *lines)
 {
 	return input_name(lines->cursor.input);
 }

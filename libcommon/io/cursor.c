@@ -1,10 +1,11 @@
-#include "base/cursor.h"
+#include "io/cursor.h"
 
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 
 #include "base/memory.h"
+#include "base/number.h"
 
 /* Small enough to stay in the second-level cache between the read and the decoding. */
 constexpr size_t WINDOW_SIZE = 128 << 10;
@@ -136,4 +137,19 @@ cursor_le64(struct cursor *cursor)
 	const uint8_t *const bytes = cursor_take(cursor, sizeof(uint64_t));
 
 	return bytes != nullptr ? load_le64(bytes) : 0;
+}
+
+size_t
+cursor_find_line_end(struct cursor *cursor, size_t searched, size_t limit)
+{
+	while (searched < limit && cursor_fill(cursor, searched + 1) > searched) {
+		const size_t length = (size_t)min_u64(cursor_left(cursor), limit);
+		const uint8_t *const newline = memchr(
+			cursor->at + searched, '\n', length - searched);
+
+		if (newline != nullptr)
+			return (size_t)(newline + 1 - cursor->at);
+		searched = length;
+	}
+	return 0;
 }

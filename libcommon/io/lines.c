@@ -1,19 +1,19 @@
-#include "v8/lines.h"
+#include "io/lines.h"
 
 #include <inttypes.h>
 
 #include "base/number.h"
 
-static const size_t line_limit = (size_t)V8_LINE_LIMIT_MIB << 20;
+static const size_t line_limit = (size_t)LINES_LIMIT_MIB << 20;
 
 void
-v8_lines_open(struct v8_lines *lines, const struct cursor *cursor, struct report *report)
+lines_open(struct line_reader *lines, const struct cursor *cursor, struct report *report)
 {
-	*lines = (struct v8_lines){ .cursor = *cursor, .report = report, .long_prefix = "" };
+	*lines = (struct line_reader){ .cursor = *cursor, .report = report, .long_prefix = "" };
 }
 
 void
-v8_lines_close(struct v8_lines *lines)
+lines_close(struct line_reader *lines)
 {
 	const struct cursor *const cursor = &lines->cursor;
 	struct buffer message = {};
@@ -26,14 +26,14 @@ v8_lines_close(struct v8_lines *lines)
 		buffer_printf(&message, "line %" PRIu64 ": %s", lines->number, cursor->problem);
 	if (message.length > 0)
 		report_add(lines->report, cursor_failed(cursor) ? cursor->status : STATUS_DAMAGED,
-			"%s: %.*s", v8_lines_name(lines), TEXT_FORMAT(message));
+			"%s: %.*s", lines_name(lines), TEXT_FORMAT(message));
 	buffer_free(&message);
 	buffer_free(&lines->start);
 	cursor_close(&lines->cursor);
 }
 
 void
-v8_lines_reject(struct v8_lines *lines, const char *problem)
+lines_reject(struct line_reader *lines, const char *problem)
 {
 	if (lines->bad_count++ > 0)
 		return;
@@ -41,30 +41,14 @@ v8_lines_reject(struct v8_lines *lines, const char *problem)
 	lines->first_problem = problem;
 }
 
-/* The offset just past the first newline after some bytes, or 0 if none comes within a limit. */
-static size_t
-find_end(struct cursor *cursor, size_t searched, size_t limit)
-{
-	while (searched < limit && cursor_fill(cursor, searched + 1) > searched) {
-		const size_t length = (size_t)min_u64(cursor_left(cursor), limit);
-		const uint8_t *const newline = memchr(
-			cursor->at + searched, '\n', length - searched);
-
-		if (newline != nullptr)
-			return (size_t)(newline + 1 - cursor->at);
-		searched = length;
-	}
-	return 0;
-}
-
 static struct text
-at_cursor(const struct v8_lines *lines, size_t length)
+at_cursor(const struct line_reader *lines, size_t length)
 {
 	return (struct text){ (const char *)lines->cursor.at, length };
 }
 
 static struct text
-current_line(const struct v8_lines *lines)
+current_line(const struct line_reader *lines)
 {
 	const struct text line = at_cursor(lines, lines->length - 1);
 
@@ -77,51 +61,52 @@ skip_line(struct cursor *cursor)
 {
 	size_t end;
 
-	while ((end = find_end(cursor, 0, V8_LONG_LINE)) == 0 && cursor_left(cursor) > 0)
-		cursor->at += min_u64(cursor_left(cursor), V8_LONG_LINE);
+	while ((end = cursor_find_line_end(cursor, 0, LINES_LONG_LINE)) == 0 &&
+		cursor_left(cursor) > 0)
+		cursor->at += min_u64(cursor_left(cursor), LINES_LONG_LINE);
 	cursor->at += end;
 	return end > 0;
 }
 
 static bool
-end_input(struct v8_lines *lines, bool is_inside_line)
+end_input(struct line_reader *lines, bool is_inside_line)
 {
 	cursor_check_end(&lines->cursor);
 	if (is_inside_line && !cursor_failed(&lines->cursor))
-		v8_lines_reject(lines, "the file ends inside this line, which has no newline");
+		lines_reject(lines, "the file ends inside this line, which has no newline");
 	lines->cursor.at = lines->cursor.end;
 	return false;
 }
 
 /* A script's whole source is on one line, and is seldom wanted. */
 static bool
-take_long_line(struct v8_lines *lines, struct text *line)
+take_long_line(struct line_reader *lines, struct text *line)
 {
 	struct cursor *const cursor = &lines->cursor;
 
-	if (cursor_left(cursor) < V8_LONG_LINE)
+	if (cursor_left(cursor) < LINES_LONG_LINE)
 		return end_input(lines, cursor_left(cursor) > 0);
-	if (text_starts(at_cursor(lines, V8_LONG_LINE), lines->long_prefix))
-		lines->length = find_end(cursor, V8_LONG_LINE, line_limit);
+	if (text_starts(at_cursor(lines, LINES_LONG_LINE), lines->long_prefix))
+		lines->length = cursor_find_line_end(cursor, LINES_LONG_LINE, line_limit);
 	if (lines->length > 0) {
 		*line = current_line(lines);
 		return true;
 	}
 	lines->start.length = 0;
-	buffer_add(&lines->start, at_cursor(lines, V8_LONG_LINE));
+	buffer_add(&lines->start, at_cursor(lines, LINES_LONG_LINE));
 	*line = buffer_text(&lines->start);
 	lines->is_shortened = true;
 	return skip_line(cursor) || end_input(lines, true);
 }
 
 bool
-v8_lines_next(struct v8_lines *lines, struct text *line)
+lines_next(struct line_reader *lines, struct text *line)
 {
 	lines->cursor.at += lines->length;
 	lines->number += 1 + lines->extensions;
 	lines->extensions = 0;
 	lines->is_shortened = false;
-	lines->length = find_end(&lines->cursor, 0, V8_LONG_LINE);
+	lines->length = cursor_find_line_end(&lines->cursor, 0, LINES_LONG_LINE);
 	if (likely(lines->length > 0))
 		*line = current_line(lines);
 	else if (!take_long_line(lines, line))
@@ -132,12 +117,13 @@ v8_lines_next(struct v8_lines *lines, struct text *line)
 }
 
 bool
-v8_lines_extend(struct v8_lines *lines, struct text *line)
+lines_extend(struct line_reader *lines, struct text *line)
 {
 	if (lines->is_shortened)
 		return false;
 
-	const size_t end = find_end(&lines->cursor, lines->length, lines->length + V8_LONG_LINE);
+	const size_t end = cursor_find_line_end(
+		&lines->cursor, lines->length, lines->length + LINES_LONG_LINE);
 
 	if (end > 0 && lines->extensions++ == 0)
 		lines->first_length = lines->length;
@@ -148,7 +134,7 @@ v8_lines_extend(struct v8_lines *lines, struct text *line)
 }
 
 void
-v8_lines_retract(struct v8_lines *lines)
+lines_retract(struct line_reader *lines)
 {
 	if (lines->extensions > 0)
 		lines->length = lines->first_length;

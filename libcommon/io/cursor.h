@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "base/input.h"
+#include "io/input.h"
 
 struct cursor {
 	const uint8_t *at;  /* the next byte */
@@ -24,11 +24,17 @@ struct cursor {
 [[nodiscard]] bool cursor_open(struct cursor *, const char *path, struct report *);
 void cursor_close(struct cursor *);
 
-/* The same for an open input, which the cursor takes over. */
+/* Start on an open input, which the cursor takes over. */
 void cursor_start(struct cursor *, struct input *);
 
 /* The slow half of cursor_fill. */
 size_t cursor_refill(struct cursor *, size_t wanted);
+
+/*
+ * Bring a line into memory. Returns the offset just past the first newline after the bytes already
+ * searched, or 0 if none comes within a limit.
+ */
+size_t cursor_find_line_end(struct cursor *, size_t searched, size_t limit);
 
 /* Record what is wrong with the current record, unless something already is. */
 void cursor_fail(struct cursor *, const char *format, ...) PRINTF_LIKE(2);

@@ -3,7 +3,7 @@
 
 #include <stdio.h>
 
-#include "base/input.h"
+#include "io/input.h"
 
 struct mapped_file {
 	char *bytes; /* a private mapping: writing to it leaves the file alone */
@@ -18,7 +18,7 @@ struct mapped_file {
 [[nodiscard]] bool mapped_file_open(struct mapped_file *, const char *path, struct report *);
 void mapped_file_close(struct mapped_file *);
 
-/* The same for an input of which nothing has been read. */
+/* Map an open input of which nothing has been read. */
 [[nodiscard]] bool mapped_file_read(struct mapped_file *, struct input *, struct report *);
 
 /* An unlinked file in TMPDIR, to be written and then mapped. All zeros is a closed one. */
@@ -40,7 +40,7 @@ void spool_close(struct spool *);
 void mapped_file_release(const struct mapped_file *, size_t offset);
 
 static inline struct text
-mapped_file_text(const struct mapped_file *image)
+mapped_file_text(const struct mapped_file *mapped)
 {
-	return (struct text){ image->bytes != nullptr ? image->bytes : "", image->size };
+	return (struct text){ mapped->bytes != nullptr ? mapped->bytes : "", mapped->size };
 }

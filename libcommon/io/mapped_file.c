@@ -1,4 +1,4 @@
-#include "base/mapped_file.h"
+#include "io/mapped_file.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -11,7 +11,7 @@
 
 /* Returns false with errno set. */
 static bool
-map_file(struct mapped_file *image, int fd)
+map_file(struct mapped_file *mapped, int fd)
 {
 	struct stat info;
 
@@ -25,8 +25,8 @@ map_file(struct mapped_file *image, int fd)
 
 	if (bytes == MAP_FAILED)
 		return false;
-	image->bytes = bytes;
-	image->size = (size_t)info.st_size;
+	mapped->bytes = bytes;
+	mapped->size = (size_t)info.st_size;
 	return true;
 }
 
@@ -70,10 +70,10 @@ spool_write(struct spool *spool, struct text bytes)
 }
 
 bool
-spool_map(struct spool *spool, struct mapped_file *image, const char *name, struct report *report)
+spool_map(struct spool *spool, struct mapped_file *mapped, const char *name, struct report *report)
 {
 	if (spool->error == 0 &&
-		(fflush(spool->file) != 0 || !map_file(image, fileno(spool->file))))
+		(fflush(spool->file) != 0 || !map_file(mapped, fileno(spool->file))))
 		spool->error = errno;
 	return check_spool(spool, name, report);
 }
@@ -87,7 +87,7 @@ spool_close(struct spool *spool)
 }
 
 static bool
-map_copy(struct mapped_file *image, struct input *input, struct report *report)
+map_copy(struct mapped_file *mapped, struct input *input, struct report *report)
 {
 	struct spool copy;
 	char bytes[64 << 10];
@@ -98,56 +98,56 @@ map_copy(struct mapped_file *image, struct input *input, struct report *report)
 	while (copy.error == 0 && (length = input_read(input, bytes, sizeof(bytes))) > 0)
 		spool_write(&copy, (struct text){ bytes, length });
 
-	const bool good = spool_map(&copy, image, input_name(input), report);
+	const bool good = spool_map(&copy, mapped, input_name(input), report);
 
 	spool_close(&copy);
 	return good;
 }
 
 bool
-mapped_file_read(struct mapped_file *image, struct input *input, struct report *report)
+mapped_file_read(struct mapped_file *mapped, struct input *input, struct report *report)
 {
-	*image = (struct mapped_file){};
+	*mapped = (struct mapped_file){};
 
 	/* Files in /proc claim to be empty, and some file systems cannot map. */
 	const int fd = input_plain_file(input);
-	bool good = (fd >= 0 && map_file(image, fd) && image->size > 0) ||
-		map_copy(image, input, report);
+	bool good = (fd >= 0 && map_file(mapped, fd) && mapped->size > 0) ||
+		map_copy(mapped, input, report);
 	enum status status;
 	const char *const problem = good ? input_problem(input, &status) : nullptr;
 
 	if (problem != nullptr) {
-		report_add(report, status, "%s: byte %zu: %s", input_name(input), image->size,
+		report_add(report, status, "%s: byte %zu: %s", input_name(input), mapped->size,
 			problem);
-		image->is_cut = true;
-		good = status == STATUS_DAMAGED && image->size > 0;
+		mapped->is_cut = true;
+		good = status == STATUS_DAMAGED && mapped->size > 0;
 	}
 	if (!good)
-		mapped_file_close(image);
+		mapped_file_close(mapped);
 	return good;
 }
 
 bool
-mapped_file_open(struct mapped_file *image, const char *path, struct report *report)
+mapped_file_open(struct mapped_file *mapped, const char *path, struct report *report)
 {
-	*image = (struct mapped_file){};
+	*mapped = (struct mapped_file){};
 
 	struct input *const input = input_open(path, report);
-	const bool good = input != nullptr && mapped_file_read(image, input, report);
+	const bool good = input != nullptr && mapped_file_read(mapped, input, report);
 
 	input_close(input);
 	return good;
 }
 
 void
-mapped_file_close(struct mapped_file *image)
+mapped_file_close(struct mapped_file *mapped)
 {
-	pages_free(image->bytes, image->size);
-	*image = (struct mapped_file){};
+	pages_free(mapped->bytes, mapped->size);
+	*mapped = (struct mapped_file){};
 }
 
 void
-mapped_file_release(const struct mapped_file *image, size_t offset)
+mapped_file_release(const struct mapped_file *mapped, size_t offset)
 {
-	(void)madvise(image->bytes, offset, MADV_DONTNEED);
+	(void)madvise(mapped->bytes, offset, MADV_DONTNEED);
 }
