@@ -42,7 +42,7 @@ source "$BATS_TEST_DIRNAME/helpers/common.bash"
 }
 
 @test "tally: bad rows are skipped, and the first is reported with its line" {
-	for weight in x 1.5 1e3 0x10 1,000 18446744073709551616; do
+	for weight in x 1.5.0 1e 1e20 . 0x10 1,000 18446744073709551616; do
 		rows 'a 1' '' "b $weight" c 'a 2' | exits 1 tally -k 1 -w 2
 		said "line 3: field 2, \"$weight\", is not a number.*; 2 rows skipped"
 		expect 'a 3' <out

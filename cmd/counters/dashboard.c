@@ -7,6 +7,7 @@
 #include "base/number.h"
 #include "base/table.h"
 #include "base/unicode.h"
+#include "base/vec.h"
 #include "terminal.h"
 #include "tsv/escape.h"
 
@@ -32,8 +33,7 @@ struct dashboard {
 	size_t page;
 	size_t dismissed; /* the length of the report's messages at the last key */
 
-	const struct meter **shown;
-	size_t shown_count, shown_capacity;
+	VEC(const struct meter *) shown;
 	struct buffer frame;
 	uint64_t drawn_at;
 };
@@ -76,7 +76,7 @@ choose_meters(struct dashboard *dashboard)
 {
 	size_t longest = 0;
 
-	dashboard->shown_count = 0;
+	dashboard->shown.count = 0;
 	for (uint32_t id = 0; (id = table_next(&dashboard->slots, id)) != 0;) {
 		const struct slot *const slot = table_value(&dashboard->slots, id);
 		const struct meter *const meter = &slot->meter;
@@ -85,9 +85,7 @@ choose_meters(struct dashboard *dashboard)
 			(dashboard->is_moving_only && !meter->has_moved) ||
 			strcasestr(meter->name.bytes, dashboard->filter) == nullptr)
 			continue;
-		dashboard->shown = grow(dashboard->shown, &dashboard->shown_capacity,
-			dashboard->shown_count + 1, sizeof(const struct meter *));
-		dashboard->shown[dashboard->shown_count++] = meter;
+		vec_push(&dashboard->shown, meter);
 		longest = (size_t)max_u64(longest, utf8_width(buffer_text(&meter->name)));
 	}
 	return longest;
@@ -102,14 +100,14 @@ draw_table(struct dashboard *dashboard, struct terminal_size size)
 
 	dashboard->page = size.rows > OTHER_LINES ? size.rows - OTHER_LINES : 0;
 
-	const size_t count = (size_t)min_u64(dashboard->page, dashboard->shown_count);
+	const size_t count = (size_t)min_u64(dashboard->page, dashboard->shown.count);
 
-	dashboard->top = (size_t)min_u64(dashboard->top, dashboard->shown_count - count);
+	dashboard->top = (size_t)min_u64(dashboard->top, dashboard->shown.count - count);
 	buffer_add(frame, text_of(STYLE_REVERSE));
 	meter_draw_heading(&columns, frame);
 	buffer_add(frame, text_of(STYLE_PLAIN "\n"));
 	for (size_t i = 0; i < count; i++) {
-		const struct meter *const meter = dashboard->shown[dashboard->top + i];
+		const struct meter *const meter = dashboard->shown.at[dashboard->top + i];
 		const bool is_lit = meter->last.has_delta && meter->last.is_changed;
 
 		buffer_add(frame, text_of(is_lit ? ERASE_LINE STYLE_BOLD : ERASE_LINE));
@@ -128,7 +126,7 @@ describe_state(const struct dashboard *dashboard, size_t count, struct buffer *s
 
 	if (count > 0)
 		buffer_printf(status, "%zu-%zu of ", dashboard->top + 1, dashboard->top + count);
-	buffer_printf(status, "%zu%s  ", dashboard->shown_count,
+	buffer_printf(status, "%zu%s  ", dashboard->shown.count,
 		dashboard->is_moving_only ? " changing" : "");
 	if (dashboard->is_typing || dashboard->filter[0] != '\0')
 		buffer_printf(
@@ -149,8 +147,8 @@ draw(struct dashboard *dashboard)
 {
 	const struct terminal_size size = terminal_size();
 	struct buffer *const frame = &dashboard->frame;
-	struct buffer status = {};
-	struct buffer safe = {};
+	AUTO_BUFFER struct buffer status = {};
+	AUTO_BUFFER struct buffer safe = {};
 
 	frame->length = 0;
 	buffer_add(frame, text_of(MOVE_HOME));
@@ -162,8 +160,6 @@ draw(struct dashboard *dashboard)
 	buffer_add(frame, text_of(STYLE_PLAIN));
 	terminal_write(buffer_text(frame));
 	dashboard->drawn_at = clock_microseconds(CLOCK_MONOTONIC);
-	buffer_free(&status);
-	buffer_free(&safe);
 }
 
 static void
@@ -208,7 +204,7 @@ obey(struct dashboard *dashboard, int key)
 		break;
 	case 'G':
 	case KEY_END:
-		dashboard->top = dashboard->shown_count;
+		dashboard->top = dashboard->shown.count;
 		break;
 	case 'k':
 	case KEY_UP:
@@ -269,7 +265,7 @@ dashboard_close(struct dashboard *dashboard)
 	for (uint32_t id = 0; (id = table_next(&dashboard->slots, id)) != 0;)
 		meter_free(&((struct slot *)table_value(&dashboard->slots, id))->meter);
 	table_free(&dashboard->slots);
-	free((void *)dashboard->shown);
+	free((void *)dashboard->shown.at);
 	buffer_free(&dashboard->frame);
 	free(dashboard);
 }

@@ -31,15 +31,15 @@ static const struct command command = {
 static void
 print_ranges(struct tool *tool, struct heap_space *space)
 {
-	if (space->source == HEAP_GCJ_DUMP && space->region_count == 0 && !space->is_damaged)
+	if (space->source == HEAP_GCJ_DUMP && space->regions.count == 0 && !space->is_damaged)
 		tool_fail(tool, "%s: has no address map; heapobj --blocks reads its block map",
 			space->name);
 
 	struct output *const output = tool_output(tool, space->address_digits);
 	const struct range wanted = tool->selection.address;
 
-	for (size_t i = 0; i < space->region_count; i++) {
-		const struct sym_region *const region = &space->regions[i];
+	for (size_t i = 0; i < space->regions.count; i++) {
+		const struct sym_region *const region = &space->regions.at[i];
 
 		if (max_u64(region->start, wanted.from) < min_u64(region->end, wanted.to))
 			output_row(output, &(struct range_row){ space, region });

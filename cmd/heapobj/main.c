@@ -84,7 +84,7 @@ print_objects(struct tool *tool, struct heap_objects *objects)
 {
 	const unsigned needs = tool->layout.needs;
 	const uint32_t count = (uint32_t)objects->count;
-	struct buffer text = {};
+	AUTO_BUFFER struct buffer text = {};
 	struct object_row row = { .tool = tool, .objects = objects, .text = &text };
 	struct heap_reference *path = nullptr;
 	size_t path_length = 0;
@@ -112,7 +112,6 @@ print_objects(struct tool *tool, struct heap_objects *objects)
 	stack_formatter_close(row.owners);
 	heap_dominators_close(row.dominators);
 	heap_graph_close(row.graph);
-	buffer_free(&text);
 	free(path);
 }
 

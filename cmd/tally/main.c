@@ -76,7 +76,7 @@ print_chart(struct sink *sink, struct results *results)
 {
 	struct barchart chart = { .whole = results_whole(results),
 		.is_signed = results->options.is_diff };
-	struct buffer scratch = {};
+	AUTO_BUFFER struct buffer scratch = {};
 
 	for (size_t i = 0; i < results->count; i++)
 		barchart_measure(&chart, chart_row(results, i, &scratch));
@@ -84,7 +84,6 @@ print_chart(struct sink *sink, struct results *results)
 		barchart_draw(&chart, chart_row(results, i, &scratch), &sink->buffer);
 		sink_poll(sink);
 	}
-	buffer_free(&scratch);
 }
 
 int

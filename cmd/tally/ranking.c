@@ -10,6 +10,7 @@
 #include "base/bytes.h"
 #include "base/memory.h"
 #include "base/number.h"
+#include "base/vec.h"
 
 constexpr size_t SCORE_WORDS = 2;
 constexpr int KEY_BYTES_PER_WORD = 7;
@@ -35,8 +36,7 @@ struct sorter {
 	size_t limit; /* the order after this many does not matter */
 	struct item *items;
 	struct item *spare;
-	struct group *groups; /* still to be sorted */
-	size_t group_count, group_capacity;
+	VEC(struct group) groups; /* still to be sorted */
 };
 
 static uint64_t
@@ -63,9 +63,7 @@ push(struct sorter *sorter, struct group group)
 {
 	if (group.count < 2 || group.start >= sorter->limit)
 		return;
-	sorter->groups = grow(
-		sorter->groups, &sorter->group_capacity, sorter->group_count + 1, sizeof(group));
-	sorter->groups[sorter->group_count++] = group;
+	vec_push(&sorter->groups, group);
 }
 
 static void
@@ -136,8 +134,8 @@ static void
 sort(struct sorter *sorter, size_t count, size_t depth)
 {
 	push(sorter, (struct group){ 0, count, depth, false });
-	while (sorter->group_count > 0) {
-		const struct group group = sorter->groups[--sorter->group_count];
+	while (sorter->groups.count > 0) {
+		const struct group group = sorter->groups.at[--sorter->groups.count];
 
 		if (!group.is_loaded)
 			load_words(sorter, group);
@@ -170,6 +168,6 @@ ranking_make(const struct table *table, ranking_score *score, size_t limit, bool
 	for (size_t i = 0; i < count; i++)
 		ranking.ids[i] = sorter.items[i].id;
 	pages_free(sorter.items, size);
-	free(sorter.groups);
+	free(sorter.groups.at);
 	return ranking;
 }

@@ -123,20 +123,20 @@ range_map_finish(struct range_map *map)
 void
 range_list_add(struct range_list *list, struct ranked_range range)
 {
-	list->ranges = grow(list->ranges, &list->capacity, list->count + 1, sizeof(range));
-	list->ranges[list->count++] = range;
+	vec_push(&list->ranges, range);
 }
 
 void
 range_map_build(struct range_map *map, struct range_list *list)
 {
-	uint32_t *const order = sort_order(list->ranges, list->count, sizeof(*list->ranges));
+	uint32_t *const order = sort_order(
+		list->ranges.at, list->ranges.count, sizeof(*list->ranges.at));
 
-	for (size_t i = 0; i < list->count; i++)
-		range_map_add(map, list->ranges[order[i]]);
+	for (size_t i = 0; i < list->ranges.count; i++)
+		range_map_add(map, list->ranges.at[order[i]]);
 	range_map_finish(map);
 	free(order);
-	free(list->ranges);
+	free(list->ranges.at);
 	*list = (struct range_list){};
 }
 

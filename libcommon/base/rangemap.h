@@ -8,6 +8,7 @@
 #include <stdint.h>
 
 #include "base/compiler.h"
+#include "base/vec.h"
 
 constexpr uint32_t RANGE_MAP_NONE = UINT32_MAX;
 
@@ -40,8 +41,7 @@ struct range_map {
 
 /* Ranges in any order, gathered for range_map_build. All zeros is an empty list. */
 struct range_list {
-	struct ranked_range *ranges;
-	size_t count, capacity;
+	VEC(struct ranked_range) ranges;
 };
 
 void range_list_add(struct range_list *, struct ranked_range);

@@ -93,13 +93,12 @@ sort_items(void *items, size_t count, size_t item_size)
 		return;
 
 	uint32_t *const order = sort_order(items, count, item_size);
-	char *const copy = allocate(count, item_size);
+	AUTO_FREE char *const copy = allocate(count, item_size);
 
 	for (size_t i = 0; i < count; i++)
 		memcpy(copy + i * item_size, (const char *)items + order[i] * item_size, item_size);
 	memcpy(items, copy, count * item_size);
 	free(order);
-	free(copy);
 }
 
 size_t

@@ -53,7 +53,7 @@ store(struct tool *tool, size_t index, const char *argument)
 {
 	const struct tool_option *const option = tool->command->options[index];
 	char **const stored = &tool->arguments[index];
-	char *const earlier = *stored;
+	AUTO_FREE char *const earlier = *stored;
 
 	if (option->flags & OPTION_FOR_OPERAND) {
 		if (tool->operand_options[tool->operand_count] != nullptr)
@@ -71,7 +71,6 @@ store(struct tool *tool, size_t index, const char *argument)
 			"%s%c%s", earlier, option->flags & OPTION_LINES ? '\n' : ',', argument);
 	else
 		*stored = format_string("%s", argument != nullptr ? argument : "");
-	free(earlier);
 }
 
 [[noreturn]] static void

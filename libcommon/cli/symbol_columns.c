@@ -102,7 +102,7 @@ list_value(const void *record, size_t index,
 	struct sym_list *const list = ((const struct symbol_rows *)record)->list;
 
 	fill(list, location_of(record, index)->table, id);
-	return value_list(list->items, list->count);
+	return value_list(list->items.at, list->items.count);
 }
 
 struct value

@@ -30,7 +30,7 @@ void
 tool_tell(struct tool *tool)
 {
 	struct text rest = buffer_text(&tool->report.messages);
-	struct buffer lines = {};
+	AUTO_BUFFER struct buffer lines = {};
 	struct text message;
 
 	while (text_split(&rest, '\0', &message) && message.length > 0) {
@@ -40,7 +40,6 @@ tool_tell(struct tool *tool)
 	}
 	if (lines.length > 0)
 		(void)fwrite(lines.bytes, 1, lines.length, stderr);
-	buffer_free(&lines);
 	tool->report.messages.length = 0;
 }
 

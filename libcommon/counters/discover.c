@@ -54,15 +54,15 @@ static void
 discover_in_process(struct discovery *discovery, pid_t pid, struct report *report)
 {
 	struct open_files open_files = {};
-	struct buffer name = {};
-	struct buffer command = {};
+	AUTO_BUFFER struct buffer name = {};
+	AUTO_BUFFER struct buffer command = {};
 	char resolved[PATH_MAX];
 
 	open_files_of_process(&open_files, pid, OPEN_FILES_ALL);
-	if (open_files.count == 0 && report != nullptr)
+	if (open_files.items.count == 0 && report != nullptr)
 		open_files_report_none(&open_files, pid, report);
-	for (size_t i = 0; i < open_files.count; i++) {
-		const struct open_file *const open_file = &open_files.items[i];
+	for (size_t i = 0; i < open_files.items.count; i++) {
+		const struct open_file *const open_file = &open_files.items.at[i];
 
 		/* A monitor such as jstat is no source, unless nothing else leads to its file. */
 		if (open_file->access_mode == ACCESS_READER && open_file->info.st_nlink > 0 &&
@@ -75,8 +75,6 @@ discover_in_process(struct discovery *discovery, pid_t pid, struct report *repor
 				read_words(pid, "comm", &name),
 				read_words(pid, "cmdline", &command) });
 	}
-	buffer_free(&name);
-	buffer_free(&command);
 	open_files_free(&open_files);
 }
 
@@ -98,11 +96,11 @@ discover_on_machine(struct discovery *discovery)
 
 	open_files_of_glob(&left, "/tmp/hsperfdata_*/*", 0);
 	open_files_of_glob(&left, "/dev/shm/*", 0);
-	for (size_t i = 0; i < left.count; i++)
-		if (see(discovery, &left.items[i].info))
+	for (size_t i = 0; i < left.items.count; i++)
+		if (see(discovery, &left.items.at[i].info))
 			discovery->visit(discovery->argument,
-				&(struct found_source){ NUMBER_NONE, left.items[i].family,
-					left.items[i].path, left.items[i].name, text_of(""),
+				&(struct found_source){ NUMBER_NONE, left.items.at[i].family,
+					left.items.at[i].path, left.items.at[i].name, text_of(""),
 					text_of("") });
 	open_files_free(&left);
 }

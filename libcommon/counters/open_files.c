@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "base/clock.h"
+#include "base/memory.h"
 #include "counters/formats/family.h"
 #include "counters/process.h"
 #include "sym/proc_maps.h"
@@ -27,8 +28,8 @@ note_failure(struct open_files *open_files)
 static bool
 open_files_have(const struct open_files *open_files, const struct stat *info)
 {
-	for (size_t i = 0; i < open_files->count; i++)
-		if (is_same_file(&open_files->items[i].info, info))
+	for (size_t i = 0; i < open_files->items.count; i++)
+		if (is_same_file(&open_files->items.at[i].info, info))
 			return true;
 	return false;
 }
@@ -78,9 +79,7 @@ consider(struct open_files *open_files, const char *path, struct text name, bool
 	open_file.family = family->name;
 	open_file.path = format_string("%s", path);
 	open_file.name = format_string("%.*s", TEXT_FORMAT(name));
-	open_files->items = grow(
-		open_files->items, &open_files->capacity, open_files->count + 1, sizeof(open_file));
-	open_files->items[open_files->count++] = open_file;
+	vec_push(&open_files->items, open_file);
 	return true;
 }
 
@@ -93,7 +92,7 @@ consider_mapping(void *argument, const struct sym_region *region)
 	if (region->file_offset != 0)
 		return;
 
-	char *const by_name = format_string(
+	AUTO_FREE char *const by_name = format_string(
 		"/proc/%d/root%.*s", scan->pid, TEXT_FORMAT(region->name));
 
 	const bool is_written = region->perms[1] == 'w';
@@ -105,7 +104,6 @@ consider_mapping(void *argument, const struct sym_region *region)
 
 		(void)consider(scan->open_files, by_range, region->name, is_written);
 	}
-	free(by_name);
 }
 
 /* A JVM has hundreds of mappings, so only the lines with these permissions are parsed. */
@@ -133,7 +131,7 @@ expand(glob_t *paths, const char *pattern)
 static void
 scan_descriptors(struct open_files *open_files, pid_t pid)
 {
-	char *const pattern = proc_path(pid, "fd/*");
+	AUTO_FREE char *const pattern = proc_path(pid, "fd/*");
 	glob_t links = {};
 
 	for (size_t i = 0, count = expand(&links, pattern); i < count; i++) {
@@ -147,7 +145,6 @@ scan_descriptors(struct open_files *open_files, pid_t pid)
 				(link.st_mode & S_IWUSR) != 0);
 	}
 	globfree(&links);
-	free(pattern);
 }
 
 void
@@ -177,14 +174,13 @@ try_usual_place(struct open_files *open_files, pid_t pid, bool has_root)
 	if (age == NUMBER_UNKNOWN)
 		return;
 
-	char *const pattern = has_root ?
+	AUTO_FREE char *const pattern = has_root ?
 		format_string("/proc/%d/root/tmp/hsperfdata_*/%d", pid, proc_own_pid(pid)) :
 		format_string("/tmp/hsperfdata_*/%d", pid);
 
 	/* The age is in coarse ticks. */
 	open_files_of_glob(
 		open_files, pattern, clock_microseconds(CLOCK_REALTIME) - age - MICROSECONDS);
-	free(pattern);
 }
 
 static enum access_mode
@@ -192,9 +188,9 @@ strongest_access(const struct open_files *open_files)
 {
 	enum access_mode strongest = ACCESS_READER;
 
-	for (size_t i = 0; i < open_files->count; i++)
-		if (open_files->items[i].access_mode > strongest)
-			strongest = open_files->items[i].access_mode;
+	for (size_t i = 0; i < open_files->items.count; i++)
+		if (open_files->items.at[i].access_mode > strongest)
+			strongest = open_files->items.at[i].access_mode;
 	return strongest;
 }
 
@@ -211,18 +207,18 @@ keep_strongest(struct open_files *open_files)
 	const enum access_mode strongest = strongest_access(open_files);
 	size_t kept = 0;
 
-	for (size_t i = 0; i < open_files->count; i++)
-		if (open_files->items[i].access_mode == strongest)
-			open_files->items[kept++] = open_files->items[i];
+	for (size_t i = 0; i < open_files->items.count; i++)
+		if (open_files->items.at[i].access_mode == strongest)
+			open_files->items.at[kept++] = open_files->items.at[i];
 		else
-			drop(&open_files->items[i]);
-	open_files->count = kept;
+			drop(&open_files->items.at[i]);
+	open_files->items.count = kept;
 }
 
 void
 open_files_of_process(struct open_files *open_files, pid_t pid, enum open_files_scope scope)
 {
-	struct buffer maps = {};
+	AUTO_BUFFER struct buffer maps = {};
 	const bool has_maps = proc_read(pid, "maps", &maps);
 
 	if (has_maps)
@@ -233,11 +229,10 @@ open_files_of_process(struct open_files *open_files, pid_t pid, enum open_files_
 		scan_descriptors(open_files, pid);
 		scan_mappings(open_files, pid, buffer_text(&maps), " r--s ");
 	}
-	if (open_files->count == 0)
+	if (open_files->items.count == 0)
 		try_usual_place(open_files, pid, has_maps);
 	if (scope == OPEN_FILES_OWN)
 		keep_strongest(open_files);
-	buffer_free(&maps);
 }
 
 void
@@ -258,8 +253,8 @@ open_files_report_none(const struct open_files *open_files, pid_t pid, struct re
 void
 open_files_free(struct open_files *open_files)
 {
-	for (size_t i = 0; i < open_files->count; i++)
-		drop(&open_files->items[i]);
-	free(open_files->items);
+	for (size_t i = 0; i < open_files->items.count; i++)
+		drop(&open_files->items.at[i]);
+	free(open_files->items.at);
 	*open_files = (struct open_files){};
 }

@@ -3,6 +3,7 @@
 
 #include <sys/types.h>
 
+#include "base/vec.h"
 #include "counters/file.h"
 
 /* From the weakest claim to the strongest. */
@@ -22,8 +23,7 @@ struct open_file {
 
 /* All zeros is an empty list. No file is in it twice. */
 struct open_files {
-	struct open_file *items;
-	size_t count, capacity;
+	VEC(struct open_file) items;
 	bool was_denied; /* something could not be looked into */
 };
 

@@ -48,8 +48,8 @@ is_writer(pid_t pid, const struct counter_file *file)
 	bool is_found = false;
 
 	open_files_of_process(&open_files, pid, OPEN_FILES_ALL);
-	for (size_t i = 0; i < open_files.count; i++)
-		is_found |= is_same_file(&open_files.items[i].info, &file->info);
+	for (size_t i = 0; i < open_files.items.count; i++)
+		is_found |= is_same_file(&open_files.items.at[i].info, &file->info);
 	open_files_free(&open_files);
 	return is_found;
 }
@@ -97,23 +97,23 @@ add_process(struct counter_sources *sources, pid_t pid, const char *operand,
 	struct open_files open_files = {};
 
 	open_files_of_process(&open_files, pid, OPEN_FILES_OWN);
-	while (open_files.count == 0 && sampling->interval > 0 && proc_age(pid) < YOUTH) {
+	while (open_files.items.count == 0 && sampling->interval > 0 && proc_age(pid) < YOUTH) {
 		(void)usleep(YOUTH_PAUSE);
 		open_files_of_process(&open_files, pid, OPEN_FILES_OWN);
 	}
-	for (size_t i = 0; i < open_files.count; i++) {
-		const char *const path = open_files.items[i].path;
+	for (size_t i = 0; i < open_files.items.count; i++) {
+		const char *const path = open_files.items.at[i].path;
 		struct counter_source *const source = add_file(
-			sources, path, open_files.count == 1 ? operand : path, report);
+			sources, path, open_files.items.count == 1 ? operand : path, report);
 
 		if (source != nullptr && sampling->interval > 0)
 			watch_writer(source, pid, report);
 	}
 
-	const bool is_finished_name = open_files.count > 0 || access(operand, F_OK) != 0;
+	const bool is_finished_name = open_files.items.count > 0 || access(operand, F_OK) != 0;
 
-	sources->has_process |= open_files.count > 0;
-	if (is_finished_name && open_files.count == 0)
+	sources->has_process |= open_files.items.count > 0;
+	if (is_finished_name && open_files.items.count == 0)
 		open_files_report_none(&open_files, pid, report);
 	open_files_free(&open_files);
 	return is_finished_name;

@@ -12,11 +12,11 @@ link_regions(struct heap_files *files)
 {
 	const struct heap_space *const space = files->space;
 	struct table by_name;
-	struct buffer key = {};
+	AUTO_BUFFER struct buffer key = {};
 
 	table_init(&by_name, sizeof(struct heap_file *));
-	for (uint32_t i = (uint32_t)space->region_count; i-- > 0;) {
-		const struct sym_region *const region = &space->regions[i];
+	for (uint32_t i = (uint32_t)space->regions.count; i-- > 0;) {
+		const struct sym_region *const region = &space->regions.at[i];
 
 		if (!region_is_file(region))
 			continue;
@@ -33,10 +33,9 @@ link_regions(struct heap_files *files)
 		files->links[i] = (struct region_link){ *file, nullptr, (*file)->first_region };
 		(*file)->first_region = i;
 	}
-	for (size_t i = 1; i < space->region_count; i++)
+	for (size_t i = 1; i < space->regions.count; i++)
 		if (files->links[i].file == nullptr)
 			files->links[i].file = files->links[i - 1].file;
-	buffer_free(&key);
 	table_free(&by_name);
 }
 
@@ -51,8 +50,8 @@ heap_files_open(struct heap_space *space, const struct sym_options *options)
 		&(struct sym_options){
 			options->flags | SYM_UNSORTED | SYM_CODE_POINTERS, options->root },
 		space->report);
-	files->files = allocate(space->region_count, sizeof(*files->files));
-	files->links = allocate(space->region_count, sizeof(*files->links));
+	files->files = allocate(space->regions.count, sizeof(*files->files));
+	files->links = allocate(space->regions.count, sizeof(*files->links));
 	link_regions(files);
 	return files;
 }
@@ -156,8 +155,8 @@ heap_locate(struct heap_files *files, const uint64_t addresses[], size_t count, 
 	}
 	for (size_t i = 0; i < count; i++)
 		if (places[i].region != nullptr)
-			locations[i].placement = 2 *
-					(uint32_t)(places[i].region + 1 - files->space->regions) +
+			locations[i].placement =
+				2 * (uint32_t)(places[i].region + 1 - files->space->regions.at) +
 				(places[i].module != nullptr);
 }
 

@@ -22,11 +22,10 @@ find_clusters(struct heap_index *index, size_t count)
 		const size_t slot_count =
 			(size_t)((items[last].address - start) >> HEAP_SLOT_SHIFT) + 1;
 
-		index->clusters = grow(index->clusters, &index->cluster_capacity,
-			index->cluster_count + 1, sizeof(*index->clusters));
-		index->clusters[index->cluster_count++] = (struct heap_cluster){ start,
-			items[last].address + items[last].size - start, index->slot_count,
-			slot_count };
+		vec_push(&index->clusters,
+			(struct heap_cluster){ start,
+				items[last].address + items[last].size - start, index->slot_count,
+				slot_count });
 		index->slot_count += slot_count;
 		index->span = (struct range){ items[0].address,
 			items[last].address + items[last].size };
@@ -40,8 +39,8 @@ fill_slots(struct heap_index *index)
 	uint32_t *slot = index->slots;
 	uint32_t object = 0;
 
-	for (size_t i = 0; i < index->cluster_count; i++) {
-		const struct heap_cluster cluster = index->clusters[i];
+	for (size_t i = 0; i < index->clusters.count; i++) {
+		const struct heap_cluster cluster = index->clusters.at[i];
 
 		for (uint64_t j = 0; j < cluster.slot_count; j++) {
 			while (items[object].address + items[object].size <=
@@ -74,7 +73,7 @@ heap_index_free(struct heap_index *index)
 	if (index == nullptr)
 		return;
 	free(index->slots);
-	free(index->clusters);
+	free(index->clusters.at);
 	free(index);
 }
 
@@ -82,11 +81,11 @@ bool
 heap_index_enter(struct heap_index *index, uint64_t address)
 {
 	const size_t above = sorted_above(
-		index->clusters, index->cluster_count, sizeof(*index->clusters), address);
+		index->clusters.at, index->clusters.count, sizeof(*index->clusters.at), address);
 
 	if (above == 0 ||
-		address - index->clusters[above - 1].start >= index->clusters[above - 1].size)
+		address - index->clusters.at[above - 1].start >= index->clusters.at[above - 1].size)
 		return false;
-	index->recent = index->clusters[above - 1];
+	index->recent = index->clusters.at[above - 1];
 	return true;
 }

@@ -1,6 +1,7 @@
 /* From any address to the object that holds it, in constant time. */
 #pragma once
 
+#include "base/vec.h"
 #include "heap/objects.h"
 
 constexpr int HEAP_SLOT_SHIFT = 7;
@@ -15,8 +16,7 @@ struct heap_cluster {
 
 struct heap_index {
 	const struct heap_object *items;
-	struct heap_cluster *clusters;
-	size_t cluster_count, cluster_capacity;
+	VEC(struct heap_cluster) clusters;
 	struct heap_cluster recent;
 	struct range span;
 	uint32_t *slots; /* for each, the first object that ends above its start */

@@ -52,7 +52,7 @@ static bool
 find(struct heap_files *files, struct heap_file *file, bool *is_stand_in)
 {
 	const struct heap_process *const process = files->space->process;
-	const struct sym_region *const region = &files->space->regions[file->first_region];
+	const struct sym_region *const region = &files->space->regions.at[file->first_region];
 	const struct text name = file->name;
 
 	if (try_name(files, file, name))
@@ -151,7 +151,7 @@ static void
 place(struct heap_files *files, struct heap_file *file, uint32_t region_id)
 {
 	const struct heap_space *const space = files->space;
-	const uint64_t start = space->regions[region_id].start;
+	const uint64_t start = space->regions.at[region_id].start;
 	const GElf_Phdr *const last = &file->segments[file->segment_count - 1];
 	const uint64_t bias = start - (file->segments->p_vaddr - file->segments->p_offset);
 
@@ -164,7 +164,7 @@ place(struct heap_files *files, struct heap_file *file, uint32_t region_id)
 		.range = { start, max_u64(start, bias + last->p_vaddr + last->p_memsz) } };
 	file->module = module;
 	for (size_t i = region_id;
-		i < space->region_count && space->regions[i].start < module->range.to; i++)
+		i < space->regions.count && space->regions.at[i].start < module->range.to; i++)
 		if (files->links[i].file == file)
 			files->links[i].module = module;
 }
@@ -173,7 +173,7 @@ place(struct heap_files *files, struct heap_file *file, uint32_t region_id)
 static const char *
 check_and_place(struct heap_files *files, struct heap_file *file, bool is_stand_in)
 {
-	const struct sym_region *const regions = files->space->regions;
+	const struct sym_region *const regions = files->space->regions.at;
 	enum verdict verdict = UNPROVEN;
 	bool has_code = false;
 

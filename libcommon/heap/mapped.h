@@ -49,7 +49,7 @@ void heap_file_unload(struct heap_file *);
 static ALWAYS_INLINE struct region_link *
 heap_link_of(const struct heap_files *files, const struct sym_region *region)
 {
-	return &files->links[region - files->space->regions];
+	return &files->links[region - files->space->regions.at];
 }
 
 static ALWAYS_INLINE struct heap_place

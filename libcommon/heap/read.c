@@ -76,8 +76,8 @@ read_relocated(struct heap_files *files, const struct heap_module *module, uint6
 	const struct text content = mapped_file_text(&module->file->binary->file);
 	const struct relocations *const relocations = relocations_of(files, module->file);
 	const size_t next = relocations_above(relocations, linked);
-	const struct relocation *const relocation = next < relocations->count ?
-		&relocations->items[next] :
+	const struct relocation *const relocation = next < relocations->items.count ?
+		&relocations->items.at[next] :
 		nullptr;
 	char word[sizeof(uint64_t)];
 

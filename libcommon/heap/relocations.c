@@ -33,9 +33,7 @@ struct reader {
 static void
 add(struct relocations *relocations, struct relocation relocation)
 {
-	relocations->items = grow(relocations->items, &relocations->capacity,
-		relocations->count + 1, sizeof(relocation));
-	relocations->items[relocations->count++] = relocation;
+	vec_push(&relocations->items, relocation);
 }
 
 /* NULL if there is no such symbol. */
@@ -176,7 +174,7 @@ relocations_read(const struct elf_file *file, const struct heap_space *space)
 	for (Elf_Scn *section = nullptr; (section = elf_nextscn(file->elf, section)) != nullptr;)
 		if (gelf_getshdr(section, &header) != nullptr && (header.sh_flags & SHF_ALLOC))
 			read_section(&reader, section, &header);
-	sort_items(relocations->items, relocations->count, sizeof(*relocations->items));
+	sort_items(relocations->items.at, relocations->items.count, sizeof(*relocations->items.at));
 	return relocations;
 }
 
@@ -186,15 +184,15 @@ relocations_free(struct relocations *relocations)
 	if (relocations == nullptr)
 		return;
 	table_free(&relocations->exports);
-	free(relocations->items);
+	free(relocations->items.at);
 	free(relocations);
 }
 
 size_t
 relocations_above(const struct relocations *relocations, uint64_t address)
 {
-	const struct relocation *const items = relocations->items;
-	const size_t above = sorted_above(items, relocations->count, sizeof(*items), address);
+	const struct relocation *const items = relocations->items.at;
+	const size_t above = sorted_above(items, relocations->items.count, sizeof(*items), address);
 
 	return above - (above > 0 && address - items[above - 1].address < items[above - 1].size);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/table.h"
+#include "base/vec.h"
 #include "heap/space.h"
 #include "sym/elf_file.h"
 
@@ -21,8 +22,7 @@ struct relocation {
 };
 
 struct relocations {
-	struct relocation *items; /* in order of address */
-	size_t count, capacity;
+	VEC(struct relocation) items; /* in order of address */
 	struct table exports;
 	bool is_program;
 	bool loads_itself; /* the dynamic linker or a static program, which sets variables in RELRO

@@ -38,16 +38,16 @@ heap_space_refuse(struct heap_space *space, const char *format, ...)
 const struct heap_extent *
 heap_extent_above(const struct heap_space *space, uint64_t address)
 {
-	const struct heap_extent *const extents = space->extents;
+	const struct heap_extent *const extents = space->extents.at;
 
 	if (extents == nullptr)
 		return nullptr;
 
-	const size_t above = sorted_above(extents, space->extent_count, sizeof(*extents), address);
+	const size_t above = sorted_above(extents, space->extents.count, sizeof(*extents), address);
 
 	if (above > 0 && address - extents[above - 1].start < extents[above - 1].size)
 		return &extents[above - 1];
-	return above < space->extent_count ? &extents[above] : nullptr;
+	return above < space->extents.count ? &extents[above] : nullptr;
 }
 
 uint64_t
@@ -113,6 +113,6 @@ heap_region_was_writable(const struct heap_space *space, const struct sym_region
 
 	return region_is_writable(region) ||
 		(region_may_be_file(region) && region->perms[2] == '-' &&
-			next < space->regions + space->region_count && region_is_writable(next) &&
-			text_equal(next->name, region->name));
+			next < space->regions.at + space->regions.count &&
+			region_is_writable(next) && text_equal(next->name, region->name));
 }

@@ -6,6 +6,7 @@
 
 #include "base/rangemap.h"
 #include "base/selection.h"
+#include "base/vec.h"
 #include "io/mapped_file.h"
 #include "sym/proc_maps.h"
 
@@ -46,12 +47,10 @@ struct heap_space {
 	bool knows_words;
 	unsigned machine; /* as in ELF, or 0 */
 
-	struct sym_region *regions; /* in order of their starts; they may overlap */
-	size_t region_count, region_capacity;
+	VEC(struct sym_region) regions; /* in order of their starts; they may overlap */
 	bool has_overlaps;
 	struct range_map region_ids;
-	struct heap_extent *extents; /* in order, and disjoint */
-	size_t extent_count, extent_capacity;
+	VEC(struct heap_extent) extents; /* in order, and disjoint */
 	struct heap_extent recent;
 
 	struct heap_thread *threads;
@@ -136,7 +135,7 @@ heap_region_at(const struct heap_space *space, uint64_t address)
 {
 	const uint32_t id = range_map_find(&space->region_ids, address);
 
-	return id != RANGE_MAP_NONE ? &space->regions[id] : nullptr;
+	return id != RANGE_MAP_NONE ? &space->regions.at[id] : nullptr;
 }
 
 /*

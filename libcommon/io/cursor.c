@@ -97,7 +97,7 @@ cursor_check_end(struct cursor *cursor)
 void
 cursor_report(const struct cursor *cursor, struct report *report, const char *consequence, ...)
 {
-	struct buffer meaning = {};
+	AUTO_BUFFER struct buffer meaning = {};
 	va_list arguments;
 
 	va_start(arguments, consequence);
@@ -106,7 +106,6 @@ cursor_report(const struct cursor *cursor, struct report *report, const char *co
 	report_add(report, cursor->status, "%s: byte %" PRIu64 ": %s; %.*s",
 		input_name(cursor->input), cursor->record_offset, cursor->problem,
 		TEXT_FORMAT(meaning));
-	buffer_free(&meaning);
 }
 
 const uint8_t *

@@ -16,7 +16,7 @@ void
 lines_close(struct line_reader *lines)
 {
 	const struct cursor *const cursor = &lines->cursor;
-	struct buffer message = {};
+	AUTO_BUFFER struct buffer message = {};
 
 	if (lines->bad_count > 0)
 		buffer_printf(&message, "line %" PRIu64 ": %s; %" PRIu64 " line%s skipped%s",
@@ -27,7 +27,6 @@ lines_close(struct line_reader *lines)
 	if (message.length > 0)
 		report_add(lines->report, cursor_failed(cursor) ? cursor->status : STATUS_DAMAGED,
 			"%s: %.*s", lines_name(lines), TEXT_FORMAT(message));
-	buffer_free(&message);
 	buffer_free(&lines->start);
 	cursor_close(&lines->cursor);
 }

@@ -50,7 +50,7 @@ check_spool(const struct spool *spool, const char *name, struct report *report)
 bool
 spool_open(struct spool *spool, const char *name, struct report *report)
 {
-	char *const path = format_string("%s/tracetab.XXXXXX", spool_directory());
+	AUTO_FREE char *const path = format_string("%s/tracetab.XXXXXX", spool_directory());
 	const int fd = mkostemp(path, O_CLOEXEC);
 
 	*spool = (struct spool){ .file = fd >= 0 ? fdopen(fd, "w") : nullptr };
@@ -58,7 +58,6 @@ spool_open(struct spool *spool, const char *name, struct report *report)
 		spool->error = errno;
 	if (fd >= 0)
 		(void)unlink(path);
-	free(path);
 	return check_spool(spool, name, report);
 }
 

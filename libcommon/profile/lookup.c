@@ -50,7 +50,7 @@ lookup_frame(
 	const struct profile *profile, const char *name, uint32_t *frame, struct report *report)
 {
 	const struct text typed = text_of(name);
-	struct buffer unescaped = {};
+	AUTO_BUFFER struct buffer unescaped = {};
 	struct matches matches = {};
 
 	unescape_field(&unescaped, typed);
@@ -71,6 +71,5 @@ lookup_frame(
 		report_add(report, STATUS_FAILED, "--frame %s: no such frame", name);
 	*frame = matches.frame;
 	buffer_free(&matches.quoted);
-	buffer_free(&unescaped);
 	return is_found;
 }

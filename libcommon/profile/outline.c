@@ -40,29 +40,27 @@ static void
 queue_callees(struct outline *outline)
 {
 	const struct call_tree *const tree = &outline->profile->tree;
-	const size_t start = outline->pending_count;
+	const size_t start = outline->pending.count;
 	const size_t limit = outline->cutoffs.siblings;
 
 	for (uint32_t callee = tree->stacks.nodes[outline->call].first_child; callee != CALL_ROOT;
 		callee = tree->next_sibling[callee]) {
 		if (is_too_light(outline, callee))
 			continue;
-		if (unlikely(outline->pending_count == outline->pending_capacity))
-			outline->pending = grow(outline->pending, &outline->pending_capacity,
-				outline->pending_count + 1, sizeof(struct pending_call));
-		outline->pending[outline->pending_count++] = (struct pending_call){ callee,
-			(uint32_t)outline->depth + 1 };
+		if (unlikely(outline->pending.count == outline->pending.capacity))
+			vec_push(&outline->pending,
+				(struct pending_call){ callee, (uint32_t)outline->depth + 1 });
 	}
 
-	const size_t count = outline->pending_count - start;
+	const size_t count = outline->pending.count - start;
 
 	if (count > 1 && outline->order != OUTLINE_ANY_ORDER)
-		qsort_r(&outline->pending[start], count, sizeof(struct pending_call), compare_calls,
-			outline);
+		qsort_r(&outline->pending.at[start], count, sizeof(struct pending_call),
+			compare_calls, outline);
 	if (limit > 0 && count > limit) {
-		memmove(&outline->pending[start], &outline->pending[start + count - limit],
+		memmove(&outline->pending.at[start], &outline->pending.at[start + count - limit],
 			limit * sizeof(struct pending_call));
-		outline->pending_count = start + limit;
+		outline->pending.count = start + limit;
 	}
 }
 
@@ -71,13 +69,13 @@ outline_next(struct outline *outline)
 {
 	if (outline->cutoffs.depth == 0 || outline->depth < outline->cutoffs.depth)
 		queue_callees(outline);
-	if (outline->pending_count == 0) {
-		free(outline->pending);
+	if (outline->pending.count == 0) {
+		free(outline->pending.at);
 		free(outline->path);
 		return false;
 	}
 
-	const struct pending_call next = outline->pending[--outline->pending_count];
+	const struct pending_call next = outline->pending.at[--outline->pending.count];
 
 	if (unlikely(next.depth >= outline->path_capacity)) {
 		outline->path = grow(outline->path, &outline->path_capacity, (size_t)next.depth + 1,

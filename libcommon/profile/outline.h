@@ -1,6 +1,7 @@
 /* The calls of a profile, each before its callees. There is no limit on depth. */
 #pragma once
 
+#include "base/vec.h"
 #include "profile/profile.h"
 
 /* Of the callees of one call. Ties in weight go by name. */
@@ -22,7 +23,7 @@ cutoffs_drop(const struct cutoffs *cutoffs, uint64_t weight, uint64_t parent, ui
 		100 * (double)weight < cutoffs->parent_percent * (double)parent;
 }
 
-/* Set the first three, and leave the rest zero. */
+/* The caller sets profile, order and cutoffs, and leaves the rest zero. */
 struct outline {
 	const struct profile *profile;
 	enum outline_order order;
@@ -34,8 +35,7 @@ struct outline {
 	uint32_t *path;
 	size_t path_capacity;
 
-	struct pending_call *pending;
-	size_t pending_count, pending_capacity;
+	VEC(struct pending_call) pending;
 };
 
 /* Go to the next call. The root is not one. After the last, frees the outline and gives false. */

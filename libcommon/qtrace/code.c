@@ -13,8 +13,7 @@ qt_code_add(
 		return false;
 	code.first = (uint32_t)table->word_count;
 	table->word_count += code.insns;
-	table->blocks = grow(table->blocks, &table->capacity, table->count + 1, sizeof(code));
-	table->blocks[table->count++] = code;
+	vec_push(&table->blocks, code);
 	table->offsets = grow(
 		table->offsets, &table->offset_capacity, table->word_count + 1, sizeof(uint32_t));
 
@@ -33,7 +32,7 @@ void
 qt_code_free(struct qt_code_table *table)
 {
 	free(table->name);
-	free(table->blocks);
+	free(table->blocks.at);
 	free(table->offsets);
 	buffer_free(&table->bytes);
 }
@@ -47,7 +46,7 @@ qt_code_load(struct qt_trace *trace)
 size_t
 qt_code_count(const struct qt_trace *trace)
 {
-	return trace->code.count;
+	return trace->code.blocks.count;
 }
 
 const struct qt_code *
@@ -55,13 +54,13 @@ qt_code(struct qt_trace *trace, uint64_t block)
 {
 	struct qt_code_table *const table = &trace->code;
 
-	if (likely(block < table->count))
-		return &table->blocks[block];
+	if (likely(block < table->blocks.count))
+		return &table->blocks.at[block];
 	if (!trace->read_states[QT_STREAM_STATIC].is_damaged)
 		report_add(trace->report, STATUS_DAMAGED,
 			"%s: byte %" PRIu64 ": file ends too early, or is from another run; "
 			"the code is unknown from block %zu on",
-			table->name, trace->header.static_size, table->count);
+			table->name, trace->header.static_size, table->blocks.count);
 	trace->read_states[QT_STREAM_STATIC].is_damaged = true;
 	return nullptr;
 }
@@ -92,7 +91,7 @@ qt_block_of_word(const struct qt_trace *trace, uint32_t word)
 {
 	size_t block = 0;
 
-	for (size_t count = trace->code.count; count > 1; count -= count / 2)
-		block += trace->code.blocks[block + count / 2].first <= word ? count / 2 : 0;
+	for (size_t count = trace->code.blocks.count; count > 1; count -= count / 2)
+		block += trace->code.blocks.at[block + count / 2].first <= word ? count / 2 : 0;
 	return block;
 }

@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "base/vec.h"
 #include "io/cursor.h"
 #include "qtrace/records.h"
 
@@ -69,8 +70,7 @@ struct qt_storage {
 struct qt_code_table {
 	char *name; /* of its stream, for messages; NULL until it is loaded */
 
-	struct qt_code *blocks;
-	size_t count, capacity;
+	VEC(struct qt_code) blocks;
 	struct buffer bytes;
 	uint32_t *offsets; /* into the bytes, of each word and of the end */
 	size_t word_count, offset_capacity;

@@ -14,9 +14,9 @@ static const char plugin_from_tools[] = "../lib/tracetab/qt-record.so";
 static bool
 add_plugin_option(struct buffer *option, int shared_fd, struct report *report)
 {
-	char *const own_path = realpath("/proc/self/exe", nullptr);
+	AUTO_FREE char *const own_path = realpath("/proc/self/exe", nullptr);
 	const struct text own = text_of(own_path != nullptr ? own_path : "");
-	char *const path = format_string(
+	AUTO_FREE char *const path = format_string(
 		"%.*s%s", (int)(own.length - path_base(own).length), own.bytes, plugin_from_tools);
 	const bool exists = access(path, R_OK) == 0;
 
@@ -27,8 +27,6 @@ add_plugin_option(struct buffer *option, int shared_fd, struct report *report)
 	for (const char *at = path; *at != '\0'; at++)
 		buffer_fill(option, *at, *at == ',' ? 2 : 1);
 	buffer_printf(option, ",fd=%d%c", shared_fd, '\0');
-	free(path);
-	free(own_path);
 	return exists;
 }
 
@@ -54,7 +52,7 @@ spawn(struct rec_program *program, const char *plugin_option)
 bool
 rec_launch(struct rec_program *program, int shared_fd, struct report *report)
 {
-	struct buffer option = {};
+	AUTO_BUFFER struct buffer option = {};
 	const bool has_plugin = add_plugin_option(&option, shared_fd, report);
 	const int error = has_plugin ? spawn(program, option.bytes) : 0;
 
@@ -62,7 +60,6 @@ rec_launch(struct rec_program *program, int shared_fd, struct report *report)
 		report_add(report, STATUS_FAILED,
 			"%s: %s; on Debian it is in the package qemu-user", program->qemu,
 			strerror(error));
-	buffer_free(&option);
 	return has_plugin && error == 0;
 }
 

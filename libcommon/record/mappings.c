@@ -21,7 +21,7 @@ struct search {
 static void
 record_file(struct rec_timeline *timeline, const struct sym_region *region, struct range range)
 {
-	char *const path = format_string("%.*s", TEXT_FORMAT(region->name));
+	AUTO_FREE char *const path = format_string("%.*s", TEXT_FORMAT(region->name));
 	struct qt_event event = qt_blank_event(QT_MMAP, 0);
 	struct report ignored = {};
 	struct mapped_file mapped = {};
@@ -40,7 +40,6 @@ record_file(struct rec_timeline *timeline, const struct sym_region *region, stru
 	elf_file_close(&file);
 	mapped_file_close(&mapped);
 	report_free(&ignored);
-	free(path);
 }
 
 static void

@@ -69,10 +69,9 @@ loader_of(const struct elf_file *file, struct text content)
 static bool
 is_under(const char *root, struct text loader)
 {
-	char *const path = format_string("%s%.*s", root, TEXT_FORMAT(loader));
+	AUTO_FREE char *const path = format_string("%s%.*s", root, TEXT_FORMAT(loader));
 	const bool exists = access(path, F_OK) == 0;
 
-	free(path);
 	return exists;
 }
 

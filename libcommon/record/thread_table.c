@@ -84,7 +84,7 @@ rec_thread_table_init(struct rec_thread_table *thread_table, struct rec_timeline
 void
 rec_thread_table_free(struct rec_thread_table *thread_table, struct report *report)
 {
-	struct buffer paths = {};
+	AUTO_BUFFER struct buffer paths = {};
 	size_t named = 0;
 
 	for (uint32_t id = 0; (id = table_next(&thread_table->exec_paths, id)) != 0; named++)
@@ -96,7 +96,6 @@ rec_thread_table_free(struct rec_thread_table *thread_table, struct report *repo
 			"not traced: %" PRIu64 " program%s started by exec: %.*s",
 			thread_table->exec_count, plural(thread_table->exec_count),
 			TEXT_FORMAT(paths));
-	buffer_free(&paths);
 	table_free(&thread_table->exec_paths);
 	free(thread_table->threads);
 }
@@ -196,10 +195,9 @@ rec_thread_table_finish(struct rec_thread_table *thread_table)
 bool
 rec_is_dead(uint32_t tid)
 {
-	char *const path = proc_path((pid_t)tid, "exe");
+	AUTO_FREE char *const path = proc_path((pid_t)tid, "exe");
 	char start;
 	const bool is_dead = readlink(path, &start, 1) < 0 && errno == ENOENT;
 
-	free(path);
 	return is_dead;
 }

@@ -13,7 +13,7 @@ struct barchart_row {
 
 constexpr int BARCHART_COLUMNS = 64;
 
-/* Set the first two, measure every row, and then draw them. */
+/* Set whole and is_signed, measure every row, and then draw them. */
 struct barchart {
 	double whole;   /* 100% */
 	bool is_signed; /* the amounts are changes */

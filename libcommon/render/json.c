@@ -7,8 +7,8 @@
 void
 json_add_field(struct buffer *json, struct text field)
 {
-	struct buffer plain = {};
-	struct buffer printable = {};
+	AUTO_BUFFER struct buffer plain = {};
+	AUTO_BUFFER struct buffer printable = {};
 
 	unescape_field(&plain, field);
 	escape_for_terminal(&printable, buffer_text(&plain));
@@ -19,8 +19,6 @@ json_add_field(struct buffer *json, struct text field)
 		buffer_add_byte(json, printable.bytes[i]);
 	}
 	buffer_add_byte(json, '"');
-	buffer_free(&plain);
-	buffer_free(&printable);
 }
 
 static size_t

@@ -6,6 +6,7 @@
 #include "base/digits.h"
 #include "base/memory.h"
 #include "base/table.h"
+#include "base/vec.h"
 #include "render/json.h"
 
 /* Sources of counters are shown as processes, with numbers that Linux gives to none. */
@@ -16,8 +17,7 @@ struct track {
 	char ids[SLACK]; /* as JSON members */
 	size_t ids_length;
 	uint64_t time;
-	uint64_t *depths; /* of the open calls, as the rows gave them */
-	size_t open_count, capacity;
+	VEC(uint64_t) depths; /* of the open calls, as the rows gave them */
 };
 
 struct timeline {
@@ -131,7 +131,7 @@ timeline_name_thread(struct timeline *timeline, struct timeline_thread thread, s
 static ALWAYS_INLINE void
 end_call(struct timeline *timeline, struct track *track, uint64_t time, const char *members)
 {
-	if (track->open_count-- > timeline->levels)
+	if (track->depths.count-- > timeline->levels)
 		return;
 	start_event(timeline, 'E', track, time);
 	end_event(timeline, members);
@@ -141,11 +141,9 @@ static void
 start_call(struct timeline *timeline, struct track *track, const struct timeline_call *call,
 	uint64_t depth)
 {
-	if (unlikely(track->open_count == track->capacity))
-		track->depths = grow(track->depths, &track->capacity, track->open_count + 1,
-			sizeof(*track->depths));
-	track->depths[track->open_count++] = depth;
-	if (track->open_count > timeline->levels) {
+	if (unlikely(track->depths.count == track->depths.capacity))
+		vec_push(&track->depths, depth);
+	if (track->depths.count > timeline->levels) {
 		timeline->hidden_calls++;
 		return;
 	}
@@ -166,16 +164,16 @@ timeline_add_call(struct timeline *timeline, const struct timeline_call *call)
 	track->time = call->time;
 	timeline->last_time = max_u64(timeline->last_time, call->time);
 	if (depth == NUMBER_UNKNOWN || (depth == NUMBER_NONE && call->is_entry))
-		depth = track->open_count > 0 ?
-			track->depths[track->open_count - 1] + call->is_entry :
+		depth = track->depths.count > 0 ?
+			track->depths.at[track->depths.count - 1] + call->is_entry :
 			0;
-	while (track->open_count > 0 && track->depths[track->open_count - 1] >= depth) {
-		has_entry = track->depths[track->open_count - 1] == depth;
+	while (track->depths.count > 0 && track->depths.at[track->depths.count - 1] >= depth) {
+		has_entry = track->depths.at[track->depths.count - 1] == depth;
 		end_call(timeline, track, call->time, "");
 	}
 	if (call->is_entry) {
 		start_call(timeline, track, call, depth);
-	} else if (!has_entry && track->open_count < timeline->levels) {
+	} else if (!has_entry && track->depths.count < timeline->levels) {
 		start_event(timeline, 'i', track, call->time);
 		add_string(timeline, ",\"name\":", call->name);
 		end_event(timeline, ",\"args\":{\"note\":\"an exit with no entry\"}");
@@ -241,10 +239,10 @@ timeline_close(struct timeline *timeline)
 	for (uint32_t id = 0; (id = table_next(&timeline->threads, id)) != 0;) {
 		struct track *const track = table_value(&timeline->threads, id);
 
-		while (track->open_count > 0)
+		while (track->depths.count > 0)
 			end_call(timeline, track, timeline->last_time,
 				",\"args\":{\"note\":\"no exit in the input\"}");
-		free(track->depths);
+		free(track->depths.at);
 	}
 	buffer_add(&timeline->sink->buffer, text_of(timeline->has_events ? "]\n" : "[]\n"));
 	table_free(&timeline->threads);

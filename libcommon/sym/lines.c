@@ -1,6 +1,7 @@
 #include <stdlib.h>
 
 #include "base/memory.h"
+#include "base/vec.h"
 #include "sym/line_table.h"
 
 enum part { LINES, INLINES, PART_COUNT };
@@ -12,8 +13,7 @@ struct unit {
 
 struct sym_sources {
 	struct table files;
-	struct sym_line *lines;
-	size_t line_count, line_capacity;
+	VEC(struct sym_line) lines;
 	struct sym_inline *inlines;
 	size_t inline_count, inline_capacity;
 	struct range_list added[PART_COUNT]; /* since the last map was built */
@@ -43,13 +43,13 @@ sym_sources_close(struct sym_sources *sources)
 	for (enum part part = 0; part < PART_COUNT; part++) {
 		for (size_t i = 0; sources->units != nullptr && i < sources->unit_count; i++)
 			range_map_free(&sources->units[i].maps[part]);
-		free(sources->added[part].ranges);
+		free(sources->added[part].ranges.at);
 	}
 	table_free(&sources->files);
 	range_map_free(&sources->unit_map);
-	free(sources->unit_ranges.ranges);
+	free(sources->unit_ranges.ranges.at);
 	free(sources->units);
-	free(sources->lines);
+	free(sources->lines.at);
 	free(sources->inlines);
 	free(sources);
 }
@@ -64,14 +64,12 @@ void
 sym_add_line(struct sym_sources *sources, struct range range, struct sym_line line)
 {
 	/* Neighbours often agree, and then the map joins their ranges. */
-	if (sources->line_count == 0 ||
-		memcmp(&sources->lines[sources->line_count - 1], &line, sizeof(line)) != 0) {
-		sources->lines = grow(sources->lines, &sources->line_capacity,
-			sources->line_count + 1, sizeof(line));
-		sources->lines[sources->line_count++] = line;
+	if (sources->lines.count == 0 ||
+		memcmp(&sources->lines.at[sources->lines.count - 1], &line, sizeof(line)) != 0) {
+		vec_push(&sources->lines, line);
 	}
 
-	const uint32_t index = (uint32_t)sources->line_count - 1;
+	const uint32_t index = (uint32_t)sources->lines.count - 1;
 
 	range_list_add(
 		&sources->added[LINES], (struct ranked_range){ range.from, range.to, index, 0 });
@@ -112,8 +110,8 @@ sym_set_unit_reader(struct sym_sources *sources, sym_unit_reader *read_unit, voi
 static void
 end_lines_with_symbols(struct sym_table *table, const struct range_list *lines)
 {
-	for (size_t i = 0; i < lines->count; i++) {
-		struct ranked_range *const line = &lines->ranges[i];
+	for (size_t i = 0; i < lines->ranges.count; i++) {
+		struct ranked_range *const line = &lines->ranges.at[i];
 
 		if (line->end != 0)
 			continue;
@@ -131,7 +129,7 @@ sym_sources_finish(struct sym_table *table)
 {
 	struct sym_sources *const sources = table->sources;
 
-	if (sources->read_unit == nullptr && sources->line_count == 0 && !sym_has_fault(table))
+	if (sources->read_unit == nullptr && sources->lines.count == 0 && !sym_has_fault(table))
 		report_add(table->report, STATUS_OK, "%s: has no source lines", table->path);
 	if (sources->read_unit != nullptr) {
 		sources->units = allocate(sources->unit_count, sizeof(*sources->units));
@@ -171,7 +169,7 @@ sym_find_line(struct sym_table *table, uint64_t address)
 {
 	const uint32_t index = find(table, LINES, address);
 
-	return index != RANGE_MAP_NONE ? table->sources->lines[index] : (struct sym_line){};
+	return index != RANGE_MAP_NONE ? table->sources->lines.at[index] : (struct sym_line){};
 }
 
 struct text

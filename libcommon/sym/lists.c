@@ -8,37 +8,37 @@
 void
 sym_list_free(struct sym_list *list)
 {
-	free(list->items);
+	free(list->items.at);
 	arena_free(&list->arena);
 }
 
 static void
 add(struct sym_list *list, struct text item)
 {
-	list->items = grow(list->items, &list->capacity, list->count + 1, sizeof(item));
-	list->items[list->count++] = item;
+	vec_push(&list->items, item);
 }
 
 static void
 reverse(struct sym_list *list)
 {
-	for (size_t i = 0; i < list->count / 2; i++) {
-		const struct text item = list->items[i];
+	for (size_t i = 0; i < list->items.count / 2; i++) {
+		const struct text item = list->items.at[i];
 
-		list->items[i] = list->items[list->count - 1 - i];
-		list->items[list->count - 1 - i] = item;
+		list->items.at[i] = list->items.at[list->items.count - 1 - i];
+		list->items.at[list->items.count - 1 - i] = item;
 	}
 }
 
 void
 sym_list_aliases(struct sym_list *list, struct sym_table *table, uint32_t symbol)
 {
-	list->count = 0;
+	list->items.count = 0;
 	for (; symbol != SYM_NONE; symbol = sym_next_alias(table, symbol)) {
 		const struct text name = sym_name(table, symbol);
 
 		/* The variants of a constructor differ only while they are mangled. */
-		if (list->count == 0 || !text_equal(name, list->items[list->count - 1]))
+		if (list->items.count == 0 ||
+			!text_equal(name, list->items.at[list->items.count - 1]))
 			add(list, name);
 	}
 }
@@ -46,7 +46,7 @@ sym_list_aliases(struct sym_list *list, struct sym_table *table, uint32_t symbol
 void
 sym_list_inlined(struct sym_list *list, struct sym_table *table, uint32_t inlined)
 {
-	for (list->count = 0; inlined != SYM_NONE;
+	for (list->items.count = 0; inlined != SYM_NONE;
 		inlined = sym_get_inline(table, inlined).caller) {
 		const struct text name = sym_get_inline(table, inlined).raw_name;
 
@@ -59,7 +59,7 @@ static struct text
 format_call(struct sym_list *list, const struct sym_table *table, struct sym_line call)
 {
 	const struct text file = call.file != 0 ? sym_file_name(table, call.file) : text_of("?");
-	struct buffer text = {};
+	AUTO_BUFFER struct buffer text = {};
 
 	buffer_add(&text, file);
 	if (call.line != 0)
@@ -69,7 +69,6 @@ format_call(struct sym_list *list, const struct sym_table *table, struct sym_lin
 
 	const struct text copy = arena_copy(&list->arena, buffer_text(&text));
 
-	buffer_free(&text);
 	return copy;
 }
 
@@ -77,7 +76,8 @@ void
 sym_list_calls(struct sym_list *list, struct sym_table *table, uint32_t inlined)
 {
 	arena_free(&list->arena);
-	for (list->count = 0; inlined != SYM_NONE; inlined = sym_get_inline(table, inlined).caller)
+	for (list->items.count = 0; inlined != SYM_NONE;
+		inlined = sym_get_inline(table, inlined).caller)
 		add(list, format_call(list, table, sym_get_inline(table, inlined).call));
 	reverse(list);
 }

@@ -2,12 +2,12 @@
 #pragma once
 
 #include "base/arena.h"
+#include "base/vec.h"
 #include "sym/lines.h"
 
 /* Room for one list at a time. All zeros is ready for use. */
 struct sym_list {
-	struct text *items; /* NULL bytes for an unknown one */
-	size_t count, capacity;
+	VEC(struct text) items; /* NULL bytes for an unknown one */
 	struct arena arena;
 };
 

@@ -75,10 +75,9 @@ read_map_beside(struct sym_table *table)
 {
 	const char *const program = table->path;
 	const uint32_t timestamp = windows_program_timestamp(mapped_file_text(&table->mapped));
-	char *const path = windows_program_map(program, table->report);
+	AUTO_FREE char *const path = windows_program_map(program, table->report);
 	const bool is_read = path != nullptr && open_mapped(table, path) && read_any_format(table);
 
-	free(path);
 	if (!is_read || table->timestamp == 0 || table->timestamp == timestamp)
 		return is_read;
 	report_add(table->report, STATUS_FAILED,
@@ -157,8 +156,8 @@ free_file(struct sym_table *table)
 		mapped_file_close(&table->mapped);
 	table_free(&table->objects);
 	table_free(&table->parts);
-	free(table->code);
-	free(table->segments);
+	free(table->code.at);
+	free(table->segments.at);
 }
 
 void

@@ -107,8 +107,8 @@ sym_next(struct sym_table *table, uint32_t id)
 bool
 sym_holds_code(const struct sym_table *table, uint64_t address)
 {
-	for (size_t i = 0; i < table->code_count; i++)
-		if (range_holds(table->code[i], address))
+	for (size_t i = 0; i < table->code.count; i++)
+		if (range_holds(table->code.at[i], address))
 			return true;
 	return false;
 }
@@ -116,8 +116,8 @@ sym_holds_code(const struct sym_table *table, uint64_t address)
 const struct sym_segment *
 sym_segments(const struct sym_table *table, size_t *count)
 {
-	*count = table->segment_count;
-	return table->segments;
+	*count = table->segments.count;
+	return table->segments.at;
 }
 
 struct text
@@ -133,8 +133,8 @@ sym_bias_of_mapping(
 {
 	const uint64_t end_offset = mapping->file_offset + (mapping->end - mapping->start);
 
-	for (size_t i = 0; i < table->segment_count; i++) {
-		const struct sym_segment *const segment = &table->segments[i];
+	for (size_t i = 0; i < table->segments.count; i++) {
+		const struct sym_segment *const segment = &table->segments.at[i];
 
 		if (segment->is_code && segment->file_offset < end_offset &&
 			mapping->file_offset < segment->file_offset + segment->size) {
@@ -149,8 +149,8 @@ sym_bias_of_mapping(
 bool
 sym_is_loaded(const struct sym_table *table, uint64_t address)
 {
-	for (size_t i = 0; i < table->segment_count; i++)
-		if (address - table->segments[i].address < table->segments[i].memory_size)
+	for (size_t i = 0; i < table->segments.count; i++)
+		if (address - table->segments.at[i].address < table->segments.at[i].memory_size)
 			return true;
 	return false;
 }
@@ -158,8 +158,8 @@ sym_is_loaded(const struct sym_table *table, uint64_t address)
 bool
 sym_address_of_offset(const struct sym_table *table, uint64_t file_offset, uint64_t *address)
 {
-	for (size_t i = 0; i < table->segment_count; i++) {
-		const struct sym_segment *const segment = &table->segments[i];
+	for (size_t i = 0; i < table->segments.count; i++) {
+		const struct sym_segment *const segment = &table->segments.at[i];
 
 		if (file_offset >= segment->file_offset &&
 			file_offset - segment->file_offset < segment->size) {

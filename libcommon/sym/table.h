@@ -4,6 +4,7 @@
 #include "base/arena.h"
 #include "base/selection.h"
 #include "base/table.h"
+#include "base/vec.h"
 #include "io/mapped_file.h"
 #include "sym/demangle.h"
 #include "sym/symtab.h"
@@ -54,10 +55,8 @@ struct sym_table {
 	size_t entry_count, entry_capacity;
 	struct table objects;
 	struct table parts; /* the highest address of each */
-	struct range *code;
-	size_t code_count, code_capacity;
-	struct sym_segment *segments;
-	size_t segment_count, segment_capacity;
+	VEC(struct range) code;
+	VEC(struct sym_segment) segments;
 	struct sym_sources *sources; /* under SYM_LINES */
 	void *reader_state;          /* if the reader has more to do later */
 	void (*close_reader)(void *state);

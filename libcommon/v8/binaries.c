@@ -22,15 +22,15 @@ v8_binaries_free(struct v8_binaries *binaries, uint64_t tick_count)
 {
 	sym_resolver_warn(binaries->resolver, (struct sym_total){ tick_count, "tick", "symbol" });
 	sym_resolver_report_faults(binaries->resolver);
-	for (size_t i = 0; i < binaries->map_count; i++) {
-		if (!binaries->maps[i].is_used && tick_count > 0)
+	for (size_t i = 0; i < binaries->maps.count; i++) {
+		if (!binaries->maps.at[i].is_used && tick_count > 0)
 			report_add(binaries->report, STATUS_OK,
 				"%s: fits no library that was hit; it is of another build, or needs -S PATH=MAP",
-				binaries->maps[i].module->path);
+				binaries->maps.at[i].module->path);
 	}
 	sym_resolver_close(binaries->resolver);
 	names_free(&binaries->paths);
-	free(binaries->maps);
+	free(binaries->maps.at);
 }
 
 static bool
@@ -45,9 +45,7 @@ add_map(struct v8_binaries *binaries, struct text argument)
 	map.module = sym_resolver_read(binaries->resolver, rest.bytes, 0);
 	if (map.module == nullptr)
 		return false;
-	binaries->maps = grow(
-		binaries->maps, &binaries->map_capacity, binaries->map_count + 1, sizeof(map));
-	binaries->maps[binaries->map_count++] = map;
+	vec_push(&binaries->maps, map);
 	return true;
 }
 
@@ -133,8 +131,8 @@ struct v8_binding
 v8_binaries_bind(struct v8_binaries *binaries, const struct v8_logged_library *logged,
 	const struct v8_logged_library *const all[], size_t count)
 {
-	for (size_t i = 0; i < binaries->map_count; i++) {
-		struct v8_given_map *const map = &binaries->maps[i];
+	for (size_t i = 0; i < binaries->maps.count; i++) {
+		struct v8_given_map *const map = &binaries->maps.at[i];
 
 		if (!serves(map, logged, all, count))
 			continue;
@@ -167,11 +165,11 @@ struct v8_given_map *
 v8_binaries_find_absolute(
 	struct v8_binaries *binaries, uint64_t address, struct sym_location *location)
 {
-	for (size_t i = 0; i < binaries->map_count; i++) {
-		*location = sym_locate_one(binaries->maps[i].module, 0, address);
+	for (size_t i = 0; i < binaries->maps.count; i++) {
+		*location = sym_locate_one(binaries->maps.at[i].module, 0, address);
 		if (location->table != nullptr) {
-			binaries->maps[i].is_used = true;
-			return &binaries->maps[i];
+			binaries->maps.at[i].is_used = true;
+			return &binaries->maps.at[i];
 		}
 	}
 	return nullptr;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/names.h"
+#include "base/vec.h"
 #include "sym/location.h"
 #include "v8/fit.h"
 
@@ -14,8 +15,7 @@ struct v8_given_map {
 
 struct v8_binaries {
 	struct sym_resolver *resolver;
-	struct v8_given_map *maps;
-	size_t map_count, map_capacity;
+	VEC(struct v8_given_map) maps;
 	struct names paths;
 	struct report *report;
 };

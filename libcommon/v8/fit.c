@@ -23,8 +23,8 @@ mapped_offset(const struct sym_segment *segment, const struct v8_logged_library 
 static bool
 has_range(const struct sym_segment *segment, const struct v8_logged_library *logged)
 {
-	for (size_t i = 0; i < logged->range_count; i++)
-		if (mapped_offset(segment, logged, logged->ranges[i]) != NUMBER_UNKNOWN)
+	for (size_t i = 0; i < logged->ranges.count; i++)
+		if (mapped_offset(segment, logged, logged->ranges.at[i]) != NUMBER_UNKNOWN)
 			return true;
 	return false;
 }
@@ -74,10 +74,10 @@ v8_link_address(const struct sym_table *table, const struct v8_logged_library *l
 
 	if (logged->starts_at_file_start)
 		return sym_address_of_offset(table, offset, link_address);
-	for (size_t i = 0; i < logged->range_count; i++) {
-		for (size_t j = 0; j < count && range_holds(logged->ranges[i], address); j++) {
+	for (size_t i = 0; i < logged->ranges.count; i++) {
+		for (size_t j = 0; j < count && range_holds(logged->ranges.at[i], address); j++) {
 			const uint64_t from = mapped_offset(
-				&segments[j], logged, logged->ranges[i]);
+				&segments[j], logged, logged->ranges.at[i]);
 
 			if (from != NUMBER_UNKNOWN)
 				return sym_address_of_offset(table, from + offset, link_address);
@@ -91,10 +91,10 @@ v8_lies_inside(const struct sym_table *table, const struct v8_logged_library *lo
 {
 	const struct range_map *const map = sym_ranges(table);
 
-	for (size_t i = 0; i < logged->range_count; i++)
+	for (size_t i = 0; i < logged->ranges.count; i++)
 		for (size_t j = 0; j < map->count; j++)
 			if (map->values[j] != RANGE_MAP_NONE &&
-				range_holds(logged->ranges[i], map->starts[j] + logged->slide))
+				range_holds(logged->ranges.at[i], map->starts[j] + logged->slide))
 				return true;
 	return false;
 }
@@ -107,7 +107,7 @@ bool
 v8_fits_relative(const struct sym_table *table, const struct v8_logged_library *logged)
 {
 	const struct range_map *const map = sym_ranges(table);
-	const struct range range = logged->ranges[logged->range_count - 1];
+	const struct range range = logged->ranges.at[logged->ranges.count - 1];
 
 	return logged->starts_at_file_start || map->count < 2 ||
 		map->starts[map->count - 2] - sym_facts(table)->link_base < range.to - range.from;

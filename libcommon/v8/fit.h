@@ -1,13 +1,13 @@
 /* Whether a file's symbols belong to a library. A log has no build ids, only address ranges. */
 #pragma once
 
+#include "base/vec.h"
 #include "sym/symtab.h"
 
 /* What a log says about one library. */
 struct v8_logged_library {
 	struct text path;
-	struct range *ranges; /* one for each executable mapping */
-	size_t range_count, range_capacity;
+	VEC(struct range) ranges;  /* one for each executable mapping */
 	uint64_t slide;            /* on macOS, a run-time address less its link-time one */
 	bool starts_at_file_start; /* and not at the mapping, as before V8 6.4 */
 };

@@ -8,7 +8,7 @@ constexpr int V8_ADDRESS_DIGITS = 16;
 
 enum v8_content { V8_CONTENT_ANY, V8_CONTENT_LOG, V8_CONTENT_PIN_REPORT, V8_CONTENT_ROWS };
 
-/* Fill in the first four. No paths means standard input. */
+/* The caller sets paths, count, report and content. No paths means standard input. */
 struct v8_inputs {
 	const char *const *paths;
 	size_t count;

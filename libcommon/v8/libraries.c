@@ -26,14 +26,14 @@ library_slot(struct v8_libraries *libraries, struct text path)
 void
 v8_libraries_free(struct v8_libraries *libraries)
 {
-	for (size_t i = 0; i < libraries->count; i++) {
+	for (size_t i = 0; i < libraries->all_logged.count; i++) {
 		struct v8_library *const library = *library_slot(
-			libraries, libraries->all_logged[i]->path);
+			libraries, libraries->all_logged.at[i]->path);
 
-		free(library->logged.ranges);
+		free(library->logged.ranges.at);
 		free(library);
 	}
-	free(libraries->all_logged);
+	free(libraries->all_logged.at);
 	sym_space_free(libraries->space);
 	table_free(&libraries->by_path);
 	table_free(&libraries->known_locations);
@@ -52,11 +52,9 @@ logged_library_of(struct v8_libraries *libraries, struct text path)
 		return &(*slot)->logged;
 	*slot = allocate(1, sizeof(**slot));
 	(*slot)->logged.path = path = names_intern(&libraries->binaries->paths, path);
-	libraries->all_logged = grow(libraries->all_logged, &libraries->capacity,
-		libraries->count + 1, sizeof(struct v8_logged_library *));
-	libraries->all_logged[libraries->count++] = &(*slot)->logged;
+	vec_push(&libraries->all_logged, &(*slot)->logged);
 	if (!libraries->is_v8_certain &&
-		(libraries->count == 1 || text_starts(v8_path_base(path), "libnode")))
+		(libraries->all_logged.count == 1 || text_starts(v8_path_base(path), "libnode")))
 		libraries->v8_path = path;
 	return &(*slot)->logged;
 }
@@ -76,9 +74,7 @@ v8_libraries_add(struct v8_libraries *libraries, struct text path, struct range 
 		max_u64(range.from, earlier->end) :
 		range.from;
 
-	logged->ranges = grow(
-		logged->ranges, &logged->range_capacity, logged->range_count + 1, sizeof(range));
-	logged->ranges[logged->range_count++] = range;
+	vec_push(&logged->ranges, range);
 	logged->slide = slide;
 	logged->starts_at_file_start = starts_at_file_start;
 	(void)sym_space_map(&libraries->space,
@@ -157,13 +153,14 @@ v8_libraries_find(struct v8_libraries *libraries, uint64_t address, bool is_tick
 	const struct sym_mapping *const mapping = mapping_at(libraries, address);
 
 	if (mapping == nullptr)
-		return libraries->count == 0 ? find_in_maps(libraries, address) : nullptr;
+		return libraries->all_logged.count == 0 ? find_in_maps(libraries, address) :
+							  nullptr;
 
 	struct v8_library *const library = *library_slot(libraries, mapping->name);
 
 	if (!library->is_bound && libraries->wants_symbols)
 		library->binding = v8_binaries_bind(libraries->binaries, &library->logged,
-			libraries->all_logged, libraries->count);
+			libraries->all_logged.at, libraries->all_logged.count);
 	library->is_bound = true;
 	if (is_tick && library->binding.unnamed_ticks != nullptr)
 		++*library->binding.unnamed_ticks;

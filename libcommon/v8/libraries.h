@@ -1,6 +1,7 @@
 /* The shared libraries of one log, and the places in them. */
 #pragma once
 
+#include "base/vec.h"
 #include "sym/space.h"
 #include "v8/binaries.h"
 #include "v8/locations.h"
@@ -15,15 +16,14 @@ struct v8_libraries {
 
 	struct sym_space *space;
 	struct table by_path; /* pointers to struct v8_library */
-	const struct v8_logged_library **all_logged;
-	size_t count, capacity;
+	VEC(const struct v8_logged_library *) all_logged;
 	size_t range_count;
 	struct table known_locations; /* by library and symbol */
 	struct text v8_path;          /* of the library that holds V8 */
 	bool is_v8_certain;
 };
 
-/* Fill in the first four members before this. Freeing leaves them. */
+/* Set locations, binaries, wants_symbols and keeps_mangled first. Freeing leaves them. */
 void v8_libraries_init(struct v8_libraries *);
 void v8_libraries_free(struct v8_libraries *);
 

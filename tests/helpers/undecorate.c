@@ -10,7 +10,7 @@ int
 main(int argc, char **argv)
 {
 	const bool is_x86 = argc > 1 && strcmp(argv[1], "x86") == 0;
-	struct buffer readable = {};
+	AUTO_BUFFER struct buffer readable = {};
 	char *line = nullptr;
 	size_t capacity = 0;
 	ssize_t got;
@@ -29,6 +29,5 @@ main(int argc, char **argv)
 		free(copy);
 	}
 	free(line);
-	buffer_free(&readable);
 	return fflush(stdout) != 0;
 }

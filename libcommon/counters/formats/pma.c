@@ -3,6 +3,8 @@
 
 #include <stdlib.h>
 
+#include "base/vec.h"
+
 constexpr size_t VERSION_AT = 12;
 constexpr size_t STATE_AT = 32;
 constexpr size_t FLAGS_AT = 36;
@@ -22,8 +24,7 @@ constexpr uint32_t BLOCK_RECORD = 0x8fe6a6a0;
 
 /* The data of the histograms' blocks, in the list's order. */
 struct histograms {
-	struct text *blocks;
-	size_t count, capacity;
+	VEC(struct text) blocks;
 };
 
 /* The list may come to lead past the used part while that is being copied. */
@@ -76,17 +77,14 @@ keep_block(struct pma_segment *segment, struct histograms *histograms, uint32_t 
 			segment->snapshot, SNAPSHOT_DAMAGED, "byte %u: block is too small", ref);
 		segment->is_list_broken = true;
 	} else if (type == BLOCK_HISTOGRAM) {
-		histograms->blocks = grow(histograms->blocks, &histograms->capacity,
-			histograms->count + 1, sizeof(*histograms->blocks));
-		histograms->blocks[histograms->count++] = data;
+		vec_push(&histograms->blocks, data);
 	} else if (type == BLOCK_RECORD && segment->snapshot->wanted_parts == PARTS_BUCKETS) {
-		segment->records = grow(segment->records, &segment->record_capacity,
-			segment->record_count + 1, sizeof(*segment->records));
-		segment->records[segment->record_count++] = (struct pma_record){
-			.owner = load_le64(data.bytes),
-			.value = (int32_t)load_le32(data.bytes + 8),
-			.count = (int32_t)load_le32(data.bytes + 12),
-		};
+		vec_push(&segment->records,
+			(struct pma_record){
+				.owner = load_le64(data.bytes),
+				.value = (int32_t)load_le32(data.bytes + 8),
+				.count = (int32_t)load_le32(data.bytes + 12),
+			});
 	}
 }
 
@@ -162,10 +160,10 @@ read_histograms(struct snapshot *snapshot, struct text file)
 
 	walk_list(&segment, &histograms);
 	pma_sort_records(&segment);
-	for (uint32_t i = 0; i < histograms.count; i++)
-		add_histogram(&segment, histograms.blocks[i], i);
-	free(histograms.blocks);
-	free(segment.records);
+	for (uint32_t i = 0; i < histograms.blocks.count; i++)
+		add_histogram(&segment, histograms.blocks.at[i], i);
+	free(histograms.blocks.at);
+	free(segment.records.at);
 }
 
 static void

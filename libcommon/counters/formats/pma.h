@@ -1,6 +1,7 @@
 /* What pma.c, which walks the blocks of a segment, shares with pma_buckets.c. */
 #pragma once
 
+#include "base/vec.h"
 #include "counters/formats/family.h"
 
 constexpr size_t PMA_HEADER_SIZE = 64;
@@ -37,8 +38,7 @@ struct pma_segment {
 	struct text file;
 	uint64_t unclaimed; /* bytes */
 	bool is_list_broken;
-	struct pma_record *records;
-	size_t record_count, record_capacity;
+	VEC(struct pma_record) records;
 };
 
 /*

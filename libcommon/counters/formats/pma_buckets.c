@@ -121,8 +121,8 @@ compare_records(const void *left, const void *right)
 void
 pma_sort_records(struct pma_segment *segment)
 {
-	if (segment->record_count > 0)
-		qsort(segment->records, segment->record_count, sizeof(*segment->records),
+	if (segment->records.count > 0)
+		qsort(segment->records.at, segment->records.count, sizeof(*segment->records.at),
 			compare_records);
 }
 
@@ -135,17 +135,17 @@ static struct run
 records_of(const struct pma_segment *segment, const char *half)
 {
 	const uint64_t owner = load_le64(half + PMA_ID_AT);
-	struct run run = { 0, segment->record_count };
+	struct run run = { 0, segment->records.count };
 
 	while (run.at < run.end) {
 		const size_t middle = run.at + (run.end - run.at) / 2;
 
-		if (segment->records[middle].owner < owner)
+		if (segment->records.at[middle].owner < owner)
 			run.at = middle + 1;
 		else
 			run.end = middle;
 	}
-	while (run.end < segment->record_count && segment->records[run.end].owner == owner)
+	while (run.end < segment->records.count && segment->records.at[run.end].owner == owner)
 		run.end++;
 	return run;
 }
@@ -153,7 +153,7 @@ records_of(const struct pma_segment *segment, const char *half)
 static int64_t
 next_value(const struct pma_segment *segment, struct run run)
 {
-	return run.at < run.end ? segment->records[run.at].value : INT64_MAX;
+	return run.at < run.end ? segment->records.at[run.at].value : INT64_MAX;
 }
 
 static int64_t
@@ -162,7 +162,7 @@ take_count(const struct pma_segment *segment, struct run *run, int64_t value)
 	int64_t count = 0;
 
 	while (next_value(segment, *run) == value)
-		count += segment->records[run->at++].count;
+		count += segment->records.at[run->at++].count;
 	return count;
 }
 

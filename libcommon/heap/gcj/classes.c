@@ -58,14 +58,13 @@ lost_at(const struct heap_objects *objects, uint64_t address)
 static uint32_t
 name_by_utf8(struct heap_objects *objects, uint64_t address, uint64_t room, const char *class_name)
 {
-	struct buffer text = {};
+	AUTO_BUFFER struct buffer text = {};
 	const enum gcj_finding finding = gcj_read_utf8(objects, address, room, &text);
 	uint32_t class = finding == GCJ_MISSING ? lost_at(objects, address) : GCJ_NO_CLASS;
 
 	if (finding == GCJ_FOUND)
 		class = table_intern(&objects->classes,
 			class_name != nullptr ? text_of(class_name) : buffer_text(&text));
-	buffer_free(&text);
 	return class;
 }
 

@@ -33,7 +33,7 @@ gcj_summary_check_end(struct heap_space *space)
 static const char *
 find_mark(struct text content, const char *word, const char *name, bool is_late)
 {
-	char *const mark = format_string(DASHES " %s %s map " DASHES, word, name);
+	AUTO_FREE char *const mark = format_string(DASHES " %s %s map " DASHES, word, name);
 	const char *found = is_late ? nullptr : text_find(content, mark);
 
 	for (size_t end = content.length;
@@ -42,7 +42,6 @@ find_mark(struct text content, const char *word, const char *name, bool is_late)
 		if (text_starts(text_after(content, end), mark))
 			break;
 	}
-	free(mark);
 	return found;
 }
 

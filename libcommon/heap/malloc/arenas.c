@@ -68,10 +68,9 @@ add_arena(struct malloc_state *state, uint64_t address, const struct layout *lay
 	const struct fields fields = fields_from(address + layout->top_offset, state->word);
 
 	state->mmapped_tail = layout->mmapped_tail;
-	state->arenas = grow(state->arenas, &state->arena_capacity, state->arena_count + 1,
-		sizeof(*state->arenas));
-	state->arenas[state->arena_count++] = (struct malloc_arena){ { address, fields.end },
-		fields.top - layout->fastbin_count * state->word, layout->fastbin_count };
+	vec_push(&state->arenas,
+		(struct malloc_arena){ { address, fields.end },
+			fields.top - layout->fastbin_count * state->word, layout->fastbin_count });
 }
 
 /* A thread's heap is aligned to the most that it can hold. */
@@ -112,7 +111,7 @@ try_thread_heap(struct malloc_state *state, uint64_t start)
 		return;
 	if (header_end == arena) {
 		add_arena(state, arena, layout);
-		header_end = state->arenas[state->arena_count - 1].memory.to;
+		header_end = state->arenas.at[state->arenas.count - 1].memory.to;
 	}
 	malloc_add_heap(state,
 		(struct malloc_heap){ start, start + size, malloc_chunk_from(state, header_end),
@@ -220,10 +219,10 @@ try_main_arena(struct malloc_state *state, uint64_t last_bin)
 			continue;
 		add_arena(state, arena, layout);
 		state->has_main_arena = true;
-		if (ring_size != state->arena_count && !state->space->is_damaged)
+		if (ring_size != state->arenas.count && !state->space->is_damaged)
 			return heap_space_refuse(state->space,
 				"its arenas are not laid out as usual: %zu were found, and %zu are linked",
-				state->arena_count, ring_size);
+				state->arenas.count, ring_size);
 		return add_main_heap(state, arena, fields);
 	}
 	return true;
@@ -254,23 +253,23 @@ malloc_find_arenas(struct malloc_state *state)
 	const struct heap_space *const space = state->space;
 	const uint64_t alignment = thread_heap_alignment(state);
 
-	for (size_t i = 0; i < space->extent_count; i++) {
-		const struct heap_extent extent = space->extents[i];
+	for (size_t i = 0; i < space->extents.count; i++) {
+		const struct heap_extent extent = space->extents.at[i];
 
 		for (uint64_t at = -extent.start % alignment;
 			extent.bytes != nullptr && at < extent.size; at += alignment)
 			try_thread_heap(state, extent.start + at);
 	}
-	for (size_t i = 0; i < space->region_count; i++) {
-		const struct sym_region *const region = &space->regions[i];
+	for (size_t i = 0; i < space->regions.count; i++) {
+		const struct sym_region *const region = &space->regions.at[i];
 
 		/* A heap that was cut off whole may have held a thread's cache. */
 		state->has_lost_lists |= space->is_damaged && region_is_writable(region) &&
 			region->start % alignment == 0 &&
 			heap_count_saved(space, region_range(region)) == 0;
 	}
-	for (size_t i = 0; i < space->extent_count; i++)
-		if (!search_extent(state, space->extents[i]))
+	for (size_t i = 0; i < space->extents.count; i++)
+		if (!search_extent(state, space->extents.at[i]))
 			return false;
 	state->has_lost_lists |= !state->has_main_arena;
 	return true;

@@ -241,8 +241,8 @@ void
 malloc_drop_cached(struct malloc_state *state)
 {
 	drop_caches(state);
-	for (size_t i = 0; i < state->arena_count; i++)
-		drop_fastbins(state, &state->arenas[i]);
+	for (size_t i = 0; i < state->arenas.count; i++)
+		drop_fastbins(state, &state->arenas.at[i]);
 	if (state->has_lost_lists)
 		drop_doubtful(state);
 	heap_objects_sweep(state->objects);

@@ -95,8 +95,8 @@ malloc_recover_main_heap(struct malloc_state *state)
 {
 	constexpr size_t CONVINCING_SIZE = 512;
 
-	for (size_t i = 0; i < state->space->region_count; i++) {
-		const struct sym_region *const region = &state->space->regions[i];
+	for (size_t i = 0; i < state->space->regions.count; i++) {
+		const struct sym_region *const region = &state->space->regions.at[i];
 		const struct malloc_heap heap = { region->start, region->end,
 			malloc_chunk_from(state, region->start), MALLOC_MAIN, 0 };
 		uint64_t chunk;

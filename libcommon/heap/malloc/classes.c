@@ -21,7 +21,7 @@ static uint32_t
 class_of_type(struct heap_objects *objects, struct text type)
 {
 	static const char prefix[] = "vtable for ";
-	struct buffer symbol = {};
+	AUTO_BUFFER struct buffer symbol = {};
 	struct arena arena = {};
 
 	buffer_printf(&symbol, "_ZTV%.*s", TEXT_FORMAT(type));
@@ -32,7 +32,6 @@ class_of_type(struct heap_objects *objects, struct text type)
 		no_class(objects);
 
 	arena_free(&arena);
-	buffer_free(&symbol);
 	return class;
 }
 
@@ -49,7 +48,7 @@ static bool
 may_be_constant(const struct heap_space *space, uint64_t address)
 {
 	return may_be_in_file(space, address) ||
-		(address >= HEAP_PAGE && space->regions[0].name.bytes == nullptr &&
+		(address >= HEAP_PAGE && space->regions.at[0].name.bytes == nullptr &&
 			heap_region_at(space, address) == nullptr);
 }
 
@@ -172,14 +171,13 @@ find_array(struct heap_space *space, const struct heap_object *object)
 static struct heap_naming
 name_array(struct heap_objects *objects, struct heap_naming element)
 {
-	struct buffer name = {};
+	AUTO_BUFFER struct buffer name = {};
 
 	buffer_add(&name, heap_class_name(objects, element.class));
 	if (name.length > 0) {
 		buffer_add(&name, text_of("[]"));
 		element.class = table_intern(&objects->classes, buffer_text(&name));
 	}
-	buffer_free(&name);
 	return element;
 }
 

@@ -5,6 +5,7 @@
  */
 #pragma once
 
+#include "base/vec.h"
 #include "heap/objects.h"
 
 constexpr int MALLOC_ALIGNMENT = 16;
@@ -35,10 +36,8 @@ struct malloc_state {
 	struct heap_objects *objects;
 	struct heap_space *space;
 	uint64_t word; /* W */
-	struct malloc_arena *arenas;
-	size_t arena_count, arena_capacity;
-	struct malloc_heap *heaps;
-	size_t heap_count, heap_capacity;
+	VEC(struct malloc_arena) arenas;
+	VEC(struct malloc_heap) heaps;
 	bool has_main_arena;
 	bool has_lost_lists; /* of free chunks */
 	bool has_masked_links;

@@ -71,7 +71,7 @@ static uint64_t
 add_candidates(struct malloc_state *state)
 {
 	const struct heap_space *const space = state->space;
-	const size_t known_count = state->heap_count;
+	const size_t known_count = state->heaps.count;
 	const struct heap_extent *extent;
 	size_t next_known = 0;
 	uint64_t total = 0;
@@ -82,13 +82,14 @@ add_candidates(struct malloc_state *state)
 		const struct sym_region *const region = heap_region_at(space, at);
 		struct malloc_heap heap;
 
-		if (next_known < known_count && state->heaps[next_known].start <= at) {
-			at = max_u64(at, state->heaps[next_known++].end);
+		if (next_known < known_count && state->heaps.at[next_known].start <= at) {
+			at = max_u64(at, state->heaps.at[next_known++].end);
 		} else if (extent->bytes == nullptr || region == nullptr ||
 			region_is_file(region) || !region_is_writable(region)) {
 			at = extent->start + extent->size;
 		} else if (try_page(state, at, &heap) &&
-			(next_known == known_count || heap.end <= state->heaps[next_known].start)) {
+			(next_known == known_count ||
+				heap.end <= state->heaps.at[next_known].start)) {
 			malloc_add_heap(state, heap);
 			total += heap.end - heap.start;
 			at = heap.end;
@@ -105,12 +106,12 @@ add_candidates(struct malloc_state *state)
 static unsigned
 count_neighbours(const struct malloc_state *state, size_t index)
 {
-	const struct malloc_heap *const heap = &state->heaps[index];
+	const struct malloc_heap *const heap = &state->heaps.at[index];
 	const bool has_one_below = heap_region_at(state->space, heap->start)->start ==
 			heap->start ||
 		(index > 0 && heap[-1].end == heap->start);
 	const bool has_one_above = heap_region_at(state->space, heap->end - 1)->end == heap->end ||
-		(index + 1 < state->heap_count && heap[1].start == heap->end);
+		(index + 1 < state->heaps.count && heap[1].start == heap->end);
 
 	return (unsigned)has_one_below + (unsigned)has_one_above;
 }
@@ -143,8 +144,8 @@ find_false_ones(const struct malloc_state *state, size_t first, uint64_t excess,
 	uint64_t sizes[SUSPECTS_LIMIT];
 	size_t count = 0;
 
-	for (size_t i = first; i < state->heap_count; i++) {
-		const uint64_t size = state->heaps[i].end - state->heaps[i].start;
+	for (size_t i = first; i < state->heaps.count; i++) {
+		const uint64_t size = state->heaps.at[i].end - state->heaps.at[i].start;
 
 		if (size > excess || count_neighbours(state, i) > most_neighbours)
 			continue;
@@ -165,16 +166,16 @@ find_false_ones(const struct malloc_state *state, size_t first, uint64_t excess,
 static bool
 drop_excess(struct malloc_state *state, size_t first, uint64_t excess)
 {
-	bool *const is_false = allocate(state->heap_count, sizeof(*is_false));
+	bool *const is_false = allocate(state->heaps.count, sizeof(*is_false));
 	bool is_explained = false;
 	size_t kept = first;
 
 	for (unsigned neighbours = 0; neighbours <= 2 && !is_explained; neighbours++)
 		is_explained = find_false_ones(state, first, excess, neighbours, is_false);
-	for (size_t i = first; is_explained && i < state->heap_count; i++)
+	for (size_t i = first; is_explained && i < state->heaps.count; i++)
 		if (!is_false[i])
-			state->heaps[kept++] = state->heaps[i];
-	state->heap_count = kept;
+			state->heaps.at[kept++] = state->heaps.at[i];
+	state->heaps.count = kept;
 	free(is_false);
 	return is_explained;
 }
@@ -182,7 +183,7 @@ drop_excess(struct malloc_state *state, size_t first, uint64_t excess)
 void
 malloc_find_mmapped(struct malloc_state *state)
 {
-	const size_t first = state->heap_count;
+	const size_t first = state->heaps.count;
 	const uint64_t found = add_candidates(state);
 	const uint64_t counted = state->mmapped_bytes;
 

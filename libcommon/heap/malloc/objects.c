@@ -9,9 +9,7 @@
 void
 malloc_add_heap(struct malloc_state *state, struct malloc_heap heap)
 {
-	state->heaps = grow(
-		state->heaps, &state->heap_capacity, state->heap_count + 1, sizeof(heap));
-	state->heaps[state->heap_count++] = heap;
+	vec_push(&state->heaps, heap);
 }
 
 static bool
@@ -30,16 +28,16 @@ find_allocations(struct malloc_state *state)
 			"no heap of glibc's malloc was found; other allocators and layouts are not supported");
 	if (!state->has_main_arena)
 		malloc_recover_main_heap(state);
-	sort_items(state->heaps, state->heap_count, sizeof(*state->heaps));
+	sort_items(state->heaps.at, state->heaps.count, sizeof(*state->heaps.at));
 	malloc_find_mmapped(state);
-	sort_items(state->heaps, state->heap_count, sizeof(*state->heaps));
-	for (size_t i = 0; i < state->heap_count; i++) {
-		if (state->heaps[i].start < reach)
+	sort_items(state->heaps.at, state->heaps.count, sizeof(*state->heaps.at));
+	for (size_t i = 0; i < state->heaps.count; i++) {
+		if (state->heaps.at[i].start < reach)
 			return heap_space_refuse(
 				space, "its heaps overlap, so their layout is not understood");
-		if (!malloc_walk(state, &state->heaps[i]))
+		if (!malloc_walk(state, &state->heaps.at[i]))
 			return false;
-		reach = state->heaps[i].end;
+		reach = state->heaps.at[i].end;
 	}
 	malloc_drop_cached(state);
 	malloc_find_roots(state);
@@ -56,8 +54,8 @@ read_objects(struct heap_objects *objects, bool with_classes)
 	objects->is_partial = objects->space->is_damaged || objects->space->thread_count == 0;
 	if (is_read && with_classes)
 		cxx_name_objects(objects);
-	free(state.arenas);
-	free(state.heaps);
+	free(state.arenas.at);
+	free(state.heaps.at);
 	return is_read;
 }
 

@@ -41,7 +41,7 @@ is_only_stack(const struct heap_space *space, const struct sym_region *region)
 static void
 add_dead_stacks(const struct heap_space *space, size_t machine, struct range_list *list)
 {
-	uint64_t *const lowest = allocate(space->region_count, sizeof(*lowest));
+	uint64_t *const lowest = allocate(space->regions.count, sizeof(*lowest));
 
 	for (size_t i = 0; i < space->thread_count; i++) {
 		const uint64_t pointer =
@@ -52,9 +52,11 @@ add_dead_stacks(const struct heap_space *space, size_t machine, struct range_lis
 		if (id != RANGE_MAP_NONE && (lowest[id] == 0 || pointer < lowest[id]))
 			lowest[id] = pointer;
 	}
-	for (size_t i = 0; i < space->region_count; i++)
-		if (lowest[i] > space->regions[i].start && is_only_stack(space, &space->regions[i]))
-			add(list, (struct range){ space->regions[i].start, lowest[i] }, IS_NO_ROOT);
+	for (size_t i = 0; i < space->regions.count; i++)
+		if (lowest[i] > space->regions.at[i].start &&
+			is_only_stack(space, &space->regions.at[i]))
+			add(list, (struct range){ space->regions.at[i].start, lowest[i] },
+				IS_NO_ROOT);
 	free(lowest);
 }
 
@@ -66,15 +68,15 @@ malloc_find_roots(const struct malloc_state *state)
 	struct range_list list = {};
 	struct range_map map = {};
 
-	for (size_t i = 0; i < space->region_count; i++)
-		if (heap_region_was_writable(space, &space->regions[i]))
-			add(&list, region_range(&space->regions[i]), IS_ROOT);
-	for (size_t i = 0; i < state->heap_count; i++)
-		add(&list, (struct range){ state->heaps[i].start, state->heaps[i].end },
+	for (size_t i = 0; i < space->regions.count; i++)
+		if (heap_region_was_writable(space, &space->regions.at[i]))
+			add(&list, region_range(&space->regions.at[i]), IS_ROOT);
+	for (size_t i = 0; i < state->heaps.count; i++)
+		add(&list, (struct range){ state->heaps.at[i].start, state->heaps.at[i].end },
 			IS_NO_ROOT);
 	/* An arena points to free chunks, and so to the last word of the allocation before each. */
-	for (size_t i = 0; i < state->arena_count; i++)
-		add(&list, state->arenas[i].memory, IS_NO_ROOT);
+	for (size_t i = 0; i < state->arenas.count; i++)
+		add(&list, state->arenas.at[i].memory, IS_NO_ROOT);
 	for (size_t i = 0; i < countof(machines); i++)
 		if (machines[i].machine == space->machine)
 			add_dead_stacks(space, i, &list);

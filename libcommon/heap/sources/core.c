@@ -106,7 +106,7 @@ add_file(struct heap_space *space, const struct table *starts, const struct sym_
 		return;
 	}
 
-	struct sym_region *const region = &space->regions[*index];
+	struct sym_region *const region = &space->regions.at[*index];
 
 	region->name = file->name;
 	region->file_offset = file->file_offset;
@@ -152,16 +152,16 @@ name_regions(struct heap_space *space, struct text note)
 	struct table starts;
 
 	table_init(&starts, sizeof(size_t));
-	for (size_t i = 0; i < space->region_count; i++) {
-		const struct text key = table_number_key(&space->regions[i].start);
+	for (size_t i = 0; i < space->regions.count; i++) {
+		const struct text key = table_number_key(&space->regions.at[i].start);
 
 		*(size_t *)table_get(&starts, key) = i;
 	}
 
 	const bool is_read = note.bytes != nullptr && read_files(space, note, &starts);
 
-	for (struct sym_region *region = space->regions;
-		!is_read && region < space->regions + space->region_count; region++) {
+	for (struct sym_region *region = space->regions.at;
+		!is_read && region < space->regions.at + space->regions.count; region++) {
 		if (region->name.length == 0) {
 			region->name = (struct text){};
 			region->file_offset = NUMBER_UNKNOWN;

@@ -32,10 +32,10 @@ recognise_words(struct heap_space *space, struct text bytes)
 static bool
 has_last_record(const struct heap_space *space)
 {
-	const struct heap_extent *const last = &space->extents[space->extent_count - 1];
+	const struct heap_extent *const last = &space->extents.at[space->extents.count - 1];
 
-	for (size_t i = 0; i < space->region_count; i++) {
-		const struct sym_region *const region = &space->regions[i];
+	for (size_t i = 0; i < space->regions.count; i++) {
+		const struct sym_region *const region = &space->regions.at[i];
 
 		if (region->start >= last->start + last->size && !region_is_file(region) &&
 			region->inode == 0 && text_starts(text_of(region->perms), "rw"))
@@ -80,8 +80,8 @@ read_bytes_file(struct heap_space *space, const char *summary_path)
 
 	stem.length -= text_ends(stem, ".zst") ? strlen(".zst") : 0;
 
-	char *const plain_path = format_string("%.*s.bytes", TEXT_FORMAT(stem));
-	char *const path = input_companion(plain_path);
+	AUTO_FREE char *const plain_path = format_string("%.*s.bytes", TEXT_FORMAT(stem));
+	AUTO_FREE char *const path = input_companion(plain_path);
 	struct report problems = {};
 
 	if (access(path, F_OK) != 0) {
@@ -98,8 +98,6 @@ read_bytes_file(struct heap_space *space, const char *summary_path)
 	space->is_damaged |= problems.status != STATUS_OK;
 	report_copy(space->report, &problems);
 	report_free(&problems);
-	free(path);
-	free(plain_path);
 }
 
 bool
@@ -115,10 +113,10 @@ heap_read_gcj(struct heap_space *space, const char *path)
 	read_bytes_file(space, path);
 
 	/* If libgcj could not read the map, the records are all that is known of it. */
-	if (space->region_count > 0)
+	if (space->regions.count > 0)
 		return true;
-	for (size_t i = 0; i < space->extent_count; i++) {
-		const struct heap_extent *const extent = &space->extents[i];
+	for (size_t i = 0; i < space->extents.count; i++) {
+		const struct heap_extent *const extent = &space->extents.at[i];
 		const struct sym_region region = sym_region_at(
 			extent->start, extent->start + extent->size);
 

@@ -127,8 +127,8 @@ copy_region(struct heap_space *space, const struct sym_region *region)
 void
 heap_process_add_extents(struct heap_space *space, bool is_snapshot)
 {
-	for (size_t i = 0; i < space->region_count; i++) {
-		const struct sym_region *const region = &space->regions[i];
+	for (size_t i = 0; i < space->regions.count; i++) {
+		const struct sym_region *const region = &space->regions.at[i];
 
 		if (!may_be_read(region))
 			continue;

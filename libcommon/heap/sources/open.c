@@ -75,9 +75,9 @@ sort_extents(struct heap_space *space)
 	uint64_t reach = 0;
 	size_t kept = 0;
 
-	sort_items(space->extents, space->extent_count, sizeof(*space->extents));
-	for (size_t i = 0; i < space->extent_count; i++) {
-		struct heap_extent *const extent = &space->extents[i];
+	sort_items(space->extents.at, space->extents.count, sizeof(*space->extents.at));
+	for (size_t i = 0; i < space->extents.count; i++) {
+		struct heap_extent *const extent = &space->extents.at[i];
 		const uint64_t end = extent->start + extent->size;
 		const uint64_t start = max_u64(extent->start, reach);
 
@@ -85,20 +85,20 @@ sort_extents(struct heap_space *space)
 			continue;
 		if (extent->bytes != nullptr)
 			extent->bytes += start - extent->start;
-		space->extents[kept++] = (struct heap_extent){ start, end - start, extent->bytes,
+		space->extents.at[kept++] = (struct heap_extent){ start, end - start, extent->bytes,
 			extent->is_zeros };
 		reach = end;
 	}
-	space->extent_count = kept;
+	space->extents.count = kept;
 }
 
 /* Where regions overlap, anonymous memory that was saved was certainly there. */
 static void
 sort_regions(struct heap_space *space)
 {
-	sort_items(space->regions, space->region_count, sizeof(*space->regions));
-	for (uint32_t i = 0; i < space->region_count; i++) {
-		const struct sym_region *const region = &space->regions[i];
+	sort_items(space->regions.at, space->regions.count, sizeof(*space->regions.at));
+	for (uint32_t i = 0; i < space->regions.count; i++) {
+		const struct sym_region *const region = &space->regions.at[i];
 		const bool is_certain = !region_is_file(region) &&
 			heap_count_saved(space, region_range(region)) > 0;
 
@@ -125,7 +125,7 @@ heap_space_open(const char *operand, unsigned needs, struct report *report)
 	bool is_good = is_pid ? heap_process_open(space, operand, needs) :
 				read_file(space, operand);
 
-	if (is_good && space->region_count > HEAP_REGIONS_LIMIT)
+	if (is_good && space->regions.count > HEAP_REGIONS_LIMIT)
 		is_good = heap_space_refuse(space, "has more than %zu ranges", HEAP_REGIONS_LIMIT);
 	if (!is_good) {
 		heap_space_close(space);
@@ -145,8 +145,8 @@ heap_space_close(struct heap_space *space)
 	mapped_file_close(&space->file);
 	mapped_file_close(&space->bytes_file);
 	range_map_free(&space->region_ids);
-	free(space->regions);
-	free(space->extents);
+	free(space->regions.at);
+	free(space->extents.at);
 	free(space->threads);
 	free(space->name);
 	free(space);

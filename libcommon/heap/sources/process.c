@@ -34,9 +34,9 @@ read_map(struct heap_space *space, const char *entry)
 			space, "has no memory: it has ended, or is a kernel thread");
 	if (is_open)
 		heap_add_maps(space, mapped_file_text(&space->file), 1);
-	for (size_t i = 0; i < space->region_count; i++)
-		if (text_is(space->regions[i].name, "[stack]"))
-			space->in_main_stack = space->regions[i].start;
+	for (size_t i = 0; i < space->regions.count; i++)
+		if (text_is(space->regions.at[i].name, "[stack]"))
+			space->in_main_stack = space->regions.at[i].start;
 	return is_open;
 }
 

@@ -7,17 +7,13 @@
 void
 heap_add_region(struct heap_space *space, const struct sym_region *region)
 {
-	space->regions = grow(
-		space->regions, &space->region_capacity, space->region_count + 1, sizeof(*region));
-	space->regions[space->region_count++] = *region;
+	vec_push(&space->regions, *region);
 }
 
 void
 heap_add_extent(struct heap_space *space, struct heap_extent extent)
 {
-	space->extents = grow(
-		space->extents, &space->extent_capacity, space->extent_count + 1, sizeof(extent));
-	space->extents[space->extent_count++] = extent;
+	vec_push(&space->extents, extent);
 }
 
 static void

@@ -23,7 +23,7 @@ struct task {
 static bool
 all_tasks(pid_t pid, bool (*test)(void *argument, struct task), void *argument)
 {
-	char *const pattern = proc_path(pid, "task/*");
+	AUTO_FREE char *const pattern = proc_path(pid, "task/*");
 	glob_t found = {};
 	bool holds = glob(pattern, 0, nullptr, &found) == 0;
 
@@ -34,7 +34,6 @@ all_tasks(pid_t pid, bool (*test)(void *argument, struct task), void *argument)
 		holds = task.state == 'Z' || task.state == 'X' || test(argument, task);
 	}
 	globfree(&found);
-	free(pattern);
 	return holds;
 }
 

@@ -30,10 +30,9 @@ static char *
 find_directory(const char *path, struct report *report)
 {
 	const struct text base = path_base(text_of(path));
-	char *const file = input_companion(path);
+	AUTO_FREE char *const file = input_companion(path);
 	const int error = access(file, F_OK) == 0 ? 0 : errno;
 
-	free(file);
 	if (error != 0) {
 		report_add(report, STATUS_FAILED, "%s: %s", path, strerror(error));
 		return nullptr;
@@ -48,30 +47,28 @@ static char *
 stream_path(const struct qt_trace *trace, enum qt_stream stream)
 {
 	const char *const directory = trace->stored;
-	char *const plain = format_string("%sqtrace.%s", directory, qt_stream_name(stream));
+	AUTO_FREE char *const plain = format_string(
+		"%sqtrace.%s", directory, qt_stream_name(stream));
 	char *const path = input_companion(plain);
 
-	free(plain);
 	return path;
 }
 
 static bool
 has_stream(const struct qt_trace *trace, enum qt_stream stream)
 {
-	char *const path = stream_path(trace, stream);
+	AUTO_FREE char *const path = stream_path(trace, stream);
 	const bool exists = access(path, F_OK) == 0;
 
-	free(path);
 	return exists;
 }
 
 static bool
 open_stream(const struct qt_trace *trace, enum qt_stream stream, struct cursor *cursor)
 {
-	char *const path = stream_path(trace, stream);
+	AUTO_FREE char *const path = stream_path(trace, stream);
 	const bool opened = cursor_open(cursor, path, trace->report);
 
-	free(path);
 	return opened;
 }
 

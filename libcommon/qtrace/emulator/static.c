@@ -98,7 +98,7 @@ read_block(struct qt_code_table *table, struct cursor *cursor, struct buffer *sc
 	const size_t size = stored * sizeof(uint32_t);
 	const bool is_thumb = address & 1;
 
-	if (number != table->count)
+	if (number != table->blocks.count)
 		cursor_fail(cursor, "block %" PRIu64 " is out of order", number);
 	if (stored > QT_BLOCK_LIMIT)
 		cursor_fail(cursor, "a block has more than %" PRIu32 " words", QT_BLOCK_LIMIT);
@@ -127,22 +127,21 @@ read_blocks(struct qt_trace *trace, struct cursor *cursor)
 {
 	struct qt_code_table *const table = &trace->code;
 	const uint8_t *const header = cursor_take(cursor, HEADER_SIZE);
-	struct buffer scratch = {};
+	AUTO_BUFFER struct buffer scratch = {};
 
 	if (header != nullptr)
 		trace->header = decode_header(header);
 	for (cursor_mark(cursor); !cursor_failed(cursor) && cursor_fill(cursor, 1) > 0;
 		cursor_mark(cursor))
 		read_block(table, cursor, &scratch);
-	buffer_free(&scratch);
 	cursor_check_end(cursor);
 	trace->header.static_size = cursor->record_offset;
-	if (table->count < trace->header.totals.static_blocks)
+	if (table->blocks.count < trace->header.totals.static_blocks)
 		cursor_fail(cursor, "file ends, but its header counts %" PRIu64 " blocks",
 			trace->header.totals.static_blocks);
 	if (cursor_failed(cursor)) {
 		cursor_report(cursor, trace->report, "the code is unknown from block %zu on",
-			table->count);
+			table->blocks.count);
 		trace->read_states[QT_STREAM_STATIC].is_damaged = true;
 	}
 }

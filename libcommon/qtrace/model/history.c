@@ -8,6 +8,7 @@
 
 #include "base/memory.h"
 #include "base/table.h"
+#include "base/vec.h"
 
 struct snapshot {
 	uint64_t time; /* from which it holds */
@@ -18,8 +19,7 @@ struct snapshot {
 };
 
 struct timeline {
-	struct snapshot *snapshots;
-	size_t count, capacity;
+	VEC(struct snapshot) snapshots;
 	uint32_t changed; /* of the last snapshot */
 };
 
@@ -42,12 +42,11 @@ static struct snapshot *
 snapshot_at(struct timeline *timeline, uint64_t time, uint32_t changed)
 {
 	timeline->changed = changed;
-	if (timeline->count == 0 || timeline->snapshots[timeline->count - 1].time < time) {
-		timeline->snapshots = grow(timeline->snapshots, &timeline->capacity,
-			timeline->count + 1, sizeof(struct snapshot));
-		timeline->snapshots[timeline->count++] = (struct snapshot){ .time = time };
+	if (timeline->snapshots.count == 0 ||
+		timeline->snapshots.at[timeline->snapshots.count - 1].time < time) {
+		vec_push(&timeline->snapshots, (struct snapshot){ .time = time });
 	}
-	return &timeline->snapshots[timeline->count - 1];
+	return &timeline->snapshots.at[timeline->snapshots.count - 1];
 }
 
 static void
@@ -109,9 +108,9 @@ free_timelines(struct table *table, bool of_memories)
 	for (uint32_t id = 0; (id = table_next(table, id)) != 0;) {
 		const struct timeline *const timeline = table_value(table, id);
 
-		for (size_t i = 0; of_memories && i < timeline->count; i++)
-			release(&timeline->snapshots[i].memory);
-		free(timeline->snapshots);
+		for (size_t i = 0; of_memories && i < timeline->snapshots.count; i++)
+			release(&timeline->snapshots.at[i].memory);
+		free(timeline->snapshots.at);
 	}
 	table_free(table);
 }
@@ -139,20 +138,20 @@ find_snapshot(const struct table *table, uint64_t number, uint64_t time, struct 
 
 	size_t low = 0;
 
-	for (size_t high = timeline->count; low < high;) {
+	for (size_t high = timeline->snapshots.count; low < high;) {
 		const size_t middle = low + (high - low) / 2;
 
-		if (timeline->snapshots[middle].time <= time)
+		if (timeline->snapshots.at[middle].time <= time)
 			low = middle + 1;
 		else
 			high = middle;
 	}
-	if (low < timeline->count)
-		span->to = min_u64(span->to, timeline->snapshots[low].time);
+	if (low < timeline->snapshots.count)
+		span->to = min_u64(span->to, timeline->snapshots.at[low].time);
 	if (low == 0)
 		return nullptr;
-	span->from = max_u64(span->from, timeline->snapshots[low - 1].time);
-	return &timeline->snapshots[low - 1];
+	span->from = max_u64(span->from, timeline->snapshots.at[low - 1].time);
+	return &timeline->snapshots.at[low - 1];
 }
 
 void

@@ -4,6 +4,7 @@
 
 #include "base/memory.h"
 #include "base/names.h"
+#include "base/vec.h"
 #include "qtrace/records.h"
 
 struct qt_threads {
@@ -19,8 +20,7 @@ struct qt_threads {
 	struct qt_thread *running;
 	uint32_t changes;
 	struct table by_pid; /* the latest thread of each */
-	struct qt_thread **all;
-	size_t count, capacity;
+	VEC(struct qt_thread *) all;
 	struct qt_memory **memories;
 	size_t memory_count, memory_capacity;
 	struct names names;
@@ -59,7 +59,7 @@ new_thread(struct qt_threads *threads, uint64_t pid, uint64_t born, struct qt_me
 	struct qt_thread *const thread = arena_allocate(&threads->arena, sizeof(*thread));
 
 	*thread = (struct qt_thread){
-		.index = threads->count,
+		.index = threads->all.count,
 		.changed = ++threads->changes,
 		.pid = pid,
 		.tgid = NUMBER_NONE,
@@ -71,9 +71,7 @@ new_thread(struct qt_threads *threads, uint64_t pid, uint64_t born, struct qt_me
 		.memory = memory,
 	};
 	memory->users++;
-	threads->all = grow(
-		threads->all, &threads->capacity, threads->count + 1, sizeof(struct qt_thread *));
-	threads->all[threads->count++] = thread;
+	vec_push(&threads->all, thread);
 	*slot_of_pid(threads, pid) = thread;
 	return thread;
 }
@@ -110,7 +108,7 @@ qt_threads_close(struct qt_threads *threads)
 	table_free(&threads->by_pid);
 	names_free(&threads->names);
 	arena_free(&threads->arena);
-	free(threads->all);
+	free(threads->all.at);
 	free(threads->memories);
 	free(threads);
 }
@@ -287,7 +285,7 @@ qt_threads_find(const struct qt_threads *threads, uint64_t pid)
 const struct qt_thread *
 qt_thread_at(const struct qt_threads *threads, size_t index)
 {
-	return index < threads->count ? threads->all[index] : nullptr;
+	return index < threads->all.count ? threads->all.at[index] : nullptr;
 }
 
 uint64_t
@@ -299,7 +297,7 @@ qt_thread_state(const struct qt_thread *thread)
 bool
 qt_threads_state_is_over(const struct qt_threads *threads, uint64_t state)
 {
-	const struct qt_thread *const thread = threads->all[state >> 32];
+	const struct qt_thread *const thread = threads->all.at[state >> 32];
 
 	return qt_thread_state(thread) != state ||
 		(thread->died != NUMBER_NONE && thread != threads->running);

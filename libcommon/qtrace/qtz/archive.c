@@ -170,10 +170,10 @@ open_stream(const struct qt_trace *trace, enum qt_stream stream, struct cursor *
 			archive->dexlist.length--;
 	qtz_feed_close(&feed);
 
-	char *const name = format_string("%s: qtrace.%s", trace->path, qt_stream_name(stream));
+	AUTO_FREE char *const name = format_string(
+		"%s: qtrace.%s", trace->path, qt_stream_name(stream));
 
 	cursor_start(cursor, input_of_text(name, buffer_text(&archive->dexlist)));
-	free(name);
 	return true;
 }
 

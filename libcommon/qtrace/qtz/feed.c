@@ -81,7 +81,7 @@ qtz_feed_next_chunk(struct qtz_feed *feed)
 		return false;
 	feed->chunk += feed->has_begun;
 	feed->has_begun = true;
-	if (feed->chunk >= feed->file->count)
+	if (feed->chunk >= feed->file->chunks.count)
 		feed->ending = feed->file->is_cut ? QTZ_CUT : QTZ_WHOLE;
 	return feed->ending == QTZ_NOT_YET;
 }
@@ -110,7 +110,8 @@ qtz_feed_finish(struct qtz_feed *feed, struct report *report)
 	if (!feed->is_reported && feed->ending == QTZ_MALFORMED)
 		report_add(report, STATUS_DAMAGED,
 			"%s: byte %" PRIu64 ": a chunk is damaged; %s are unknown from there on",
-			file->name, file->chunks[feed->chunk].offset, kinds[feed->kind].contents);
+			file->name, file->chunks.at[feed->chunk].offset,
+			kinds[feed->kind].contents);
 	feed->is_reported = true;
 	return feed->ending == QTZ_WHOLE ? QT_END : QT_DAMAGE;
 }

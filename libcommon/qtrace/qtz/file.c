@@ -86,8 +86,8 @@ qtz_file_section(
 {
 	struct chunk chunk;
 
-	mapped_file_release(file->mapped, (size_t)file->chunks[index].offset);
-	if (read_head(file, file->chunks[index].offset, &chunk) != nullptr)
+	mapped_file_release(file->mapped, (size_t)file->chunks.at[index].offset);
+	if (read_head(file, file->chunks.at[index].offset, &chunk) != nullptr)
 		return QT_DAMAGE;
 	return read_section(&chunk, kind, section);
 }
@@ -95,8 +95,7 @@ qtz_file_section(
 static void
 add_chunk(struct qtz_file *file, struct qtz_place place)
 {
-	file->chunks = grow(file->chunks, &file->capacity, file->count + 1, sizeof(place));
-	file->chunks[file->count++] = place;
+	vec_push(&file->chunks, place);
 }
 
 /* Returns false, with no chunks listed, if the file does not end with a good index. */
@@ -117,19 +116,19 @@ read_index(struct qtz_file *file)
 			(struct qtz_place){
 				record.numbers[0], record.numbers[1], record.numbers[2] });
 		is_good = record.numbers[0] < chunk.place.offset &&
-			file->count < chunk.place.offset / QTZ_ENTRIES_AT;
+			file->chunks.count < chunk.place.offset / QTZ_ENTRIES_AT;
 	}
 	is_good = is_good && qtz_section_is_used_up(&section);
 	qtz_section_free(&section);
 	if (!is_good)
-		file->count = 0;
+		file->chunks.count = 0;
 	return is_good;
 }
 
 uint64_t
 qtz_file_horizon(const struct qtz_file *file)
 {
-	return file->count > 0 ? file->chunks[file->count - 1].horizon : 0;
+	return file->chunks.count > 0 ? file->chunks.at[file->chunks.count - 1].horizon : 0;
 }
 
 /* Keep only so many chunks, because of a problem at an offset. */
@@ -137,7 +136,7 @@ static void
 cut(struct qtz_file *file, size_t count, uint64_t offset, const char *problem,
 	struct report *report)
 {
-	file->count = count;
+	file->chunks.count = count;
 	file->is_cut = true;
 	report_add(report, STATUS_DAMAGED,
 		"%s: byte %" PRIu64 ": %s; the trace is unknown from time %" PRIu64 " on",
@@ -149,12 +148,12 @@ static const char *
 check_chunk(const struct qtz_file *file, size_t index)
 {
 	struct chunk chunk;
-	const char *const problem = read_head(file, file->chunks[index].offset, &chunk);
+	const char *const problem = read_head(file, file->chunks.at[index].offset, &chunk);
 
 	for (enum qtz_kind kind = 0; problem == nullptr && kind < QTZ_KIND_COUNT; kind++)
 		if (chunk.kinds >> kind & 1 && !is_intact(&chunk, kind))
 			return is_damaged;
-	mapped_file_release(file->mapped, (size_t)file->chunks[index].offset);
+	mapped_file_release(file->mapped, (size_t)file->chunks.at[index].offset);
 	return problem;
 }
 
@@ -175,12 +174,12 @@ list_chunks(struct qtz_file *file, bool is_finished, struct report *report)
 		report_add(report, STATUS_DAMAGED,
 			"%s: byte %" PRIu64 ": the index is damaged or does not end the file",
 			file->name, offset);
-	else if (file->count > 0 && check_chunk(file, file->count - 1) != nullptr)
+	else if (file->chunks.count > 0 && check_chunk(file, file->chunks.count - 1) != nullptr)
 		/* It has lost or gained bytes, so that no head is found after it. */
-		cut(file, file->count - 1, file->chunks[file->count - 1].offset, is_damaged,
-			report);
+		cut(file, file->chunks.count - 1, file->chunks.at[file->chunks.count - 1].offset,
+			is_damaged, report);
 	else if (is_finished || offset != file->mapped->size)
-		cut(file, file->count, offset, problem, report);
+		cut(file, file->chunks.count, offset, problem, report);
 }
 
 bool
@@ -241,23 +240,24 @@ qtz_file_open(struct qtz_file *file, const char *name, const struct mapped_file 
 void
 qtz_file_close(struct qtz_file *file)
 {
-	free(file->chunks);
+	free(file->chunks.at);
 }
 
 void
 qtz_file_seek(struct qtz_file *file, struct range time, struct report *report)
 {
 	file->first = 0;
-	while (file->first + 1 < file->count && file->chunks[file->first].latest < time.from)
+	while (file->first + 1 < file->chunks.count &&
+		file->chunks.at[file->first].latest < time.from)
 		file->first++;
 
 	/* Readers go on to the first block after the range, which may begin the next chunk. */
-	for (size_t i = file->first; i < file->count; i++) {
+	for (size_t i = file->first; i < file->chunks.count; i++) {
 		const char *const problem = check_chunk(file, i);
 
 		if (problem != nullptr)
-			cut(file, i, file->chunks[i].offset, problem, report);
-		else if (i > 0 && file->chunks[i - 1].horizon > time.to)
+			cut(file, i, file->chunks.at[i].offset, problem, report);
+		else if (i > 0 && file->chunks.at[i - 1].horizon > time.to)
 			break;
 	}
 }

@@ -1,6 +1,7 @@
 /* An archive's header and chunks, with their checksums. feed.h reads the sections in order. */
 #pragma once
 
+#include "base/vec.h"
 #include "io/mapped_file.h"
 #include "qtrace/qtz/section.h"
 #include "qtrace/records.h"
@@ -10,8 +11,7 @@ struct qtz_file {
 	const struct mapped_file *mapped;
 	struct qtz_subject subject;
 
-	struct qtz_place *chunks;
-	size_t count, capacity;
+	VEC(struct qtz_place) chunks;
 	size_t first; /* where the streams that can seek begin */
 	bool is_cut;  /* the archive had more chunks than these, which has been reported */
 	bool is_being_restored; /* so each stream ends as its file is to, and faults are no news */

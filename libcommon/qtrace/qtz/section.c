@@ -126,7 +126,7 @@ qtz_draft_pack(const struct qtz_draft *draft, ZSTD_CCtx *zstd, struct buffer *fr
 {
 	constexpr int OWN_BLOCK_FROM = 256;
 	const size_t count = column_count(draft->kind);
-	struct buffer lengths = {};
+	AUTO_BUFFER struct buffer lengths = {};
 
 	for (size_t i = 0; i < count; i++)
 		qtz_put(&lengths, draft->columns[i].length);
@@ -142,7 +142,6 @@ qtz_draft_pack(const struct qtz_draft *draft, ZSTD_CCtx *zstd, struct buffer *fr
 
 		compress(zstd, column, i + 1 < count ? directive : ZSTD_e_end, frame);
 	}
-	buffer_free(&lengths);
 }
 
 void

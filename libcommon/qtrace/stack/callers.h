@@ -32,16 +32,15 @@ caller_of(const struct qt_site *site, const struct qt_site *callee, enum qt_susp
 static inline void
 push(struct qt_shadow_stack *shadow, struct qt_caller caller)
 {
-	if (unlikely(shadow->callers == nullptr || shadow->depth == shadow->capacity))
-		shadow->callers = grow(
-			shadow->callers, &shadow->capacity, shadow->depth + 1, sizeof(caller));
-	shadow->callers[shadow->depth++] = caller;
+	if (unlikely(shadow->callers.at == nullptr ||
+		    shadow->callers.count == shadow->callers.capacity))
+		vec_push(&shadow->callers, caller);
 }
 
 static inline void
 cut_to(struct qt_shadow_stack *shadow, size_t depth)
 {
-	shadow->depth = depth;
+	shadow->callers.count = depth;
 	shadow->kept = (size_t)min_u64(shadow->kept, depth);
 }
 
@@ -49,7 +48,7 @@ cut_to(struct qt_shadow_stack *shadow, size_t depth)
 static inline void
 resume(struct qt_shadow_stack *shadow, const struct qt_caller *caller)
 {
-	cut_to(shadow, (size_t)(caller - shadow->callers));
+	cut_to(shadow, (size_t)(caller - shadow->callers.at));
 	shadow->site.flow = caller->is_in_call ? QT_FLOW_LINK : QT_FLOW_DIRECT;
 }
 
@@ -57,13 +56,13 @@ resume(struct qt_shadow_stack *shadow, const struct qt_caller *caller)
 static inline struct qt_caller *
 top(const struct qt_shadow_stack *shadow)
 {
-	return shadow->depth > 0 ? &shadow->callers[shadow->depth - 1] : nullptr;
+	return shadow->callers.count > 0 ? &shadow->callers.at[shadow->callers.count - 1] : nullptr;
 }
 
 static inline struct qt_caller *
 under(const struct qt_shadow_stack *shadow, struct qt_caller *caller)
 {
-	return caller > shadow->callers ? caller - 1 : nullptr;
+	return caller > shadow->callers.at ? caller - 1 : nullptr;
 }
 
 static inline struct qt_caller *
@@ -79,7 +78,7 @@ topmost(const struct qt_shadow_stack *shadow, enum qt_suspension least_kind)
 static inline size_t
 depth_through(const struct qt_shadow_stack *shadow, const struct qt_caller *caller)
 {
-	return caller != nullptr ? (size_t)(caller - shadow->callers) + 1 : 0;
+	return caller != nullptr ? (size_t)(caller - shadow->callers.at) + 1 : 0;
 }
 
 static inline uint64_t

@@ -89,7 +89,7 @@ program_depth(const struct qt_shadow_stack *shadow)
 {
 	return shadow->site.is_kernel ?
 		depth_through(shadow, topmost(shadow, QT_SUSPENDED_EXCEPTION)) :
-		shadow->depth;
+		shadow->callers.count;
 }
 
 void
@@ -100,7 +100,7 @@ qt_shadow_spawn(
 
 	for (size_t i = 0; i < depth; i++)
 		if (has_parents_stack || (i == depth - 1 && parent->site.is_kernel))
-			push(child, parent->callers[i]);
+			push(child, parent->callers.at[i]);
 	if (parent->site.is_kernel) {
 		child->site = (struct qt_site){ .flow = QT_FLOW_JUMP, .is_kernel = true };
 		child->is_newborn = true;
@@ -116,8 +116,8 @@ qt_shadow_exec(struct qt_shadow_stack *shadow)
 
 	if (dropped == 0)
 		return;
-	shadow->depth -= dropped;
+	shadow->callers.count -= dropped;
 	shadow->kept = 0;
-	memmove(shadow->callers, shadow->callers + dropped,
-		shadow->depth * sizeof(*shadow->callers));
+	memmove(shadow->callers.at, shadow->callers.at + dropped,
+		shadow->callers.count * sizeof(*shadow->callers.at));
 }

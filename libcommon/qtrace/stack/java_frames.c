@@ -18,13 +18,13 @@ void
 qt_java_frames_free(struct qt_java_frames *java_frames)
 {
 	free(java_frames->stacks);
-	free(java_frames->methods);
+	free(java_frames->methods.at);
 }
 
 static uint32_t
 function_at(const struct qt_shadow_stack *shadow, size_t level)
 {
-	return level < shadow->depth ? shadow->callers[level].frame : shadow->site.frame;
+	return level < shadow->callers.count ? shadow->callers.at[level].frame : shadow->site.frame;
 }
 
 /* Take note of how far the shadow stack has been cut back. */
@@ -32,14 +32,14 @@ static void
 catch_up(struct qt_java_frames *java_frames, struct qt_shadow_stack *shadow)
 {
 	java_frames->valid = (size_t)min_u64(java_frames->valid, shadow->kept);
-	shadow->kept = shadow->depth;
+	shadow->kept = shadow->callers.count;
 }
 
 void
 qt_java_frames_update(struct qt_java_frames *java_frames, struct qt_shadow_stack *shadow)
 {
-	for (size_t i = java_frames->method_count; i-- > 0;) {
-		struct qt_java_frame *const method = &java_frames->methods[i];
+	for (size_t i = java_frames->methods.count; i-- > 0;) {
+		struct qt_java_frame *const method = &java_frames->methods.at[i];
 
 		if (method->level <= shadow->kept && method->host != NO_HOST)
 			break;
@@ -52,14 +52,14 @@ qt_java_frames_update(struct qt_java_frames *java_frames, struct qt_shadow_stack
 static void
 drop_left_methods(struct qt_java_frames *java_frames, struct qt_method_stack current)
 {
-	for (; java_frames->method_count > 0; java_frames->method_count--) {
-		const size_t last = java_frames->method_count - 1;
+	for (; java_frames->methods.count > 0; java_frames->methods.count--) {
+		const size_t last = java_frames->methods.count - 1;
 
 		if (last < current.depth &&
-			current.frames[last].serial == java_frames->methods[last].serial)
+			current.frames[last].serial == java_frames->methods.at[last].serial)
 			return;
 		java_frames->valid = (size_t)min_u64(
-			java_frames->valid, java_frames->methods[last].level);
+			java_frames->valid, java_frames->methods.at[last].level);
 	}
 }
 
@@ -69,20 +69,19 @@ qt_java_frames_set(struct qt_java_frames *java_frames, struct qt_shadow_stack *s
 {
 	drop_left_methods(java_frames, current);
 	qt_java_frames_update(java_frames, shadow);
-	while (java_frames->method_count < current.depth) {
+	while (java_frames->methods.count < current.depth) {
 		const struct qt_method_frame *const entry =
-			&current.frames[java_frames->method_count];
+			&current.frames[java_frames->methods.count];
 		const struct qt_method *const method = entry->method;
 
-		java_frames->methods = grow(java_frames->methods, &java_frames->method_capacity,
-			java_frames->method_count + 1, sizeof(*java_frames->methods));
-		java_frames->methods[java_frames->method_count++] = (struct qt_java_frame){
-			.serial = entry->serial,
-			.level = shadow->depth,
-			.host = NO_HOST,
-			.frame = qt_sites_frame(sites, method->name, method->object),
-			.is_native = method->is_native,
-		};
+		vec_push(&java_frames->methods,
+			(struct qt_java_frame){
+				.serial = entry->serial,
+				.level = shadow->callers.count,
+				.host = NO_HOST,
+				.frame = qt_sites_frame(sites, method->name, method->object),
+				.is_native = method->is_native,
+			});
 	}
 }
 
@@ -94,20 +93,20 @@ qt_java_frames_stack(
 
 	size_t level = java_frames->valid;
 	uint32_t stack = level > 0 ? java_frames->stacks[level - 1] : STACK_EMPTY;
-	size_t next = java_frames->method_count;
+	size_t next = java_frames->methods.count;
 
-	while (next > 0 && java_frames->methods[next - 1].level >= level)
+	while (next > 0 && java_frames->methods.at[next - 1].level >= level)
 		next--;
-	if (unlikely(shadow->depth >= java_frames->stack_capacity))
+	if (unlikely(shadow->callers.count >= java_frames->stack_capacity))
 		java_frames->stacks = grow(java_frames->stacks, &java_frames->stack_capacity,
-			shadow->depth + 1, sizeof(stack));
-	for (; level <= shadow->depth; level++) {
+			shadow->callers.count + 1, sizeof(stack));
+	for (; level <= shadow->callers.count; level++) {
 		uint32_t host = NO_HOST;
 
-		for (; next < java_frames->method_count &&
-			java_frames->methods[next].level == level;
+		for (; next < java_frames->methods.count &&
+			java_frames->methods.at[next].level == level;
 			next++) {
-			const struct qt_java_frame *const method = &java_frames->methods[next];
+			const struct qt_java_frame *const method = &java_frames->methods.at[next];
 
 			if (method->is_native)
 				continue;
@@ -119,6 +118,6 @@ qt_java_frames_stack(
 			stack = stack_push(tree, stack, function_at(shadow, level));
 		java_frames->stacks[level] = stack;
 	}
-	java_frames->valid = shadow->depth;
+	java_frames->valid = shadow->callers.count;
 	return stack;
 }

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "base/stacks.h"
+#include "base/vec.h"
 #include "qtrace/model/methods.h"
 #include "qtrace/stack/shadow_stack.h"
 
@@ -14,8 +15,7 @@ struct qt_java_frames {
 	size_t valid;     /* how many of those hold, as far as the shadow stack has kept them */
 	size_t stack_capacity;
 
-	struct qt_java_frame *methods;
-	size_t method_count, method_capacity;
+	VEC(struct qt_java_frame) methods;
 };
 
 void qt_java_frames_free(struct qt_java_frames *);

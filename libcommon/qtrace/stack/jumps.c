@@ -41,7 +41,7 @@ find_by_symbol(const struct qt_shadow_stack *shadow, const struct qt_site *site)
 static uint64_t
 entry_of(const struct qt_shadow_stack *shadow, const struct qt_caller *caller)
 {
-	return caller > shadow->callers ? caller[-1].callee : caller->address;
+	return caller > shadow->callers.at ? caller[-1].callee : caller->address;
 }
 
 /* A landing pad comes after its function's entry, and mostly after the calls that it serves. */

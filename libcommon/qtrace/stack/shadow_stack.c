@@ -6,7 +6,7 @@
 void
 qt_shadow_free(struct qt_shadow_stack *shadow)
 {
-	free(shadow->callers);
+	free(shadow->callers.at);
 }
 
 void

@@ -5,6 +5,7 @@
  */
 #pragma once
 
+#include "base/vec.h"
 #include "qtrace/stack/sites.h"
 
 /* What suspended a function. All but a call are marks, which the kernel is to return to. */
@@ -28,9 +29,8 @@ struct qt_caller {
 };
 
 struct qt_shadow_stack {
-	struct qt_caller *callers; /* from the outermost */
-	size_t depth, capacity;
-	struct qt_site site; /* the last block */
+	VEC(struct qt_caller) callers; /* from the outermost */
+	struct qt_site site;           /* the last block */
 	bool is_newborn;
 
 	/* The least depth since the caller last set this: the callers below it have not changed. */

@@ -162,7 +162,7 @@ qt_tracker_forget_stacks(struct qt_tracker *tracker)
 		struct qt_tracked_thread *const thread = &tracker->threads[i];
 
 		qt_java_frames_restart(&thread->java_frames);
-		open_frames += thread->shadow.depth + thread->java_frames.method_count;
+		open_frames += thread->shadow.callers.count + thread->java_frames.methods.count;
 	}
 	return open_frames;
 }

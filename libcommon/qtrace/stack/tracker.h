@@ -60,7 +60,7 @@ qt_tracker_step(struct qt_tracker *tracker, const uint32_t *blocks, size_t limit
 	struct qt_tracked_thread *const thread = tracker->current;
 
 	qt_shadow_step(&thread->shadow, *first);
-	if (thread->java_frames.method_count > 0)
+	if (thread->java_frames.methods.count > 0)
 		qt_java_frames_update(&thread->java_frames, &thread->shadow);
 	if (length > 1)
 		thread->shadow.site = tracker->sites.sites[blocks[length - 1]];

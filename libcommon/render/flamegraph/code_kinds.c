@@ -9,7 +9,7 @@
 static uint32_t
 add_kernel_twin(struct code_kinds *code_kinds, struct profile *profile, uint32_t frame)
 {
-	struct buffer name = {};
+	AUTO_BUFFER struct buffer name = {};
 
 	buffer_add(&name, profile_name(profile, frame));
 	buffer_add(&name, text_of(KERNEL_MARK));
@@ -17,7 +17,6 @@ add_kernel_twin(struct code_kinds *code_kinds, struct profile *profile, uint32_t
 	const uint32_t twin = profile_frame(profile, buffer_text(&name));
 
 	code_kinds->by_frame[twin] = KIND_KERNEL;
-	buffer_free(&name);
 	return twin;
 }
 

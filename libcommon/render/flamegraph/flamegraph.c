@@ -29,7 +29,7 @@ is_in_legend(const struct flamegraph *graph, const struct scene *scene, size_t c
 static unsigned
 add_legend(const struct flamegraph *graph, const struct scene *scene, struct buffer *svg)
 {
-	struct buffer label = {};
+	AUTO_BUFFER struct buffer label = {};
 	unsigned x = MARGIN;
 	unsigned y = LEGEND_TOP;
 
@@ -59,7 +59,6 @@ add_legend(const struct flamegraph *graph, const struct scene *scene, struct buf
 			TEXT_FORMAT(label));
 		x += width + LEGEND_GAP;
 	}
-	buffer_free(&label);
 	return y + ROW_HEIGHT;
 }
 
@@ -135,7 +134,7 @@ void
 flamegraph_print(const struct flamegraph *graph, struct sink *sink)
 {
 	struct buffer *const svg = &sink->buffer;
-	struct buffer legend = {};
+	AUTO_BUFFER struct buffer legend = {};
 	struct scene scene;
 
 	scene_make(&scene, graph);
@@ -151,6 +150,5 @@ flamegraph_print(const struct flamegraph *graph, struct sink *sink)
 	print_between(sink, "<metadata id=\"names\">", &scene.names, "</metadata>\n");
 	print_between(sink, "<metadata id=\"stacks\">", &scene.stacks, "</metadata>\n");
 	buffer_printf(svg, "<script><![CDATA[\n%s]]></script>\n</svg>\n", flamegraph_script);
-	buffer_free(&legend);
 	scene_free(&scene);
 }

@@ -16,7 +16,7 @@ xml_add_text(struct buffer *xml, struct text text)
 		{ "\xef\xbf\xbe", "\\xef\\xbf\\xbe" },
 		{ "\xef\xbf\xbf", "\\xef\\xbf\\xbf" },
 	};
-	struct buffer printable = {};
+	AUTO_BUFFER struct buffer printable = {};
 
 	escape_for_terminal(&printable, text);
 	buffer_add_byte(&printable, '\0');
@@ -35,7 +35,6 @@ xml_add_text(struct buffer *xml, struct text text)
 			is_special ? text_of(specials[i].escaped) : (struct text){ rest, length });
 		rest += length;
 	}
-	buffer_free(&printable);
 }
 
 /* Take characters while they fit, and count their cells. An entity fills one. */

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "base/memory.h"
+#include "base/vec.h"
 #include "sym/formats/numbered.h"
 #include "sym/formats/scan.h"
 #include "sym/line_table.h"
@@ -19,8 +20,7 @@ struct reader {
 	struct sym_table *table;
 	struct table files;
 	struct table origins;
-	struct inlined *inlined;
-	size_t inlined_count, inlined_capacity;
+	VEC(struct inlined) inlined;
 };
 
 static bool
@@ -154,9 +154,7 @@ read_inline(struct reader *reader, struct text rest)
 	while (rest.length > 0) {
 		if (!take_range(&rest, &inlined.range))
 			return false;
-		reader->inlined = grow(reader->inlined, &reader->inlined_capacity,
-			reader->inlined_count + 1, sizeof(inlined));
-		reader->inlined[reader->inlined_count++] = inlined;
+		vec_push(&reader->inlined, inlined);
 	}
 	return true;
 }
@@ -179,12 +177,12 @@ by_start_and_depth(const void *left, const void *right)
 static void
 link_inlines(const struct reader *reader)
 {
-	struct inlined *const all = reader->inlined;
+	struct inlined *const all = reader->inlined.at;
 
 	if (all == nullptr)
 		return;
-	qsort(all, reader->inlined_count, sizeof(*all), by_start_and_depth);
-	for (uint32_t id = 0; id < reader->inlined_count; id++) {
+	qsort(all, reader->inlined.count, sizeof(*all), by_start_and_depth);
+	for (uint32_t id = 0; id < reader->inlined.count; id++) {
 		uint32_t caller = id - 1;
 
 		while (caller != SYM_NONE &&
@@ -262,7 +260,7 @@ read_breakpad(struct sym_table *table)
 	link_inlines(&reader);
 	table_free(&reader.files);
 	table_free(&reader.origins);
-	free(reader.inlined);
+	free(reader.inlined.at);
 	return true;
 }
 

@@ -58,15 +58,11 @@ sym_add_object(struct sym_table *table, struct text name)
 void
 sym_add_code(struct sym_table *table, struct range range)
 {
-	table->code = grow(
-		table->code, &table->code_capacity, table->code_count + 1, sizeof(range));
-	table->code[table->code_count++] = range;
+	vec_push(&table->code, range);
 }
 
 void
 sym_add_segment(struct sym_table *table, struct sym_segment segment)
 {
-	table->segments = grow(table->segments, &table->segment_capacity, table->segment_count + 1,
-		sizeof(segment));
-	table->segments[table->segment_count++] = segment;
+	vec_push(&table->segments, segment);
 }

@@ -34,7 +34,7 @@ segmented_free(struct segmented *map)
 {
 	free(map->bases);
 	free(map->rows);
-	free(map->row_ranges.ranges);
+	free(map->row_ranges.ranges.at);
 	range_map_free(&map->row_map);
 }
 
@@ -71,7 +71,7 @@ segmented_add_row(
 struct sym_entry *
 segmented_add_symbol(struct segmented *map, uint64_t place, uint64_t address, struct text name)
 {
-	if (map->row_ranges.count > 0 && map->row_map.count == 0)
+	if (map->row_ranges.ranges.count > 0 && map->row_map.count == 0)
 		range_map_build(&map->row_map, &map->row_ranges);
 
 	const uint32_t index = range_map_find(&map->row_map, place);

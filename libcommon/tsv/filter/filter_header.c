@@ -77,7 +77,7 @@ is_taken(const struct buffer *line, struct text name)
 static void
 add_new_name(struct buffer *line, struct text key_name, enum column column)
 {
-	struct buffer name = {};
+	AUTO_BUFFER struct buffer name = {};
 
 	buffer_printf(&name, "%s", column_name(column));
 	for (unsigned attempt = 1; is_taken(line, buffer_text(&name)); attempt++) {
@@ -88,7 +88,6 @@ add_new_name(struct buffer *line, struct text key_name, enum column column)
 	}
 	buffer_add(line, buffer_text(&name));
 	buffer_add_byte(line, '\t');
-	buffer_free(&name);
 }
 
 /* Without a header, the keys that -k did not move are known by their own names. */
@@ -109,8 +108,8 @@ print_header(const struct row_format *format, const struct filter_fields *fields
 	size_t field_count)
 {
 	const size_t key_index = field_index(&fields->choices[fields->count - 1], field_count);
-	struct buffer key_name = {};
-	struct buffer line = {};
+	AUTO_BUFFER struct buffer key_name = {};
+	AUTO_BUFFER struct buffer line = {};
 
 	for (size_t i = 0; i < field_count; i++) {
 		add_old_name(&line, fields, unmoved, i);
@@ -121,8 +120,6 @@ print_header(const struct row_format *format, const struct filter_fields *fields
 		add_new_name(&line, buffer_text(&key_name), format->layout->columns[i].column);
 	value_end_row(&line);
 	buffer_add(&format->sink->buffer, buffer_text(&line));
-	buffer_free(&line);
-	buffer_free(&key_name);
 }
 
 static void

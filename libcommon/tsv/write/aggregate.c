@@ -14,6 +14,7 @@
 #include "base/digits.h"
 #include "base/memory.h"
 #include "base/table.h"
+#include "base/vec.h"
 
 constexpr int FIRST_MERGE = 1 << 13;
 constexpr int SWEEP_ENTRIES = 1 << 13;
@@ -32,8 +33,7 @@ struct aggregate {
 	struct table item_keys;  /* the values are for merge */
 	struct table partitions; /* by scope and shared key */
 	uint32_t partition;
-	uint32_t *open_partitions; /* those with entries */
-	size_t open_count, open_capacity;
+	VEC(uint32_t) open_partitions;             /* those with entries */
 	struct partition spares[SPARE_PARTITIONS]; /* emptied ones, whose memory is still mapped */
 	size_t spare_count;
 
@@ -135,9 +135,7 @@ merge(const struct aggregate *aggregate, struct partition *partition)
 static void
 open_partition(struct aggregate *aggregate, struct partition *partition)
 {
-	aggregate->open_partitions = grow(aggregate->open_partitions, &aggregate->open_capacity,
-		aggregate->open_count + 1, sizeof(uint32_t));
-	aggregate->open_partitions[aggregate->open_count++] = aggregate->partition;
+	vec_push(&aggregate->open_partitions, aggregate->partition);
 	if (aggregate->spare_count > 0)
 		*partition = aggregate->spares[--aggregate->spare_count];
 }
@@ -223,15 +221,15 @@ drop_closed_partitions(struct aggregate *aggregate)
 {
 	struct table old = aggregate->partitions;
 
-	if (old.count < 2 * aggregate->open_count + SWEEP_ENTRIES)
+	if (old.count < 2 * aggregate->open_partitions.count + SWEEP_ENTRIES)
 		return;
 	table_init(&aggregate->partitions, sizeof(struct partition));
-	for (size_t i = 0; i < aggregate->open_count; i++) {
-		const uint32_t id = aggregate->open_partitions[i];
+	for (size_t i = 0; i < aggregate->open_partitions.count; i++) {
+		const uint32_t id = aggregate->open_partitions.at[i];
 
-		aggregate->open_partitions[i] = table_intern(
+		aggregate->open_partitions.at[i] = table_intern(
 			&aggregate->partitions, table_key(&old, id));
-		memcpy(table_value(&aggregate->partitions, aggregate->open_partitions[i]),
+		memcpy(table_value(&aggregate->partitions, aggregate->open_partitions.at[i]),
 			table_value(&old, id), sizeof(struct partition));
 	}
 	table_free(&old);
@@ -243,14 +241,14 @@ sweep(struct aggregate *aggregate, bool is_final)
 {
 	size_t still_open = 0;
 
-	for (size_t i = 0; i < aggregate->open_count; i++) {
-		const uint32_t id = aggregate->open_partitions[i];
+	for (size_t i = 0; i < aggregate->open_partitions.count; i++) {
+		const uint32_t id = aggregate->open_partitions.at[i];
 		const struct text key = table_key(&aggregate->partitions, id);
 		struct partition *const partition = table_value(&aggregate->partitions, id);
 
 		if (!is_final &&
 			!aggregate->is_over(aggregate->is_over_argument, load_le64(key.bytes))) {
-			aggregate->open_partitions[still_open++] = id;
+			aggregate->open_partitions.at[still_open++] = id;
 			continue;
 		}
 		merge(aggregate, partition);
@@ -258,7 +256,7 @@ sweep(struct aggregate *aggregate, bool is_final)
 			print_entry(aggregate, key, &partition->entries[j]);
 		close_partition(aggregate, partition);
 	}
-	aggregate->open_count = still_open;
+	aggregate->open_partitions.count = still_open;
 	aggregate->unswept_entries = 0;
 	drop_closed_partitions(aggregate);
 }
@@ -270,7 +268,7 @@ aggregate_switch_to(struct aggregate *aggregate, const struct batch *batch)
 
 	/* A sweep visits every open partition, so there must be new entries to pay for it. */
 	if (aggregate->is_over != nullptr &&
-		aggregate->unswept_entries > SWEEP_ENTRIES + aggregate->open_count / 2)
+		aggregate->unswept_entries > SWEEP_ENTRIES + aggregate->open_partitions.count / 2)
 		sweep(aggregate, false);
 	aggregate->key.length = 0;
 	store_le64(buffer_reserve(&aggregate->key, sizeof(uint64_t)),
@@ -296,6 +294,6 @@ aggregate_close(struct aggregate *aggregate)
 	buffer_free(&aggregate->key);
 	while (aggregate->spare_count > 0)
 		free(aggregate->spares[--aggregate->spare_count].entries);
-	free(aggregate->open_partitions);
+	free(aggregate->open_partitions.at);
 	free(aggregate);
 }

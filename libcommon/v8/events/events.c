@@ -49,7 +49,7 @@ v8_events_close(struct v8_events *events)
 	names_free(&events->script_names);
 	v8_locations_free(&events->passing_locations);
 	free(events->calls);
-	free(events->timers);
+	free(events->timers.at);
 	free(events);
 }
 
@@ -95,7 +95,7 @@ follow_isolate(struct v8_events *events)
 	if (events->generation == events->log->generation)
 		return;
 	events->generation = events->log->generation;
-	events->timer_count = 0;
+	events->timers.count = 0;
 	table_free(&events->scripts);
 	table_init(&events->scripts, sizeof(struct text));
 }

@@ -1,6 +1,7 @@
 /* The inside of events.h: a reader for each kind. */
 #pragma once
 
+#include "base/vec.h"
 #include "v8/events/events.h"
 #include "v8/fields.h"
 
@@ -29,8 +30,7 @@ struct v8_events {
 	uint64_t generation;
 	struct table scripts; /* the name of each, by its number */
 	struct names script_names;
-	struct v8_open_timer *timers;
-	size_t timer_count, timer_capacity;
+	VEC(struct v8_open_timer) timers;
 };
 
 enum v8_reading { V8_OTHER_RECORD, V8_GOOD_RECORD, V8_BAD_RECORD };

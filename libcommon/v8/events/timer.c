@@ -8,10 +8,7 @@ constexpr size_t SEARCH_LIMIT = 64;
 static void
 start_timer(struct v8_events *events, struct v8_event *event)
 {
-	events->timers = grow(events->timers, &events->timer_capacity, events->timer_count + 1,
-		sizeof(*events->timers));
-	events->timers[events->timer_count++] = (struct v8_open_timer){ table_hash(event->name),
-		event->time };
+	vec_push(&events->timers, (struct v8_open_timer){ table_hash(event->name), event->time });
 	event->event = text_of("enter");
 }
 
@@ -20,17 +17,17 @@ static void
 end_timer(struct v8_events *events, struct v8_event *event)
 {
 	const uint32_t name_hash = table_hash(event->name);
-	struct v8_open_timer *const end = events->timers + events->timer_count;
+	struct v8_open_timer *const end = events->timers.at + events->timers.count;
 
 	event->event = text_of("exit");
 	event->depth = event->duration = NUMBER_UNKNOWN;
-	for (size_t back = 1; back <= min_u64(events->timer_count, SEARCH_LIMIT); back++) {
+	for (size_t back = 1; back <= min_u64(events->timers.count, SEARCH_LIMIT); back++) {
 		struct v8_open_timer *const timer = end - back;
 
 		if (timer->name_hash != name_hash || timer->start > event->time)
 			continue;
 		event->duration = event->time - timer->start;
-		event->depth = --events->timer_count;
+		event->depth = --events->timers.count;
 		memmove(timer, timer + 1, (back - 1) * sizeof(*timer));
 		return;
 	}
@@ -44,7 +41,7 @@ v8_read_timer(struct v8_events *events, const struct v8_record *record, struct v
 	if (!text_starts(record->kind, "timer-event"))
 		return V8_OTHER_RECORD;
 	*event = (struct v8_event){
-		.event = text_of("mark"), .depth = events->timer_count, .duration = NUMBER_NONE
+		.event = text_of("mark"), .depth = events->timers.count, .duration = NUMBER_NONE
 	};
 	if (!v8_event_take_text(events, &rest, &event->name) ||
 		!v8_take_number(&rest, &event->time))

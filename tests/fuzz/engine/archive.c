@@ -56,7 +56,7 @@ read_chunk(const struct qtz_file *file, size_t index, struct chunk *chunk)
 {
 	struct qtz_section section = {};
 
-	*chunk = (struct chunk){ .place = file->chunks[index] };
+	*chunk = (struct chunk){ .place = file->chunks.at[index] };
 	for (enum qtz_kind kind = 0; kind < QTZ_KIND_COUNT; kind++) {
 		chunk->drafts[kind].kind = kind;
 		if (qtz_file_section(file, index, kind, &section) != QT_RECORD)
@@ -111,7 +111,7 @@ static void
 rewrite(const struct qtz_file *file, struct buffer *archive)
 {
 	ZSTD_CCtx *const zstd = ZSTD_createCCtx();
-	const size_t chosen = fuzz_below(file->count);
+	const size_t chosen = fuzz_below(file->chunks.count);
 	struct chunk index = { .kinds = 1U << QTZ_INDEX, .drafts[QTZ_INDEX].kind = QTZ_INDEX };
 	struct chunk chunk;
 
@@ -121,7 +121,7 @@ rewrite(const struct qtz_file *file, struct buffer *archive)
 			(uint32_t)(fuzz_below(32) == 0) << fuzz_below(QT_STREAM_COUNT),
 		sizeof(uint32_t));
 	seal(archive, 0);
-	for (size_t i = 0; i < file->count; i++) {
+	for (size_t i = 0; i < file->chunks.count; i++) {
 		read_chunk(file, i, &chunk);
 		if (i == chosen)
 			mutate_chunk(&chunk);
@@ -151,7 +151,7 @@ fuzz_mutate_archive(char *input, size_t size, size_t room)
 	fuzz_write_files(
 		&(struct fuzz_target){ .files = { "parent" } }, (struct text){ input, size });
 	if (mapped_file_open(&image, "parent", &report) &&
-		qtz_file_open(&file, "parent", &image, true, &report) && file.count > 0)
+		qtz_file_open(&file, "parent", &image, true, &report) && file.chunks.count > 0)
 		rewrite(&file, &archive);
 	if (archive.length > 0 && archive.length <= room)
 		memcpy(input, archive.bytes, size = archive.length);

@@ -32,11 +32,10 @@ static bool
 try_path(const struct search *search, char *plain_path)
 {
 	struct sym_table *const table = search->table;
-	char *const found = input_companion(plain_path);
+	AUTO_FREE char *const found = input_companion(plain_path);
 	const char *const path = arena_copy(&table->arena, text_of(found)).bytes;
 	struct stat info;
 
-	free(found);
 	free(plain_path);
 	if (stat(path, &info) != 0 || !S_ISREG(info.st_mode) || strcmp(path, table->path) == 0)
 		return false;
@@ -82,7 +81,7 @@ static bool
 try_debug_link(struct search *search, const char *root)
 {
 	const char *const name = dwelf_elf_gnu_debuglink(search->program->elf, &search->checksum);
-	char *const program = name != nullptr && strchr(name, '/') == nullptr ?
+	AUTO_FREE char *const program = name != nullptr && strchr(name, '/') == nullptr ?
 		realpath(search->table->path, nullptr) :
 		nullptr;
 
@@ -90,7 +89,7 @@ try_debug_link(struct search *search, const char *root)
 		return false;
 	*strrchr(program, '/') = '\0';
 
-	char *const real_root = realpath(root, nullptr);
+	AUTO_FREE char *const real_root = realpath(root, nullptr);
 	const bool is_inside = real_root != nullptr && strcmp(real_root, "/") != 0 &&
 		text_starts(text_of(program), real_root);
 	const char *const inside_root = is_inside ? program + strlen(real_root) : program;
@@ -98,8 +97,6 @@ try_debug_link(struct search *search, const char *root)
 		try_path(search, format_string("%s/.debug/%s", program, name)) ||
 		try_path(search, format_string("%s/usr/lib/debug%s/%s", root, inside_root, name));
 
-	free(real_root);
-	free(program);
 	return is_found;
 }
 

@@ -7,6 +7,7 @@
 #include <zstd.h>
 
 #include "base/memory.h"
+#include "base/vec.h"
 #include "sym/formats/elf/dwarf_lines.h"
 #include "sym/line_table.h"
 
@@ -18,8 +19,7 @@ struct elf_dwarf {
 	const struct elf_file *file;
 	bool is_contiguous; /* the unit at hand has one range, so it is all kept or all discarded */
 	Dwarf *dwarf;
-	Dwarf_Die *units;
-	size_t unit_count, unit_capacity;
+	VEC(Dwarf_Die) units;
 	bool has_complained;
 	struct buffer scratch;
 };
@@ -281,7 +281,7 @@ static void
 read_unit(void *argument, uint32_t number, bool wants_inlines)
 {
 	struct unit unit = { .dwarf = argument };
-	Dwarf_Die *const die = &unit.dwarf->units[number];
+	Dwarf_Die *const die = &unit.dwarf->units.at[number];
 	Dwarf_Attribute attribute;
 
 	if (!dwarf_hasattr(die, DW_AT_stmt_list))
@@ -316,12 +316,10 @@ index_units(struct elf_dwarf *dwarf)
 		dwarf->is_contiguous = dwarf_hasattr(&die, DW_AT_high_pc);
 		for (ptrdiff_t position = 0; next_range(dwarf, &die, &position, &base, &range);)
 			sym_add_unit_range(
-				dwarf->table->sources, range, (uint32_t)dwarf->unit_count);
-		dwarf->units = grow(
-			dwarf->units, &dwarf->unit_capacity, dwarf->unit_count + 1, sizeof(die));
-		dwarf->units[dwarf->unit_count++] = die;
+				dwarf->table->sources, range, (uint32_t)dwarf->units.count);
+		vec_push(&dwarf->units, die);
 	}
-	if (got < 0 || dwarf->unit_count == 0)
+	if (got < 0 || dwarf->units.count == 0)
 		complain(dwarf, got < 0 ? dwarf_errmsg(-1) : "it has no units");
 	sym_set_unit_reader(dwarf->table->sources, read_unit, dwarf);
 }
@@ -353,6 +351,6 @@ elf_dwarf_close(struct elf_dwarf *dwarf)
 		return;
 	(void)dwarf_end(dwarf->dwarf);
 	buffer_free(&dwarf->scratch);
-	free(dwarf->units);
+	free(dwarf->units.at);
 	free(dwarf);
 }

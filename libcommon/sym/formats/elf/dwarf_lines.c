@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "base/memory.h"
+#include "base/vec.h"
 
 struct machine {
 	struct text rest;
@@ -22,8 +23,7 @@ struct machine {
 	uint64_t file;
 	uint32_t line;
 
-	struct dwarf_row *rows; /* of this sequence; the next row will end the last */
-	size_t count, capacity;
+	VEC(struct dwarf_row) rows; /* of this sequence; the next row will end the last */
 	dwarf_sequence_visitor *visit;
 	void *argument;
 };
@@ -98,20 +98,19 @@ static void
 add_row(struct machine *machine)
 {
 	/* Of several rows at one address, the last counts. */
-	if (machine->count > 0 && machine->rows[machine->count - 1].range.from >= machine->address)
-		machine->count--;
-	if (machine->count > 0)
-		machine->rows[machine->count - 1].range.to = machine->address;
-	machine->rows = grow(
-		machine->rows, &machine->capacity, machine->count + 1, sizeof(*machine->rows));
-	machine->rows[machine->count++] = (struct dwarf_row){ { machine->address, 0 },
-		machine->file, machine->line };
+	if (machine->rows.count > 0 &&
+		machine->rows.at[machine->rows.count - 1].range.from >= machine->address)
+		machine->rows.count--;
+	if (machine->rows.count > 0)
+		machine->rows.at[machine->rows.count - 1].range.to = machine->address;
+	vec_push(&machine->rows,
+		(struct dwarf_row){ { machine->address, 0 }, machine->file, machine->line });
 }
 
 static void
 begin_sequence(struct machine *machine)
 {
-	machine->count = 0;
+	machine->rows.count = 0;
 	machine->address = 0;
 	machine->file = machine->line = 1;
 }
@@ -127,8 +126,9 @@ run_extended(struct machine *machine)
 		machine->address = operand;
 	} else if (opcode == DW_LNE_end_sequence) {
 		add_row(machine);
-		if (machine->count > 1)
-			machine->visit(machine->argument, machine->rows, machine->count - 1);
+		if (machine->rows.count > 1)
+			machine->visit(
+				machine->argument, machine->rows.at, machine->rows.count - 1);
 		begin_sequence(machine);
 	}
 }
@@ -194,6 +194,6 @@ dwarf_run_lines(
 			run_standard(&machine, opcode);
 		}
 	}
-	free(machine.rows);
+	free(machine.rows.at);
 	return !machine.has_failed;
 }

@@ -49,7 +49,7 @@ read_segments(struct sym_table *table, const struct elf_file *file)
 			return false;
 		if (segment.p_type != PT_LOAD)
 			continue;
-		if (table->segment_count == 0)
+		if (table->segments.count == 0)
 			table->facts.link_base = page_of(segment.p_vaddr);
 		sym_add_segment(table,
 			(struct sym_segment){ segment.p_offset, segment.p_filesz, segment.p_vaddr,
