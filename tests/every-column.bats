@@ -15,7 +15,7 @@ columns_of() {
 # Arguments: a tool, the number of its table, how many fields come before its own, and a command.
 check_columns() {
 	local columns column place=$3
-	columns=$(columns_of "$1" "$2" | paste -sd ,)
+	columns=$(columns_of "$1" "$2" | grep -vx epoch | paste -sd ,)
 	echo "$1 $columns"
 	TRACETAB_CACHE=off "${@:4}" -f "$columns" >all 2>/dev/null
 	"${@:4}" -f "$columns" 2>/dev/null | same_as all

@@ -237,7 +237,8 @@ await() {
 	for flags in -pie -no-pie -fuse-ld=lld; do
 		gcc -w -O1 -fPIE "$flags" table.c -o table
 		qt-record -M -o run.qtz ./table
-		qt-mem -H run.qtz | qt-sym -k data -f symbol,size run.qtz | tally -ok symbol,size | grep -E '^(zeros|set|fixed)\b' |
+		qt-mem -H run.qtz | qt-sym -k data -f symbol,size run.qtz | qt-sym -f symbol run.qtz |
+			tally -ok addr_symbol,symbol,size | grep -P '^main\t(zeros|set|fixed)\t' | cut -f 2- |
 			expect 'fixed 8 1000' 'set 4 1000' 'zeros 400000 1000'
 	done
 }

@@ -47,9 +47,8 @@ queue_callees(struct outline *outline)
 		callee = tree->next_sibling[callee]) {
 		if (is_too_light(outline, callee))
 			continue;
-		if (unlikely(outline->pending.count == outline->pending.capacity))
-			vec_push(&outline->pending,
-				(struct pending_call){ callee, (uint32_t)outline->depth + 1 });
+		vec_push(&outline->pending,
+			(struct pending_call){ callee, (uint32_t)outline->depth + 1 });
 	}
 
 	const size_t count = outline->pending.count - start;

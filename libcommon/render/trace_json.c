@@ -141,8 +141,7 @@ static void
 start_call(struct timeline *timeline, struct track *track, const struct timeline_call *call,
 	uint64_t depth)
 {
-	if (unlikely(track->depths.count == track->depths.capacity))
-		vec_push(&track->depths, depth);
+	vec_push(&track->depths, depth);
 	if (track->depths.count > timeline->levels) {
 		timeline->hidden_calls++;
 		return;

@@ -32,9 +32,7 @@ caller_of(const struct qt_site *site, const struct qt_site *callee, enum qt_susp
 static inline void
 push(struct qt_shadow_stack *shadow, struct qt_caller caller)
 {
-	if (unlikely(shadow->callers.at == nullptr ||
-		    shadow->callers.count == shadow->callers.capacity))
-		vec_push(&shadow->callers, caller);
+	vec_push(&shadow->callers, caller);
 }
 
 static inline void
