@@ -3,7 +3,7 @@
 #include "base/compiler.h"
 
 #define COLUMN_NAME(id, name) [COL_##id] = #name,
-static const char names[][12] = { VOCABULARY(COLUMN_NAME) };
+static const char names[][16] = { VOCABULARY(COLUMN_NAME) };
 
 const char *
 column_name(enum column column)
