@@ -30,3 +30,7 @@ source "$BATS_TEST_DIRNAME/helpers/common.bash"
 @test "unit: symbol tables and their excerpts against a linear search" {
 	"$BUILD/tests/unit/symtab" map
 }
+
+@test "unit: JSON reads back, and fails at the byte where it is cut or damaged" {
+	"$BUILD/tests/unit/json"
+}
