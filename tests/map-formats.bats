@@ -8,8 +8,10 @@ source "$BATS_TEST_DIRNAME/helpers/maps.bash"
 @test "formats: every sample's lookups, also with CRLF and compressed" {
 	count=0
 	for table in "$MAPS"/*/*.lookups.tsv; do
-		map=${table%.lookups.tsv}.map
+		# Away from its binary, a map tells only what the table expects of it.
+		map=$(basename "$table" .lookups.tsv).map
 		echo "$map"
+		cp "${table%.lookups.tsv}.map" .
 		sed 's/\r*$/\r/' "$map" | zstd -c >saved
 		wrong_lookups "$map" "$table" | expect
 		wrong_lookups saved "$table" | expect
@@ -73,11 +75,76 @@ source "$BATS_TEST_DIRNAME/helpers/maps.bash"
 			'? ? ? ?' '255 ? ? app.pdb' '? ? ? ?'
 }
 
+@test "formats: a Breakpad range that was joined across two callers has each of them" {
+	printf '%s\n' 'MODULE Linux x86_64 0 app' 'FILE 0 a.c' 'INLINE_ORIGIN '{'0 open','1 shut','2 turn','3 click'} \
+		'FUNC 1000 40 0 main' 'INLINE 0 10 0 0 1000 10' 'INLINE 0 11 0 1 1010 10' 'INLINE 1 20 0 2 1000 20' \
+		'INLINE 2 30 0 3 100c 8 1018 8' '1000 40 31 0' >app.sym
+	mapsym -f inlined,inlined_at app.sym 0x1000 0x100f 0x1010 0x1014 0x101c 0x1020 | cut -f 2- |
+		expect 'open;turn a.c:10;a.c:20' 'open;turn;click a.c:10;a.c:20;a.c:30' 'shut;turn;click a.c:11;a.c:20;a.c:30' \
+			'shut;turn a.c:11;a.c:20' 'shut;turn;click a.c:11;a.c:20;a.c:30' '- -'
+}
+
+@test "formats: a list in decimal or octal gives what the one in hex does" {
+	for binary in gnuld-x64 gnuld-thumb; do
+		for layout in -n -S -P; do
+			nm "$layout" "$MAPS/own/$binary.elf" | mapsym -l - >want
+			for radix in d o; do
+				nm "$layout" -t "$radix" "$MAPS/own/$binary.elf" | mapsym -l - | same_as want
+			done
+		done
+	done
+	printf '%016d T %s\n' 4198400 a 4198416 b 4198432 c -2130706432 kernel | mapsym - 0x401011 0xffffffff81000000 |
+		cut -f 2- | expect 'b 1' 'kernel 0'
+}
+
+@test "formats: the maps of GNU ld and gold in another language" {
+	printf '%s\n' 'Sections éliminées' ' .text.unused   0x00000000        0xd a.o' 'Configuration mémoire' \
+		'FLASH            0x00000000 0x00010000 xr' '*default*        0x00000000 0xffffffff' 'Script et mémoire' \
+		'.text           0x00000000       0x40' ' .text.first    0x00000000       0x40 a.o' \
+		'                                 0x32 (taille avant relaxe)' 'LOAD a.o' 'OUTPUT(fw elf32-i386)' >fr.map
+	mapsym -l fr.map | expect '0x00000000 64 first'
+	sed 's/^Memory map/内存映射/; s/^Discarded input.*/舍弃的输入节/; s/\*\* file header/** 文件头/' "$MAPS/own/gold-x64.map" |
+		mapsym -l - | same_as <(mapsym -l "$MAPS/own/gold-x64.map")
+}
+
+@test "formats: a GNU map takes its statics from the linked file, or counts the answers in doubt" {
+	link() { echo "volatile int x; $1 int main(void) { helper(); }" | gcc -no-pie -xc - -o "$2" -Wl,-Map="$2.map"; }
+	api='void api(void) { x = 1; }' helper='static void helper(void) { x++; }'
+	mkdir 'a b'
+	link "$api $helper" 'a b/app'
+	mapfile -t addresses < <(nm 'a b/app' | awk '$3 == "api" || $3 == "helper" { print "0x" $1 }')
+	mv 'a b' moved
+	exits 0 mapsym moved/app.map "${addresses[@]}"
+	said
+	cut -f 2- out | expect 'api 0' 'helper 0'
+	strip -x moved/app
+	mapsym moved/app.map "${addresses[@]}" | cut -f 2 | expect api '?'
+	link "$helper $api" other
+	mv other moved/app
+	exits 0 mapsym moved/app.map "${addresses[@]}"
+	said 'app.map: 1 of 2 answers in doubt: it lists no static symbols there; moved/app is stripped, or from another link'
+	rm moved/app
+	exits 0 mapsym moved/app.map < <(printf '%s\n' "${addresses[@]}"{,,,,,,,,,})
+	said '10 of 20 answers in doubt: .*; put app beside it'
+}
+
+@test "formats: a table of another kind is no perf map or symbol list" {
+	printf '        %08x    00000040     part.obj (.text)\n' 64 128 192 >table
+	od -Ax -tx1 -N 256 "$MAPS/elf/full.so" >dump
+	objdump -t "$MAPS/elf/full.so" >symbols
+	printf '%s\n' 'LOAD r1, 0x10' 'STORE r1' >program
+	for file in table dump symbols program; do
+		refuses "$file: is " mapsym "$file" 0x40
+	done
+}
+
 @test "formats: an inner symbol interrupts an outer one, and in a perf map the last line wins" {
 	printf '%s\n' '00001000 00000100 D outer' '00001010 00000010 D inner' '00001040 d label' >list
 	mapsym list 0x100f 0x1010 0x1020 0x1040 0x1100 | cut -f 2- | expect 'outer 15' 'inner 0' 'outer 32' 'outer 64' '? ?'
 	printf '%s\n' '1010 10 old' '1000 100 new' '0x1080 0x10 newest' >perf.map
-	mapsym perf.map 0x1010 0x1080 0x1090 | cut -f 2- | expect 'new 16' 'newest 0' 'new 144'
+	exits 0 mapsym perf.map 0x1010 0x1080 0x1090
+	said '2 of 3 answers in doubt: other code had the address before'
+	cut -f 2- out | expect 'new 16' 'newest 0' 'new 144'
 }
 
 @test "formats: nm's thread-local offsets, source lines, Thumb bits and Mach-O underscores" {
@@ -186,13 +253,14 @@ probes_of() {
 
 @test "formats: a cut map gives only right names, and status 1" {
 	for name in gnuld-x64 lld-x64-pie ld64lld-arm64 lldlink-x64; do
-		map=$MAPS/own/$name.map
+		map=$name.map
+		cp "$MAPS/own/$map" .
 		mapsym -l -f start "$map" >addresses
 		mapsym -f start "$map" <addresses >want
 		for percent in 55 70; do
 			head -c $(($(wc -c <"$map") * percent / 100)) "$map" >cut.map
 			exits 1 mapsym -f start cut.map <addresses
-			said 'cut.map: line [0-9]+: (has no newline|the map ends too early)'
+			head -n 1 err | grep -qE 'cut.map: line [0-9]+: (has no newline|the map ends too early)'
 			# MSVC lists the statics last, and without them the publics seem longer.
 			[ "$name" = lldlink-x64 ] || paste out want | tsv_awk '$2 != "?" && $2 "" != $4 ""' | expect
 			grep -qxFf want out

@@ -87,6 +87,18 @@ find_in_tables(const struct sym_placement placements[], size_t placement_count,
 	}
 }
 
+static void
+count_doubts(
+	const struct sym_placement *placement, const struct sym_location locations[], size_t count)
+{
+	struct sym_doubts *const doubts = &placement->module->table->doubts;
+
+	for (size_t i = 0; doubts->ranges.count > 0 && i < count; i++)
+		if (locations[i].table != nullptr && locations[i].placement == placement->id &&
+			sym_entry_of(locations[i].table, locations[i].symbol)->name_length > 0)
+			sym_doubts_count(doubts, locations[i].link_address, locations[i].offset);
+}
+
 void
 sym_locate(const struct sym_placement placements[], size_t placement_count,
 	const uint64_t addresses[], size_t count, struct sym_location locations[])
@@ -99,6 +111,8 @@ sym_locate(const struct sym_placement placements[], size_t placement_count,
 			find_in_subset(placements, addresses[i], &locations[i]);
 	else
 		find_in_tables(placements, placement_count, addresses, count, locations);
+	for (size_t i = 0; i < placement_count; i++)
+		count_doubts(&placements[i], locations, count);
 
 	for (size_t i = 0; (flags & (SYM_LINES | SYM_INLINES)) && i < count; i++) {
 		struct sym_location *const location = &locations[i];

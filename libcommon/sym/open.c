@@ -115,6 +115,7 @@ read_table(struct sym_table *table)
 		sym_close(table);
 		return nullptr;
 	}
+	sym_doubts_finish(&table->doubts);
 	if (!(table->options.flags & SYM_UNSORTED))
 		sym_sort(table);
 	if (table->sources != nullptr)
@@ -152,6 +153,7 @@ free_file(struct sym_table *table)
 	if (table->close_reader != nullptr)
 		table->close_reader(table->reader_state);
 	sym_sources_close(table->sources);
+	sym_doubts_close(&table->doubts, table->path, table->report);
 	if (table->owns_mapped)
 		mapped_file_close(&table->mapped);
 	table_free(&table->objects);

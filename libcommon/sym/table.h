@@ -7,6 +7,7 @@
 #include "base/vec.h"
 #include "io/mapped_file.h"
 #include "sym/demangle.h"
+#include "sym/doubts.h"
 #include "sym/symtab.h"
 
 /* How far an entry reaches. The next entry is the one with the next higher start. */
@@ -57,6 +58,7 @@ struct sym_table {
 	struct table parts; /* the highest address of each */
 	VEC(struct range) code;
 	VEC(struct sym_segment) segments;
+	struct sym_doubts doubts;
 	struct sym_sources *sources; /* under SYM_LINES */
 	void *reader_state;          /* if the reader has more to do later */
 	void (*close_reader)(void *state);

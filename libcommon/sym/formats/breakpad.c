@@ -16,6 +16,17 @@ struct inlined {
 	struct sym_inline call;
 };
 
+/* A range over which the whole chain down to one call stays the same. */
+struct piece {
+	struct range range;
+	uint32_t id;
+};
+
+/* The pieces of one depth, in order of address. */
+struct level {
+	VEC(struct piece) pieces;
+};
+
 struct reader {
 	struct sym_table *table;
 	struct table files;
@@ -160,38 +171,69 @@ read_inline(struct reader *reader, struct text rest)
 }
 
 static int
-by_start_and_depth(const void *left, const void *right)
+by_depth_and_start(const void *left, const void *right)
 {
 	const struct inlined *const a = left;
 	const struct inlined *const b = right;
 
-	if (a->range.from != b->range.from)
-		return a->range.from < b->range.from ? -1 : 1;
-	return (a->depth > b->depth) - (a->depth < b->depth);
+	if (a->depth != b->depth)
+		return a->depth < b->depth ? -1 : 1;
+	return (a->range.from > b->range.from) - (a->range.from < b->range.from);
+}
+
+/* Add the part of a record's range that one piece of the level above covers. */
+static void
+add_piece(struct sym_sources *sources, struct inlined inlined, struct piece caller,
+	struct level *level)
+{
+	const uint64_t done = level->pieces.count > 0 ?
+		level->pieces.at[level->pieces.count - 1].range.to :
+		0;
+	const struct range range = { max_u64(max_u64(inlined.range.from, caller.range.from), done),
+		min_u64(inlined.range.to, caller.range.to) };
+
+	if (range.from >= range.to)
+		return;
+	inlined.call.caller = caller.id;
+
+	const uint32_t id = sym_add_inline(sources, inlined.call);
+
+	sym_add_inline_range(sources, range, id, inlined.depth);
+	vec_push(&level->pieces, (struct piece){ range, id });
 }
 
 /*
- * A record does not name its caller, which is whatever covers its address one level up. In order
- * of address, that is the last range seen at a lesser depth.
+ * A record does not name its caller, which is whatever covers an address one level up. dump_syms
+ * joins adjacent ranges even under different callers, so each is split where its caller changes.
  */
 static void
 link_inlines(const struct reader *reader)
 {
 	struct inlined *const all = reader->inlined.at;
+	const size_t count = reader->inlined.count;
+	struct level above = {};
+	size_t next = 0;
 
 	if (all == nullptr)
 		return;
-	qsort(all, reader->inlined.count, sizeof(*all), by_start_and_depth);
-	for (uint32_t id = 0; id < reader->inlined.count; id++) {
-		uint32_t caller = id - 1;
+	qsort(all, count, sizeof(*all), by_depth_and_start);
+	vec_push(&above.pieces, (struct piece){ RANGE_ALL, SYM_NONE });
+	for (uint32_t depth = 0; above.pieces.count > 0; depth++) {
+		const struct piece *caller = above.pieces.at;
+		const struct piece *const end = caller + above.pieces.count;
+		struct level level = {};
 
-		while (caller != SYM_NONE &&
-			(all[caller].depth >= all[id].depth ||
-				all[caller].range.to <= all[id].range.from))
-			caller = all[caller].call.caller;
-		all[id].call.caller = caller;
-		sym_add_inline_range(reader->table->sources, all[id].range,
-			sym_add_inline(reader->table->sources, all[id].call), all[id].depth);
+		for (; next < count && all[next].depth == depth; next++) {
+			const struct range range = all[next].range;
+
+			for (; caller < end && caller->range.from < range.to; caller++) {
+				add_piece(reader->table->sources, all[next], *caller, &level);
+				if (caller->range.to > range.to)
+					break;
+			}
+		}
+		free(above.pieces.at);
+		above = level;
 	}
 }
 

@@ -7,15 +7,19 @@
  *
  * and after a long NAME a section's numbers follow on the next line. Local symbols are not listed,
  * but one that has a section to itself can be read from the section's name.
+ * Headings and remarks may be in any language, so only the shapes of rows count.
  */
+#include "sym/formats/linked_file.h"
 #include "sym/formats/scan.h"
 #include "sym/formats/sections.h"
+
+constexpr size_t SYMBOL_INDENT = 16;
 
 enum section_kind { NO_SECTION, OUTPUT_SECTION, INPUT_SECTION };
 
 struct reader {
 	struct sym_table *table;
-	bool has_output_line;
+	struct text output_path; /* NULL bytes until its line */
 	struct output_sections sections;
 
 	enum section_kind waiting_kind; /* of a name whose numbers have yet to come */
@@ -24,14 +28,30 @@ struct reader {
 	struct range input;
 	uint32_t object;
 	bool is_code;
+	bool is_shared; /* it may hold statics besides the symbols that are listed */
+	bool lists_all; /* it is of a kind that has only globals */
+	uint64_t first_symbol;
 };
 
-/* Headings may be translated, but LOAD never is. What comes before this line was discarded. */
+static bool
+take_number(struct text *rest, uint64_t *value)
+{
+	return has_hex_prefix(text_after(*rest, indent_of(*rest))) && take_hex(rest, value);
+}
+
+/* gold marks the bytes that it makes itself with two stars. */
+static bool
+is_of_gold(struct text line)
+{
+	return text_is(line, "Memory map") || text_starts(line, " ** ");
+}
+
+/* GNU ld's table of memory regions, whose rows look like sections, always ends in *default*. */
 static bool
 starts_map(struct text line)
 {
-	return text_starts(line, "LOAD ") || text_is(line, "Linker script and memory map") ||
-		text_is(line, "Memory map");
+	return text_starts(line, "*default* ") || text_starts(line, "LOAD ") ||
+		text_is(line, "Linker script and memory map") || is_of_gold(line);
 }
 
 static bool
@@ -43,18 +63,22 @@ skip_to_map(struct scan *scan)
 	return false;
 }
 
+/* Other texts have such lines too, but no section's address and size after them. */
 static bool
 recognises(struct text content)
 {
 	struct scan scan = scan_text(content);
+	uint64_t number;
 
-	return skip_to_map(&scan);
-}
-
-static bool
-take_number(struct text *rest, uint64_t *value)
-{
-	return has_hex_prefix(text_after(*rest, indent_of(*rest))) && take_hex(rest, value);
+	if (!skip_to_map(&scan))
+		return false;
+	do {
+		if (indent_of(scan.line) <= 1)
+			(void)take_word(&scan.line);
+		if (take_number(&scan.line, &number) && take_number(&scan.line, &number))
+			return true;
+	} while (scan_next(&scan));
+	return false;
 }
 
 static void
@@ -66,9 +90,15 @@ begin_input(struct reader *reader, struct text name, struct range range, struct 
 	reader->object = sym_add_object(reader->table, file);
 	reader->is_code = section_is_code(name);
 
-	struct sym_entry *const entry = sym_add(
-		reader->table, range.from, range.to, SYM_TO_NEXT, section_owner(name));
+	reader->first_symbol = NUMBER_NONE;
 
+	const struct text owner = section_owner(name);
+	struct sym_entry *const entry = sym_add(
+		reader->table, range.from, range.to, SYM_TO_NEXT, owner);
+
+	reader->is_shared = owner.length == 0;
+	reader->lists_all = text_is(name, "COMMON") || text_is(name, ".dynbss") ||
+		text_starts(name, ".plt");
 	entry->object = reader->object;
 	entry->is_code = reader->is_code;
 	entry->is_last_resort = true;
@@ -119,12 +149,29 @@ read_assignment(struct reader *reader, struct text text)
 	}
 }
 
+/* A section that is named after one symbol proves to be shared if it has a second. */
+static void
+doubt_what_follows(struct reader *reader, uint64_t address)
+{
+	const bool is_first = reader->first_symbol == NUMBER_NONE;
+
+	if (is_first)
+		reader->first_symbol = address;
+	if (is_first ? reader->is_shared : address != reader->first_symbol && !reader->is_shared) {
+		sym_doubts_add(&reader->table->doubts,
+			(struct range){ reader->first_symbol, reader->input.to },
+			SYM_HIDES_STATICS);
+		reader->is_shared = true;
+	}
+}
+
 static void
 read_symbol(struct reader *reader, struct text rest)
 {
 	struct sym_table *const table = reader->table;
 	uint64_t address;
-	const bool has_address = take_number(&rest, &address);
+	/* A size "before relaxing" stands further right, in the column of sizes. */
+	const bool has_address = indent_of(rest) <= SYMBOL_INDENT && take_number(&rest, &address);
 	const struct text name = text_after(rest, indent_of(rest));
 
 	if (is_assignment(name)) {
@@ -132,8 +179,10 @@ read_symbol(struct reader *reader, struct text rest)
 		return;
 	}
 	if (!has_address || !range_holds(reader->input, address) || name.length == 0 ||
-		has_hex_prefix(name) || text_starts(name, "(size before"))
+		has_hex_prefix(name))
 		return;
+	if (!reader->lists_all)
+		doubt_what_follows(reader, address);
 
 	/* The entry for the section's own name is of no use once a symbol stands at its start. */
 	if (address == reader->input.from && table->entries[table->entry_count - 1].is_last_resort)
@@ -144,6 +193,21 @@ read_symbol(struct reader *reader, struct text rest)
 
 	entry->object = reader->object;
 	entry->is_code = reader->is_code;
+}
+
+/* OUTPUT(PATH FORMAT) */
+static void
+read_output_line(struct reader *reader, struct text line)
+{
+	const struct text inside = text_after(line, strlen("OUTPUT("));
+	const struct text format = text_after_last(inside, ' ');
+
+	reader->output_path = text_trim(
+		(struct text){ inside.bytes, inside.length - format.length });
+	if (text_ends(format, "arm)")) {
+		reader->table->facts.has_thumb = true;
+		reader->table->facts.address_digits = 8;
+	}
 }
 
 static void
@@ -160,16 +224,12 @@ read_line(struct reader *reader, struct text rest)
 		return;
 	}
 
+	if (text_starts(rest, "OUTPUT("))
+		read_output_line(reader, rest);
+
 	const enum section_kind kind = indent == 0 ? OUTPUT_SECTION : INPUT_SECTION;
 	const struct text name = take_word(&rest);
 
-	if (text_starts(name, "OUTPUT(")) {
-		reader->has_output_line = true;
-		if (text_ends(rest, "arm)")) {
-			reader->table->facts.has_thumb = true;
-			reader->table->facts.address_digits = 8;
-		}
-	}
 	/* Patterns of the script, and fill. */
 	if (text_starts(name, "*") || text_has(name, '('))
 		return;
@@ -186,12 +246,20 @@ read_gnu(struct sym_table *table)
 {
 	struct scan scan = scan_table(table);
 	struct reader reader = { .table = table };
-	const bool is_gold = skip_to_map(&scan) && text_is(scan.line, "Memory map");
+	const bool is_gold = skip_to_map(&scan) && is_of_gold(scan.line);
 
+	/* gold's first sections may come before its sign. Discarded ones are in no output section.
+	 */
+	if (is_gold)
+		scan = scan_table(table);
 	while (scan_next(&scan))
 		read_line(&reader, scan.line);
 
-	scan_finish(&scan, is_gold ? !reader.sections.has_name_table : !reader.has_output_line);
+	scan_finish(&scan,
+		is_gold ? !reader.sections.has_name_table : reader.output_path.bytes == nullptr);
+	table->doubts.remedy = "give the ELF file instead";
+	if (reader.output_path.length > 0)
+		linked_file_consult(table, reader.output_path);
 	return true;
 }
 

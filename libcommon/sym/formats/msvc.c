@@ -156,6 +156,9 @@ read_msvc(struct sym_table *table)
 	scan_finish(&scan,
 		!reader.has_closing_line &&
 			(!reader.in_symbols || reader.last_place < reader.last_row));
+	/* The statics come last, so a cut loses some. */
+	if (scan.is_cut)
+		sym_doubts_add(&table->doubts, RANGE_ALL, SYM_HIDES_STATICS);
 	segmented_free(&reader.map);
 	return true;
 }

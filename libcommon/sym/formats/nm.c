@@ -1,14 +1,20 @@
 /*
- * Symbol lists: nm with or without -S, -C and -P, System.map and kallsyms.
+ * Symbol lists: nm with or without -S, -C, -P and -t, System.map and kallsyms.
  *
  *	ADDRESS [SIZE] LETTER name [TAB [module]]
  *	name LETTER ADDRESS [SIZE]
  */
 #include <ctype.h>
 
+#include "base/sort.h"
 #include "sym/formats/scan.h"
 
 constexpr size_t OFFSETS_LIMIT = 16 << 20;
+constexpr size_t LINES_TO_TELL_RADIX = 1000;
+constexpr uint64_t USUAL_ALIGNMENT = 16;
+constexpr size_t ABUTTING_FIT = 4;
+
+enum radix { OCTAL = 8, DECIMAL = 10, HEX = 16 };
 
 struct line {
 	uint64_t address;
@@ -25,19 +31,40 @@ is_letter(struct text word)
 	return word.length == 1 && (isalpha((unsigned char)word.bytes[0]) || word.bytes[0] == '?');
 }
 
+/* In decimal, nm prints the upper half of the address space as negative. */
 static bool
-parse_bsd(struct text rest, struct line *line)
+parse_number(struct text word, enum radix radix, uint64_t *value)
+{
+	if (radix == HEX)
+		return parse_hex(text_after(word, has_hex_prefix(word) ? 2 : 0), value);
+
+	const bool is_negative = radix == DECIMAL && text_starts(word, "-");
+
+	*value = 0;
+	for (size_t i = is_negative; i < word.length; i++)
+		if (hex_digit_value(word.bytes[i]) >= radix || ckd_mul(value, *value, +radix) ||
+			ckd_add(value, *value, hex_digit_value(word.bytes[i])))
+			return false;
+	*value = is_negative ? -*value : *value;
+	return word.length > is_negative;
+}
+
+static bool
+parse_bsd(struct text rest, enum radix radix, struct line *line)
 {
 	const struct text address = take_word(&rest);
 	struct text word = take_word(&rest);
 
-	if (!parse_hex(address, &line->address))
+	if (has_hex_prefix(address) || !parse_number(address, radix, &line->address))
 		return false;
 	if (!is_letter(word)) {
-		if (!parse_hex(word, &line->size))
+		if (!parse_number(word, radix, &line->size))
 			return false;
 		word = take_word(&rest);
 	}
+	/* objdump -t also has a letter after the address, but then more columns. */
+	if (indent_of(rest) > 2 && text_has(rest, '\t'))
+		return false;
 	rest = text_trim(rest);
 	if (!is_letter(word) || (rest.length == 0 && !text_is(word, "a")))
 		return false;
@@ -51,7 +78,7 @@ parse_bsd(struct text rest, struct line *line)
 
 /* With -C the name may hold spaces, so it runs up to the first letter that only numbers follow. */
 static bool
-parse_posix(struct text text, struct line *line)
+parse_posix(struct text text, enum radix radix, struct line *line)
 {
 	struct text rest = text;
 
@@ -64,8 +91,9 @@ parse_posix(struct text text, struct line *line)
 			.name = text_trim(
 				(struct text){ text.bytes, (size_t)(word.bytes - text.bytes) }),
 		};
-		if (is_letter(word) && take_hex(&numbers, &line->address) &&
-			(numbers.length == 0 || take_hex(&numbers, &line->size)) &&
+		if (is_letter(word) && parse_number(take_word(&numbers), radix, &line->address) &&
+			(numbers.length == 0 ||
+				parse_number(take_word(&numbers), radix, &line->size)) &&
 			numbers.length == 0)
 			return true;
 	}
@@ -74,15 +102,15 @@ parse_posix(struct text text, struct line *line)
 
 /* "add T 401000" fits both layouts. nm pads the addresses that come first, which settles it. */
 static bool
-parse_line(struct text text, struct line *line)
+parse_line(struct text text, enum radix radix, struct line *line)
 {
 	struct line posix;
 
 	*line = (struct line){};
 
-	const bool is_bsd = parse_bsd(text, line);
+	const bool is_bsd = parse_bsd(text, radix, line);
 
-	if ((is_bsd && line->digits >= 8) || !parse_posix(text, &posix))
+	if ((is_bsd && line->digits >= 8) || !parse_posix(text, radix, &posix))
 		return is_bsd;
 	*line = posix;
 	return true;
@@ -93,7 +121,8 @@ is_symbol(struct text text)
 {
 	struct line line;
 
-	return parse_line(text, &line);
+	return parse_line(text, HEX, &line) || parse_line(text, DECIMAL, &line) ||
+		parse_line(text, OCTAL, &line);
 }
 
 /* Undefined symbols have no address: "U name", or with -P "name U". */
@@ -115,6 +144,59 @@ recognises(struct text content)
 	return scan_mostly(content, is_symbol, is_undefined);
 }
 
+/*
+ * Roughly in bits, how well the first lines fit a radix; 0 if one has a digit outside it. Addresses
+ * tend to be aligned, and a symbol to end where the next starts. And each address that happens to
+ * lack the higher digits speaks for a lower radix.
+ */
+static size_t
+fit_of(struct text content, enum radix radix)
+{
+	struct scan scan = scan_text(content);
+	VEC(struct range) symbols = {};
+	struct line line;
+	size_t fit = 1;
+
+	while (fit > 0 && symbols.count < LINES_TO_TELL_RADIX && scan_next(&scan))
+		if (parse_line(scan.line, radix, &line))
+			vec_push(
+				&symbols, (struct range){ line.address, line.address + line.size });
+		else if (is_symbol(scan.line))
+			fit = 0;
+	if (symbols.count > 0)
+		sort_items(symbols.at, symbols.count, sizeof(*symbols.at));
+	for (size_t i = 0; fit > 0 && i < symbols.count; i++) {
+		const uint64_t start = symbols.at[i].from;
+
+		if (i > 0 && start == symbols.at[i - 1].from)
+			continue;
+		fit += (size_t)__builtin_ctzll(start | USUAL_ALIGNMENT) + (radix != HEX) +
+			(radix == OCTAL) +
+			(i > 0 && symbols.at[i - 1].to == start ? ABUTTING_FIT : 0);
+	}
+	free(symbols.at);
+	return fit;
+}
+
+/* Nothing marks the radix. Hex is nm's default, so another must fit clearly better. */
+static enum radix
+radix_of(struct text content)
+{
+	constexpr size_t DECIMAL_MARGIN = 6;
+	constexpr size_t OCTAL_MARGIN = 24;
+	const size_t decimal = fit_of(content, DECIMAL);
+	const size_t octal = fit_of(content, OCTAL);
+
+	if (decimal == 0 && octal == 0)
+		return HEX;
+
+	const size_t hex = fit_of(content, HEX);
+
+	if (octal > max_u64(hex, decimal) + OCTAL_MARGIN)
+		return OCTAL;
+	return hex == 0 || decimal > hex + DECIMAL_MARGIN ? DECIMAL : HEX;
+}
+
 /* A kernel's load address is that of _text, and a program's that of its header. */
 static bool
 marks_base(struct text name)
@@ -132,7 +214,7 @@ add_line(struct sym_table *table, const struct line *line)
 		table->dialect = SYM_DIALECT_MACH_O;
 	if (text_is(line->name, "$t") || text_starts(line->name, "$t."))
 		table->facts.has_thumb = true;
-	if (line->digits == 8)
+	if (line->digits >= 8 && line->digits < 16)
 		table->facts.address_digits = 8;
 
 	/* Absolute and debugging symbols are not places. */
@@ -189,11 +271,12 @@ static bool
 read_nm(struct sym_table *table)
 {
 	struct scan scan = scan_table(table);
+	const enum radix radix = radix_of(scan.rest);
 	bool has_addresses = false;
 	struct line line;
 
 	while (scan_next(&scan)) {
-		if (parse_line(scan.line, &line)) {
+		if (parse_line(scan.line, radix, &line)) {
 			add_line(table, &line);
 			has_addresses |= line.address != 0;
 		} else if (!is_undefined(scan.line)) {

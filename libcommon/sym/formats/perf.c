@@ -2,6 +2,7 @@
  * The maps that JIT compilers write for perf: START SIZE name. Lines are only ever appended, and
  * memory is used again, so for each byte the last line wins.
  */
+#include "base/sort.h"
 #include "sym/formats/scan.h"
 
 static bool
@@ -13,22 +14,51 @@ parse_line(struct text line, uint64_t *start, uint64_t *size, struct text *name)
 	return true;
 }
 
+/* Tables of numbers and hex dumps are no maps. Nor is anything that is set in columns. */
 static bool
 is_symbol(struct text line)
 {
 	uint64_t start;
 	uint64_t size;
 	struct text name;
+	struct text after_start = line;
 
-	/* A table of numbers is no map. */
-	return !text_has(line, '\t') && parse_line(line, &start, &size, &name) && name.length > 0 &&
-		!take_decimal(&name, &size);
+	(void)take_word(&after_start);
+	if (indent_of(line) > 0 || indent_of(after_start) != 1 || text_has(line, '\t') ||
+		!parse_line(line, &start, &size, &name) || name.length == 0)
+		return false;
+
+	struct text numbers = name;
+
+	return !take_decimal(&name, &size) &&
+		!(take_hex(&numbers, &size) && take_hex(&numbers, &size));
 }
 
 static bool
 recognises(struct text content)
 {
 	return scan_mostly(content, is_symbol, nullptr);
+}
+
+/* The map has no times, so it cannot tell which of two functions at one address is meant. */
+static void
+doubt_reused_memory(struct sym_table *table)
+{
+	AUTO_FREE uint32_t *const order = sort_order(
+		table->entries, table->entry_count, sizeof(*table->entries));
+	const struct sym_entry *longest = nullptr;
+
+	for (size_t i = 0; i < table->entry_count; i++) {
+		const struct sym_entry *const entry = &table->entries[order[i]];
+
+		if (longest != nullptr && entry->start < longest->end &&
+			!text_equal(sym_entry_name(entry), sym_entry_name(longest)))
+			sym_doubts_add(&table->doubts,
+				(struct range){ entry->start, min_u64(entry->end, longest->end) },
+				SYM_REUSED);
+		if (longest == nullptr || entry->end > longest->end)
+			longest = entry;
+	}
 }
 
 static bool
@@ -48,6 +78,7 @@ read_perf(struct sym_table *table)
 			scan_reject(&scan);
 	}
 	scan_finish(&scan, false);
+	doubt_reused_memory(table);
 	return true;
 }
 

@@ -11,6 +11,7 @@ struct scan {
 	struct sym_table *table; /* NULL while a format is only being recognised */
 	const char *kept_from;
 	size_t first_bad_line, bad_lines;
+	bool is_cut; /* from scan_finish */
 };
 
 struct scan scan_text(struct text content);
