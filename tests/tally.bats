@@ -133,7 +133,6 @@ source "$BATS_TEST_DIRNAME/helpers/common.bash"
 	cat saved <(echo) saved | tally -k name -w size | expect 'a 6'
 	refuses 'with tabs between' tally -k name <(echo name,size)
 	refuses 'UTF-16' tally <(printf '\xff\xfea\0\n\0')
-	refuses 'gzip' tally <(echo a | gzip)
 	refuses 'CR alone' tally <(printf 'a\rb\r')
 	refuses 'binary data' tally "$SCENARIOS/basic/trace/qtrace.static"
 	refuses 'Is a directory' tally .

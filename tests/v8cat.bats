@@ -212,10 +212,8 @@ make_library() {
 @test "v8cat: other files are named for what they are" {
 	: >empty
 	echo '{"nodes":[]}' >a.cpuprofile
-	gzip -c "$V8/node/node4-mix.log" >log.gz
 	refuses 'empty: is empty' v8cat empty
 	refuses 'from --cpu-prof' v8cat a.cpuprofile
-	refuses 'compressed with gzip' v8cat log.gz
 	refuses 'is no V8 log or Pin report' v8cat "$TOP/LICENSE"
 	v8_log >log
 	exits 0 v8cat log

@@ -30,6 +30,50 @@ source "$BATS_TEST_DIRNAME/helpers/common.bash"
 	expect 'a 1' <out
 }
 
+# Flip the top bit of a file's last byte, or of the one so many before it.
+flip_last() {
+	perl -0777 -i -pe "substr(\$_, -1 - ${2:-0}, 1) ^= chr 128" "$1"
+}
+
+@test "zstd: the checksum is reached even if the rows end before it, and a mismatch vouches for none" {
+	cp -R "$MINIOS/trace" t && zstd -q --rm t/qtrace.bb
+	flip_last t/qtrace.bb.zst
+	for window in : :1000; do
+		exits 1 qt-bb -t "$window" -f time t
+		said 'qtrace.bb.zst: damaged zstd data: .*checksum; all rows that depend on this file are in doubt$'
+	done
+}
+
+@test "zstd and gzip: a mismatch leaves the frames before it certain" {
+	for pack in zstd gzip; do
+		{ printf 'a\nb\n' | "$pack" -c && seq 100000 | "$pack" -c; } >in
+		flip_last in
+		exits 1 tally in
+		said "damaged $pack data: .*; the rows from unpacked byte 4 on are in doubt"
+	done
+}
+
+@test "gzip: is read wherever zstd is, in several members, and a cut is damage" {
+	{ printf 'a\nb' | gzip && printf '' | gzip && printf 'c\na\n' | gzip; } >in
+	dd if=in bs=1 status=none | tally | expect 'a 2' 'bc 1'
+	copy_trace basic && gzip t/qtrace.*
+	qt-bb t | same_as <(qt-bb "$SCENARIOS/basic/trace")
+	seq 500000 | gzip -1 >whole.gz
+	tally whole.gz | wc -l | expect 500000
+	exits 1 tally <(head -c 50000 whole.gz)
+	said 'file ends inside a gzip frame'
+}
+
+@test "an output that is also an input is refused" {
+	echo '00001000 T f' >list
+	echo 0x1000 >in
+	for command in 'mapsym list <in >>in' 'tally in >>in' 'mapsym list 0x1000 >>list'; do
+		refuses 'is also the output' bash -c "$command"
+	done
+	expect 0x1000 <in
+	tally </dev/null >/dev/null
+}
+
 @test "-z: a signal leaves a complete file of whole rows" {
 	mkfifo in
 	qt-sym -z -f mode "$SCENARIOS/basic/trace" <in >out.zst &

@@ -32,7 +32,7 @@ cursor_open(struct cursor *cursor, const char *path, struct report *report)
 void
 cursor_close(struct cursor *cursor)
 {
-	input_close(cursor->input);
+	input_finish(cursor->input);
 	pages_free(cursor->window, cursor->capacity + SLACK);
 	*cursor = (struct cursor){};
 }
@@ -98,8 +98,14 @@ void
 cursor_report(const struct cursor *cursor, struct report *report, const char *consequence, ...)
 {
 	AUTO_BUFFER struct buffer meaning = {};
+	const char *const doubt = input_doubt(cursor->input);
 	va_list arguments;
 
+	/* The consequence would vouch for the rows so far. */
+	if (doubt != nullptr) {
+		report_add(report, STATUS_DAMAGED, "%s: %s", input_name(cursor->input), doubt);
+		return;
+	}
 	va_start(arguments, consequence);
 	buffer_vprintf(&meaning, consequence, arguments);
 	va_end(arguments);

@@ -17,10 +17,13 @@ struct cursor {
 	uint64_t window_offset;
 	uint64_t record_offset;
 	bool exhausted;
-	char problem[160];
+	char problem[INPUT_PROBLEM_SIZE];
 };
 
-/* Returns false after reporting why not. Closing a cursor of all zeros does nothing. */
+/*
+ * Returns false after reporting why not. The report must outlast the cursor: see input_finish.
+ * Closing a cursor of all zeros does nothing.
+ */
 [[nodiscard]] bool cursor_open(struct cursor *, const char *path, struct report *);
 void cursor_close(struct cursor *);
 

@@ -2,31 +2,33 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <inttypes.h>
 #include <poll.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
-#include <zstd.h>
 
 #include "base/memory.h"
 #include "base/number.h"
 #include "base/readahead.h"
+#include "io/unpacker.h"
 #include "magic/magic.h"
 
-constexpr int MAGIC_SIZE = 4;
 constexpr size_t RAW_SIZE = 128 << 10;
 constexpr size_t CHUNK_SIZE = 128 << 10;
 constexpr size_t PIPE_SIZE = 1 << 20;
 
-/* What the zstd thread hands over. */
+/* What the unpacking thread hands over. */
 struct unpacked {
 	size_t length;
+	bool ends_frame;
 	char bytes[CHUNK_SIZE];
 };
 
 struct input {
 	char *name;
+	struct report *report;
 	int fd;
 	bool is_regular;
 	bool sniffed;
@@ -34,15 +36,36 @@ struct input {
 	void (*before_waiting)(void *);
 	void *waiting_argument;
 	enum status status;
-	char problem[128];
+	char problem[INPUT_PROBLEM_SIZE];
 
-	char *raw;            /* for the first bytes, and for all compressed ones */
-	struct text ready;    /* read or unpacked, but not yet handed out */
-	ZSTD_inBuffer packed; /* the part of raw that zstd has yet to see */
-	ZSTD_DCtx *zstd;
-	bool inside_frame;
+	char *raw;         /* for the first bytes, and for all compressed ones */
+	struct text ready; /* read or unpacked, but not yet handed out */
 	struct readahead *readahead;
+	bool is_unchecked; /* bytes have come from a frame whose end has not */
+
+	/* These belong to the unpacking thread. */
+	struct unpacker *unpacker;
+	struct text packed; /* the part of raw that is yet to be unpacked */
+	bool inside_frame;
+	uint64_t unpacked_size, checked_size;
+	bool is_in_doubt;
 };
+
+/* Why an open file cannot be an input, or NULL. */
+static const char *
+objection_to(int fd, struct stat *info)
+{
+	struct stat output;
+
+	if (fd < 0 || fstat(fd, info) != 0)
+		return strerror(errno);
+	if (S_ISDIR(info->st_mode))
+		return magic_directory_advice(fd);
+	if (S_ISREG(info->st_mode) && fd != STDOUT_FILENO && fstat(STDOUT_FILENO, &output) == 0 &&
+		output.st_dev == info->st_dev && output.st_ino == info->st_ino)
+		return "is also the output";
+	return nullptr;
+}
 
 struct input *
 input_open(const char *path, struct report *report)
@@ -51,11 +74,11 @@ input_open(const char *path, struct report *report)
 	const char *const name = is_stdin ? "standard input" : path;
 	const int fd = is_stdin ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 3) :
 				  open(path, O_RDONLY | O_CLOEXEC);
-	struct stat info;
+	struct stat info = {};
+	const char *const objection = objection_to(fd, &info);
 
-	if (fd < 0 || fstat(fd, &info) != 0 || S_ISDIR(info.st_mode)) {
-		report_add(report, STATUS_FAILED, "%s: %s", name,
-			fd < 0 ? strerror(errno) : magic_directory_advice(fd));
+	if (objection != nullptr) {
+		report_add(report, STATUS_FAILED, "%s: %s", name, objection);
 		if (fd >= 0)
 			(void)close(fd);
 		return nullptr;
@@ -66,6 +89,7 @@ input_open(const char *path, struct report *report)
 	struct input *const input = allocate(1, sizeof(*input));
 
 	input->name = format_string("%s", name);
+	input->report = report;
 	input->fd = fd;
 	input->is_regular = S_ISREG(info.st_mode);
 	input->raw = pages_resize(nullptr, 0, RAW_SIZE);
@@ -94,7 +118,7 @@ input_close(struct input *input)
 	if (input == nullptr)
 		return;
 	readahead_close(input->readahead);
-	ZSTD_freeDCtx(input->zstd);
+	unpacker_close(input->unpacker);
 	if (input->fd >= 0)
 		(void)close(input->fd);
 	pages_free(input->raw, RAW_SIZE);
@@ -128,13 +152,17 @@ input_problem(const struct input *input, enum status *status)
 	return input->status == STATUS_OK ? nullptr : input->problem;
 }
 
-static void
-fail(struct input *input, enum status status, const char *what, const char *why)
+[[gnu::format(printf, 3, 4)]] static void
+fail(struct input *input, enum status status, const char *format, ...)
 {
+	va_list arguments;
+
 	if (input->status != STATUS_OK)
 		return;
 	input->status = status;
-	(void)snprintf(input->problem, sizeof(input->problem), "%s%s", what, why);
+	va_start(arguments, format);
+	(void)vsnprintf(input->problem, sizeof(input->problem), format, arguments);
+	va_end(arguments);
 }
 
 static size_t
@@ -154,94 +182,153 @@ read_raw(struct input *input, void *to, size_t room)
 			continue;
 		}
 		if (got < 0)
-			fail(input, STATUS_FAILED, "cannot read: ", strerror(errno));
+			fail(input, STATUS_FAILED, "cannot read: %s", strerror(errno));
 		input->at_eof = true;
 	}
 	return 0;
 }
 
-/* A readahead_producer. It hands over what it has before it reads again, because a read may wait.
- */
+/* Damage shows late, so it may have spoilt all that its frame has given. */
+static void
+fail_to_unpack(struct input *input, const char *error)
+{
+	const char *const format = unpacker_format(input->unpacker);
+
+	input->is_in_doubt = input->unpacked_size > input->checked_size;
+	if (!input->is_in_doubt)
+		fail(input, STATUS_DAMAGED, "damaged %s data: %s", format, error);
+	else if (input->checked_size == 0)
+		fail(input, STATUS_DAMAGED,
+			"damaged %s data: %s; all rows that depend on this file are in doubt",
+			format, error);
+	else
+		fail(input, STATUS_DAMAGED,
+			"damaged %s data: %s; the rows from unpacked byte %" PRIu64
+			" on are in doubt",
+			format, error, input->checked_size);
+}
+
+/* A readahead_producer. It hands over what it has before it reads again, as a read may wait. */
 static bool
 unpack(void *source, void *chunk)
 {
 	struct input *const input = source;
 	struct unpacked *const unpacked = chunk;
-	ZSTD_outBuffer out = { unpacked->bytes, sizeof(unpacked->bytes), 0 };
 
 	unpacked->length = 0;
+	unpacked->ends_frame = false;
 	for (;;) {
-		if (input->inside_frame || input->packed.pos < input->packed.size) {
-			const size_t hint = ZSTD_decompressStream(
-				input->zstd, &out, &input->packed);
+		if (input->inside_frame || input->packed.length > 0) {
+			const struct unpack_step step = unpacker_run(input->unpacker,
+				&input->packed, unpacked->bytes, sizeof(unpacked->bytes));
 
-			if (ZSTD_isError(hint)) {
-				fail(input, STATUS_DAMAGED,
-					"damaged zstd data: ", ZSTD_getErrorName(hint));
+			if (step.error != nullptr) {
+				fail_to_unpack(input, step.error);
 				return false;
 			}
-			input->inside_frame = hint != 0;
-			unpacked->length = out.pos;
-			if (out.pos > 0)
+			input->inside_frame = !step.ends_frame;
+			input->unpacked_size += step.length;
+			if (step.ends_frame)
+				input->checked_size = input->unpacked_size;
+			unpacked->length = step.length;
+			unpacked->ends_frame = step.ends_frame;
+			if (step.length > 0 || step.ends_frame)
 				return true;
 		}
-		if (input->packed.pos < input->packed.size)
+		if (input->packed.length > 0)
 			continue;
-		input->packed = (ZSTD_inBuffer){ input->raw, read_raw(input, input->raw, RAW_SIZE),
-			0 };
-		if (input->packed.size == 0) {
+		input->packed = (struct text){ input->raw, read_raw(input, input->raw, RAW_SIZE) };
+		if (input->packed.length == 0) {
 			if (input->inside_frame)
-				fail(input, STATUS_DAMAGED, "file ends inside a zstd frame", "");
+				fail(input, STATUS_DAMAGED, "file ends inside a %s frame",
+					unpacker_format(input->unpacker));
 			return false;
 		}
 	}
 }
 
-/* Whether the bytes so far fit the start of a zstd frame, or of a skippable one (50 to 5f). */
-static bool
-may_be_zstd(const char *bytes, size_t length)
-{
-	length = (size_t)min_u64(length, MAGIC_SIZE);
-	return length == 0 || memcmp(bytes, "\x28\xb5\x2f\xfd", length) == 0 ||
-		((bytes[0] & 0xf0) == 0x50 && memcmp(bytes + 1, "\x2a\x4d\x18", length - 1) == 0);
-}
-
-/* Tell zstd from plain bytes, without waiting for more of them than that takes. */
+/* Tell compressed bytes from plain ones, without waiting for more of them than that takes. */
 static void
 sniff(struct input *input)
 {
-	size_t length = 0;
+	struct text start = { input->raw, 0 };
 
 	if (input->sniffed)
 		return;
 	input->sniffed = true;
-	while (length < MAGIC_SIZE && !input->at_eof && may_be_zstd(input->raw, length))
-		length += read_raw(input, input->raw + length, MAGIC_SIZE - length);
-	if (length < MAGIC_SIZE || !may_be_zstd(input->raw, length)) {
-		input->ready = (struct text){ input->raw, length };
+	while (start.length < PACKING_MAGIC_SIZE && !input->at_eof && may_be_packed(start))
+		start.length += read_raw(
+			input, input->raw + start.length, PACKING_MAGIC_SIZE - start.length);
+	if (start.length < PACKING_MAGIC_SIZE || !may_be_packed(start)) {
+		input->ready = start;
 		return;
 	}
-	input->packed = (ZSTD_inBuffer){ input->raw, length, 0 };
-	input->zstd = ZSTD_createDCtx();
-	if (input->zstd == nullptr)
-		out_of_memory();
-	/* The default limit would refuse the output of zstd --long=31. */
-	(void)ZSTD_DCtx_setParameter(input->zstd, ZSTD_d_windowLogMax,
-		ZSTD_dParam_getBounds(ZSTD_d_windowLogMax).upperBound);
+	input->packed = start;
+	input->unpacker = unpacker_open(start);
 	input->readahead = readahead_open(
 		unpack, input, sizeof(struct unpacked), input->is_regular);
+}
+
+/* Returns false after the last chunk. */
+static bool
+take_chunk(struct input *input)
+{
+	const struct unpacked *const unpacked = readahead_next(input->readahead);
+
+	if (unpacked == nullptr)
+		return false;
+	input->ready = (struct text){ unpacked->bytes, unpacked->length };
+	input->is_unchecked = !unpacked->ends_frame &&
+		(input->is_unchecked || unpacked->length > 0);
+	return true;
 }
 
 struct text
 input_peek(struct input *input)
 {
-	const struct unpacked *unpacked;
-
 	sniff(input);
-	while (input->ready.length == 0 && input->readahead != nullptr &&
-		(unpacked = readahead_next(input->readahead)) != nullptr)
-		input->ready = (struct text){ unpacked->bytes, unpacked->length };
+	while (input->ready.length == 0 && input->readahead != nullptr && take_chunk(input))
+		continue;
 	return input->ready;
+}
+
+/* Read on to the checksum of what has been read. Returns false if it is missing or wrong. */
+static bool
+reach_checksum(struct input *input)
+{
+	input->before_waiting = nullptr;
+	while (input->is_unchecked && take_chunk(input))
+		continue;
+	return !input->is_unchecked;
+}
+
+const char *
+input_doubt(struct input *input)
+{
+	return !reach_checksum(input) && input->is_in_doubt ? input->problem : nullptr;
+}
+
+static bool
+has_reported_problem(const struct input *input)
+{
+	struct text rest = buffer_text(&input->report->messages);
+	struct text message;
+
+	while (text_split(&rest, '\0', &message))
+		if (text_starts(message, input->name) &&
+			text_find(message, input->problem) != nullptr)
+			return true;
+	return false;
+}
+
+void
+input_finish(struct input *input)
+{
+	/* A file that has been refused gave no rows, and may be endless. */
+	if (input != nullptr && input->is_unchecked && input->report->status != STATUS_FAILED &&
+		!reach_checksum(input) && !has_reported_problem(input))
+		report_add(input->report, input->status, "%s: %s", input->name, input->problem);
+	input_close(input);
 }
 
 size_t
@@ -261,15 +348,30 @@ int
 input_plain_file(struct input *input)
 {
 	sniff(input);
-	return input->is_regular && input->zstd == nullptr ? input->fd : -1;
+	return input->is_regular && input->unpacker == nullptr ? input->fd : -1;
 }
+
+static const char *const packed_suffixes[] = { ".zst", ".gz" };
 
 char *
 input_companion(const char *path)
 {
-	char *const name = format_string("%s.zst", path);
+	for (size_t i = 0; i < countof(packed_suffixes) && access(path, F_OK) != 0; i++) {
+		char *const name = format_string("%s%s", path, packed_suffixes[i]);
 
-	if (access(path, F_OK) == 0 || access(name, F_OK) != 0)
-		name[strlen(path)] = '\0';
-	return name;
+		if (access(name, F_OK) == 0)
+			return name;
+		free(name);
+	}
+	return format_string("%s", path);
+}
+
+struct text
+input_unpacked_name(struct text path)
+{
+	for (size_t i = 0; i < countof(packed_suffixes); i++)
+		if (text_ends(path, packed_suffixes[i]))
+			return (struct text){ path.bytes,
+				path.length - strlen(packed_suffixes[i]) };
+	return path;
 }

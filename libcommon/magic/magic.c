@@ -134,7 +134,8 @@ const char *
 magic_directory_advice(int fd)
 {
 	if (faccessat(fd, "qtrace.bb", F_OK, 0) == 0 ||
-		faccessat(fd, "qtrace.bb.zst", F_OK, 0) == 0)
+		faccessat(fd, "qtrace.bb.zst", F_OK, 0) == 0 ||
+		faccessat(fd, "qtrace.bb.gz", F_OK, 0) == 0)
 		return "is a trace; qt-bb and the other qt- tools read it";
 	return strerror(EISDIR);
 }

@@ -27,7 +27,7 @@ take_ending(struct text *name, const char *const endings[])
 static struct module_name
 parse(struct text path)
 {
-	static const char *const of_symbols[] = { ".zst", ".map", ".sym", ".pdb", ".debug",
+	static const char *const of_symbols[] = { ".zst", ".gz", ".map", ".sym", ".pdb", ".debug",
 		nullptr };
 	static const char *const of_programs[] = { ".exe", ".dll", ".sys", ".so", ".dylib", ".elf",
 		nullptr };

@@ -78,7 +78,7 @@ read_bytes_file(struct heap_space *space, const char *summary_path)
 {
 	struct text stem = text_of(summary_path);
 
-	stem.length -= text_ends(stem, ".zst") ? strlen(".zst") : 0;
+	stem = input_unpacked_name(stem);
 
 	AUTO_FREE char *const plain_path = format_string("%.*s.bytes", TEXT_FORMAT(stem));
 	AUTO_FREE char *const path = input_companion(plain_path);

@@ -37,14 +37,13 @@ windows_program_timestamp(struct text content)
 	return header != nullptr ? load_le32(header + TIMESTAMP_AT) : 0;
 }
 
-/* The base name without its extension, or a .zst after that. */
+/* The base name without its extension, or a .zst or .gz after that. */
 static struct text
 stem_of(const char *path)
 {
 	struct text name = path_base(text_of(path));
 
-	if (text_ends(name, ".zst"))
-		name.length -= strlen(".zst");
+	name = input_unpacked_name(name);
 
 	const char *const dot = memrchr(name.bytes, '.', name.length);
 
