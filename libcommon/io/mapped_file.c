@@ -8,6 +8,10 @@
 #include <unistd.h>
 
 #include "base/memory.h"
+#include "io/change_guard.h"
+
+/* Up to this size, to read a file is about as quick as to map it, and needs no guard. */
+constexpr size_t COPY_LIMIT = 128 << 10;
 
 /* Returns false with errno set. */
 static bool
@@ -103,14 +107,35 @@ map_copy(struct mapped_file *mapped, struct input *input, struct report *report)
 	return good;
 }
 
+static bool
+copy_small_file(struct mapped_file *mapped, int fd, size_t size)
+{
+	*mapped = (struct mapped_file){ pages_resize(nullptr, 0, size), size, .is_copy = true };
+	return pread(fd, mapped->bytes, size, 0) == (ssize_t)size;
+}
+
+/* Files in /proc claim to be empty, and some file systems cannot map. */
+static bool
+map_plain_file(struct mapped_file *mapped, int fd, const char *name)
+{
+	struct stat info;
+
+	if (fd < 0 || fstat(fd, &info) != 0 || info.st_size == 0)
+		return false;
+	if ((size_t)info.st_size <= COPY_LIMIT ? copy_small_file(mapped, fd, (size_t)info.st_size) :
+						 map_file(mapped, fd) &&
+				change_guard_add(mapped->bytes, mapped->size, fd, name))
+		return true;
+	mapped_file_close(mapped);
+	return false;
+}
+
 bool
 mapped_file_read(struct mapped_file *mapped, struct input *input, struct report *report)
 {
 	*mapped = (struct mapped_file){};
 
-	/* Files in /proc claim to be empty, and some file systems cannot map. */
-	const int fd = input_plain_file(input);
-	bool good = (fd >= 0 && map_file(mapped, fd) && mapped->size > 0) ||
+	bool good = map_plain_file(mapped, input_plain_file(input), input_name(input)) ||
 		map_copy(mapped, input, report);
 	enum status status;
 	const char *const problem = good ? input_problem(input, &status) : nullptr;
@@ -141,6 +166,7 @@ mapped_file_open(struct mapped_file *mapped, const char *path, struct report *re
 void
 mapped_file_close(struct mapped_file *mapped)
 {
+	change_guard_remove(mapped->bytes);
 	pages_free(mapped->bytes, mapped->size);
 	*mapped = (struct mapped_file){};
 }
@@ -148,5 +174,6 @@ mapped_file_close(struct mapped_file *mapped)
 void
 mapped_file_release(const struct mapped_file *mapped, size_t offset)
 {
-	(void)madvise(mapped->bytes, offset, MADV_DONTNEED);
+	if (!mapped->is_copy)
+		(void)madvise(mapped->bytes, offset, MADV_DONTNEED);
 }

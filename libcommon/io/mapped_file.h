@@ -8,12 +8,13 @@
 struct mapped_file {
 	char *bytes; /* a private mapping: writing to it leaves the file alone */
 	size_t size;
-	bool is_cut; /* compressed data ended early, which has been reported */
+	bool is_copy; /* of a small file, in memory of its own */
+	bool is_cut;  /* compressed data ended early, which has been reported */
 };
 
 /*
- * Map a plain file; spool anything else to an unlinked file in TMPDIR and map that. Returns false
- * after reporting why not.
+ * Map a plain file, under change_guard.h, or read a small one; spool anything else to an unlinked
+ * file in TMPDIR and map that. Returns false after reporting why not.
  */
 [[nodiscard]] bool mapped_file_open(struct mapped_file *, const char *path, struct report *);
 void mapped_file_close(struct mapped_file *);

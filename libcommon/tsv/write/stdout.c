@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "base/report.h"
+#include "io/change_guard.h"
 
 constexpr size_t PIPE_SIZE = 1 << 20;
 constexpr int ROW_SECONDS =
@@ -90,6 +91,7 @@ write_some(struct text text)
 void
 stdout_write(struct text text)
 {
+	change_guard_check();
 	if (text.length > PIPE_BUF)
 		prepare_for_long_output();
 	is_writing = true;

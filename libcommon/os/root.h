@@ -1,0 +1,11 @@
+/* Paths under a directory that stands for "/", as the option -r gives one. */
+#pragma once
+
+#include "base/text.h"
+
+/*
+ * Where a path of the rooted system is on this one, for free(). Symbolic links and ".." are
+ * followed inside the root, as after chroot. The file need not exist. A root that is NULL, "" or
+ * "/" leaves the path as it is.
+ */
+[[gnu::returns_nonnull]] char *root_resolve(const char *root, struct text path);
