@@ -65,7 +65,7 @@ source "$BATS_TEST_DIRNAME/helpers/v8.bash"
 		tick,0x1000,7,0,0x0,0 tick,0x2000,8,0,0x0,0,0x500 >log
 	v8cat -f function,file,line,category log |
 		expect_fields 'get a,0x1\\n;\ntick,0x1000,1,0,0x0,0\nb|/my dir/é,.js|2|baseline' '\x22,\\d😀|-|-|regexp'
-	v8cat --short -f stack log | expect_fields 'get a,0x1\\n\x3b\ntick,0x1000,1,0,0x0,0\nb' '(anonymous);\x22,\\d😀'
+	v8cat --short -f stack log | expect_fields 'get a,0x1\\n\x3b\ntick,0x1000,1,0,0x0,0\nb /my dir/é,.js' '(anonymous) /my dir/é,.js;\x22,\\d😀'
 }
 
 @test "v8cat: a function's name is parted from its script at the right space" {
@@ -131,6 +131,81 @@ make_library() {
 	expect hot <out
 	said 'perf.map: fits no library' 'a,b: fits no library'
 	refuses 'missing.map: No such file' v8cat -S missing.map log
+}
+
+@test "v8cat: a library is held against the callbacks in the log, and against its time" {
+	make_library
+	callback() { printf 'tick,0x%x,1,1,0x%x,6\n' $((base + hot)) $((base + hot - 2 + $1)); }
+	{ head -n 3 log && callback 0; } >right.log
+	{ head -n 3 log && callback 3; } >wrong.log
+	exits 0 v8cat -r . -f symbol right.log wrong.log
+	expect hot '[lib.so]' <out
+	said 'lib.so: is not the code that ran; no symbol for 1 of 2 ticks$'
+	callback 3 | cat log - | exits 1 v8cat -r . -f symbol
+	said 'the symbols of its first 1 tick are in doubt' 'no symbol for 1 of 2 ticks$'
+
+	sed "s,/lib.so,$PWD&," log >here.log
+	touch -d '1 hour ago' log here.log right.log
+	exits 0 v8cat -f symbol here.log
+	expect '[lib.so]' <out
+	said 'lib.so: has changed since the log was written.*1 of 1 tick$'
+	v8cat -S lib.so -f symbol here.log | expect hot
+	exits 0 v8cat -r . -f symbol log right.log
+	said 'lib.so: is newer than the log.* 1 of 2 ticks are in doubt$'
+}
+
+@test "v8cat: a node whose builtins lie otherwise than in the log is not used" {
+	awk -F , -v OFS=, '$2 == "Builtin" && ++seen > 900 { sub(/0$/, "8", $5) } 1' "$V8/fresh.log" >log
+	exits 0 v8cat -f symbol log
+	said 'node[^:]*: is not the code that ran'
+	[ "$(grep -c '^v8::' out)" = 0 ]
+}
+
+@test "v8cat -S: an add-on is placed by a copy of /proc/PID/maps, or named by a perf map" {
+	cc -O1 -shared -fPIC -o addon.node "$TOP/tests/programs/v8-addon.c"
+	node --prof --no-logfile-per-isolate --logfile=log \
+		-e 'require("./addon.node")(); fs.writeFileSync("maps", fs.readFileSync("/proc/self/maps"))'
+	exits 0 v8cat -S addon.node -f symbol log
+	said 'not in the log.*give -S a copy of /proc/PID/maps' 'addon.node: fits no library'
+	exits 0 v8cat -S maps -f symbol,object log
+	said
+	grep -c "^crunch.$PWD/addon.node" out >ticks
+	[ "$(<ticks)" -gt 5 ]
+	base=$(awk -F - '/addon.node/ { print $1; exit }' maps)
+	nm -S addon.node | while read -r start size _ name; do
+		[ "$name" != crunch ] || printf '%x %s crunch\n' $((0x$base + 0x$start)) "$size"
+	done >perf.map
+	v8cat -S perf.map -f symbol log | grep -cx crunch | same_as ticks
+	exits 0 v8cat -S /proc/$$/maps -f symbol log
+	said 'maps: is not of the process that wrote the log' 'is not in the log'
+}
+
+@test "v8cat: WebAssembly functions of different modules stay apart" {
+	v8_log code-creation,Builtin,2,1,0x10,8,ArrayPrototypePush \
+		'code-creation,JS,4,1,0x100,8,wasm-function[0],0x5000,' 'code-creation,JS,4,1,0x200,8,wasm-function[0],0x6000,' \
+		'code-creation,JS,4,1,0x300,8,wasm-function[7],0x5007,*' 'code-creation,JS,4,1,0x400,8,malloc,0x5002,' \
+		'code-creation,JS,4,1,0x500,8,malloc,0x6004,' 'code-creation,JS,4,1,0x600,8,malloc,0x5002,*' tick,0x{1..6}00,1,0,0x0,0 |
+		v8cat -f symbol,file | expect_fields 'wasm-function[0] wasm-module-'{'1|wasm-module-1','2|wasm-module-2'} \
+		'wasm-function[7] wasm-module-1|wasm-module-1' 'malloc|?' 'malloc {2}|?' 'malloc|?'
+}
+
+@test "v8cat: logs from Windows, with ranges of 32 bits and with bare backslashes" {
+	printf '%s\n' v8-version,4,5,103,37,0 'shared-library,"C:\apps\node.exe",0x45000000,0x45e00000' \
+		'shared-library,"C:\W\ntdll.dll",0xfff00000,0x00100000' 'profiler,"begin",1' \
+		tick,0x{7ff645001230,7ffcfff10000,7ffd00010000,2b145001230},1,0,0x0,4 >log
+	v8cat -f object log | expect 'C:\\apps\\node.exe' 'C:\\W\\ntdll.dll' 'C:\\W\\ntdll.dll' '?'
+	printf '%s\n' v8-version,6,7,288,46,-node.13,0 'shared-library,C:\nodejs\node.exe,0x7000,0x8000,0' \
+		'code-creation,LazyCompile,0,1,0x20,9,a\nb C:\new\x64\x86\a\x2C\xffffffe9.js:3:5,0x9,*' tick,0x{20,7000},1,0,0x0,0 |
+		v8cat -f function,file,object 2>/dev/null |
+		expect_fields 'a\nb|C:\\new\\x64\\x86\\a,é.js|-' '[node.exe]|?|C:\\nodejs\\node.exe'
+}
+
+@test "v8cat: raw is the label of node --prof-process, and --short keeps the file" {
+	v8_log "code-creation,JS,13,1,0x1000,64,scan /a.js:3:14,0x9000,*'" 'code-creation,JS,13,2,0x2000,64, /a.js:9:1,0x9100,o*' \
+		'code-creation,JS,13,2,0x3000,64, /b.js:9:1,0x9200,~' tick,0x{1,2,3}004,10,0,0x0,0 >log
+	node --prof-process log 2>/dev/null | sed -n 's/.*33.3%  \(JS: \)/\1/p' | sort -u >want
+	v8cat -f raw log | sort | same_as want
+	v8cat --short -f symbol log | expect_fields 'scan /a.js' '(anonymous) /a.js' '(anonymous) /b.js'
 }
 
 @test "v8cat: each log has its own code, given apart or joined" {

@@ -52,6 +52,10 @@ FUNCTION='code-creation,JS,10,1,0x1000,256,f a\x2Cb.js:3:4,0x9,~'
 	printf '%s\n' 'profiler,"begin",1' 'LoadIC,0x10,1,2,0,1,0x20,a\,b\x0ac""d,,why' | v8log ic -f key,modifier,reason | expect 'a,b\nc"d - why'
 }
 
+@test "v8log function: the swapped names of full-parse" {
+	v8_log function,full-parse,9,1,2,0.1,5,{'\ue565\u2c67','\ue565N','gr\xf6'} | v8log function -f name | expect 日本 '?' grö
+}
+
 @test "v8log: timers of other threads need not nest" {
 	v8_log timer-event-start,A,1 timer-event-start,B,2 timer-event-end,A,4 timer-event-end,B,8 |
 		v8log timer -f name,duration | expect 'A -' 'B -' 'A 3' 'B 6'

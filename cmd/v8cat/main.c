@@ -12,11 +12,11 @@ static const struct tool_option option_list = { 'l', "list", nullptr,
 	"list the overhead codes instead", 0 };
 static const struct tool_option option_other = { 'o', "other", nullptr, "--state OTHER", 0 };
 static const struct tool_option option_short = { LONG_ONLY, "short", nullptr,
-	"leave the locations out of symbols and stacks", 0 };
+	"leave lines and columns out of symbols and stacks", 0 };
 static const struct tool_option option_state = { LONG_ONLY, "state", "STATES",
 	"keep ticks in these states, joined by commas", OPTION_LIST };
 static const struct tool_option option_symbols = { 'S', "symbols", "[PATH=]MAP",
-	"take a library's symbols from this file", OPTION_LINES };
+	"read a library's symbols, or a saved /proc/PID/maps", OPTION_LINES };
 
 /* Without -s, the stacks are forgotten when there are this many. */
 constexpr int KEPT_STACKS = 1 << 17;
@@ -105,7 +105,7 @@ print_ticks(struct tool *tool, struct v8_inputs *inputs)
 
 	do {
 		sink_flush_before_waiting(&tool->sink, inputs->cursor.input);
-		v8_log_begin(log, &inputs->cursor);
+		v8_log_begin(log, inputs);
 		row.log_name = inputs->path;
 		row.log_number++;
 		while (v8_ticks_next(ticks, &row.tick)) {

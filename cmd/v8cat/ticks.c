@@ -24,7 +24,7 @@ symbol_name(const void *record, size_t)
 	const struct tick_row *const row = record;
 
 	return value_text(
-		row->is_short ? row->tick.location->function : row->tick.location->symbol);
+		row->is_short ? row->tick.location->short_symbol : row->tick.location->symbol);
 }
 
 static struct value

@@ -37,7 +37,7 @@ print_events(
 
 	do {
 		sink_flush_before_waiting(&tool->sink, inputs->cursor.input);
-		v8_log_begin(log, &inputs->cursor);
+		v8_log_begin(log, inputs);
 		row.log_name = inputs->path;
 		while (v8_events_next(events, &row.event))
 			output_row(output, &row);
@@ -56,7 +56,7 @@ print_kind_counts(struct tool *tool, struct v8_inputs *inputs, struct v8_log *lo
 
 	table_init(&counts, sizeof(uint64_t));
 	do {
-		v8_log_begin(log, &inputs->cursor);
+		v8_log_begin(log, inputs);
 		while (v8_log_next(log, &record))
 			++*(uint64_t *)table_get(&counts, record.kind);
 		v8_log_end(log);

@@ -4,6 +4,7 @@
 #include "base/names.h"
 #include "base/vec.h"
 #include "sym/location.h"
+#include "sym/proc_maps.h"
 #include "v8/fit.h"
 
 /* A map from the user. */
@@ -18,6 +19,20 @@ struct v8_binaries {
 	VEC(struct v8_given_map) maps;
 	struct names paths;
 	struct report *report;
+	bool has_root;
+	int64_t log_time; /* when the log at hand was last written, in nanoseconds; or INT64_MAX */
+
+	/* The executable ones of the saved /proc/PID/maps that the user gave. */
+	VEC(struct sym_region) regions;
+	const char *regions_path;
+	bool are_regions_wanted, are_regions_used;
+
+	/* Ticks in native code, which are worth a warning. */
+	uint64_t unlisted_ticks; /* in no library */
+	struct v8_doubt {
+		const char *path; /* of the first such file */
+		uint64_t ticks;
+	} withheld, doubted; /* in files that are newer than the log */
 };
 
 enum v8_placing { V8_BY_FILE_OFFSET, V8_ABSOLUTE, V8_RELATIVE };
@@ -27,6 +42,7 @@ struct v8_binding {
 	struct sym_module *module; /* NULL if they get none */
 	enum v8_placing placing;
 	uint64_t *unnamed_ticks; /* to count in, if that is worth a warning */
+	struct v8_doubt *doubt;  /* until an address in the log shows the file to be right */
 };
 
 void v8_binaries_init(struct v8_binaries *, const char *root, struct report *);
@@ -39,12 +55,16 @@ void v8_binaries_free(struct v8_binaries *, uint64_t tick_count);
 
 /* Load a library's symbols. The other libraries of its log may be a better match for a map. */
 struct v8_binding v8_binaries_bind(struct v8_binaries *, const struct v8_logged_library *,
-	const struct v8_logged_library *const all[], size_t count);
+	const struct v8_logged_library *const all[], size_t count,
+	const struct v8_builtin_samples *);
+
+/* Stop using a file that the log has shown to be another, after it has named so many ticks. */
+void v8_binaries_reject(struct v8_binaries *, struct v8_binding *, uint64_t named_ticks);
 
 /* What is at an address, which is so far into its logged range. */
 struct sym_location v8_binding_locate(const struct v8_binding *, const struct v8_logged_library *,
 	uint64_t address, uint64_t offset);
 
-/* For a log that names no libraries: the map that has a symbol at an address, or NULL. */
+/* For an address in no library: the map that has a symbol there, or NULL. */
 struct v8_given_map *v8_binaries_find_absolute(
-	struct v8_binaries *, uint64_t address, struct sym_location *);
+	struct v8_binaries *, uint64_t address, bool has_libraries, struct sym_location *);

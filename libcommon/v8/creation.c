@@ -37,13 +37,12 @@ take_tail(struct v8_creation *creation)
 	struct text name = creation->name;
 	struct text marker;
 	struct text function;
-	uint64_t unused;
 
 	if (!take_last(&name, &marker) || marker.length > MARKER_LIMIT || text_has(marker, '"') ||
 		text_has(marker, '\n') ||
 		(marker.length > 0 && isdigit((uint8_t)marker.bytes[0])) ||
 		!take_last(&name, &function) || !has_hex_prefix(function) ||
-		!v8_parse_address(function, &unused))
+		!v8_parse_address(function, &creation->function))
 		return false;
 	creation->name = name;
 	creation->marker = marker;
@@ -54,9 +53,10 @@ take_tail(struct v8_creation *creation)
 static bool
 take_head(struct text *rest, struct v8_creation *creation)
 {
-	*creation = (struct v8_creation){
-		.kind = NUMBER_NONE, .time = NUMBER_UNKNOWN, .marker = text_of("")
-	};
+	*creation = (struct v8_creation){ .kind = NUMBER_NONE,
+		.time = NUMBER_UNKNOWN,
+		.function = NUMBER_NONE,
+		.marker = text_of("") };
 	return text_split(rest, ',', &creation->type) && creation->type.length > 0 &&
 		(has_hex_prefix(*rest) || v8_take_number_or_none(rest, &creation->kind)) &&
 		(has_hex_prefix(*rest) || v8_take_number(rest, &creation->time)) &&

@@ -12,6 +12,8 @@ struct v8_creation {
 	uint64_t size;
 	struct text name; /* still quoted or escaped */
 	struct text marker;
+	uint64_t function;    /* the address of what its tiers share, or NUMBER_NONE */
+	uint32_t wasm_number; /* see wasm.h; 0 for other code */
 	bool is_function;
 };
 

@@ -1,5 +1,7 @@
 #include "v8/fields.h"
 
+#include <ctype.h>
+
 #include "base/unicode.h"
 
 bool
@@ -86,6 +88,37 @@ join_surrogates(uint64_t unit, struct text *rest)
 	return join_surrogate_pair((uint32_t)unit, (uint32_t)low);
 }
 
+/*
+ * V8 6.4 to 6.9 leave a backslash as it is. But they escape no printable ASCII other than the
+ * comma, and a Windows path holds no control characters.
+ */
+static bool
+is_bare_backslash(struct text rest, bool is_in_windows_path)
+{
+	uint64_t code;
+
+	if (take_coded(&rest, "\\xffffff", 2, &code))
+		return false;
+	if (take_coded(&rest, "\\x", 2, &code))
+		return (code != ',' && code >= ' ' && code <= '~') ||
+			(is_in_windows_path && code != ',' && code < 0xa0);
+	if (take_coded(&rest, "\\u", 4, &code))
+		return is_in_windows_path && code <= 0xff;
+	return is_in_windows_path;
+}
+
+/* Whether a backslash ends the "C:\" of a drive, or starts the "\\" of a server. */
+static bool
+starts_windows_path(struct text before, struct text rest)
+{
+	const bool has_drive = before.length >= 2 && text_ends(before, ":") &&
+		isalpha((uint8_t)before.bytes[before.length - 2]);
+
+	before.length -= has_drive ? 2 : 0;
+	return (has_drive || text_starts(rest, "\\\\")) &&
+		(before.length == 0 || text_ends(before, " ") || text_ends(before, "<"));
+}
+
 /* The text starts with a backslash. One that starts no escape stands for itself. */
 static void
 add_escape(struct buffer *text, const struct v8_dialect *dialect, struct text *rest,
@@ -129,8 +162,22 @@ static void
 add_escaped(struct buffer *text, const struct v8_dialect *dialect, struct text rest,
 	enum v8_text_kind kind)
 {
-	while (add_until(text, &rest, '\\'))
-		add_escape(text, dialect, &rest, kind);
+	const char *const start = rest.bytes;
+	const bool is_early = dialect->quoting != V8_QUOTED &&
+		!v8_is_since(dialect, V8_VERSION(7, 0));
+	bool is_in_windows_path = false;
+
+	while (add_until(text, &rest, '\\')) {
+		is_in_windows_path |= is_early &&
+			starts_windows_path(
+				(struct text){ start, (size_t)(rest.bytes - start) }, rest);
+		if (is_early && is_bare_backslash(rest, is_in_windows_path)) {
+			buffer_add_byte(text, '\\');
+			rest = text_after(rest, 1);
+		} else {
+			add_escape(text, dialect, &rest, kind);
+		}
+	}
 }
 
 /* Later versions double a quote, and those of 2010 do not. */

@@ -1,5 +1,14 @@
 #include "v8/fit.h"
 
+#include <elf.h>
+#include <stdio.h>
+
+static const char builtin_prefix[] = "Builtins_";
+
+/* There are a few thousand builtins, in a few megabytes. */
+constexpr size_t BUILTINS_PER_SAMPLE = 32;
+constexpr uint64_t BUILTINS_SPAN = 8 << 20;
+
 /* Those of x86, of Apple's processors, and of some ARM and POWER servers. */
 static const uint64_t page_sizes[] = { 4 << 10, 16 << 10, 64 << 10 };
 
@@ -111,4 +120,52 @@ v8_fits_relative(const struct sym_table *table, const struct v8_logged_library *
 
 	return logged->starts_at_file_start || map->count < 2 ||
 		map->starts[map->count - 2] - sym_facts(table)->link_base < range.to - range.from;
+}
+
+void
+v8_sample_builtin(struct v8_builtin_samples *samples, struct text name, uint64_t address)
+{
+	if (samples->seen == 0)
+		(void)snprintf(samples->first_symbol, sizeof(samples->first_symbol), "%s%.*s",
+			builtin_prefix, TEXT_FORMAT(name));
+	else if (address - samples->addresses[0] + BUILTINS_SPAN >= 2 * BUILTINS_SPAN)
+		return;
+	if (samples->seen++ % BUILTINS_PER_SAMPLE == 0 && samples->count < V8_BUILTIN_SAMPLES)
+		samples->addresses[samples->count++] = address;
+}
+
+enum v8_verdict
+v8_check_builtins(struct sym_module *module, const struct v8_builtin_samples *samples)
+{
+	struct sym_table *const table = module->table;
+	const struct text wanted = text_of(samples->first_symbol);
+	uint32_t id = samples->count > 1 ? sym_next(table, SYM_NONE) : SYM_NONE;
+
+	while (id != SYM_NONE && !text_equal(sym_get(table, id).raw_name, wanted))
+		id = sym_next(table, id);
+	if (id == SYM_NONE)
+		return V8_CANNOT_TELL;
+	for (size_t i = 1; i < samples->count; i++) {
+		const struct sym_location found = sym_locate_one(module, 0,
+			sym_start(table, id) + (samples->addresses[i] - samples->addresses[0]));
+
+		if (found.table == nullptr || found.offset != 0)
+			return V8_DIFFERS;
+	}
+	return V8_AGREES;
+}
+
+enum v8_verdict
+v8_check_entry(const struct sym_location *found)
+{
+	if (found->table == nullptr)
+		return V8_CANNOT_TELL;
+
+	const struct sym_facts *const facts = sym_facts(found->table);
+
+	/* A map can hide functions, and on POWER each has a second entry. */
+	if (facts->elf_machine == 0 || facts->elf_machine == EM_PPC64 ||
+		text_starts(sym_get(found->table, found->symbol).raw_name, builtin_prefix))
+		return V8_CANNOT_TELL;
+	return found->offset <= facts->has_thumb ? V8_AGREES : V8_DIFFERS;
 }

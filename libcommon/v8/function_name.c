@@ -39,6 +39,15 @@ without_position(const struct v8_dialect *dialect, struct text name, uint64_t *l
 	return name;
 }
 
+bool
+v8_is_nameless(const struct v8_dialect *dialect, const struct v8_creation *creation)
+{
+	uint64_t line;
+	const struct text name = without_position(dialect, creation->name, &line);
+
+	return name.length == 0 || text_starts(name, " ");
+}
+
 /* Old versions log a script's own code under the script's bare name. */
 static bool
 is_bare_script(const struct v8_creation *creation, uint64_t line)

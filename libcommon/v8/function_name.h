@@ -16,6 +16,9 @@ struct v8_function_name {
 /* If this is a script's own code, which has no function's name, add the script to a set. */
 void v8_note_script(struct table *scripts, const struct v8_dialect *, const struct v8_creation *);
 
+/* Whether V8's tools take it to have no name. */
+bool v8_is_nameless(const struct v8_dialect *, const struct v8_creation *);
+
 /* Add the decoded name to a buffer. */
 struct v8_function_name v8_add_function_name(struct buffer *, const struct table *scripts,
 	const struct v8_dialect *, const struct v8_creation *);

@@ -1,5 +1,7 @@
 #include "v8/inputs.h"
 
+#include <unistd.h>
+
 #include "base/number.h"
 #include "magic/magic.h"
 
@@ -136,6 +138,23 @@ has_content(struct v8_inputs *inputs)
 	return false;
 }
 
+static int64_t
+written_at(const char *path)
+{
+	struct stat info;
+	const int result = strcmp(path, "-") == 0 ? fstat(STDIN_FILENO, &info) : stat(path, &info);
+
+	return result == 0 && S_ISREG(info.st_mode) ? v8_written_at(&info) : INT64_MAX;
+}
+
+struct text
+v8_read_whole(struct cursor *cursor)
+{
+	while (!cursor->exhausted)
+		(void)cursor_fill(cursor, 2 * cursor_left(cursor) + 1);
+	return (struct text){ (const char *)cursor->at, cursor_left(cursor) };
+}
+
 bool
 v8_inputs_next(struct v8_inputs *inputs)
 {
@@ -144,6 +163,7 @@ v8_inputs_next(struct v8_inputs *inputs)
 		inputs->opened++;
 		if (!cursor_open(&inputs->cursor, inputs->path, inputs->report))
 			continue;
+		inputs->written_at = written_at(inputs->path);
 		if (inputs->content == V8_CONTENT_ROWS || has_content(inputs))
 			return true;
 		cursor_close(&inputs->cursor);

@@ -1,6 +1,8 @@
 /* Open a tool's files in turn, and tell what each holds from its first lines. */
 #pragma once
 
+#include <sys/stat.h>
+
 #include "io/cursor.h"
 
 /* A log does not say how wide its addresses are. */
@@ -17,6 +19,7 @@ struct v8_inputs {
 
 	size_t opened;
 	const char *path;
+	int64_t written_at;   /* INT64_MAX if it is a pipe */
 	struct cursor cursor; /* nothing has been taken from it; the caller takes it over */
 };
 
@@ -26,3 +29,14 @@ struct v8_inputs {
  * pipe.
  */
 [[nodiscard]] bool v8_inputs_next(struct v8_inputs *);
+
+/* All that is left of a file that goes with the inputs. It lasts until the cursor is closed. */
+struct text v8_read_whole(struct cursor *);
+
+/* In nanoseconds. */
+static inline int64_t
+v8_written_at(const struct stat *info)
+{
+	return (int64_t)((uint64_t)info->st_mtim.tv_sec * 1'000'000'000 +
+		(uint64_t)info->st_mtim.tv_nsec);
+}

@@ -44,6 +44,8 @@ see_builtin(struct v8_isolate *isolate, const struct v8_creation *creation)
 	if (creation->kind != NUMBER_NONE &&
 		(text_is(name, "ArrayPrototypePush") || text_is(name, "ArrayPush")))
 		isolate->wasm_kind = creation->kind + WASM_AFTER_BUILTIN;
+	if (text_is(creation->type, "Builtin"))
+		v8_sample_builtin(&isolate->libraries.builtins, name, creation->address);
 	if (v8_libraries_see_builtin(&isolate->libraries, creation->address)) {
 		isolate->builtins.from = min_u64(isolate->builtins.from, creation->address);
 		isolate->builtins.to = max_u64(
@@ -58,15 +60,21 @@ v8_isolate_add_code(struct v8_isolate *isolate, const struct v8_creation *creati
 		see_builtin(isolate, creation);
 	if (creation->is_function)
 		v8_note_script(&isolate->scripts, &isolate->dialect, creation);
-	return v8_codemap_add(&isolate->code, creation);
+	if (text_is(creation->type, "Callback"))
+		v8_libraries_see_entry(&isolate->libraries, creation->address, V8_SURE_ENTRY);
+
+	struct v8_code *const code = v8_codemap_add(&isolate->code, creation);
+
+	if (creation->is_function && creation->kind == isolate->wasm_kind)
+		code->creation->wasm_number = v8_wasm_number(isolate->wasm, creation);
+	return code;
 }
 
 const struct v8_location *
 v8_isolate_describe_in(const struct v8_isolate *isolate, const struct v8_code *code,
 	struct v8_locations *locations)
 {
-	return v8_location_of_code(locations, &isolate->scripts, &isolate->dialect, code->creation,
-		code->creation->kind == isolate->wasm_kind);
+	return v8_location_of_code(locations, &isolate->scripts, &isolate->dialect, code->creation);
 }
 
 const struct v8_location *

@@ -3,10 +3,12 @@
 
 #include "v8/codemap.h"
 #include "v8/libraries.h"
+#include "v8/wasm.h"
 
 struct v8_isolate {
 	struct v8_dialect dialect;
 	struct v8_libraries libraries;
+	struct v8_wasm *wasm;
 	uint64_t changes; /* while this stays the same, so does what every address means */
 
 	struct table scripts;   /* the names of recent ones, for function_name.h */
@@ -17,7 +19,8 @@ struct v8_isolate {
 	struct v8_codemap code;
 };
 
-/* The libraries' settings must have been filled in. After freeing, it can be started again. */
+/* The libraries' settings and wasm must have been filled in. After freeing, it can be started
+ * again. */
 void v8_isolate_init(struct v8_isolate *);
 void v8_isolate_free(struct v8_isolate *);
 

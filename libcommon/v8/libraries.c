@@ -4,10 +4,19 @@
 
 #include "base/memory.h"
 
+/* A file is refused at so many strikes, unless far more entries agree with it. */
+constexpr unsigned STRIKES_LIMIT = 3;
+constexpr unsigned MATCHES_PER_STRIKE = 4;
+
+constexpr size_t EARLY_ENTRIES_LIMIT = 256;
+
 struct v8_library {
 	struct v8_logged_library logged;
 	struct v8_binding binding;
 	bool is_bound;
+	VEC(uint64_t) early_entries; /* sure ones, from before it was bound */
+	uint64_t matches, strikes;
+	uint64_t named_ticks, doubted_ticks;
 };
 
 void
@@ -31,6 +40,7 @@ v8_libraries_free(struct v8_libraries *libraries)
 			libraries, libraries->all_logged.at[i]->path);
 
 		free(library->logged.ranges.at);
+		free(library->early_entries.at);
 		free(library);
 	}
 	free(libraries->all_logged.at);
@@ -130,13 +140,13 @@ location_of(struct v8_libraries *libraries, struct text path, struct sym_locatio
 	return *location;
 }
 
-/* Logs from Windows in 2008 name no libraries, so the user's map stands for the program. */
+/* Logs from Windows in 2008 name no libraries, and no log names an add-on. */
 static const struct v8_location *
 find_in_maps(struct v8_libraries *libraries, uint64_t address)
 {
 	struct sym_location found;
 	const struct v8_given_map *const map = v8_binaries_find_absolute(
-		libraries->binaries, address, &found);
+		libraries->binaries, address, libraries->all_logged.count > 0, &found);
 
 	if (map == nullptr)
 		return nullptr;
@@ -147,24 +157,170 @@ find_in_maps(struct v8_libraries *libraries, uint64_t address)
 	return location_of(libraries, path, found);
 }
 
-const struct v8_location *
-v8_libraries_find(struct v8_libraries *libraries, uint64_t address, bool is_tick)
+/* A process's own maps have its libraries where its log has them. */
+static bool
+are_regions_ours(const struct v8_libraries *libraries)
+{
+	const struct v8_binaries *const binaries = libraries->binaries;
+	size_t agreeing = 0;
+
+	for (size_t i = 0; i < binaries->regions.count; i++) {
+		const struct sym_region *const region = &binaries->regions.at[i];
+		const struct sym_mapping *const mapping = mapping_at(libraries, region->end - 1);
+
+		agreeing += mapping != nullptr && mapping->end == region->end &&
+			mapping->name.bytes == region->name.bytes;
+	}
+	return 2 * agreeing >= libraries->all_logged.count;
+}
+
+static void
+add_regions(struct v8_libraries *libraries)
+{
+	struct v8_binaries *const binaries = libraries->binaries;
+
+	libraries->has_tried_regions = binaries->are_regions_wanted = true;
+	if (!are_regions_ours(libraries))
+		return;
+	binaries->are_regions_used = true;
+	for (size_t i = 0; i < binaries->regions.count; i++) {
+		const struct sym_region *const region = &binaries->regions.at[i];
+
+		if (mapping_at(libraries, region->end - 1) == nullptr)
+			(void)v8_libraries_add(libraries, region->name,
+				(struct range){ region->start - region->file_offset, region->end },
+				0, true);
+	}
+}
+
+/* Windows puts programs and DLLs just above 4 GiB, or at the top of 43 or 47 bits. */
+static bool
+may_be_windows_image(uint64_t address)
+{
+	const uint64_t upper = address >> 32;
+
+	return upper == 1 || upper >> 1 == 0x7fe >> 1 || upper >> 4 == 0x7ff;
+}
+
+/* The address as a short range has it, if just one library can be there. */
+static uint64_t
+shorten(const struct v8_libraries *libraries, uint64_t address)
+{
+	uint64_t found = address;
+	size_t count = 0;
+
+	for (size_t i = 0; i < libraries->all_logged.count; i++) {
+		const struct range range = libraries->all_logged.at[i]->ranges.at[0];
+		const uint64_t candidate = range.from + (uint32_t)(address - range.from);
+
+		if (candidate < range.to && count++ == 0)
+			found = candidate;
+	}
+	return count == 1 ? found : address;
+}
+
+static const struct sym_mapping *
+find_mapping(struct v8_libraries *libraries, uint64_t *address)
+{
+	if (libraries->has_short_ranges && may_be_windows_image(*address))
+		*address = shorten(libraries, *address);
+	if (libraries->binaries->regions.count > 0 && !libraries->has_tried_regions)
+		add_regions(libraries);
+	return mapping_at(libraries, *address);
+}
+
+static struct sym_location
+locate(const struct v8_libraries *libraries, const struct v8_library *library, uint64_t address)
 {
 	const struct sym_mapping *const mapping = mapping_at(libraries, address);
 
 	if (mapping == nullptr)
-		return libraries->all_logged.count == 0 ? find_in_maps(libraries, address) :
-							  nullptr;
+		return SYM_NOWHERE;
+	return v8_binding_locate(&library->binding, &library->logged, address,
+		mapping->file_offset + (address - mapping->start));
+}
+
+static void
+check_entry(struct v8_libraries *libraries, struct v8_library *library, uint64_t address,
+	enum v8_entry_kind kind)
+{
+	struct v8_binding *const binding = &library->binding;
+	const struct sym_location found = locate(libraries, library, address);
+	const enum v8_verdict verdict = v8_check_entry(&found);
+
+	library->matches += verdict == V8_AGREES;
+	library->strikes += verdict == V8_DIFFERS;
+	if (verdict == V8_DIFFERS &&
+		(kind == V8_SURE_ENTRY ||
+			(library->strikes >= STRIKES_LIMIT &&
+				library->strikes * MATCHES_PER_STRIKE > library->matches))) {
+		v8_binaries_reject(libraries->binaries, binding, library->named_ticks);
+		libraries->changes++;
+	} else if (verdict == V8_AGREES && binding->doubt != nullptr) {
+		binding->doubt->ticks -= library->doubted_ticks;
+		binding->doubt = nullptr;
+		libraries->changes++;
+	}
+}
+
+static void
+bind_library(struct v8_libraries *libraries, struct v8_library *library)
+{
+	library->is_bound = true;
+	library->binding = v8_binaries_bind(libraries->binaries, &library->logged,
+		libraries->all_logged.at, libraries->all_logged.count, &libraries->builtins);
+	for (size_t i = 0; i < library->early_entries.count; i++)
+		check_entry(libraries, library, library->early_entries.at[i], V8_SURE_ENTRY);
+}
+
+void
+v8_libraries_see_entry(struct v8_libraries *libraries, uint64_t address, enum v8_entry_kind kind)
+{
+	const struct sym_mapping *const mapping = libraries->wants_symbols ?
+		mapping_at(libraries, address) :
+		nullptr;
+
+	if (mapping == nullptr)
+		return;
+
+	struct v8_library *const library = *library_slot(libraries, mapping->name);
+
+	if (library->is_bound)
+		check_entry(libraries, library, address, kind);
+	else if (kind == V8_SURE_ENTRY && library->early_entries.count < EARLY_ENTRIES_LIMIT)
+		vec_push(&library->early_entries, address);
+}
+
+static void
+count_tick(struct v8_library *library, bool is_withheld)
+{
+	const struct v8_binding *const binding = &library->binding;
+
+	if (binding->unnamed_ticks != nullptr)
+		++*binding->unnamed_ticks;
+	if (binding->doubt != nullptr && binding->doubt->ticks++ == 0)
+		binding->doubt->path = binding->module->path;
+	library->doubted_ticks += binding->doubt != nullptr && !is_withheld;
+	library->named_ticks += !is_withheld;
+}
+
+const struct v8_location *
+v8_libraries_find(struct v8_libraries *libraries, uint64_t address, bool is_tick)
+{
+	const struct sym_mapping *const mapping = find_mapping(libraries, &address);
+
+	if (mapping == nullptr)
+		return find_in_maps(libraries, address);
 
 	struct v8_library *const library = *library_slot(libraries, mapping->name);
 
 	if (!library->is_bound && libraries->wants_symbols)
-		library->binding = v8_binaries_bind(libraries->binaries, &library->logged,
-			libraries->all_logged.at, libraries->all_logged.count);
-	library->is_bound = true;
-	if (is_tick && library->binding.unnamed_ticks != nullptr)
-		++*library->binding.unnamed_ticks;
+		bind_library(libraries, library);
+
+	const bool is_withheld = library->binding.doubt == &libraries->binaries->withheld;
+
+	if (is_tick)
+		count_tick(library, is_withheld);
 	return location_of(libraries, mapping->name,
-		v8_binding_locate(&library->binding, &library->logged, address,
-			mapping->file_offset + (address - mapping->start)));
+		is_withheld ? SYM_NOWHERE : locate(libraries, library, address));
 }

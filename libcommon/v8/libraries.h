@@ -21,6 +21,10 @@ struct v8_libraries {
 	struct table known_locations; /* by library and symbol */
 	struct text v8_path;          /* of the library that holds V8 */
 	bool is_v8_certain;
+	bool has_short_ranges; /* they may lack their upper 32 bits */
+	bool has_tried_regions;
+	struct v8_builtin_samples builtins;
+	uint64_t changes; /* of which files are used */
 };
 
 /* Set locations, binaries, wants_symbols and keeps_mangled first. Freeing leaves them. */
@@ -33,6 +37,14 @@ void v8_libraries_free(struct v8_libraries *);
 
 /* Take the library that holds a builtin for V8's. Returns false if none does. */
 bool v8_libraries_see_builtin(struct v8_libraries *, uint64_t address);
+
+enum v8_entry_kind {
+	V8_SURE_ENTRY,   /* a callback */
+	V8_LIKELY_ENTRY, /* a first frame, which a sample at a bad moment can get wrong */
+};
+
+/* Hold a library's file against an address where the log says that a function starts. */
+void v8_libraries_see_entry(struct v8_libraries *, uint64_t address, enum v8_entry_kind);
 
 bool v8_libraries_is_v8(const struct v8_libraries *, const struct v8_location *);
 

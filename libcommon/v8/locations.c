@@ -1,7 +1,10 @@
 #include "v8/locations.h"
 
+#include <inttypes.h>
+
 #include "v8/fields.h"
 #include "v8/function_name.h"
+#include "v8/wasm.h"
 
 static const struct text nothing = TEXT_LITERAL("");
 static const struct text anonymous = TEXT_LITERAL("(anonymous)");
@@ -59,7 +62,7 @@ static void
 name_frames(struct v8_locations *locations, struct v8_location *location)
 {
 	location->frames[0] = table_intern(&locations->frame_names, location->symbol);
-	location->frames[1] = table_intern(&locations->frame_names, location->function);
+	location->frames[1] = table_intern(&locations->frame_names, location->short_symbol);
 }
 
 /* Tiers are told by their markers, because the numbers of the kinds change with each version. */
@@ -87,39 +90,80 @@ static void
 name_function(struct v8_locations *locations, struct v8_location *location, struct text name,
 	const struct v8_function_name *parts)
 {
+	size_t position_length = 0;
+
 	location->symbol = name;
 	location->function = (struct text){ name.bytes, parts->function_length };
 	location->line = parts->line;
 	if (parts->has_script)
 		location->file = (struct text){ name.bytes + parts->script_offset,
 			parts->script_length };
-	if (parts->function_length > 0)
-		return;
+	if (parts->has_script && parts->line != NUMBER_UNKNOWN)
+		position_length = name.length - parts->script_offset - parts->script_length;
+	if (parts->function_length == 0) {
+		locations->name.length = 0;
+		buffer_add(&locations->name, anonymous);
+		buffer_add(&locations->name, name);
+		location->symbol = arena_copy(&locations->arena, buffer_text(&locations->name));
+		location->function = anonymous;
+	}
+	location->short_symbol = (struct text){ location->symbol.bytes,
+		location->symbol.length - position_length };
+}
+
+static void
+name_wasm_function(struct v8_locations *locations, struct v8_location *location, struct text name,
+	const struct v8_creation *creation)
+{
+	uint64_t index;
+	const bool has_module = creation->function != NUMBER_NONE && v8_wasm_index(name, &index);
+
 	locations->name.length = 0;
-	buffer_add(&locations->name, anonymous);
 	buffer_add(&locations->name, name);
-	location->symbol = arena_copy(&locations->arena, buffer_text(&locations->name));
-	location->function = anonymous;
+	if (has_module)
+		buffer_printf(&locations->name, " wasm-module-%" PRIu32, creation->wasm_number);
+	else if (creation->wasm_number > 1)
+		buffer_printf(&locations->name, " {%" PRIu32 "}", creation->wasm_number);
+	location->symbol = location->short_symbol = arena_copy(
+		&locations->arena, buffer_text(&locations->name));
+	location->function = name;
+	location->line = NUMBER_UNKNOWN;
+	if (has_module)
+		location->file = text_after(location->symbol, name.length + 1);
+}
+
+/* V8's tools show the tier alone, without the marks for a context or on-stack replacement. */
+static struct text
+plain_marker(struct text marker)
+{
+	marker = text_after(marker, text_starts(marker, "o"));
+	marker.length -= text_ends(marker, "'");
+	return marker;
 }
 
 const struct v8_location *
 v8_location_of_code(struct v8_locations *locations, const struct table *scripts,
-	const struct v8_dialect *dialect, const struct v8_creation *creation, bool is_wasm)
+	const struct v8_dialect *dialect, const struct v8_creation *creation)
 {
+	const bool is_wasm = creation->wasm_number != 0;
 	const bool has_interpreter = v8_is_since(dialect, V8_VERSION(5, 9));
 	struct buffer *const key = &locations->key;
 	struct v8_function_name parts = {};
 	struct v8_location *location;
 
-	/* The key is a byte of flags, and then V8's label. */
+	/* The key is a number, and then V8's label. */
+	const uint64_t head = (uint64_t)creation->wasm_number << 8 |
+		(uint64_t)('0' + has_interpreter + 2 * creation->is_function);
+
 	key->length = 0;
-	buffer_add_byte(
-		key, (char)('0' + has_interpreter + 2 * is_wasm + 4 * creation->is_function));
+	buffer_add(key, table_number_key(&head));
 	buffer_add(key, creation->type);
 	buffer_add(key, text_of(": "));
-	buffer_add(key, creation->marker);
+	buffer_add(key, plain_marker(creation->marker));
+	if (creation->function != NUMBER_NONE && v8_is_nameless(dialect, creation))
+		buffer_add(key, text_of("<anonymous>"));
 
-	const size_t name_offset = key->length - 1;
+	const size_t name_offset = key->length - sizeof(head);
 
 	if (creation->is_function)
 		parts = v8_add_function_name(key, scripts, dialect, creation);
@@ -129,7 +173,7 @@ v8_location_of_code(struct v8_locations *locations, const struct table *scripts,
 	if (!find_location(locations, &location))
 		return location;
 
-	location->raw = arena_copy(&locations->arena, text_after(buffer_text(key), 1));
+	location->raw = arena_copy(&locations->arena, text_after(buffer_text(key), sizeof(head)));
 	location->type = (struct text){ location->raw.bytes, creation->type.length };
 	location->object = nothing;
 
@@ -137,9 +181,14 @@ v8_location_of_code(struct v8_locations *locations, const struct table *scripts,
 
 	if (creation->is_function) {
 		set_tier(location, creation->marker, has_interpreter, is_wasm);
-		name_function(locations, location, name, &parts);
+		if (is_wasm)
+			name_wasm_function(locations, location, name, creation);
+		else
+			name_function(locations, location, name, &parts);
 	} else {
-		location->symbol = location->function = name.length > 0 ? name : location->type;
+		location->symbol = location->function = location->short_symbol = name.length > 0 ?
+			name :
+			location->type;
 		location->file = location->tier = nothing;
 		location->line = NUMBER_NONE;
 		location->category = v8_category_of_stub(location->type, location->symbol);
@@ -185,7 +234,7 @@ v8_location_in_library(struct v8_locations *locations, struct text path, struct 
 	} else {
 		location->symbol = bracketed_base(locations, path);
 	}
-	location->function = location->symbol;
+	location->function = location->short_symbol = location->symbol;
 	name_frames(locations, location);
 	return location;
 }

@@ -1,5 +1,4 @@
-/* What can be at an address: logged code, a native function, or a library. Each is described once.
- */
+/* What can be at an address: logged code, a native function or a library, each described once. */
 #pragma once
 
 #include "base/arena.h"
@@ -10,7 +9,8 @@
 /* A text with NULL bytes is unknown, and an empty one does not apply. */
 struct v8_location {
 	struct text symbol;
-	struct text function; /* the symbol without its location */
+	struct text function;     /* the symbol without its location */
+	struct text short_symbol; /* the symbol without its line and column */
 	struct text file;
 	uint64_t line;
 	struct text type;
@@ -20,7 +20,7 @@ struct v8_location {
 
 	enum v8_category category; /* V8_UNDECIDED in a library */
 	struct v8_native_hints hints;
-	uint32_t frames[2]; /* the ids of its symbol and its function among the frame names */
+	uint32_t frames[2]; /* the ids of its symbol and its short one among the frame names */
 };
 
 struct v8_locations {
@@ -44,7 +44,7 @@ void v8_locations_free(struct v8_locations *);
 
 /* A place lasts as long as the places. */
 const struct v8_location *v8_location_of_code(struct v8_locations *, const struct table *scripts,
-	const struct v8_dialect *, const struct v8_creation *, bool is_wasm);
+	const struct v8_dialect *, const struct v8_creation *);
 
 /* The texts must outlive the places. The names have NULL bytes where no symbol covers the address.
  */

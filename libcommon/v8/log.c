@@ -26,6 +26,8 @@ v8_log_open(const struct v8_options *options, struct report *report)
 		.binaries = &log->binaries,
 		.wants_symbols = options->wants_symbols,
 		.keeps_mangled = options->keeps_mangled };
+	v8_wasm_init(&log->wasm);
+	log->isolate.wasm = &log->wasm;
 	v8_isolate_init(&log->isolate);
 	return log;
 }
@@ -38,6 +40,7 @@ v8_log_close(struct v8_log *log)
 	v8_expander_close(log->old_expander);
 	v8_binaries_free(&log->binaries, log->tick_count);
 	v8_locations_free(&log->locations);
+	v8_wasm_free(&log->wasm);
 	buffer_free(&log->path);
 	free(log);
 }
@@ -56,10 +59,11 @@ start_isolate(struct v8_log *log)
 }
 
 void
-v8_log_begin(struct v8_log *log, const struct cursor *cursor)
+v8_log_begin(struct v8_log *log, const struct v8_inputs *inputs)
 {
 	start_isolate(log);
-	lines_open(&log->lines, cursor, log->lines.report);
+	log->binaries.log_time = inputs->written_at;
+	lines_open(&log->lines, &inputs->cursor, log->lines.report);
 	log->lines.long_prefix = log->wants_sources ? "" : "code-creation,";
 }
 
@@ -103,11 +107,19 @@ read_library(struct v8_log *log, struct v8_record *record)
 		start_isolate(log);
 	v8_dialect_see_text(dialect, rest);
 	if (!v8_take_text(dialect, &rest, &path) || !v8_take_address(&rest, &range.from) ||
-		!v8_take_address(&rest, &range.to) || range.from > range.to ||
+		!v8_take_address(&rest, &range.to) ||
 		(rest.bytes != nullptr && !v8_take_number_or_none(&rest, &slide)))
 		return false;
 	log->path.length = 0;
 	v8_add_text(&log->path, dialect, path, V8_TEXT_UTF8);
+	/* Old builds for 64-bit Windows log only the low 32 bits of a range. */
+	if (dialect->quoting == V8_QUOTED && text_has(path, '\\') && range.from <= UINT32_MAX &&
+		range.to <= UINT32_MAX) {
+		log->isolate.libraries.has_short_ranges = true;
+		range.to += range.to < range.from ? UINT64_C(1) << 32 : 0;
+	}
+	if (range.from > range.to)
+		return false;
 	log->library = (struct sym_mapping){
 		.start = range.from, .end = range.to, .name = buffer_text(&log->path)
 	};

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "io/lines.h"
+#include "v8/inputs.h"
 #include "v8/isolate.h"
 
 struct v8_options {
@@ -27,6 +28,7 @@ struct v8_log {
 	struct line_reader lines;
 	struct v8_locations locations;
 	struct v8_binaries binaries;
+	struct v8_wasm wasm;
 	uint64_t tick_count; /* for the caller: the whole of which warnings give a part */
 	uint64_t generation; /* goes up with each new isolate */
 
@@ -43,8 +45,8 @@ struct v8_log {
 struct v8_log *v8_log_open(const struct v8_options *, struct report *);
 void v8_log_close(struct v8_log *);
 
-/* Turn to the file under a cursor, which becomes the log's own, and after its last record away. */
-void v8_log_begin(struct v8_log *, const struct cursor *);
+/* Turn to the open file, which becomes the log's own, and after its last record away. */
+void v8_log_begin(struct v8_log *, const struct v8_inputs *);
 void v8_log_end(struct v8_log *);
 
 /* Returns false after the last. Damaged lines are counted and passed over. */

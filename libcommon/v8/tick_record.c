@@ -140,7 +140,9 @@ v8_parse_tick(const struct v8_dialect *dialect, struct text fields, struct v8_ti
 	tick->frames = text_after(fields, (size_t)(head_end - fields.bytes));
 	if (text_starts(tick->frames, overflow))
 		tick->frames = text_after(tick->frames, strlen(overflow));
-	if (dialect->quoting == V8_QUOTED && strlen("tick,") + fields.length >= V8_CUT_LENGTH) {
+	tick->is_cut = dialect->quoting == V8_QUOTED &&
+		strlen("tick,") + fields.length >= V8_CUT_LENGTH;
+	if (tick->is_cut) {
 		const char *const last = memrchr(tick->frames.bytes, ',', tick->frames.length);
 
 		tick->frames.length = last != nullptr ? (size_t)(last - tick->frames.bytes) : 0;

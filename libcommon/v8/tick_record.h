@@ -8,6 +8,7 @@ struct v8_tick_record {
 	uint64_t callback; /* the native one that is running, or 0 */
 	uint64_t time;
 	enum v8_state state;
+	bool is_cut;        /* its outer frames may be missing */
 	struct text frames; /* ",0xHEX" for each, from the innermost */
 };
 

@@ -7,6 +7,9 @@
 
 enum { DEPTH_LIMIT = LINES_LONG_LINE / sizeof(",0x") + 1 };
 
+/* So many ticks of a file are held against its binaries. */
+constexpr uint64_t CHECKED_TICKS = 10000;
+
 /* The outermost frames of a tick, which end its line. */
 struct tail {
 	uint32_t length;
@@ -18,6 +21,7 @@ struct v8_ticks {
 	struct v8_tick_choice choice;
 	bool file_has_ticks;
 	bool file_lacks_times;
+	uint64_t checked; /* ticks of this file */
 	struct table dedup_keys;
 	struct stack_tree tree;
 
@@ -77,17 +81,16 @@ common_length(const char *a_end, const char *b_end, size_t limit)
 	return length;
 }
 
-/* Take the last frame off some that have been checked. One with too many digits is nowhere. */
-static ALWAYS_INLINE const struct v8_location *
-take_last_frame(struct v8_isolate *isolate, struct text *frames)
+/* Take the last frame off some that have been checked. One with too many digits is 0. */
+static ALWAYS_INLINE uint64_t
+take_last_frame(struct text *frames)
 {
 	const char *const x = memrchr(frames->bytes, 'x', frames->length);
 	const struct text digits = text_after(*frames, (size_t)(x + 1 - frames->bytes));
 	uint64_t address;
 
 	frames->length -= strlen(",0x") + digits.length;
-	return parse_hex(digits, &address) ? v8_isolate_location(isolate, address, V8_AS_FRAME) :
-					     &v8_unknown_location;
+	return parse_hex(digits, &address) ? address : 0;
 }
 
 static uint32_t
@@ -108,8 +111,9 @@ find_stack(struct v8_ticks *ticks, struct text frames, const struct v8_location 
 
 	memcpy(kept_end - frames.length, rest.bytes, rest.length);
 	while (rest.length > 0) {
-		stack = stack_push(
-			&ticks->tree, stack, take_last_frame(isolate, &rest)->frames[is_short]);
+		stack = stack_push(&ticks->tree, stack,
+			v8_isolate_location(isolate, take_last_frame(&rest), V8_AS_FRAME)
+				->frames[is_short]);
 		ticks->tails[++depth] = (struct tail){ (uint32_t)(frames.length - rest.length),
 			stack };
 	}
@@ -119,17 +123,40 @@ find_stack(struct v8_ticks *ticks, struct text frames, const struct v8_location 
 }
 
 /* In C++ that JavaScript called, the first frame is the function that it called. */
-static const struct v8_location *
-first_frame(struct v8_isolate *isolate, struct text frames)
+static uint64_t
+first_address(struct text frames)
 {
 	if (frames.length == 0)
-		return &v8_unknown_location;
+		return 0;
 
 	const char *const second = memchr(frames.bytes + 1, ',', frames.length - 1);
 
 	if (second != nullptr)
 		frames.length = (size_t)(second - frames.bytes);
-	return take_last_frame(isolate, &frames);
+	return take_last_frame(&frames);
+}
+
+static const struct v8_location *
+first_frame(struct v8_isolate *isolate, struct text frames)
+{
+	return frames.length > 0 ?
+		v8_isolate_location(isolate, first_address(frames), V8_AS_FRAME) :
+		&v8_unknown_location;
+}
+
+/* A log that has no builtins has their return addresses among its native frames. */
+static void
+check_binaries(struct v8_isolate *isolate, const struct v8_tick_record *record)
+{
+	struct v8_libraries *const libraries = &isolate->libraries;
+	const uint64_t first = first_address(record->frames);
+	const uint64_t changes = libraries->changes;
+
+	if (record->callback != 0)
+		v8_libraries_see_entry(libraries, record->callback, V8_SURE_ENTRY);
+	if (libraries->builtins.count > 0 && v8_codemap_find(&isolate->code, first) == nullptr)
+		v8_libraries_see_entry(libraries, first, V8_LIKELY_ENTRY);
+	isolate->changes += libraries->changes - changes;
 }
 
 static const struct v8_location *
@@ -196,6 +223,7 @@ end_file(struct v8_ticks *ticks)
 			"%s: -t cannot be used: ticks have no times before V8 3.15.7",
 			lines_name(lines));
 	ticks->file_has_ticks = ticks->file_lacks_times = false;
+	ticks->checked = 0;
 }
 
 bool
@@ -221,9 +249,15 @@ v8_ticks_next(struct v8_ticks *ticks, struct v8_tick *tick)
 			.time = record.time, .address = record.address, .state = record.state
 		};
 		log->tick_count++;
+		if ((needs & V8_NEED_SYMBOLS) && ticks->checked++ < CHECKED_TICKS)
+			check_binaries(&log->isolate, &record);
 		if (needs & V8_NEED_LOCATION)
 			tick->location = v8_isolate_location(
 				&log->isolate, tick->address, V8_AS_TICK);
+		if ((needs & V8_NEED_SYMBOLS) && tick->location == &v8_unknown_location)
+			log->binaries.unlisted_ticks += tick->address != 0 &&
+				log->isolate.libraries.builtins.count > 1 &&
+				log->isolate.libraries.range_count > 0;
 		if (needs & V8_NEED_CATEGORY)
 			tick->category = find_category(&log->isolate, tick, record.frames);
 		if (needs & V8_NEED_ENTRY)

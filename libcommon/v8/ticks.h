@@ -31,7 +31,7 @@ struct v8_tick_choice {
 	const struct selection *selection;
 	unsigned states; /* a bit for each enum v8_state */
 	unsigned needs;
-	bool has_short_frames;      /* functions, without their locations */
+	bool has_short_frames;      /* without lines and columns */
 	bool tells_addresses_apart; /* in the dedup key */
 };
 

@@ -16,7 +16,7 @@ v8_has_table() {
 v8_sums() {
 	mkdir -p empty
 	v8cat -r empty -sf "$@" 2>warnings
-	! grep -v 'No such file.*no symbol for\|fits no library' warnings >&2
+	! grep -v 'No such file.*no symbol for\|fits no library\|code is not in the log' warnings >&2
 }
 
 v8_totals() {
@@ -28,12 +28,16 @@ check_v8_totals() {
 	[[ $1 == *-nolibs.log ]] || v8_sums category "$1" | sort | same_as <(v8_totals "$1" category)
 	v8_sums object,raw "$1" | tsv_awk '{ print $1 == "-" ? $2 : $1, $3 }' | awk_sum 1 |
 		same_as <(v8_table "$1" self |
-			tsv_awk '{ print $2 == "unknown" ? "?" : $2 == "lib" ? $5 : $3 ": " $4 $5, $1 }' | awk_sum 1)
+			tsv_awk '{
+				gsub(/[o\047]/, "", $4)
+				if ($3 ~ /^(JS|LazyCompile|Function|Script|Eval)$/ && $5 ~ /^ |^$/ && !unlabelled) $5 = "<anonymous>" $5
+				print $2 == "unknown" ? "?" : $2 == "lib" ? $5 : $3 ": " $4 $5, $1
+			}' unlabelled="$(grep -c 'v8-20[01]' <<<"$1")" | awk_sum 1)
 }
 
 # The table has V8's labels and whole paths, which are turned into symbols here.
 check_v8_stacks() {
-	v8_sums stack "$1" | sort | same_as <(v8_table "$1" stacks | tsv_awk '
+	v8_sums stack "$1" | sed 's/ wasm-module-[0-9]*//g' | awk_sum 1 | same_as <(v8_table "$1" stacks | tsv_awk '
 		function symbol(label,    type) {
 			if (!match(label, /^[A-Za-z_]+: /))
 				return label ~ /^[[?]/ ? label : "[" substr(label, match(label, /[^\/]*$/)) "]"

@@ -69,6 +69,21 @@ take_duration(struct text *rest, uint64_t *microseconds)
 	return true;
 }
 
+/* This event swaps the bytes of a name in UTF-16, which is then told only if all are escaped. */
+static struct text
+decode_full_parse(struct v8_events *events, struct text name)
+{
+	constexpr size_t width = sizeof("\\uHHHH") - 1;
+	struct buffer *const swapped = v8_event_buffer(events);
+
+	if (text_find(name, "\\u") == nullptr && text_find(name, "\\x00") == nullptr)
+		return v8_event_decode(events, name, V8_TEXT_PLAIN);
+	for (; name.length >= width && text_starts(name, "\\u"); name = text_after(name, width))
+		buffer_printf(swapped, "\\u%.2s%.2s", name.bytes + 4, name.bytes + 2);
+	return name.length == 0 ? v8_event_decode(events, buffer_text(swapped), V8_TEXT_PLAIN) :
+				  (struct text){};
+}
+
 enum v8_reading
 v8_read_function(struct v8_events *events, const struct v8_record *record, struct v8_event *event)
 {
@@ -96,6 +111,8 @@ v8_read_function(struct v8_events *events, const struct v8_record *record, struc
 	const bool is_utf8 = text_is(event->event, "parse-function") &&
 		v8_is_since(&events->log->isolate.dialect, V8_VERSION(13, 0));
 
-	event->name = v8_event_decode(events, rest, is_utf8 ? V8_TEXT_UTF8 : V8_TEXT_PLAIN);
+	event->name = text_is(event->event, "full-parse") ?
+		decode_full_parse(events, rest) :
+		v8_event_decode(events, rest, is_utf8 ? V8_TEXT_UTF8 : V8_TEXT_PLAIN);
 	return V8_GOOD_RECORD;
 }
