@@ -14,7 +14,7 @@ LLVM := 22
 # What the code needs whatever CFLAGS says. pkg-config is asked late, after deps has run.
 WARNINGS := -Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-prototypes \
 	-Wformat=2 -Wwrite-strings -Wundef -Wvla
-LIBRARIES := libzstd libbsd libdw libelf zlib capstone yajl
+LIBRARIES := libzstd libbsd libdw libelf zlib libdeflate capstone yajl
 SOURCE_FLAGS = -std=gnu23 -pthread -Ilibcommon -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 \
 	-DTRACETAB_VERSION='"$(VERSION)"' $(WARNINGS) $(shell $(PKG_CONFIG) --cflags $(LIBRARIES) libxxhash)
 # --as-needed links each tool with only the libraries that it uses.
@@ -102,9 +102,9 @@ clean:
 # GCC 16 and Node.js 26 are not among them, since those of a stable Debian are too old.
 
 PACKAGES := libc6-dev binutils pkg-config libzstd-dev libbsd-dev libelf-dev libdw-dev zlib1g-dev libiberty-dev \
-	libxxhash-dev libcapstone-dev libyajl-dev
+	libdeflate-dev libxxhash-dev libcapstone-dev libyajl-dev
 PACKAGES_demo := qemu-user libc6-dbg
-PACKAGES_check := qemu-user zstd bats parallel time clang lld g++ gdb tmux valgrind g++-aarch64-linux-gnu g++-arm-linux-gnueabihf
+PACKAGES_check := qemu-user dwz llvm zstd bats parallel time clang lld g++ gdb tmux valgrind g++-aarch64-linux-gnu g++-arm-linux-gnueabihf
 # Any JDK will do for the tests on a live JVM.
 PACKAGES_check += $(if $(shell command -v jstat),,default-jdk-headless)
 PACKAGES_sanitize := $(PACKAGES_check)

@@ -282,6 +282,4 @@ probes_of() {
 	refuses 'armlink' mapsym keil.map 0x1
 	refuses 'Mach-O' mapsym "$MAPS/own/ld64lld-arm64.macho" 0x1
 	refuses 'is no linker map' mapsym "$MAPS/own/gnuld-x64.lookups.tsv" 0x1
-	echo 'int f;' | gcc -x c -c -o object.o -
-	refuses 'is an object file' mapsym object.o 0x1
 }

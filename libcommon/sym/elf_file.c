@@ -1,6 +1,7 @@
 #include "sym/elf_file.h"
 
 #include <elfutils/libdwelf.h>
+#include <stdlib.h>
 
 bool
 elf_file_open(struct elf_file *file, const struct mapped_file *mapped, const char *path)
@@ -19,6 +20,7 @@ void
 elf_file_close(struct elf_file *file)
 {
 	(void)elf_end(file->elf);
+	free(file->placed);
 	*file = (struct elf_file){};
 }
 
@@ -47,6 +49,18 @@ elf_file_section_named(const struct elf_file *file, const char *name, GElf_Shdr 
 			text_is(elf_file_section_name(file, header), name))
 			return section;
 	return nullptr;
+}
+
+struct text
+elf_file_content(const struct elf_file *file, Elf_Scn *section, GElf_Shdr *header)
+{
+	size_t size = 0;
+	const char *const bytes = elf_rawfile(file->elf, &size);
+
+	if (gelf_getshdr(section, header) == nullptr || header->sh_type == SHT_NOBITS ||
+		header->sh_offset > size || header->sh_size > size - header->sh_offset)
+		return (struct text){};
+	return (struct text){ bytes + header->sh_offset, header->sh_size };
 }
 
 struct text

@@ -1,4 +1,4 @@
-/* An ELF file opened through libelf, and the search for its separate debug file. */
+/* An ELF file opened through libelf. */
 #pragma once
 
 #include <gelf.h>
@@ -11,6 +11,7 @@ struct elf_file {
 	Elf *elf;
 	GElf_Ehdr header;
 	size_t section_count;
+	uint64_t *placed; /* the addresses that a relocatable file's sections were given, or NULL */
 	size_t section_names; /* the number of that string table */
 };
 
@@ -27,10 +28,23 @@ Elf_Scn *elf_file_section_named(const struct elf_file *, const char *name, GElf_
 struct text elf_file_build_id(const struct elf_file *);
 struct text elf_file_section_name(const struct elf_file *, const GElf_Shdr *);
 
-/* Find a program's debug file by its build id or its debug link, and open it into the mapped file.
- */
-[[nodiscard]] bool elf_file_open_debug(struct elf_file *debug, struct mapped_file *,
-	const struct elf_file *program, struct sym_table *);
+/* The bytes of a section as the file has them, and its header. NULL bytes if it has none. */
+struct text elf_file_content(const struct elf_file *, Elf_Scn *, GElf_Shdr *);
 
-/* If a stripped program names its debug file, note that it was not found. */
-void elf_file_miss_debug(const struct elf_file *program, struct sym_table *);
+/* A symbol at its address, and the number of its section, or 0 if it is in none. */
+[[nodiscard]] static inline bool
+elf_file_symbol(const struct elf_file *file, Elf_Data *symbols, Elf_Data *wide_indexes, int index,
+	GElf_Sym *symbol, size_t *section)
+{
+	Elf32_Word wide_index = 0;
+
+	if (gelf_getsymshndx(symbols, wide_indexes, index, symbol, &wide_index) == nullptr)
+		return false;
+	*section = symbol->st_shndx == SHN_XINDEX ? wide_index : symbol->st_shndx;
+	if (*section >= file->section_count ||
+		(symbol->st_shndx >= SHN_LORESERVE && symbol->st_shndx != SHN_XINDEX))
+		*section = 0;
+	if (file->placed != nullptr)
+		symbol->st_value += file->placed[*section];
+	return true;
+}

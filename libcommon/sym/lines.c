@@ -11,17 +11,29 @@ struct unit {
 	bool is_read[PART_COUNT];
 };
 
+struct inlined_call {
+	union {
+		const char *name;
+		uint64_t reference;
+	};
+	struct sym_line call;
+	uint32_t caller;
+	uint32_t is_named : 1;
+	uint32_t length_or_unit : 31;
+};
+
 struct sym_sources {
 	struct table files;
 	VEC(struct sym_line) lines;
-	struct sym_inline *inlines;
-	size_t inline_count, inline_capacity;
+	VEC(struct inlined_call) inlines;
 	struct range_list added[PART_COUNT]; /* since the last map was built */
 
-	sym_unit_reader *read_unit; /* NULL if there is one unit, which is read already */
+	const struct sym_unit_reader *reader; /* NULL if there is one unit, which is read already */
 	void *reader_argument;
 	struct range_list unit_ranges;
 	struct range_map unit_map;
+	struct range_map more_units; /* from add_more_ranges */
+	bool has_more_units;
 	struct unit *units;
 	size_t unit_count;
 };
@@ -47,10 +59,11 @@ sym_sources_close(struct sym_sources *sources)
 	}
 	table_free(&sources->files);
 	range_map_free(&sources->unit_map);
+	range_map_free(&sources->more_units);
 	free(sources->unit_ranges.ranges.at);
 	free(sources->units);
 	free(sources->lines.at);
-	free(sources->inlines);
+	free(sources->inlines.at);
 	free(sources);
 }
 
@@ -75,13 +88,40 @@ sym_add_line(struct sym_sources *sources, struct range range, struct sym_line li
 		&sources->added[LINES], (struct ranked_range){ range.from, range.to, index, 0 });
 }
 
+static void
+set_name(struct inlined_call *call, struct text name)
+{
+	call->name = name.bytes;
+	call->is_named = true;
+	call->length_or_unit = name.length & INT32_MAX;
+}
+
+uint32_t
+sym_add_unnamed_inline(struct sym_sources *sources, struct sym_line call, uint32_t caller,
+	uint32_t unit, uint64_t reference)
+{
+	vec_push(&sources->inlines,
+		(struct inlined_call){ .reference = reference,
+			.call = call,
+			.caller = caller,
+			.length_or_unit = unit & INT32_MAX });
+	return (uint32_t)sources->inlines.count - 1;
+}
+
 uint32_t
 sym_add_inline(struct sym_sources *sources, struct sym_inline call)
 {
-	sources->inlines = grow(sources->inlines, &sources->inline_capacity,
-		sources->inline_count + 1, sizeof(call));
-	sources->inlines[sources->inline_count] = call;
-	return (uint32_t)sources->inline_count++;
+	const uint32_t id = sym_add_unnamed_inline(sources, call.call, call.caller, 0, 0);
+
+	set_name(&sources->inlines.at[id], call.raw_name);
+	return id;
+}
+
+void
+sym_add_unknown_inline(struct sym_sources *sources, struct range range)
+{
+	sym_add_inline_range(sources, range,
+		sym_add_inline(sources, (struct sym_inline){ .caller = SYM_NONE }), UINT32_MAX);
 }
 
 void
@@ -92,18 +132,19 @@ sym_add_inline_range(struct sym_sources *sources, struct range range, uint32_t i
 }
 
 void
-sym_add_unit_range(struct sym_sources *sources, struct range range, uint32_t unit)
+sym_add_unit_range(struct sym_sources *sources, struct range range, uint32_t unit, uint32_t rank)
 {
 	range_list_add(
-		&sources->unit_ranges, (struct ranked_range){ range.from, range.to, unit, 0 });
-	sources->unit_count = (size_t)max_u64(sources->unit_count, unit + UINT64_C(1));
+		&sources->unit_ranges, (struct ranked_range){ range.from, range.to, unit, rank });
 }
 
 void
-sym_set_unit_reader(struct sym_sources *sources, sym_unit_reader *read_unit, void *argument)
+sym_set_unit_reader(struct sym_sources *sources, const struct sym_unit_reader *reader,
+	void *argument, size_t unit_count)
 {
-	sources->read_unit = read_unit;
+	sources->reader = reader;
 	sources->reader_argument = argument;
+	sources->unit_count = unit_count;
 }
 
 /* A later line inside the same symbol wins over this one by its start. */
@@ -129,9 +170,9 @@ sym_sources_finish(struct sym_table *table)
 {
 	struct sym_sources *const sources = table->sources;
 
-	if (sources->read_unit == nullptr && sources->lines.count == 0 && !sym_has_fault(table))
+	if (sources->reader == nullptr && sources->lines.count == 0 && !sym_has_fault(table))
 		report_add(table->report, STATUS_OK, "%s: has no source lines", table->path);
-	if (sources->read_unit != nullptr) {
+	if (sources->reader != nullptr) {
 		sources->units = allocate(sources->unit_count, sizeof(*sources->units));
 		range_map_build(&sources->unit_map, &sources->unit_ranges);
 		return;
@@ -143,21 +184,36 @@ sym_sources_finish(struct sym_table *table)
 		range_map_build(&sources->units->maps[part], &sources->added[part]);
 }
 
+static uint32_t
+find_unit(struct sym_table *table, uint64_t address)
+{
+	struct sym_sources *const sources = table->sources;
+	const uint32_t number = range_map_find(&sources->unit_map, address);
+
+	if (likely(number != RANGE_MAP_NONE))
+		return number;
+	if (!sources->has_more_units && sources->reader->add_more_ranges != nullptr &&
+		sym_holds_code(table, address)) {
+		sources->has_more_units = true;
+		sources->reader->add_more_ranges(sources->reader_argument);
+		range_map_build(&sources->more_units, &sources->unit_ranges);
+	}
+	return range_map_find(&sources->more_units, address);
+}
+
 static ALWAYS_INLINE uint32_t
 find(struct sym_table *table, enum part part, uint64_t address)
 {
 	struct sym_sources *const sources = table->sources;
-	const uint32_t number = sources->read_unit != nullptr ?
-		range_map_find(&sources->unit_map, address) :
-		0;
+	const uint32_t number = sources->reader != nullptr ? find_unit(table, address) : 0;
 
 	if (number == RANGE_MAP_NONE)
 		return RANGE_MAP_NONE;
 
 	struct unit *const unit = &sources->units[number];
 
-	if (unlikely(!unit->is_read[part] && sources->read_unit != nullptr)) {
-		sources->read_unit(sources->reader_argument, number, part == INLINES);
+	if (unlikely(!unit->is_read[part] && sources->reader != nullptr)) {
+		sources->reader->read(sources->reader_argument, number, part == INLINES);
 		range_map_build(&unit->maps[part], &sources->added[part]);
 		unit->is_read[part] = true;
 	}
@@ -187,5 +243,13 @@ sym_find_inline(struct sym_table *table, uint64_t address)
 struct sym_inline
 sym_get_inline(const struct sym_table *table, uint32_t id)
 {
-	return table->sources->inlines[id];
+	struct sym_sources *const sources = table->sources;
+	struct inlined_call *const call = &sources->inlines.at[id];
+
+	if (!call->is_named)
+		set_name(call,
+			sources->reader->name(
+				sources->reader_argument, call->length_or_unit, call->reference));
+	return (struct sym_inline){ { call->name, call->length_or_unit }, call->call,
+		call->caller };
 }

@@ -58,6 +58,9 @@ sym_list_inlined(struct sym_list *list, struct sym_table *table, uint32_t inline
 static struct text
 format_call(struct sym_list *list, const struct sym_table *table, struct sym_line call)
 {
+	if (call.file == 0 && call.line == 0)
+		return (struct text){};
+
 	const struct text file = call.file != 0 ? sym_file_name(table, call.file) : text_of("?");
 	AUTO_BUFFER struct buffer text = {};
 

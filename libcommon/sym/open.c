@@ -97,6 +97,7 @@ new_table(const char *path, const struct sym_options *options, struct report *re
 	table->facts.address_digits = 16;
 	table->facts.module = arena_copy(&table->arena, text_of(path));
 	table_init(&table->objects, 0);
+	table_init(&table->refused_files, 0);
 	table_init(&table->parts, sizeof(uint64_t));
 	table_init(&table->readable_names, sizeof(struct text));
 	if (options->flags & (SYM_LINES | SYM_INLINES))
@@ -157,6 +158,7 @@ free_file(struct sym_table *table)
 	if (table->owns_mapped)
 		mapped_file_close(&table->mapped);
 	table_free(&table->objects);
+	table_free(&table->refused_files);
 	table_free(&table->parts);
 	free(table->code.at);
 	free(table->segments.at);

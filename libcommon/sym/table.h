@@ -60,6 +60,7 @@ struct sym_table {
 	VEC(struct sym_segment) segments;
 	struct sym_doubts doubts;
 	struct sym_sources *sources; /* under SYM_LINES */
+	struct table refused_files;  /* the companions that have been reported */
 	void *reader_state;          /* if the reader has more to do later */
 	void (*close_reader)(void *state);
 

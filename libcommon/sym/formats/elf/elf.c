@@ -3,14 +3,15 @@
 #include <stdlib.h>
 
 #include "base/memory.h"
-#include "sym/formats/elf/dwarf.h"
+#include "sym/formats/elf/dwarf/dwarf.h"
+#include "sym/formats/elf/relocatable.h"
+#include "sym/formats/elf/search.h"
 #include "sym/formats/sections.h"
 
 /* What stays open for as long as the table, whose names and lines point into it. */
 struct state {
 	struct elf_file program;
-	struct elf_file debug;
-	struct mapped_file debug_mapped;
+	struct elf_companion debug;
 	struct elf_dwarf *dwarf;
 };
 
@@ -63,8 +64,9 @@ static void
 read_section(struct reader *reader, size_t number, const GElf_Shdr *header)
 {
 	struct sym_table *const table = reader->table;
-	const struct range range = { header->sh_addr,
-		sym_end_of(header->sh_addr, header->sh_size) };
+	const uint64_t start = reader->file->placed != nullptr ? reader->file->placed[number] :
+								 header->sh_addr;
+	const struct range range = { start, sym_end_of(start, header->sh_size) };
 	const struct text name = elf_file_section_name(reader->file, header);
 	const bool is_code = header->sh_flags & SHF_EXECINSTR;
 
@@ -95,9 +97,13 @@ classify(const struct reader *reader, const GElf_Sym *symbol, bool in_code, enum
 			(SYM_CODE_ONLY | (in_code ? SYM_NO_DATA_IN_CODE : 0)));
 	if (in_code)
 		*reach = SYM_ELF_CODE;
-	/* A local label lies inside a function, but a kernel's entry code has no other names. */
+	/*
+	 * A local label lies inside a function, but a kernel's entry code has no other names. One
+	 * with a size is a part that clang has split off a function.
+	 */
 	if (type == STT_NOTYPE)
-		return !in_code || reader->is_kernel || GELF_ST_BIND(symbol->st_info) != STB_LOCAL;
+		return !in_code || reader->is_kernel || symbol->st_size > 0 ||
+			GELF_ST_BIND(symbol->st_info) != STB_LOCAL;
 	return type == STT_FUNC || type == STT_GNU_IFUNC;
 }
 
@@ -146,7 +152,7 @@ read_symbols(struct reader *reader, Elf_Scn *section, const GElf_Shdr *header)
 		nullptr :
 		elf_getdata(
 			elf_file_section_of_type(reader->file, SHT_SYMTAB_SHNDX, &unused), nullptr);
-	Elf32_Word wide_index;
+	size_t number;
 	GElf_Sym symbol;
 
 	if (data == nullptr || strings == nullptr || strings->d_buf == nullptr)
@@ -161,14 +167,9 @@ read_symbols(struct reader *reader, Elf_Scn *section, const GElf_Shdr *header)
 
 	sym_reserve_entries(reader->table, reader->table->entry_count + count);
 	for (int i = 1; i < (int)count; i++) {
-		if (gelf_getsymshndx(data, wide_indexes, i, &symbol, &wide_index) == nullptr)
+		if (!elf_file_symbol(reader->file, data, wide_indexes, i, &symbol, &number))
 			return false;
-
-		const size_t number = symbol.st_shndx == SHN_XINDEX ? wide_index : symbol.st_shndx;
-
-		if (number < reader->file->section_count &&
-			(symbol.st_shndx < SHN_LORESERVE || symbol.st_shndx == SHN_XINDEX))
-			read_symbol(reader, &symbol, &reader->sections[number]);
+		read_symbol(reader, &symbol, &reader->sections[number]);
 	}
 	return true;
 }
@@ -180,7 +181,7 @@ read_file(struct sym_table *table, const struct elf_file *file)
 	struct reader reader = {
 		.table = table,
 		.file = file,
-		.sections = allocate(file->section_count, sizeof(struct section)),
+		.sections = allocate(file->section_count + 1, sizeof(struct section)),
 		.is_kernel = table->options.flags & SYM_KERNEL,
 		.thumb_bit = table->facts.has_thumb,
 	};
@@ -210,8 +211,7 @@ close_state(void *argument)
 
 	elf_dwarf_close(state->dwarf);
 	elf_file_close(&state->program);
-	elf_file_close(&state->debug);
-	mapped_file_close(&state->debug_mapped);
+	elf_companion_close(&state->debug);
 	free(state);
 }
 
@@ -231,6 +231,12 @@ refuse(const struct sym_table *table, const char *path, const char *why)
 }
 
 static bool
+place(struct elf_file *file)
+{
+	return file->header.e_type != ET_REL || elf_place_sections(file);
+}
+
+static bool
 read_elf(struct sym_table *table)
 {
 	static const char damaged[] = "the ELF file is cut or damaged";
@@ -240,11 +246,8 @@ read_elf(struct sym_table *table)
 	table->reader_state = state;
 	table->close_reader = close_state;
 	if (!elf_file_open(&state->program, &table->mapped, table->path) ||
-		!read_segments(table, program))
+		!read_segments(table, program) || !place(&state->program))
 		return refuse(table, table->path, damaged);
-	if (program->header.e_type == ET_REL)
-		return refuse(table, table->path,
-			"is an object file, whose symbols have no addresses until it is linked");
 	table->facts.elf_machine = program->header.e_machine;
 	table->facts.build_id = elf_file_build_id(program);
 	table->facts.has_thumb = program->header.e_machine == EM_ARM;
@@ -252,18 +255,20 @@ read_elf(struct sym_table *table)
 
 	const bool lacks_symbols = !has_symtab(program);
 	const bool lacks_lines = table->sources != nullptr && !elf_dwarf_is_in(program);
+	const struct elf_file *const debug = &state->debug.elf;
 	const bool has_debug = (lacks_symbols || lacks_lines) &&
-		elf_file_open_debug(&state->debug, &state->debug_mapped, program, table);
+		elf_open_debug_file(&state->debug, program, table) && place(&state->debug.elf);
 	const struct elf_file *const with_symbols =
-		lacks_symbols && has_debug && has_symtab(&state->debug) ? &state->debug : program;
+		lacks_symbols && has_debug && has_symtab(debug) ? debug : program;
 
 	if (lacks_symbols && !has_debug)
-		elf_file_miss_debug(program, table);
+		elf_miss_debug_file(program, table);
+	if (table->sources != nullptr)
+		state->dwarf = elf_dwarf_open(table, lacks_lines && has_debug ? debug : program);
 	if (!read_file(table, with_symbols))
 		return refuse(table, with_symbols->path, damaged);
-	if (table->sources != nullptr)
-		state->dwarf = elf_dwarf_open(
-			table, lacks_lines && has_debug ? &state->debug : program);
+	if (state->dwarf != nullptr)
+		elf_dwarf_index(state->dwarf);
 	return true;
 }
 
