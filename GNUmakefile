@@ -8,17 +8,17 @@ PREFIX ?= /usr/local
 CFLAGS ?= -O2 -g
 PKG_CONFIG ?= pkg-config
 BUILD ?= build
-# The version of clang and its tools, for lint, format and fuzz.
+# The version of libc++abi, and of clang and its tools for lint, format and fuzz.
 LLVM := 22
 
 # What the code needs whatever CFLAGS says. pkg-config is asked late, after deps has run.
 WARNINGS := -Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-prototypes \
 	-Wformat=2 -Wwrite-strings -Wundef -Wvla
-LIBRARIES := libzstd libbsd libdw libelf zlib libdeflate capstone yajl
+LIBRARIES := libzstd libbsd libdw libelf zlib libdeflate liblzma capstone yajl
 SOURCE_FLAGS = -std=gnu23 -pthread -Ilibcommon -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 \
 	-DTRACETAB_VERSION='"$(VERSION)"' $(WARNINGS) $(shell $(PKG_CONFIG) --cflags $(LIBRARIES) libxxhash)
 # --as-needed links each tool with only the libraries that it uses.
-LINK_FLAGS = -pthread -Wl,--as-needed -liberty $(shell $(PKG_CONFIG) --libs $(LIBRARIES))
+LINK_FLAGS = -pthread -static-libgcc -Wl,--as-needed -liberty $(shell $(PKG_CONFIG) --libs $(LIBRARIES))
 
 # The files with a suffix, at any depth under some folders.
 find = $(sort $(shell find $(1) -name '*.$(2)'))
@@ -65,7 +65,15 @@ $(BUILD)/obj/%.o: %.c GNUmakefile | require-compiler
 	@mkdir -p $(@D)
 	$(CC) $(SOURCE_FLAGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -MT '$$(BUILD)/obj/$*.o' -c -o $@ $<
 
-$(LIBRARY): $(LIBRARY_SOURCES:%.c=$(BUILD)/obj/%.o)
+# The demangler of libc++abi, with nothing else of it in sight: see libcommon/sym/llvm_demangle.h.
+LIBCXXABI ?= $(shell $(CC) -print-file-name=libc++abi.a)
+$(BUILD)/obj/libc++abi.o: GNUmakefile | require-compiler
+	@mkdir -p $(@D)
+	$(LD) -r --gc-sections --force-group-allocation -u __cxa_demangle -o $@ $(LIBCXXABI)
+	objcopy --redefine-sym __cxa_demangle=llvm_cxa_demangle --keep-global-symbol llvm_cxa_demangle \
+		$(foreach name,malloc realloc free,--redefine-sym $(name)=llvm_$(name)) $@
+
+$(LIBRARY): $(LIBRARY_SOURCES:%.c=$(BUILD)/obj/%.o) $(BUILD)/obj/libc++abi.o
 	@rm -f $@
 	$(AR) qcs $@ $^
 
@@ -102,9 +110,9 @@ clean:
 # GCC 16 and Node.js 26 are not among them, since those of a stable Debian are too old.
 
 PACKAGES := libc6-dev binutils pkg-config libzstd-dev libbsd-dev libelf-dev libdw-dev zlib1g-dev libiberty-dev \
-	libdeflate-dev libxxhash-dev libcapstone-dev libyajl-dev
+	libdeflate-dev liblzma-dev libc++abi-$(LLVM)-dev libxxhash-dev libcapstone-dev libyajl-dev
 PACKAGES_demo := qemu-user libc6-dbg
-PACKAGES_check := qemu-user dwz llvm zstd bats parallel time clang lld g++ gdb tmux valgrind g++-aarch64-linux-gnu g++-arm-linux-gnueabihf
+PACKAGES_check := qemu-user dwz llvm golang-go xz-utils zstd bats parallel time clang lld g++ gdb tmux valgrind g++-aarch64-linux-gnu g++-arm-linux-gnueabihf
 # Any JDK will do for the tests on a live JVM.
 PACKAGES_check += $(if $(shell command -v jstat),,default-jdk-headless)
 PACKAGES_sanitize := $(PACKAGES_check)

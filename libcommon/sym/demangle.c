@@ -4,6 +4,7 @@
 #include <setjmp.h>
 
 #include "base/buffer.h"
+#include "sym/llvm_demangle.h"
 #include "sym/msvc/undecorate.h"
 
 /*
@@ -39,7 +40,11 @@ run_demanglers(const char *mangled, struct collector *collector)
 	if (rust_demangle_callback(mangled, OPTIONS & ~DMGL_NO_RECURSE_LIMIT, collect, collector))
 		return true;
 	collector->readable.length = 0;
-	return cplus_demangle_v3_callback(mangled, OPTIONS, collect, collector);
+	if (cplus_demangle_v3_callback(mangled, OPTIONS, collect, collector))
+		return true;
+	collector->readable.length = 0;
+	return text_starts(text_of(mangled), "_Z") &&
+		llvm_demangle(mangled, READABLE_LIMIT, &collector->readable);
 }
 
 static bool

@@ -64,6 +64,20 @@ elf_file_content(const struct elf_file *file, Elf_Scn *section, GElf_Shdr *heade
 }
 
 struct text
+elf_file_content_at(const struct elf_file *file, uint64_t address)
+{
+	GElf_Shdr header = {};
+
+	for (Elf_Scn *section = nullptr; (section = elf_nextscn(file->elf, section)) != nullptr;) {
+		const struct text content = elf_file_content(file, section, &header);
+
+		if ((header.sh_flags & SHF_ALLOC) && address - header.sh_addr < content.length)
+			return text_after(content, address - header.sh_addr);
+	}
+	return (struct text){};
+}
+
+struct text
 elf_file_build_id(const struct elf_file *file)
 {
 	const void *bytes = nullptr;

@@ -31,6 +31,9 @@ struct text elf_file_section_name(const struct elf_file *, const GElf_Shdr *);
 /* The bytes of a section as the file has them, and its header. NULL bytes if it has none. */
 struct text elf_file_content(const struct elf_file *, Elf_Scn *, GElf_Shdr *);
 
+/* The bytes from an address to the end of its section. NULL bytes if the file has none there. */
+struct text elf_file_content_at(const struct elf_file *, uint64_t address);
+
 /* A symbol at its address, and the number of its section, or 0 if it is in none. */
 [[nodiscard]] static inline bool
 elf_file_symbol(const struct elf_file *file, Elf_Data *symbols, Elf_Data *wide_indexes, int index,

@@ -149,10 +149,9 @@ sym_unresolved_count(struct sym_module *module, const struct sym_location *locat
 	if (sym_module_table(module) == nullptr)
 		return &module->unresolved[SYM_UNUSABLE];
 
-	/* A section's name, such as .text, stands where no function's is known. */
 	if (module->table->facts.lacks_debug_file &&
 		(location->table == nullptr ||
-			text_starts(sym_get(location->table, location->symbol).raw_name, ".")))
+			sym_get(location->table, location->symbol).is_stand_in))
 		return &module->unresolved[SYM_STRIPPED];
 	return nullptr;
 }

@@ -29,8 +29,8 @@ result_line(const struct sym_entry *entry)
 	if (entry->name_length == 0)
 		return 0;
 	if (entry->is_last_resort)
-		return 1;
-	return entry->reach == SYM_SIZED || entry->reach == SYM_ELF_CODE ? 3 : 2;
+		return entry->is_function ? 2 : 1;
+	return entry->reach == SYM_SIZED || entry->reach == SYM_ELF_CODE ? 4 : 3;
 }
 
 /* Of equal entries, the name with the fewest leading underscores wins, and then byte order. */
@@ -71,6 +71,34 @@ end_of_group(const struct sym_table *table, uint32_t id)
 	return id;
 }
 
+static bool
+stays_mangled(struct sym_table *table, uint32_t id)
+{
+	const struct text name = sym_entry_name(sym_entry_of(table, id));
+
+	return text_starts(name, "_Z") && sym_readable(table, name).bytes == name.bytes;
+}
+
+/* Compilers keep an older mangling as an alias, and a demangler may know only that one. */
+static void
+prefer_readable(struct sym_table *table, uint32_t first, uint32_t end)
+{
+	const uint32_t best = table->order[first];
+
+	if (end - first < 2 || (table->options.flags & SYM_MANGLED) || !stays_mangled(table, first))
+		return;
+	for (uint32_t id = first + 1; id < end; id++) {
+		const struct sym_entry *const entry = sym_entry_of(table, id);
+
+		if (result_line(entry) == result_line(&table->entries[best]) &&
+			entry->end == table->entries[best].end && !stays_mangled(table, id)) {
+			table->order[first] = table->order[id];
+			table->order[id] = best;
+			return;
+		}
+	}
+}
+
 void
 sym_rank_aliases(struct sym_table *table, uint32_t id)
 {
@@ -80,6 +108,7 @@ sym_rank_aliases(struct sym_table *table, uint32_t id)
 	const uint32_t end = end_of_group(table, id);
 
 	qsort_r(&table->order[id], end - id, sizeof(*table->order), by_merit, table);
+	prefer_readable(table, id, end);
 	for (; id < end; id++)
 		sym_entry_of(table, id)->is_ranked = true;
 }

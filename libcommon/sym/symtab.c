@@ -40,6 +40,7 @@ sym_get(struct sym_table *table, uint32_t id)
 		.object = entry->object != 0 ? table_key(&table->objects, entry->object) :
 					       text_of(""),
 		.is_code = entry->is_code,
+		.is_stand_in = entry->is_last_resort && entry->reach == SYM_ELF_CODE,
 	};
 }
 
@@ -72,8 +73,9 @@ sym_next_alias(struct sym_table *table, uint32_t id)
 {
 	const struct sym_symbol symbol = sym_get(table, id);
 
-	while (!table->last_wins && ++id < table->entry_count &&
-		sym_start(table, id) == symbol.start) {
+	for (id++; !table->last_wins && id < table->entry_count &&
+		sym_start(table, id) == symbol.start;
+		id++) {
 		const struct sym_entry *const entry = sym_entry_of(table, id);
 
 		if (entry->name_length > 0 && !entry->is_last_resort &&

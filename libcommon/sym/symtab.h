@@ -56,6 +56,7 @@ struct sym_symbol {
 	struct text raw_name; /* empty for a range of which only the object is known */
 	struct text object; /* the object file or kernel module; empty if the file does not tell */
 	bool is_code;
+	bool is_stand_in; /* for stripped code: its section's name, or its file and offset */
 };
 
 /*

@@ -3,15 +3,23 @@
 #include <stdlib.h>
 
 #include "base/memory.h"
+#include "base/sort.h"
+#include "sym/formats/elf/bytes.h"
 #include "sym/formats/elf/dwarf/dwarf.h"
+#include "sym/formats/elf/frames.h"
+#include "sym/formats/elf/go.h"
+#include "sym/formats/elf/mini_debug.h"
 #include "sym/formats/elf/relocatable.h"
 #include "sym/formats/elf/search.h"
 #include "sym/formats/sections.h"
+
+static const char damaged[] = "the ELF file is cut or damaged";
 
 /* What stays open for as long as the table, whose names and lines point into it. */
 struct state {
 	struct elf_file program;
 	struct elf_companion debug;
+	struct elf_companion mini;
 	struct elf_dwarf *dwarf;
 };
 
@@ -26,8 +34,12 @@ struct reader {
 	struct section *sections;
 	struct text strings;
 	bool is_kernel;
+	bool adds_sections; /* no other file has yet */
 	bool has_only_exports;
+	bool has_local_functions;
 	uint64_t thumb_bit;
+	struct range descriptors; /* the addresses of .opd */
+	struct elf_bytes descriptor_bytes;
 };
 
 static bool
@@ -75,7 +87,7 @@ read_section(struct reader *reader, size_t number, const GElf_Shdr *header)
 		return;
 	if (is_code || !(table->options.flags & SYM_CODE_ONLY))
 		reader->sections[number] = (struct section){ range, is_code };
-	if (!is_code)
+	if (!is_code || !reader->adds_sections)
 		return;
 
 	struct sym_entry *const entry = sym_add(table, range.from, range.to, SYM_ELF_CODE, name);
@@ -108,7 +120,7 @@ classify(const struct reader *reader, const GElf_Sym *symbol, bool in_code, enum
 }
 
 static ALWAYS_INLINE void
-read_symbol(const struct reader *reader, const GElf_Sym *symbol, const struct section *section)
+read_symbol(struct reader *reader, const GElf_Sym *symbol, const struct section *section)
 {
 	enum sym_reach reach;
 
@@ -139,6 +151,21 @@ read_symbol(const struct reader *reader, const GElf_Sym *symbol, const struct se
 	entry->name_length = SYM_C_STRING;
 	entry->is_code = reach == SYM_ELF_CODE;
 	entry->is_function = GELF_ST_TYPE(symbol->st_info) == STT_FUNC;
+	reader->has_local_functions |= symbol->st_info == GELF_ST_INFO(STB_LOCAL, STT_FUNC);
+}
+
+/* In the first ABI of 64-bit PowerPC, a function's symbol is at a record that points to its code.
+ */
+static void
+follow_descriptor(const struct reader *reader, GElf_Sym *symbol, size_t *section)
+{
+	struct elf_bytes bytes = reader->descriptor_bytes;
+
+	(void)bytes_take(&bytes, symbol->st_value - reader->descriptors.from);
+	symbol->st_value = bytes_number(&bytes, 8);
+	for (*section = reader->file->section_count - 1; *section > 0; --*section)
+		if (range_holds(reader->sections[*section].range, symbol->st_value))
+			break;
 }
 
 static bool
@@ -169,38 +196,86 @@ read_symbols(struct reader *reader, Elf_Scn *section, const GElf_Shdr *header)
 	for (int i = 1; i < (int)count; i++) {
 		if (!elf_file_symbol(reader->file, data, wide_indexes, i, &symbol, &number))
 			return false;
+		if (unlikely(range_holds(reader->descriptors, symbol.st_value)) &&
+			GELF_ST_TYPE(symbol.st_info) == STT_FUNC)
+			follow_descriptor(reader, &symbol, &number);
 		read_symbol(reader, &symbol, &reader->sections[number]);
 	}
 	return true;
 }
 
-/* Read the sections of a file, and its .symtab or else its .dynsym. */
-static bool
-read_file(struct sym_table *table, const struct elf_file *file)
+static void
+doubt_overlays(const struct reader *reader)
 {
+	const size_t count = reader->file->section_count;
+	AUTO_FREE uint32_t *const order = sort_order(
+		reader->sections, count, sizeof(struct section));
+	uint64_t end = 0;
+
+	for (size_t i = 0; i < count; i++) {
+		const struct range range = reader->sections[order[i]].range;
+
+		sym_doubts_add(&reader->table->doubts,
+			(struct range){ range.from, min_u64(end, range.to) }, SYM_OVERLAID);
+		end = max_u64(end, range.to);
+	}
+}
+
+static bool
+read_sections(struct reader *reader)
+{
+	GElf_Shdr header;
+
+	for (size_t i = 1; i < reader->file->section_count; i++) {
+		if (gelf_getshdr(elf_getscn(reader->file->elf, i), &header) == nullptr)
+			return false;
+		read_section(reader, i, &header);
+	}
+	doubt_overlays(reader);
+	return true;
+}
+
+/* Read a file's .symtab, or else its .dynsym. */
+static bool
+read_table(struct reader *reader)
+{
+	GElf_Shdr header;
+	Elf_Scn *symbols = elf_file_section_of_type(reader->file, SHT_SYMTAB, &header);
+
+	reader->has_only_exports = symbols == nullptr;
+	if (reader->has_only_exports)
+		symbols = elf_file_section_of_type(reader->file, SHT_DYNSYM, &header);
+	return symbols == nullptr || read_symbols(reader, symbols, &header);
+}
+
+/* Read a file's sections and symbols. Clears *lacks_statics if it has any. */
+static bool
+read_file(struct sym_table *table, const struct elf_file *file, const struct elf_file *program,
+	bool *lacks_statics)
+{
+	AUTO_FREE struct section *const sections = allocate(
+		file->section_count + 1, sizeof(*sections));
 	struct reader reader = {
 		.table = table,
 		.file = file,
-		.sections = allocate(file->section_count + 1, sizeof(struct section)),
+		.sections = sections,
 		.is_kernel = table->options.flags & SYM_KERNEL,
+		.adds_sections = table->code.count == 0,
 		.thumb_bit = table->facts.has_thumb,
 	};
 	GElf_Shdr header;
-	bool is_good = true;
 
-	for (size_t i = 1; is_good && i < file->section_count; i++) {
-		is_good = gelf_getshdr(elf_getscn(file->elf, i), &header) != nullptr;
-		if (is_good)
-			read_section(&reader, i, &header);
+	if (program->header.e_machine == EM_PPC64 && program->header.e_type != ET_REL) {
+		reader.descriptor_bytes = elf_file_bytes(
+			program, elf_file_section_named(program, ".opd", &header), &header);
+		if (!reader.descriptor_bytes.has_failed)
+			reader.descriptors = (struct range){ header.sh_addr,
+				header.sh_addr + header.sh_size };
 	}
 
-	Elf_Scn *symbols = elf_file_section_of_type(file, SHT_SYMTAB, &header);
+	const bool is_good = read_sections(&reader) && read_table(&reader);
 
-	reader.has_only_exports = symbols == nullptr;
-	if (reader.has_only_exports)
-		symbols = elf_file_section_of_type(file, SHT_DYNSYM, &header);
-	is_good = is_good && (symbols == nullptr || read_symbols(&reader, symbols, &header));
-	free(reader.sections);
+	*lacks_statics &= !reader.has_local_functions;
 	return is_good;
 }
 
@@ -212,6 +287,7 @@ close_state(void *argument)
 	elf_dwarf_close(state->dwarf);
 	elf_file_close(&state->program);
 	elf_companion_close(&state->debug);
+	elf_companion_close(&state->mini);
 	free(state);
 }
 
@@ -236,10 +312,49 @@ place(struct elf_file *file)
 	return file->header.e_type != ET_REL || elf_place_sections(file);
 }
 
+/* Each of symbols and lines comes from the program, else its debug file, else what is left of them.
+ */
+static bool
+read_contents(struct sym_table *table, struct state *state)
+{
+	const struct elf_file *const program = &state->program;
+	const struct elf_file *const debug = &state->debug.elf;
+	const bool lacks_symbols = !has_symtab(program);
+	const bool lacks_lines = table->sources != nullptr && !elf_dwarf_is_in(program);
+	const bool has_debug = (lacks_symbols || lacks_lines) &&
+		elf_open_debug_file(&state->debug, program, table) && place(&state->debug.elf);
+	const struct elf_file *const with_symbols =
+		lacks_symbols && has_debug && has_symtab(debug) ? debug : program;
+	const bool is_stripped = lacks_symbols && with_symbols == program;
+	const bool has_mini = is_stripped && elf_open_mini_debug(&state->mini, program, table);
+	bool lacks_statics = program->header.e_type != ET_REL;
+
+	if (table->sources != nullptr)
+		state->dwarf = elf_dwarf_open(table, lacks_lines && has_debug ? debug : program);
+	if (!read_file(table, with_symbols, program, &lacks_statics) ||
+		(has_mini && !read_file(table, &state->mini.elf, program, &lacks_statics)))
+		return refuse(table, with_symbols->path, damaged);
+
+	const bool needs_lines = table->sources != nullptr && state->dwarf == nullptr;
+	struct elf_go *const go = is_stripped || needs_lines ? elf_go_open(table, program) :
+							       nullptr;
+
+	if (go != nullptr && is_stripped && !has_mini)
+		elf_go_add_functions(go);
+	if (lacks_statics)
+		elf_add_frames(table, program);
+	if (is_stripped && !has_debug && !has_mini && go == nullptr)
+		elf_miss_debug_file(program, table);
+	if (state->dwarf != nullptr)
+		elf_dwarf_index(state->dwarf);
+	else if (go != nullptr && needs_lines)
+		elf_go_add_lines(go);
+	return true;
+}
+
 static bool
 read_elf(struct sym_table *table)
 {
-	static const char damaged[] = "the ELF file is cut or damaged";
 	struct state *const state = allocate(1, sizeof(*state));
 	const struct elf_file *const program = &state->program;
 
@@ -253,23 +368,7 @@ read_elf(struct sym_table *table)
 	table->facts.has_thumb = program->header.e_machine == EM_ARM;
 	table->facts.address_digits = gelf_getclass(program->elf) == ELFCLASS32 ? 8 : 16;
 
-	const bool lacks_symbols = !has_symtab(program);
-	const bool lacks_lines = table->sources != nullptr && !elf_dwarf_is_in(program);
-	const struct elf_file *const debug = &state->debug.elf;
-	const bool has_debug = (lacks_symbols || lacks_lines) &&
-		elf_open_debug_file(&state->debug, program, table) && place(&state->debug.elf);
-	const struct elf_file *const with_symbols =
-		lacks_symbols && has_debug && has_symtab(debug) ? debug : program;
-
-	if (lacks_symbols && !has_debug)
-		elf_miss_debug_file(program, table);
-	if (table->sources != nullptr)
-		state->dwarf = elf_dwarf_open(table, lacks_lines && has_debug ? debug : program);
-	if (!read_file(table, with_symbols))
-		return refuse(table, with_symbols->path, damaged);
-	if (state->dwarf != nullptr)
-		elf_dwarf_index(state->dwarf);
-	return true;
+	return read_contents(table, state);
 }
 
 const struct sym_format sym_format_elf = { recognises, read_elf };

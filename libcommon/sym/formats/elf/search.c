@@ -14,6 +14,7 @@ elf_companion_close(struct elf_companion *companion)
 {
 	elf_file_close(&companion->elf);
 	mapped_file_close(&companion->mapped);
+	buffer_free(&companion->unpacked);
 }
 
 /* A message may be due for each unit, or for each way to one file. */

@@ -8,6 +8,7 @@
 struct elf_companion {
 	struct elf_file elf;
 	struct mapped_file mapped;
+	struct buffer unpacked; /* instead, if it came out of a section */
 };
 
 void elf_companion_close(struct elf_companion *);
