@@ -43,8 +43,8 @@ has_known_stacks() {
 	qt-record -o run.qtz ./prog >/dev/null
 	qt-stack -s -f stack run.qtz | cut -f 1 >stacks
 	# The recursion of fibonacci has no names.
-	grep -Eq '^\[prog\];__libc_start_main[^;]*;[^;]*(;\[prog\]){10}' stacks
-	run ! grep '^\[prog\];\[prog\]' stacks
+	grep -Eq '^prog\+0x[0-9a-f]+;__libc_start_main[^;]*;[^;]*(;prog\+0x[0-9a-f]+){10}' stacks
+	run ! grep '^prog+0x[0-9a-f]*;prog+' stacks
 }
 
 # How deep the stack is each time that the C++ runtime is entered.
