@@ -20,7 +20,7 @@ address_of() {
 # The lines of a map in which a file is loaded at an address, and all of it is read-only.
 loaded_at() {
 	readelf -lW "$1" | grep -w LOAD | while read -r _ offset address _ _ size _; do
-		printf '%x-%x r--p %08x 08:01 1 %s\n' $(($2 + address & -4096)) $(($2 + address + size + 4095 & -4096)) \
+		printf '%x-%x r--p %08x 08:01 0 %s\n' $(($2 + address & -4096)) $(($2 + address + size + 4095 & -4096)) \
 			$((offset & -4096)) "$PWD/$1"
 	done
 }
@@ -241,4 +241,34 @@ loaded_at() {
 	refuses 'is no libgcj dump, core file or memory map' heapmap "$HEAP/maps/synthetic.tsv"
 	exits 1 heapmap -x 0x10:4 "$HEAP/maps/node.maps"
 	said 'the byte at 0x10 is missing: nothing is known to be mapped there'
+}
+
+@test "heapmap: a program without a build id that was rebuilt gives no names" {
+	build() {
+		echo "#include <signal.h>
+			volatile long x; $1 $2 void (*const first)(void) = hot; int main(void) { raise(SIGSTOP); }" |
+			gcc -pie -fPIE -Wl,--build-id=none -xc - -o "$3"
+	}
+	hot='void hot(void) { x += 1; }' cold='void cold(void) { x ^= 1; }'
+	build "$hot" "$cold" program
+	mkdir -p "other$PWD"
+	build "$cold" "$hot" "other$PWD/program"
+	start_stopped ./program
+	cp "/proc/$PID/maps" maps
+	take_core
+	printf '%#x\n' $((0x$(head -n 1 maps | cut -d - -f 1) + 0x$(nm program | awk '$3 == "hot" { print $1 }'))) >address
+	for source in "$PID" core maps; do
+		heapmap -k 1 -f symbol "$source" <address | cut -f 2 | expect hot
+	done
+	for source in "$PID" core; do
+		exits 0 heapmap -k 1 -f symbol -r other "$source" <address
+		said 'is from another build'
+	done
+	mv "other$PWD/program" program
+	exits 0 heapmap -k 1 -f symbol maps <address
+	said 'has replaced the file that was mapped'
+	# Nothing that the core holds has changed.
+	build "${hot/1/2}" "$cold" program
+	exits 0 heapmap -k 1 -f symbol core <address
+	said 'was written after it was mapped'
 }

@@ -165,8 +165,35 @@ start_snippet() {
 		shared[99999] = malloc(40); private[99999] = malloc(56); malloc(72); malloc(88);
 		explicit_bzero(alloca(8192), 8192)'
 	heapmap -f size,rss "$PID" | grep ^$((1 << 28)) >before
-	heapobj -f size,reachable "$PID" | grep -E '^(40|56|72)\b' | expect '40 1' '56 1' '72 0'
+	# Only root may open shared memory that has no name.
+	if [ "$UID" = 0 ]; then want=('40 1' '56 1' '72 0'); else want=('40 ?' '56 1' '72 ?'); fi
+	heapobj -f size,reachable "$PID" | grep -E '^(40|56|72)\b' | expect "${want[@]}"
 	heapmap -f size,rss "$PID" | grep ^$((1 << 28)) | same_as before
+}
+
+@test "heapobj: what a shared file or memory that is kept out of a core holds is no leak" {
+	for mapping in 'MAP_PRIVATE | MAP_ANONYMOUS, -1' 'MAP_SHARED, file'; do
+		start_snippet "int file = open(\"table\", O_RDWR | O_CREAT, 0600); ftruncate(file, 4096);
+			void **table = mmap(0, 4096, 3, $mapping, 0); madvise(table, 4096, MADV_DONTDUMP);
+			for (int i = 0; i < 100; i++) table[i] = malloc(1000)"
+		heapobj -f size,reachable "$PID" | grep ^1000 | tally | expect '1000 1 100'
+		take_core
+		exits 0 heapobj -f size,reachable core
+		said 'lacks the memory at'
+		[ "$(grep -c '^1000.?' out)" -ge 98 ]
+		awk '$2 == "0"' out | expect
+	done
+}
+
+@test "heapobj: an ended thread holds its result until it is joined, but not its argument" {
+	start_snippet 'void *job(void *size) { return malloc(*(int *)size); }
+		void run(int size, pthread_t *thread) { int *given = malloc(size + 1000); *given = size;
+			pthread_create(thread, 0, job, given); }
+		pthread_t waiting, joined; run(104, &waiting); run(200, &joined); pthread_join(joined, 0);
+		while (system("[ $(ls /proc/$PPID/task | wc -l) = 1 ]")) {}
+		explicit_bzero(alloca(16384), 16384)'
+	heapobj -f size,reachable "$PID" | grep -E '^(104|200|1112|1208)\b' | sort -n |
+		expect '104 1' '200 0' '1112 0' '1208 0'
 }
 
 @test "heapobj: pointers in pages that the program has protected" {

@@ -1,5 +1,6 @@
 #include "heap/graph.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 
 #include "base/memory.h"
@@ -62,6 +63,21 @@ for_each_node(const struct heap_graph *graph, size_t size)
 	return allocate_huge((size_t)graph->top + 2, size);
 }
 
+static void
+warn_of_unsaved_roots(const struct heap_graph *graph)
+{
+	const struct heap_objects *const objects = graph->objects;
+	size_t count = 0;
+
+	for (uint32_t i = 0; objects->unsaved_roots != 0 && i < graph->top; i++)
+		count += !graph->is_reached[i];
+	if (count > 0 && !graph->is_partial)
+		report_add(objects->space->report, STATUS_OK,
+			"%s: lacks the memory at %#" PRIx64
+			", which may hold the %zu object%s that no known root leads to",
+			objects->space->name, objects->unsaved_roots, count, plural(count));
+}
+
 struct heap_graph *
 heap_graph_open(struct heap_objects *objects)
 {
@@ -88,6 +104,7 @@ heap_graph_open(struct heap_objects *objects)
 
 		flood(graph, graph->top, graph->is_reached, stack);
 		free(stack);
+		warn_of_unsaved_roots(graph);
 	}
 	return graph;
 }
@@ -108,7 +125,7 @@ heap_graph_reachable(const struct heap_graph *graph, uint32_t object)
 {
 	if (graph->objects->runtime->is_collected || graph->is_reached[object])
 		return 1;
-	return graph->is_partial ? NUMBER_UNKNOWN : 0;
+	return graph->is_partial || graph->objects->unsaved_roots != 0 ? NUMBER_UNKNOWN : 0;
 }
 
 /* An edge from a node to itself changes nothing. */

@@ -6,14 +6,13 @@
 #include <sys/stat.h>
 
 #include "base/memory.h"
+#include "heap/compare.h"
 #include "heap/sources/memory.h"
+#include "heap/sources/source.h"
 #include "io/input.h"
 #include "os/proc.h"
 
 #define DELETED " (deleted)"
-
-/* What the bytes that the source holds say of a file. Each outweighs those before it. */
-enum verdict { UNPROVEN, SAME, DIFFERENT };
 
 /* The kernel writes a newline as \012, and leaves a real \012 as it is. */
 static bool
@@ -97,29 +96,22 @@ open_elf(struct heap_space *space, struct heap_file *file)
 	return nullptr;
 }
 
-/* The build id tells best, as it survives strip. Without one, the program headers must do. */
+/* The build id tells best, as it survives strip. */
 static enum verdict
-compare(const struct heap_space *space, const struct heap_file *file, uint64_t start)
+compare_ids(const struct heap_space *space, const struct heap_file *file, uint64_t start)
 {
 	const struct text content = mapped_file_text(&file->binary->file);
-	const GElf_Ehdr *const header = &file->elf.header;
 	const struct text id = file->elf.elf != nullptr ? elf_file_build_id(&file->elf) :
 							  (struct text){};
 	const char *const id_at = id.length == 0 ?
 		nullptr :
 		memmem(content.bytes, content.length, id.bytes, id.length);
-	uint64_t offset = header->e_phoff;
-	size_t size = (size_t)header->e_phnum * header->e_phentsize;
+	const size_t offset = id_at != nullptr ? (size_t)(id_at - content.bytes) : 0;
+	const size_t size = id_at != nullptr ? id.length : SELFMAG;
 	char saved[HEAP_PAGE];
 
-	if (id_at != nullptr) {
-		offset = (uint64_t)(id_at - content.bytes);
-		size = id.length;
-	} else if (file->elf.elf == nullptr) {
-		size = SELFMAG;
-	}
 	if (offset > sizeof(saved) || size > sizeof(saved) - offset ||
-		heap_copy_saved(space, start, saved, (size_t)offset + size) < offset + size ||
+		heap_copy_saved(space, start, saved, offset + size) < offset + size ||
 		memcmp(saved, ELFMAG, SELFMAG) != 0)
 		return UNPROVEN;
 	if (offset + size > content.length ||
@@ -169,32 +161,68 @@ place(struct heap_files *files, struct heap_file *file, uint32_t region_id)
 			files->links[i].module = module;
 }
 
+static void
+unplace(struct heap_files *files, struct heap_file *file)
+{
+	for (size_t i = file->first_region; file->module != nullptr && i < files->space->regions.count; i++)
+		if (files->links[i].file == file)
+			files->links[i].module = nullptr;
+	file->module = nullptr;
+}
+
+/* Why a file that no bytes vouch for is not taken for the one that was mapped, or NULL. */
+static const char *
+doubt(const struct heap_files *files, const struct heap_file *file, bool is_stand_in)
+{
+	const struct heap_space *const space = files->space;
+	const uint64_t inode = space->regions.at[file->first_region].inode;
+	const struct file_stamp stamp = heap_file_stamp(file->binary->path);
+
+	/* A root that the user gave vouches for what is under it. */
+	if (files->root != nullptr)
+		return nullptr;
+	if (is_stand_in || (space->source == HEAP_MAPS && inode != 0 && inode != stamp.inode))
+		return "has replaced the file that was mapped; if they are the same, give -r /";
+	if (space->written != 0 && stamp.written > space->written)
+		return "was written after it was mapped; if it has not changed, give -r /";
+	return nullptr;
+}
+
 /* Returns what is wrong, or NULL. */
 static const char *
 check_and_place(struct heap_files *files, struct heap_file *file, bool is_stand_in)
 {
-	const struct sym_region *const regions = files->space->regions.at;
+	const struct heap_space *const space = files->space;
+	const struct sym_region *const regions = space->regions.at;
 	enum verdict verdict = UNPROVEN;
 	bool has_code = false;
 
 	for (uint32_t i = file->first_region; i != RANGE_MAP_NONE;
 		i = files->links[i].next_of_file) {
 		has_code |= regions[i].perms[2] == 'x';
-		if (regions[i].file_offset == 0 && verdict != DIFFERENT)
-			verdict = (enum verdict)max_u64(
-				verdict, compare(files->space, file, regions[i].start));
-	}
-	if (verdict == DIFFERENT)
-		return "is from another build than the file that was mapped";
-	/* Only a root that the user gave vouches for what now has a deleted file's name. */
-	if (is_stand_in && verdict != SAME && files->root == nullptr)
-		return "has replaced the file that was mapped; if they are the same, give -r /";
-	for (uint32_t i = file->first_region; i != RANGE_MAP_NONE; i = files->links[i].next_of_file)
-		if (regions[i].file_offset == 0 && file->segment_count > 0)
+		if (regions[i].file_offset != 0)
+			continue;
+		verdict = (enum verdict)max_u64(verdict, compare_ids(space, file, regions[i].start));
+		if (file->segment_count > 0)
 			place(files, file, i);
-	if (file->module == nullptr && (is_stand_in || (has_code && file->elf.elf != nullptr)))
-		return "does not fit the way in which it was mapped";
-	return nullptr;
+	}
+	/* To compare a process with its own file would only bring all its pages in. */
+	if (verdict == UNPROVEN && space->process != nullptr &&
+		heap_file_stamp(file->binary->path).inode == regions[file->first_region].inode)
+		verdict = SAME;
+	if (verdict == UNPROVEN && file->module != nullptr)
+		verdict = heap_compare_bytes(files->space, file);
+
+	const char *problem = verdict == UNPROVEN ? doubt(files, file, is_stand_in) : nullptr;
+
+	if (verdict == DIFFERENT)
+		problem = "is from another build than the file that was mapped";
+	else if (problem == nullptr && file->module == nullptr &&
+		(is_stand_in || (has_code && file->elf.elf != nullptr)))
+		problem = "does not fit the way in which it was mapped";
+	if (problem != nullptr)
+		unplace(files, file);
+	return problem;
 }
 
 bool

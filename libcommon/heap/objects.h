@@ -49,6 +49,7 @@ struct heap_objects {
 
 	struct range *root_memory; /* where the pointers are that keep objects alive */
 	size_t root_count;
+	uint64_t unsaved_roots; /* the address of memory that may hold more, or 0 */
 };
 
 /* The space must outlive them. Returns NULL after reporting why not. */

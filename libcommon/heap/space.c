@@ -2,6 +2,7 @@
 
 #include "base/sort.h"
 #include "heap/sources/memory.h"
+#include "heap/sources/registers.h"
 
 [[gnu::format(printf, 3, 0)]] static void complain(
 	struct heap_space *space, enum status status, const char *format, va_list arguments);
@@ -33,6 +34,14 @@ heap_space_refuse(struct heap_space *space, const char *format, ...)
 	complain(space, STATUS_FAILED, format, arguments);
 	va_end(arguments);
 	return false;
+}
+
+uint64_t
+heap_stack_pointer(const struct heap_space *space, const struct heap_thread *thread)
+{
+	const struct register_set *const set = register_set_of(space->machine);
+
+	return set != nullptr ? thread->registers[set->stack_pointer] : 0;
 }
 
 const struct heap_extent *

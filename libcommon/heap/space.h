@@ -15,7 +15,7 @@ enum heap_source { HEAP_MAPS, HEAP_GCJ_DUMP, HEAP_CORE, HEAP_PROCESS };
 enum heap_space_need {
 	HEAP_NEED_USAGE = 1 << 0,     /* rss and its like, which cost a process more to tell */
 	HEAP_NEED_SNAPSHOT = 1 << 1,  /* a process must be stopped, and its memory is copied */
-	HEAP_NEED_REGISTERS = 1 << 2, /* of that process */
+	HEAP_NEED_REGISTERS = 1 << 2, /* of that process, and the roots of its heap */
 };
 
 constexpr int HEAP_PAGE = 4096;
@@ -31,6 +31,7 @@ struct heap_extent {
 };
 
 struct heap_thread {
+	uint32_t id;
 	uint64_t registers[HEAP_REGISTERS_LIMIT];
 	size_t register_count;
 };
@@ -40,6 +41,10 @@ struct heap_space {
 	char *name; /* for messages */
 	struct report *report;
 	bool is_damaged; /* or cut, which has been reported */
+
+	unsigned needs;  /* that it was opened with */
+	bool is_gcore;   /* a core that a debugger wrote */
+	int64_t written; /* when the source's file last was, in nanoseconds; or 0 */
 
 	unsigned address_digits;
 	unsigned word_size; /* 8 until the source or a mapped file tells */
@@ -74,6 +79,9 @@ bool heap_space_refuse(struct heap_space *, const char *format, ...) PRINTF_LIKE
 
 /* How many bytes of a range the source holds. */
 uint64_t heap_count_saved(const struct heap_space *, struct range);
+
+/* 0 if the processor is not known. */
+uint64_t heap_stack_pointer(const struct heap_space *, const struct heap_thread *);
 
 /* The first extent that ends above an address, or NULL. */
 const struct heap_extent *heap_extent_above(const struct heap_space *, uint64_t address);

@@ -16,10 +16,14 @@ setup() {
 		expected "$home" objects | tsv_awk '$5 != "freed" { print $1, $2, $3, $3 ~ /]$/ ? $4 : "-", $5 == "live" }' | sort >want
 		for core in kernel gcore; do
 			exits 0 heapobj -r "$home/root" -f +length,reachable "$home/$core.core.zst"
-			said
 			[ "$(wc -l <out)" = "${sample#*:}" ]
-			[ "$(grep -c '0$' out)" = 18 ]
-			unpadded <out | sort | comm -13 - want | expect
+			[ "$(grep -c '[0?]$' out)" = 18 ]
+			# The 64-bit program keeps a writable page out of its core.
+			case $sample/$core in
+			x86_64*/kernel) said 'lacks the memory at 0x7eff7fe24000, which may hold the 18' ;;
+			i386*) said ;;
+			esac
+			sed 's/?$/0/' out | unpadded | sort | comm -13 - want | expect
 		done
 		expected "$home" referrers | cut -f 3 >holders
 		target=$(expected "$home" referrers | sed -n '1s/\t.*//p')

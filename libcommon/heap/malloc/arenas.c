@@ -1,8 +1,9 @@
 /*
  * An arena ends in these words, in every version: its fastbins; top; the last remainder; 127 bins
- * of two words; 16 bytes of bitmap; the next arena; the next free one; a count of threads; the
+ * of two words; 16 bytes of bitmap; the next arena; the next free one; since 2.23 a count of threads; the
  * bytes that it has from the system; and the most that it ever had.
  */
+#include <elf.h>
 #include <inttypes.h>
 
 #include "base/memory.h"
@@ -14,29 +15,48 @@ constexpr size_t ARENAS_LIMIT = 1 << 16;
 constexpr size_t HEAP_HEADER_LIMIT = 64;
 
 static const struct layout {
+	unsigned machine; /* or 0 for any other with that size of word */
 	unsigned word_size;
+	unsigned alignment;
 	unsigned top_offset;
 	unsigned fastbin_count;
 	unsigned mmapped_tail;
 } layouts[] = {
-	{ 8, 88, 10, 0 }, /* from 2.23, and Red Hat's 2.17 */
-	{ 8, 96, 10, 0 }, /* from 2.27 */
-	{ 4, 56, 11, 0 }, /* the same on i386 */
-	{ 8, 8, 0, 16 },  /* from 2.43 */
+	{ 0, 8, 16, 88, 10, 0 },
+	{ 0, 8, 16, 96, 10, 0 }, /* from 2.27 */
+	{ 0, 8, 16, 8, 0, 16 },  /* from 2.43 */
+	{ EM_386, 4, 8, 48, 10, 0 },
+	{ EM_386, 4, 16, 52, 11, 0 }, /* 2.26 */
+	{ EM_386, 4, 16, 56, 11, 0 }, /* from 2.27 */
+	{ EM_386, 4, 16, 8, 0, 8 },   /* from 2.43 */
+	{ EM_ARM, 4, 8, 48, 10, 0 },
+	{ EM_ARM, 4, 8, 52, 10, 0 }, /* from 2.27 */
 };
+
+static bool
+is_for_target(const struct malloc_state *state, const struct layout *layout)
+{
+	return layout->word_size == state->word &&
+		(layout->machine == 0 || layout->machine == state->space->machine);
+}
 
 /* The addresses of an arena's words. */
 struct fields {
 	uint64_t top, last_bin, next, system_bytes, end;
 };
 
+/* Where the count of threads would be, an older arena has its bytes, which are far more. */
 static struct fields
-fields_from(uint64_t top, uint64_t word)
+fields_from(const struct malloc_state *state, uint64_t top)
 {
+	constexpr uint64_t MOST_THREADS = 1 << 16;
+	const uint64_t word = state->word;
 	const uint64_t last_bin = top + 2 * word * BINS;
 	const uint64_t next = last_bin + 2 * word + BITMAP_SIZE;
+	const bool counts_threads = heap_word_or_zero(state->space, next + 2 * word) < MOST_THREADS;
+	const uint64_t system_bytes = next + (counts_threads ? 3 : 2) * word;
 
-	return (struct fields){ top, last_bin, next, next + 3 * word, next + 5 * word };
+	return (struct fields){ top, last_bin, next, system_bytes, system_bytes + 2 * word };
 }
 
 /* Both links of an empty bin point to where a chunk with those links would start. */
@@ -65,8 +85,9 @@ is_last_bin(const struct malloc_state *state, uint64_t bin)
 static void
 add_arena(struct malloc_state *state, uint64_t address, const struct layout *layout)
 {
-	const struct fields fields = fields_from(address + layout->top_offset, state->word);
+	const struct fields fields = fields_from(state, address + layout->top_offset);
 
+	state->alignment = layout->alignment;
 	state->mmapped_tail = layout->mmapped_tail;
 	vec_push(&state->arenas,
 		(struct malloc_arena){ { address, fields.end },
@@ -90,9 +111,9 @@ thread_arena_layout(const struct malloc_state *state, uint64_t arena)
 		heap_word_or_zero(state->space, arena - header_size) != arena)
 		return nullptr;
 	for (const struct layout *layout = layouts; layout < layouts + countof(layouts); layout++)
-		if (layout->word_size == state->word &&
+		if (is_for_target(state, layout) &&
 			is_last_bin(state,
-				fields_from(arena + layout->top_offset, state->word).last_bin))
+				fields_from(state, arena + layout->top_offset).last_bin))
 			return layout;
 	return nullptr;
 }
@@ -127,7 +148,7 @@ measure_ring(const struct malloc_state *state, uint64_t arena, const struct layo
 
 	for (size_t count = 1; count < ARENAS_LIMIT && at != 0; count++) {
 		at = heap_word_or_zero(
-			state->space, fields_from(at + layout->top_offset, state->word).next);
+			state->space, fields_from(state, at + layout->top_offset).next);
 		if (at == arena)
 			return count;
 	}
@@ -204,12 +225,12 @@ add_main_heap(struct malloc_state *state, uint64_t arena, struct fields fields)
 static bool
 try_main_arena(struct malloc_state *state, uint64_t last_bin)
 {
-	const struct fields fields = fields_from(last_bin - 2 * state->word * BINS, state->word);
+	const struct fields fields = fields_from(state, last_bin - 2 * state->word * BINS);
 
 	for (const struct layout *layout = layouts; layout < layouts + countof(layouts); layout++) {
 		const uint64_t arena = fields.top - layout->top_offset;
 
-		if (layout->word_size != state->word ||
+		if (!is_for_target(state, layout) ||
 			thread_arena_layout(state, arena) != nullptr)
 			continue;
 

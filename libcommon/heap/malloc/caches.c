@@ -27,13 +27,13 @@ static const struct cache_layout {
 static uint64_t
 usable_size(const struct malloc_state *state, uint64_t request)
 {
-	return request + -(request + state->word) % MALLOC_ALIGNMENT;
+	return request + -(request + state->word) % state->alignment;
 }
 
 static uint64_t
 size_of_bin(const struct malloc_state *state, size_t bin)
 {
-	return 3 * state->word + bin * MALLOC_ALIGNMENT;
+	return 3 * state->word + bin * state->alignment;
 }
 
 static struct heap_object *
@@ -180,8 +180,11 @@ drop_caches(struct malloc_state *state)
 	for (const struct heap_object *object = objects->items;
 		object < objects->items + objects->count; object++) {
 		for (size_t i = 0; i < countof(sizes); i++) {
-			/* A chunk takes in a remainder that is too small to stand alone. */
-			if (likely(object->size - sizes[i] >= 4 * state->word) ||
+			/*
+			 * A chunk takes in a remainder that is too small to stand alone, and 2.43
+			 * rounds its request twice.
+			 */
+			if (likely(object->size - sizes[i] >= 4 * state->word + state->alignment) ||
 				!read_cache(state, object->address, &cache_layouts[i], lists))
 				continue;
 			for (size_t j = 0; j < cache_layouts[i].list_count; j++)

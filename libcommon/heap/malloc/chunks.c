@@ -25,7 +25,7 @@ is_sound(const struct malloc_state *state, const struct malloc_heap *heap, uint6
 	const uint64_t size = chunk_size(head);
 
 	return !(head & IS_MMAPPED) &&
-		((size % MALLOC_ALIGNMENT == 0 && size >= 4 * state->word &&
+		(((size & (state->alignment - 1)) == 0 && size >= 4 * state->word &&
 			 size <= heap->end - chunk) ||
 			is_last(heap, chunk, size));
 }

@@ -6,9 +6,10 @@
 #pragma once
 
 #include "base/vec.h"
+#include "heap/malloc/stacks.h"
 #include "heap/objects.h"
 
-constexpr int MALLOC_ALIGNMENT = 16;
+constexpr int MALLOC_ALIGNMENT_LIMIT = 16;
 
 /* The low bits of a chunk's size. */
 constexpr int PREVIOUS_IN_USE = 1;
@@ -35,9 +36,11 @@ struct malloc_arena {
 struct malloc_state {
 	struct heap_objects *objects;
 	struct heap_space *space;
-	uint64_t word; /* W */
+	uint64_t word;      /* W */
+	uint64_t alignment; /* of the user's bytes: 8 or 16 */
 	VEC(struct malloc_arena) arenas;
 	VEC(struct malloc_heap) heaps;
+	stack_list stacks;
 	bool has_main_arena;
 	bool has_lost_lists; /* of free chunks */
 	bool has_masked_links;
@@ -62,7 +65,10 @@ void malloc_recover_main_heap(struct malloc_state *);
 /* Drop the chunks that wait in a thread's cache or a fastbin. */
 void malloc_drop_cached(struct malloc_state *);
 
-void malloc_find_roots(const struct malloc_state *);
+void malloc_find_roots(struct malloc_state *);
+
+/* The address of some memory that could hold more roots but was not saved, or 0. */
+uint64_t malloc_find_unsaved_roots(const struct malloc_state *);
 
 static inline uint64_t
 chunk_size(uint64_t head)
@@ -74,5 +80,5 @@ chunk_size(uint64_t head)
 static inline uint64_t
 malloc_chunk_from(const struct malloc_state *state, uint64_t address)
 {
-	return address + -(address + 2 * state->word) % MALLOC_ALIGNMENT;
+	return address + -(address + 2 * state->word) % state->alignment;
 }

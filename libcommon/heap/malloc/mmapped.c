@@ -40,7 +40,10 @@ is_all_mapped(const struct heap_space *space, const struct malloc_heap *heap)
 	return region != nullptr && (region_is_writable(region) || region->end == heap->end);
 }
 
-/* memalign leaves the first header as it was, and writes another before the aligned bytes. */
+/*
+ * memalign leaves the first header as it was, and writes another before the first aligned bytes.
+ * Before 2.43 it took the next ones if the lead would be less than a least chunk.
+ */
 static bool
 try_page(const struct malloc_state *state, uint64_t start, struct malloc_heap *heap)
 {
@@ -49,10 +52,10 @@ try_page(const struct malloc_state *state, uint64_t start, struct malloc_heap *h
 	const uint64_t bytes = first + 2 * state->word;
 
 	*heap = (struct malloc_heap){ start, start + first_size, first, MALLOC_MMAP, 0 };
-	for (uint64_t half = MALLOC_ALIGNMENT; half < first_size / 2; half *= 2) {
+	for (uint64_t half = state->alignment; half < first_size / 2; half *= 2) {
 		uint64_t lead = -bytes % (2 * half);
 
-		if (lead < 4 * state->word)
+		if (lead < 4 * state->word && (lead == 0 || mapping_size(state, start, first + lead) == 0))
 			lead += 2 * half;
 
 		const uint64_t size = mapping_size(state, start, first + lead);

@@ -40,7 +40,10 @@ find_allocations(struct malloc_state *state)
 		reach = state->heaps.at[i].end;
 	}
 	malloc_drop_cached(state);
-	malloc_find_roots(state);
+	if (space->needs & HEAP_NEED_REGISTERS) {
+		malloc_find_roots(state);
+		state->objects->unsaved_roots = malloc_find_unsaved_roots(state);
+	}
 	return true;
 }
 
@@ -48,7 +51,7 @@ static bool
 read_objects(struct heap_objects *objects, bool with_classes)
 {
 	struct malloc_state state = { objects, objects->space, objects->space->word_size,
-		.mmapped_bytes = NUMBER_UNKNOWN };
+		.alignment = MALLOC_ALIGNMENT_LIMIT, .mmapped_bytes = NUMBER_UNKNOWN };
 	const bool is_read = find_allocations(&state);
 
 	objects->is_partial = objects->space->is_damaged || objects->space->thread_count == 0;
@@ -56,6 +59,7 @@ read_objects(struct heap_objects *objects, bool with_classes)
 		cxx_name_objects(objects);
 	free(state.arenas.at);
 	free(state.heaps.at);
+	free(state.stacks.at);
 	return is_read;
 }
 

@@ -48,6 +48,7 @@ read_load(struct reader *reader, const char *header, struct text saved)
 
 	if (size == 0)
 		return;
+	space->is_gcore = MEMBER(space, header, Phdr, p_align) == 1;
 	region.perms[0] = flags & PF_R ? 'r' : '-';
 	region.perms[1] = flags & PF_W ? 'w' : '-';
 	region.perms[2] = flags & PF_X ? 'x' : '-';
@@ -67,7 +68,7 @@ read_note(struct reader *reader, uint64_t type, struct text body)
 	if (type == NT_FILE)
 		reader->file_note = body;
 	if (type == NT_PRSTATUS && body.length > registers_at + word)
-		heap_add_thread(space,
+		heap_add_thread(space, (uint32_t)heap_decode(space, body.bytes + 16 + 2 * word, 4),
 			(struct text){
 				body.bytes + registers_at, body.length - registers_at - word });
 	for (size_t at = 0; type == NT_AUXV && at + 2 * word <= body.length; at += 2 * word)

@@ -5,9 +5,8 @@
 
 #include "heap/sources/source.h"
 
-/* The next hole from an offset on; or, if none is known, an empty one at the end. */
-static struct range
-hole_from(int fd, uint64_t offset, uint64_t size)
+struct range
+heap_hole_from(int fd, uint64_t offset, uint64_t size)
 {
 	const off_t from = lseek(fd, (off_t)offset, SEEK_HOLE);
 	const off_t to = from >= 0 ? lseek(fd, from, SEEK_DATA) : -1;
@@ -28,7 +27,7 @@ heap_add_sparse(
 
 	for (uint64_t at = offset; at < end; at = holes->last.to) {
 		if (at >= holes->last.to)
-			holes->last = hole_from(holes->fd, at, space->file.size);
+			holes->last = heap_hole_from(holes->fd, at, space->file.size);
 
 		const uint64_t from = max_u64(holes->last.from, at) - offset;
 		const uint64_t first = from + -from % HEAP_PAGE;

@@ -11,5 +11,8 @@ struct heap_holes {
 	struct range last; /* that was found */
 };
 
+/* The next hole from an offset on; or, if none is known, an empty one at the end. */
+struct range heap_hole_from(int fd, uint64_t offset, uint64_t size);
+
 /* Add the extents for a part of the file that holds the memory at an address. */
 void heap_add_sparse(struct heap_space *, struct heap_holes *, uint64_t start, struct text saved);

@@ -64,6 +64,8 @@ read_file(struct heap_space *space, const char *path)
 	struct input *const input = input_open(path, space->report);
 	const bool is_read = input != nullptr && read_input(space, input, path);
 
+	if (strcmp(path, "-") != 0)
+		space->written = heap_file_stamp(path).written;
 	input_close(input);
 	return is_read;
 }
@@ -119,6 +121,7 @@ heap_space_open(const char *operand, unsigned needs, struct report *report)
 	space->name = format_string("%s%s", is_pid ? "process " : "",
 		strcmp(operand, "-") == 0 ? "standard input" : operand);
 	space->report = report;
+	space->needs = needs;
 	space->word_size = 8;
 	space->address_digits = 16;
 

@@ -1,6 +1,7 @@
 #include "heap/sources/source.h"
 
 #include <elf.h>
+#include <sys/stat.h>
 
 #include "base/memory.h"
 
@@ -30,18 +31,30 @@ heap_add_maps(struct heap_space *space, struct text text, size_t first_line)
 }
 
 void
-heap_add_thread(struct heap_space *space, struct text registers)
+heap_add_thread(struct heap_space *space, uint32_t id, struct text registers)
 {
 	space->threads = grow(space->threads, &space->thread_capacity, space->thread_count + 1,
 		sizeof(*space->threads));
 
 	struct heap_thread *const thread = &space->threads[space->thread_count++];
 
+	*thread = (struct heap_thread){ .id = id };
 	thread->register_count = (size_t)min_u64(
 		registers.length / space->word_size, HEAP_REGISTERS_LIMIT);
 	for (size_t i = 0; i < thread->register_count; i++)
 		thread->registers[i] = heap_decode_word(
 			space, registers.bytes + i * space->word_size);
+}
+
+struct file_stamp
+heap_file_stamp(const char *path)
+{
+	struct stat status;
+
+	if (stat(path, &status) != 0 || !S_ISREG(status.st_mode))
+		return (struct file_stamp){};
+	return (struct file_stamp){ status.st_ino,
+		status.st_mtim.tv_sec * 1000000000 + status.st_mtim.tv_nsec };
 }
 
 void

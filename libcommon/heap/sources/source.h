@@ -11,7 +11,15 @@ void heap_add_extent(struct heap_space *, struct heap_extent);
 void heap_add_maps(struct heap_space *, struct text, size_t first_line);
 
 /* From the general registers, as NT_PRSTATUS lays them out. */
-void heap_add_thread(struct heap_space *, struct text registers);
+void heap_add_thread(struct heap_space *, uint32_t id, struct text registers);
+
+struct file_stamp {
+	uint64_t inode;
+	int64_t written; /* in nanoseconds */
+};
+
+/* All zeros unless it is a regular file. */
+struct file_stamp heap_file_stamp(const char *path);
 
 void heap_set_words(struct heap_space *, unsigned word_size, bool is_big_endian);
 
