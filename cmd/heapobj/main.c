@@ -74,8 +74,9 @@ find_path(const struct object_row *row, size_t *count)
 
 	if (*count == 0)
 		report_add(&tool->report, STATUS_OK, "--path %s: %s", argument,
-			heap_graph_reachable(row->graph, object) != 0 ? "no path is known" :
-						 "no root leads there; it has leaked");
+			heap_graph_reachable(row->graph, object) != 0 ?
+				"no path is known" :
+				"no root leads there; it has leaked");
 	return steps;
 }
 

@@ -20,7 +20,8 @@ may_differ(const struct heap_space *space, const struct heap_file *file, const G
 }
 
 static enum verdict
-compare_segment(const struct heap_space *space, const struct heap_file *file, const GElf_Phdr *segment)
+compare_segment(
+	const struct heap_space *space, const struct heap_file *file, const GElf_Phdr *segment)
 {
 	const struct text content = mapped_file_text(&file->binary->file);
 	const uint64_t start = segment->p_vaddr + file->module->bias;
@@ -42,7 +43,8 @@ compare_segment(const struct heap_space *space, const struct heap_file *file, co
 		if (memcmp(saved, linked, got) == 0)
 			continue;
 		for (size_t i = 0; i < got; i++)
-			if (saved[i] != linked[i] && !may_differ(space, file, segment, at + i, saved[i]))
+			if (saved[i] != linked[i] &&
+				!may_differ(space, file, segment, at + i, saved[i]))
 				return DIFFERENT;
 	}
 	return verdict;
@@ -54,7 +56,8 @@ pointers_differ(struct heap_space *space, const struct heap_file *file)
 {
 	const uint64_t bias = file->module->bias;
 
-	for (size_t i = 0; !file->relocations->loads_itself && i < file->relocations->items.count; i++) {
+	for (size_t i = 0; !file->relocations->loads_itself && i < file->relocations->items.count;
+		i++) {
 		const struct relocation *const relocation = &file->relocations->items.at[i];
 		const struct sym_region *const region = heap_region_at(
 			space, relocation->address + bias);

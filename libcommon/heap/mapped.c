@@ -164,7 +164,8 @@ place(struct heap_files *files, struct heap_file *file, uint32_t region_id)
 static void
 unplace(struct heap_files *files, struct heap_file *file)
 {
-	for (size_t i = file->first_region; file->module != nullptr && i < files->space->regions.count; i++)
+	for (size_t i = file->first_region;
+		file->module != nullptr && i < files->space->regions.count; i++)
 		if (files->links[i].file == file)
 			files->links[i].module = nullptr;
 	file->module = nullptr;
@@ -202,7 +203,8 @@ check_and_place(struct heap_files *files, struct heap_file *file, bool is_stand_
 		has_code |= regions[i].perms[2] == 'x';
 		if (regions[i].file_offset != 0)
 			continue;
-		verdict = (enum verdict)max_u64(verdict, compare_ids(space, file, regions[i].start));
+		verdict = (enum verdict)max_u64(
+			verdict, compare_ids(space, file, regions[i].start));
 		if (file->segment_count > 0)
 			place(files, file, i);
 	}

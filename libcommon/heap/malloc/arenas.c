@@ -1,7 +1,7 @@
 /*
  * An arena ends in these words, in every version: its fastbins; top; the last remainder; 127 bins
- * of two words; 16 bytes of bitmap; the next arena; the next free one; since 2.23 a count of threads; the
- * bytes that it has from the system; and the most that it ever had.
+ * of two words; 16 bytes of bitmap; the next arena; the next free one; since 2.23 a count of
+ * threads; the bytes that it has from the system; and the most that it ever had.
  */
 #include <elf.h>
 #include <inttypes.h>
@@ -112,8 +112,7 @@ thread_arena_layout(const struct malloc_state *state, uint64_t arena)
 		return nullptr;
 	for (const struct layout *layout = layouts; layout < layouts + countof(layouts); layout++)
 		if (is_for_target(state, layout) &&
-			is_last_bin(state,
-				fields_from(state, arena + layout->top_offset).last_bin))
+			is_last_bin(state, fields_from(state, arena + layout->top_offset).last_bin))
 			return layout;
 	return nullptr;
 }
@@ -230,8 +229,7 @@ try_main_arena(struct malloc_state *state, uint64_t last_bin)
 	for (const struct layout *layout = layouts; layout < layouts + countof(layouts); layout++) {
 		const uint64_t arena = fields.top - layout->top_offset;
 
-		if (!is_for_target(state, layout) ||
-			thread_arena_layout(state, arena) != nullptr)
+		if (!is_for_target(state, layout) || thread_arena_layout(state, arena) != nullptr)
 			continue;
 
 		const size_t ring_size = measure_ring(state, arena, layout);

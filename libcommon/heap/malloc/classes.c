@@ -153,10 +153,12 @@ static ALWAYS_INLINE uint64_t
 find_array(struct heap_space *space, const struct heap_object *object)
 {
 	const uint64_t word = space->word_size;
-	const uint64_t slack = object->kind == MALLOC_MMAP ? 2 * HEAP_PAGE : 3 * MALLOC_ALIGNMENT_LIMIT;
+	const uint64_t slack = object->kind == MALLOC_MMAP ? 2 * HEAP_PAGE :
+							     3 * MALLOC_ALIGNMENT_LIMIT;
 
 	for (uint64_t cookie = word;
-		cookie <= MALLOC_ALIGNMENT_LIMIT && cookie + 2 * word <= object->size; cookie *= 2) {
+		cookie <= MALLOC_ALIGNMENT_LIMIT && cookie + 2 * word <= object->size;
+		cookie *= 2) {
 		const uint64_t first = object->address + cookie;
 		const uint64_t count = heap_word_or_zero(space, first - word);
 

@@ -55,7 +55,8 @@ try_page(const struct malloc_state *state, uint64_t start, struct malloc_heap *h
 	for (uint64_t half = state->alignment; half < first_size / 2; half *= 2) {
 		uint64_t lead = -bytes % (2 * half);
 
-		if (lead < 4 * state->word && (lead == 0 || mapping_size(state, start, first + lead) == 0))
+		if (lead < 4 * state->word &&
+			(lead == 0 || mapping_size(state, start, first + lead) == 0))
 			lead += 2 * half;
 
 		const uint64_t size = mapping_size(state, start, first + lead);

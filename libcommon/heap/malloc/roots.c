@@ -35,7 +35,8 @@ map_memory(const struct malloc_state *state, struct range_map *map)
 		for (size_t j = 0; j < countof(stack->kept); j++)
 			if (stack->kept[j] != 0)
 				add(&list,
-					(struct range){ stack->kept[j], stack->kept[j] + state->word },
+					(struct range){
+						stack->kept[j], stack->kept[j] + state->word },
 					IS_KEPT);
 	}
 	range_map_build(map, &list);

@@ -73,7 +73,8 @@ find_result(struct heap_space *space, struct range members, struct range block)
 		const uint64_t result = at - 8 - word;
 
 		if (region != nullptr && region_may_be_file(region) && !region_is_writable(region))
-			return range_holds(block, heap_word_or_zero(space, result - word)) ? 0 : result;
+			return range_holds(block, heap_word_or_zero(space, result - word)) ? 0 :
+											     result;
 	}
 	return 0;
 }
@@ -110,7 +111,8 @@ search(struct heap_space *space, struct range range, stack_list *stacks)
 	const uint64_t word = space->word_size;
 	const struct heap_extent *extent;
 
-	for (; (extent = heap_extent_above(space, range.from)) != nullptr && extent->start < range.to;
+	for (; (extent = heap_extent_above(space, range.from)) != nullptr &&
+		extent->start < range.to;
 		range.from = extent->start + extent->size) {
 		const uint64_t end = min_u64(range.to, extent->start + extent->size);
 
@@ -118,11 +120,13 @@ search(struct heap_space *space, struct range range, stack_list *stacks)
 			extent->bytes != nullptr && at < end && end - at >= word; at += word) {
 			struct thread_stack stack = {};
 
-			if (unlikely(heap_decode_word(space, extent->bytes + (at - extent->start)) ==
+			if (unlikely(
+				    heap_decode_word(space, extent->bytes + (at - extent->start)) ==
 				    at - SPECIFIC_WORDS * word) &&
 				read_descriptor(space, at, &stack) &&
 				(stacks->count == 0 ||
-					stack.memory.from >= stacks->at[stacks->count - 1].memory.to))
+					stack.memory.from >=
+						stacks->at[stacks->count - 1].memory.to))
 				vec_push(stacks, stack);
 		}
 	}
@@ -155,7 +159,8 @@ follow_pointer(const struct heap_space *space, struct thread_stack *stack,
 }
 
 void
-stacks_find(struct heap_space *space, const struct range_map *map, uint32_t value, stack_list *stacks)
+stacks_find(
+	struct heap_space *space, const struct range_map *map, uint32_t value, stack_list *stacks)
 {
 	const struct sym_region *const main = heap_region_at(space, space->in_main_stack);
 
@@ -163,7 +168,8 @@ stacks_find(struct heap_space *space, const struct range_map *map, uint32_t valu
 		if (map->values[i] == value && (main == nullptr || map->starts[i] != main->start))
 			search(space, (struct range){ map->starts[i], map->starts[i + 1] }, stacks);
 	if (main != nullptr && stack_holding(stacks, main->start) == nullptr)
-		vec_push(stacks, (struct thread_stack){ region_range(main), .dead_end = main->start });
+		vec_push(stacks,
+			(struct thread_stack){ region_range(main), .dead_end = main->start });
 	sort_items(stacks->at, stacks->count, sizeof(*stacks->at));
 	for (size_t i = 0; i < space->thread_count; i++) {
 		struct thread_stack *const stack = stack_holding(

@@ -68,7 +68,8 @@ may_be_unlisted(const struct malloc_state *state, uint64_t address)
 
 	const struct sym_region *const next = &space->regions.at[above];
 
-	return next->start - address < next->start / 64 && next->start > space->in_main_stack / 10 * 9 &&
+	return next->start - address < next->start / 64 &&
+		next->start > space->in_main_stack / 10 * 9 &&
 		!range_holds(region_range(next), space->in_main_stack);
 }
 
@@ -80,7 +81,9 @@ find_pointer_to_gap(const struct malloc_state *state, struct range range)
 
 		if (!heap_saved_word(state->space, at, &word))
 			break;
-		if (unlikely(word % HEAP_PAGE == 0 && word != 0) && may_be_unlisted(state, word))
+		/* A 0 that is stored in half of a stale pointer leaves a round address. */
+		if (unlikely(word % HEAP_PAGE == 0 && (uint32_t)word != 0) &&
+			may_be_unlisted(state, word))
 			return word;
 	}
 	return 0;

@@ -12,9 +12,9 @@
 #include "heap/sources/holes.h"
 #include "heap/sources/source.h"
 
-constexpr int PAGES_AT_ONCE = 4096;
-constexpr size_t GUARD_LIMIT = 1 << 20;
-constexpr uint64_t SHARED_LIMIT = 1 << 30;
+static constexpr int PAGES_AT_ONCE = 4096;
+static constexpr size_t GUARD_LIMIT = 1 << 20;
+static constexpr uint64_t SHARED_LIMIT = 1 << 30;
 
 static size_t
 read_at(int fd, uint64_t offset, void *to, size_t size)
@@ -134,8 +134,8 @@ open_shared(const char *path, const struct sym_region *region)
 
 	if (fd < 0 ||
 		(fstat(fd, &status) == 0 &&
-			min_u64((uint64_t)status.st_blocks * S_BLKSIZE, region->end - region->start) <=
-				SHARED_LIMIT))
+			min_u64((uint64_t)status.st_blocks * S_BLKSIZE,
+				region->end - region->start) <= SHARED_LIMIT))
 		return fd;
 	(void)close(fd);
 	return -1;
@@ -166,10 +166,11 @@ copy_shared(struct heap_space *space, const struct sym_region *region)
 		const size_t got = read_at(fd, first + done, copy, (size_t)length);
 		const uint64_t end = min_u64(hole.to - first, size);
 
-		heap_add_extent(space, (struct heap_extent){ region->start + done, got, .bytes = copy });
+		heap_add_extent(
+			space, (struct heap_extent){ region->start + done, got, .bytes = copy });
 		heap_add_extent(space,
-			(struct heap_extent){ region->start + done + got, end - done - got,
-				.is_zeros = true });
+			(struct heap_extent){
+				region->start + done + got, end - done - got, .is_zeros = true });
 		done = end;
 	}
 	(void)close(fd);

@@ -90,7 +90,8 @@ add_thread(void *space, struct task task)
 
 	(void)ptrace(PTRACE_DETACH, task.id, nullptr, nullptr);
 	if (is_read)
-		heap_add_thread(space, (uint32_t)task.id, (struct text){ room.iov_base, room.iov_len });
+		heap_add_thread(
+			space, (uint32_t)task.id, (struct text){ room.iov_base, room.iov_len });
 	return is_read;
 }
 
