@@ -104,6 +104,14 @@ start_holder() {
 	refuses 'only pids' counters -l "$D8"
 }
 
+@test "counters: a file that only has the pid's name is not the process's" {
+	unshare -rpfm --mount-proc mount -t tmpfs none /tmp 2>/dev/null || skip 'namespaces are not allowed'
+	refuses '1: the process has no counter file' unshare -rpfm --mount-proc bash -ec '
+		mount -t tmpfs none /tmp && mkdir /tmp/hsperfdata_u && cat <&5 >/tmp/hsperfdata_u/1
+		exec 5<&-
+		/dev/fd/4 1 || exit' 4<"$BUILD/bin/counters" 5<"$JVM"
+}
+
 @test "counters: -l and a killed JVM's file, on a machine of their own" {
 	alone() { unshare -rpfm --mount-proc "$@"; }
 	alone mount -t tmpfs none /tmp 2>/dev/null || skip 'namespaces are not allowed'

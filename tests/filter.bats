@@ -68,3 +68,11 @@ symbol() {
 	long=$(head -c 300000 /dev/zero | tr '\0' x)
 	rows "33 1 0x8094 $long" '33 1 0x80c4 y' | symbol | expect "33 1 0x8094 $long main" '33 1 0x80c4 y helper'
 }
+
+@test "filter: a header that changes, or has a title above it, is refused" {
+	rows 'time pid addr' '33 1 0x8094' 'pid time addr' '1 33 0x8094' | exits 2 symbol
+	said 'line 3: the header changes'
+	expect 'time pid addr symbol' '33 1 0x8094 main' <out
+	rows Title 'time pid addr' '33 1 0x8094' >in
+	refuses 'line 2: the header has a title' symbol <in
+}

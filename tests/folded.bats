@@ -101,3 +101,17 @@ understood() {
 	calltree --up in | tail -n 1 | expect '3 200001 f'
 	flame --min 1 in | tail -n 1 | expect '</svg>'
 }
+
+@test "folded: comments are no stacks" {
+	lines '# interval: 100' '#mode wall' 'a;b 210' '#private a.js:1;c 3' '#' '# duration: 25000' | understood |
+		expect_fields '#private a.js:1;c|3' 'a;b|210'
+	{ echo '# run 7' && rows 'count stack' '2 a' 'stack count' 'a 3'; } | understood | expect 'a 5'
+}
+
+@test "folded: a semicolon inside brackets, or after a Java class, splits nothing" {
+	for name in 'drop<[u8; 16]>' 'Lshop/Cart;::total' 'LCart;.total' 'f([Ljava/lang/String;I)V' 'Map<K;V>.get' \
+		'g()Ljava/lang/Object;' '[Ljava/lang/Object;' 'La/B;_[j]' 'operator<' 'cut<int' 'cut(a' 'Lexer'; do
+		lines "main;$name;operator>(a);end 1" | calltree --down -f frame | same_as <(lines main "$name" 'operator>(a)' end)
+	done
+	lines 'f[a;b 1' 'f[a;b;c] 2' 'f[a;b;d 4' | understood | expect 'f[a;b 1' 'f[a;b;d 4' 'f[a\x3bb\x3bc] 2'
+}

@@ -158,3 +158,58 @@ source "$BATS_TEST_DIRNAME/helpers/common.bash"
 @test "tally -P: wide characters fill two cells" {
 	rows '日本語 x' 'abcdef y' | tally -P -k 1,2 | grep -o '[^ ]*  *[xy]$' | sort | same_as <(printf '%s\n' 'abcdef  y' '日本語  x')
 }
+
+@test "tally: no data row is lost as a header" {
+	rows name name key name | exits 0 tally -k name
+	said 'line 2: equals the header, and is kept as data'
+	expect 'name 2' 'key 1' <out
+	rows pid 1 pid 1 | tally -k pid | expect '1 2'
+	rows 'fig count' 'pear size' | tally -k 2 | expect 'count 1' 'size 1'
+	rows 'key name' 'size name' 'free data' 'name name' | tally -k name | expect 'name 2' 'data 1'
+}
+
+@test "tally: a header that changes is followed by name, or refused" {
+	rows 'symbol object' 'f lib' 'object symbol' 'lib f' | tally -k symbol | expect 'f 2'
+	rows 'pid cycles' '1 5' 'time cycles pid' '9 2 1' 'pid cycles' '1 1' >in
+	tally -k pid -w cycles in | expect '1 8'
+	refuses 'line 3: the header changes, and field 1 with it' tally -k 1 -w cycles in
+	refuses 'line 3: has other columns than the header before' tally -w cycles in
+	refuses 'no field "pid" in a later header' tally -k pid <(rows 'pid count' '1 5' 'bb count' '1 5')
+}
+
+@test "tally: a title, another separator or a trailing tab never turns sums into counts" {
+	rows 'fruit Count' 'fig 1200' 'nut 35' 'fig 4500' >clean
+	for edit in '' 's/$/\t/' 's/$/\t\t\r/'; do sed "$edit" clean | tally | expect 'fig 5700' 'nut 35'; done
+	tsv_awk '{ print $2, $1 }' clean | tally | expect 'fig 5700' 'nut 35'
+	refuses 'line 3: the header has a title' tally -k 1 <(printf 'Build 7\t\n\n' && sleep 0.1 && cat clean)
+	refuses 'has commas' tally <(tr '\t' , <clean)
+	refuses 'has semicolons' tally <(echo title && tr '\t' ';' <clean)
+	refuses 'has spaces' tally <(expand clean)
+	refuses 'has quotes' tally <(sed -E 's/[^\t]+/"&"/g' clean)
+	refuses 'the lines end in a tab' tally -k 1 -w -1 <(rows 'fig 1 ' 'nut 2 ')
+	printf '%s\n' 'word count' 'line count' | tally | cut -f 2 | expect 1 1
+}
+
+@test "tally -P: sums that are no parts of a whole have no percentage" {
+	tally -dP -k frame -w total <(echo 'a;b 100' | calltree -H) <(echo 'a;b 200' | calltree -H) |
+		awk '{ print $3 "\t" $4 }' | expect '100 -' '100 -'
+	rows 'a 3' 'b -1' | tally -P -w 2 | awk '{ print $2 }' | expect - -
+}
+
+@test "tally -d --scale: brings the first file to the total of the second" {
+	tally -d --scale -w 2 <(rows 'read 100' 'sort 300') <(rows 'read 20' 'sort 20') | expect 'read 10 20 10' 'sort 30 20 -10'
+	tally -d --scale -w 2 <(rows 'a 1' 'b 2') <(rows 'a 1') | expect 'a 0.333 1 0.667' 'b 0.667 0 -0.667'
+	refuses 'need -d' tally --scale /dev/null
+}
+
+@test "tally -d --max: status 3 if the total grew by more" {
+	rows 'a 600' 'b 400' >before
+	rows 'a 500' 'c 507' >after
+	exits 0 tally -d --max 0.7% -w 2 before after
+	exits 3 tally -d --max 0.69 -n 1 -w 2 before after
+	said 'grew by 0.70%, from 1000 to 1007'
+	expect 'c 0 507 507' <out
+	exits 0 tally -d --max 0 -w 2 after before
+	refuses 'null: has no total for --max' tally -d --max 2 -w 2 before /dev/null
+	refuses 'give a percentage' tally -d --max much before after
+}

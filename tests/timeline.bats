@@ -92,3 +92,42 @@ slices() {
 	[ -s got ]
 	tsv_awk 'NR > 1 && $4 != "string" { print $1, $2 " " ($4 == "-" ? "value" : $4), $3 }' samples | same_as got
 }
+
+@test "timeline: a delta falls to 0 where counters -c has no row" {
+	rows 'time name delta' '0 gc -' '100 gc 1' '800 gc 1' '900 gc 2' '900 other 5' '1600 gc 1' >in
+	exits 0 timeline -w delta in
+	said 'has only changes.* 100$'
+	slices <out | grep ^counter | cut -f 3- | sort -n | expect_fields '100|gc delta|1' '200|gc delta|0' \
+		'800|gc delta|1' '900|gc delta|2' '900|other delta|5' '1000|gc delta|0' '1000|other delta|0' '1600|gc delta|1'
+	rows 'time name delta' '0 gc 0' '100 gc 1' '800 gc 1' | timeline -w delta | grep -c '"C"' | expect 3
+}
+
+@test "timeline: sampled stacks are calls in time order, which end where the thread has no samples" {
+	rows 'time pid stack' '0 1 main;a' '10 1 main;a;b' '12 2 run' '20 1 main;c' '30 1 main' '40 1 -' '50 1 main' \
+		'500 1 main;a' | timeline | slices | cut -f 3- | sort | expect '1 0 20 1 a' '1 0 40 0 main' '1 10 20 2 b' \
+		'1 20 30 1 c' '1 50 60 0 main' '1 500 510 0 main' '1 500 510 1 a' '2 12 22 0 run'
+	rows 'time cycles stack' '0 5 f' '5 2 f;g' '9 1 f' | timeline | slices | cut -f 4- |
+		expect '0 7 0 f' '5 7 1 g' '9 10 0 f'
+	v8cat -H -f time,stack "$V8/node/node12-mix.log" 2>/dev/null | timeline --depth 9 | slices >all
+	grep -q ^call all
+}
+
+@test "timeline: other events are instants, with their fields" {
+	rows 'time kind symbol reason' '7 eager f wrong-map' | timeline |
+		node -p 'const [e] = JSON.parse(fs.readFileSync(0)); [e.ph, e.ts, e.name, Object.entries(e.args)].join()' |
+		expect i,7,f,kind,eager,reason,wrong-map
+	v8log -H deopt "$V8/node/node12-mix.log" >in
+	timeline in | grep -c '"ph":"i"' | expect "$(($(wc -l <in) - 1))"
+}
+
+@test "timeline --shortest: keeps just the calls that last so long" {
+	qt-stack -H --events -t :300000 -r "$MINIOS/root" -K "$MINIOS/vmlinux" "$MINIOS/trace" >in
+	timeline --shortest 0.5ms in | slices | grep ^call | sort |
+		same_as <(timeline in | slices | tsv_awk '$1 == "call" && $5 - $4 >= 500' | sort)
+	refuses 'give a time' timeline --shortest soon in
+}
+
+@test "timeline: tables that were joined keep their own headers" {
+	rows 'pid name' '7 app' 'time pid event symbol' '0 7 enter f' 'symbol event time pid' 'f exit 4 7' | timeline |
+		slices | expect 'thread_name 7 7 app' 'process_name 7 7 app' 'call 7 7 0 4 0 f'
+}

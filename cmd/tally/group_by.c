@@ -116,21 +116,27 @@ scaled(int128 number, unsigned more_places)
 		product;
 }
 
-/* Add a weight in any form. If it has more places than the sums so far, they all get those. */
-static void
-add_decimal(struct group_by *group_by, size_t weight, int128 *sum, struct decimal term)
+void
+group_by_add_places(struct group_by *group_by, size_t weight, unsigned more)
 {
-	unsigned *const places = &group_by->places[weight];
-
-	for (uint32_t id = 0;
-		term.places > *places && (id = table_next(&group_by->table, id)) != 0;) {
+	for (uint32_t id = 0; (id = table_next(&group_by->table, id)) != 0;) {
 		int128 *const sums = table_value(&group_by->table, id);
 
 		for (size_t i = weight; i < group_by->sides * group_by->weight_count;
 			i += group_by->weight_count)
-			sums[i] = scaled(sums[i], term.places - *places);
+			sums[i] = scaled(sums[i], more);
 	}
-	*places = (unsigned)max_u64(*places, term.places);
+	group_by->places[weight] += more;
+}
+
+/* Add a weight in any form. If it has more places than the sums so far, they all get those. */
+static void
+add_decimal(struct group_by *group_by, size_t weight, int128 *sum, struct decimal term)
+{
+	const unsigned *const places = &group_by->places[weight];
+
+	if (term.places > *places)
+		group_by_add_places(group_by, weight, term.places - *places);
 	*sum = scaled(*sum + scaled(term.digits, *places - term.places), 0);
 }
 
@@ -201,7 +207,7 @@ group_by_read(struct group_by *group_by, const char *path, size_t side)
 	pass->convert = choose_decimal_parser();
 	pass->first_overflow_line = UINT64_MAX;
 	group_by->input.reader = pass->reader;
-	if (group_by_read_header(group_by))
+	while (group_by_read_header(group_by))
 		add_rows(pass);
 	if (pass->unknown_weights > 0)
 		report_add(report, STATUS_DAMAGED,

@@ -29,6 +29,7 @@ struct group_by {
 	struct field_choice weights[GROUP_BY_WEIGHTS_LIMIT];
 	bool has_default_weight;
 	struct input_table input; /* with the header of the last one that had one */
+	bool is_inclusive;        /* the first weight is, so its sums are no parts of a whole */
 	bool is_named;            /* the names come from an input */
 };
 
@@ -36,6 +37,9 @@ struct group_by {
 void group_by_init(
 	struct group_by *, struct tool *, const char *keys, const char *weights, size_t sides);
 void group_by_free(struct group_by *);
+
+/* Give a weight more places, in all its sums. */
+void group_by_add_places(struct group_by *, size_t weight, unsigned more);
 
 /* Add the rows of a file to one side. A file that cannot be opened ends the program. */
 void group_by_read(struct group_by *, const char *path, size_t side);

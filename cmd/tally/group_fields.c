@@ -1,8 +1,11 @@
 #include "group_fields.h"
 
+#include <ctype.h>
+#include <inttypes.h>
 #include <stdlib.h>
 
 #include "base/memory.h"
+#include "tsv/read/saved_table.h"
 
 static struct key_field
 choose_key(struct tool *tool, struct text text)
@@ -97,6 +100,8 @@ group_by_init(struct group_by *group_by, struct tool *tool, const char *keys, co
 			group_by->keys[group_by->key_count++] = choose_key(tool, item);
 	}
 	group_by->has_default_weight = weights == nullptr;
+	group_by->input.needs_numbers = weights != nullptr &&
+		strcmp(weights, column_name(COL_COUNT)) != 0;
 	table_init(&group_by->table, sides * group_by->weight_count * sizeof(int128));
 	name_columns(group_by, 0);
 }
@@ -107,11 +112,30 @@ group_by_free(struct group_by *group_by)
 	table_free(&group_by->table);
 	buffer_free(&group_by->key_names);
 	buffer_free(&group_by->weight_names);
-	header_free(&group_by->input.header);
+	input_table_free(&group_by->input);
 	free(group_by->keys);
 }
 
-/* Our own output ends in count, whatever its keys are called. */
+/* Our own output has count, whatever its keys are called. Above another word, it is data too. */
+static bool
+has_count(const struct input_table *input)
+{
+	const struct row *const row = &input->first;
+	const struct row *const below = &input->top[input->top_count > 1];
+
+	for (size_t i = 0; row_width(row) > 1 && i < row->field_count; i++) {
+		const struct text value = i < below->field_count ? text_trim(row_field(below, i)) :
+								   text_of("");
+
+		if (column_named(text_trim(row_field(row, i))) == COL_COUNT &&
+			(value.length == 0 || !isalpha((unsigned char)value.bytes[0]) ||
+				(i + 1 == row->field_count &&
+					text_equal(row_text(row), row_text(below)))))
+			return true;
+	}
+	return false;
+}
+
 static bool
 is_header(const void *argument, const struct row *row)
 {
@@ -120,8 +144,7 @@ is_header(const void *argument, const struct row *row)
 	for (size_t i = 0; i < group_by->key_count; i++)
 		if (header_has_choice(row, &group_by->keys[i].choice))
 			return true;
-	return group_by->has_default_weight && row->field_count > 1 &&
-		text_is(row_field(row, row->field_count - 1), column_name(COL_COUNT));
+	return group_by->has_default_weight && has_count(&group_by->input);
 }
 
 /* Without -k the keys are taken as they stand, so every input must have them in one order. */
@@ -134,9 +157,19 @@ check_same_keys(struct group_by *group_by)
 	name_columns(group_by, group_by->input.header.count);
 	if (!text_equal_in_any_case(buffer_text(&earlier), buffer_text(&group_by->key_names)))
 		tool_fail(group_by->tool,
-			"%s: has other columns than the file before it; name the keys with -k",
-			reader_name(group_by->input.reader));
+			"%s: line %" PRIu64
+			": has other columns than the %s before it; name the keys with -k",
+			reader_name(group_by->input.reader), group_by->input.first.line,
+			group_by->input.earlier.count > 0 ? "header" : "file");
 	buffer_free(&earlier);
+}
+
+static bool
+is_inclusive(const struct header *header, const struct field_choice *weight)
+{
+	const size_t index = field_index(weight, header->count);
+
+	return index < header->count && column_is_inclusive(column_named(header->names[index]));
 }
 
 bool
@@ -146,6 +179,8 @@ group_by_read_header(struct group_by *group_by)
 
 	if (!input_table_begin(input))
 		return false;
+	if (!saved_table_check(input))
+		tool_stop(group_by->tool);
 
 	const bool had_header = input->header.count > 0;
 	const bool has_header = input_table_take_header(input, group_by->weights,
@@ -162,5 +197,7 @@ group_by_read_header(struct group_by *group_by)
 	else if (has_header && had_header && group_by->key_count == 0)
 		check_same_keys(group_by);
 	group_by->is_named = true;
+	group_by->is_inclusive |= has_header && header_is_vocabulary(&input->first) &&
+		is_inclusive(&input->header, &group_by->weights[0]);
 	return true;
 }

@@ -3,12 +3,19 @@
 #include "cli/arguments.h"
 #include "render/barchart.h"
 #include "results.h"
+#include "totals.h"
 #include "tsv/escape.h"
+
+constexpr int STATUS_EXCEEDED = 3;
 
 static const struct tool_option option_diff = { 'd', "diff", nullptr,
 	"compare two files: key, before, after, delta", 0 };
 static const struct tool_option option_key = { 'k', "key", "FIELDS",
 	"fields to group by; FIELD/N rounds down to a multiple of N", OPTION_LIST };
+static const struct tool_option option_max = { LONG_ONLY, "max", "PERCENT",
+	"with -d, exit with 3 if the total grew by more", 0 };
+static const struct tool_option option_scale = { LONG_ONLY, "scale", nullptr,
+	"with -d, bring the first file to the total of the second", 0 };
 static const struct tool_option option_top = { 'n', "top", "N", "print only the N largest", 0 };
 static const struct tool_option option_ordered = { 'o', "ordered", nullptr,
 	"print in key order, for join", 0 };
@@ -23,8 +30,8 @@ static const struct command command = {
 	.operands = "[FILE...]",
 	.most_operands = SIZE_MAX,
 	.example = "qt-bb -sH trace | tally -k pid -w cycles,insns -n 10",
-	.options = { &option_diff, &option_header, &option_key, &option_top, &option_ordered,
-		&option_pretty, &option_weight, &option_compress },
+	.options = { &option_diff, &option_header, &option_key, &option_max, &option_top,
+		&option_ordered, &option_pretty, &option_scale, &option_weight, &option_compress },
 };
 
 static void
@@ -86,6 +93,23 @@ print_chart(struct sink *sink, struct results *results)
 	}
 }
 
+static struct decimal
+allowed_growth(struct tool *tool)
+{
+	const char *const given = tool_option(tool, &option_max);
+	struct text number = text_of(given != nullptr ? given : "0");
+	struct decimal percent;
+
+	if ((given != nullptr || tool_has(tool, &option_scale)) && !tool_has(tool, &option_diff))
+		tool_fail(tool, "--max and --scale need -d");
+	if (given != nullptr && tool_has(tool, &option_scale))
+		tool_fail(tool, "--max does not go with --scale");
+	number.length -= text_ends(number, "%");
+	if (!decimal_parse(number, &percent))
+		tool_fail(tool, "--max %s: give a percentage, such as 2 or 0.5%%", given);
+	return percent;
+}
+
 int
 main(int argc, char **argv)
 {
@@ -97,12 +121,18 @@ main(int argc, char **argv)
 		.has_header = tool_has(tool, &option_header),
 		.is_diff = is_diff,
 	};
+	const struct decimal percent = allowed_growth(tool);
 	struct group_by group_by;
 	struct results results;
 
 	group_by_init(&group_by, tool, tool_option(tool, &option_key),
 		tool_option(tool, &option_weight), is_diff ? 2 : 1);
 	read_inputs(tool, &group_by, is_diff);
+	if (tool_has(tool, &option_scale))
+		totals_equalize(&group_by);
+
+	const bool is_exceeded = tool_has(tool, &option_max) && totals_exceed(&group_by, percent);
+
 	results_make(&results, &group_by, options);
 	if (tool_has(tool, &option_pretty))
 		print_chart(&tool->sink, &results);
@@ -110,5 +140,8 @@ main(int argc, char **argv)
 		print_rows(&tool->sink, &results);
 	results_free(&results);
 	group_by_free(&group_by);
-	return tool_finish(tool);
+
+	const int status = tool_finish(tool);
+
+	return status == STATUS_OK && is_exceeded ? STATUS_EXCEEDED : status;
 }

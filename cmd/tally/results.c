@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "totals.h"
+
 constexpr int PREFETCH_DISTANCE = 16;
 
 static int128
@@ -119,10 +121,5 @@ results_line(struct results *results, size_t index)
 double
 results_whole(const struct results *results)
 {
-	const struct table *const table = &results->group_by->table;
-	double whole = 0;
-
-	for (uint32_t id = 0; (id = table_next(table, id)) != 0;)
-		whole += approximate(results, int128_abs(first_weight(table_value(table, id))));
-	return whole;
+	return approximate(results, total_of(results->group_by, 0));
 }

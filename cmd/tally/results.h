@@ -32,5 +32,5 @@ void results_make(struct results *, const struct group_by *, struct result_optio
 void results_free(struct results *);
 struct result_line results_line(struct results *, size_t index);
 
-/* What the amounts are shares of: the first weight of every key, on the first side. */
+/* What the amounts are shares of: the first weight of every key, on the first side. Or 0. */
 double results_whole(const struct results *);

@@ -1,9 +1,14 @@
 #include "rows.h"
 
+#include <inttypes.h>
+
+#include "deltas.h"
 #include "render/json.h"
-#include "tsv/read/input_table.h"
+#include "stacks.h"
+#include "tsv/read/saved_table.h"
 
 constexpr int ROWS_AT_ONCE = 128;
+constexpr size_t DETAILS_LIMIT = 32;
 
 const struct tool_option option_timeline_name = { 'k', "key", "FIELD",
 	"field that names a call or a counter", 0 };
@@ -14,9 +19,15 @@ const struct tool_option option_timeline_value = { 'w', "weight", "FIELD",
 struct feed {
 	struct timeline *timeline;
 	struct input_table table;
-	size_t time, pid, tgid, event, depth, address, name, value, unit, source, part;
+	size_t time, pid, tgid, event, depth, address, name, value, unit, source, part, stack,
+		duration;
+	bool plots_deltas;
+	struct deltas deltas;
+	struct sampled_stacks stacks;
 	struct buffer scratch;
 };
+
+static const char in_order[] = "in order: the thread has had a later event";
 
 typedef void row_adder(struct feed *, const struct row *);
 
@@ -102,8 +113,7 @@ add_call(struct feed *feed, const struct row *row)
 		take_thread(feed, row, &call.thread) &&
 		take_number(feed, row, feed->depth, false, &call.depth) &&
 		!timeline_add_call(feed->timeline, &call))
-		reader_complain(feed->table.reader, row, feed->time,
-			"in order: the thread has had a later event");
+		reader_complain(feed->table.reader, row, feed->time, in_order);
 }
 
 static void
@@ -119,7 +129,11 @@ add_sample(struct feed *feed, const struct row *row)
 		.is_number = !text_is(unit, "string"),
 	};
 
-	if (!take_number(feed, row, feed->time, true, &sample.time) || is_mark(sample.value))
+	if (!take_number(feed, row, feed->time, true, &sample.time))
+		return;
+	if (feed->plots_deltas)
+		deltas_see(&feed->deltas, &sample);
+	if (is_mark(sample.value))
 		return;
 	if (sample.is_number && !json_is_number(sample.value)) {
 		if (feed->unit != FIELD_ABSENT) {
@@ -129,6 +143,37 @@ add_sample(struct feed *feed, const struct row *row)
 		sample.is_number = false;
 	}
 	timeline_add_sample(feed->timeline, &sample);
+}
+
+static void
+add_stack(struct feed *feed, const struct row *row)
+{
+	struct sampled_stack sample = { .duration = NUMBER_UNKNOWN,
+		.stack = row_field(row, feed->stack) };
+
+	if (take_number(feed, row, feed->time, true, &sample.time) &&
+		take_thread(feed, row, &sample.thread) &&
+		take_number(feed, row, feed->duration, false, &sample.duration) &&
+		!sampled_stacks_add(&feed->stacks, &sample))
+		reader_complain(feed->table.reader, row, feed->time, in_order);
+}
+
+static void
+add_instant(struct feed *feed, const struct row *row)
+{
+	const struct header *const header = &feed->table.header;
+	struct timeline_detail details[DETAILS_LIMIT];
+	struct timeline_thread thread;
+	uint64_t time = 0;
+	size_t count = 0;
+
+	for (size_t i = 0; i < header->count && count < DETAILS_LIMIT; i++)
+		if (i != feed->time && i != feed->name && i != feed->pid)
+			details[count++] = (struct timeline_detail){ header->names[i],
+				row_field(row, i) };
+	if (take_number(feed, row, feed->time, true, &time) && take_thread(feed, row, &thread))
+		timeline_add_instant(
+			feed->timeline, thread, time, row_field(row, feed->name), details, count);
 }
 
 /* The first of some columns, which end with COL_NONE, that the header has. */
@@ -162,6 +207,8 @@ find_chosen(
 
 	if (choice.name.length > 0)
 		choice.number = header_find(&feed->table.header, choice.name);
+	else if (!input_table_resolve(&feed->table, &choice))
+		tool_stop(tool);
 
 	const size_t index = field_index(&choice, feed->table.header.count);
 
@@ -192,11 +239,19 @@ find_fields(struct feed *feed, struct tool *tool)
 	feed->unit = feed->value == FIND(header, COL_VALUE) ? FIND(header, COL_UNIT) : FIELD_ABSENT;
 	feed->source = FIND(header, COL_SOURCE);
 	feed->part = FIND(header, COL_SLOT, COL_LOW, COL_PID);
-	if (feed->name == FIELD_ABSENT)
+	feed->plots_deltas = feed->value == FIND(header, COL_DELTA);
+	feed->stack = FIND(header, COL_STACK);
+	feed->duration = FIND(header, COL_DURATION, COL_CYCLES);
+	if (tool_has(tool, &option_timeline_value) && feed->value == FIELD_ABSENT)
 		return nullptr;
-	if (feed->event != FIELD_ABSENT)
+	if (feed->name != FIELD_ABSENT && feed->name != feed->stack && feed->event != FIELD_ABSENT)
 		return add_call;
-	return feed->value != FIELD_ABSENT ? add_sample : nullptr;
+	if (feed->name != FIELD_ABSENT && feed->value != FIELD_ABSENT)
+		return add_sample;
+	if (feed->stack != FIELD_ABSENT &&
+		(feed->name == feed->stack || !tool_has(tool, &option_timeline_name)))
+		return add_stack;
+	return feed->name != FIELD_ABSENT ? add_instant : nullptr;
 }
 
 static void
@@ -205,12 +260,20 @@ add_rows(struct feed *feed, row_adder *add)
 	struct row rows[ROWS_AT_ONCE];
 	size_t count;
 
+	deltas_init(&feed->deltas, feed->timeline);
+	sampled_stacks_init(&feed->stacks, feed->timeline);
 	while ((count = reader_read(feed->table.reader, rows, ROWS_AT_ONCE)) > 0)
 		for (const struct row *row = rows; row < rows + count; row++)
 			if (likely(row->field_count >= feed->table.header.count))
 				add(feed, row);
 			else
 				reader_complain(feed->table.reader, row, row->field_count, nullptr);
+	sampled_stacks_finish(&feed->stacks);
+	deltas_finish(&feed->deltas);
+	if (feed->deltas.interval > 0)
+		report_add(feed->table.report, STATUS_OK,
+			"%s: has only changes, so each falls to 0 after the shortest usual gap, %" PRIu64,
+			reader_name(feed->table.reader), feed->deltas.interval);
 }
 
 /* The columns say what the rows are, so there is always a header. */
@@ -229,7 +292,8 @@ timeline_read(struct timeline *timeline, struct tool *tool, const char *path)
 
 	if (feed.table.reader == nullptr)
 		return;
-	if (input_table_begin(&feed.table)) {
+	while (tool->report.status != STATUS_FAILED && input_table_begin(&feed.table) &&
+		saved_table_check(&feed.table)) {
 		input_table_take_header(&feed.table, nullptr, 0, is_header, nullptr);
 
 		row_adder *const add = find_fields(&feed, tool);
@@ -238,10 +302,10 @@ timeline_read(struct timeline *timeline, struct tool *tool, const char *path)
 			add_rows(&feed, add);
 		else
 			report_add(&tool->report, STATUS_FAILED,
-				"%s: the first line must name the columns time, event and symbol, or time, name and value, with tabs between them, and those of -k and -w; give -H to qt-stack --events, qt-method or counters -i",
+				"%s: the first line must name the columns time and one of stack, symbol and name, with tabs between them, and those of -k and -w; give -H to the first tool",
 				reader_name(feed.table.reader));
 	}
 	reader_close(feed.table.reader, "skipped");
-	header_free(&feed.table.header);
+	input_table_free(&feed.table);
 	buffer_free(&feed.scratch);
 }

@@ -178,3 +178,20 @@ decimal_print(struct buffer *buffer, struct decimal decimal)
 	buffer_commit(buffer, put_decimal(point, one + (uint64_t)(magnitude % one)));
 	*point = '.';
 }
+
+int128
+proportion(int128 number, int128 to, int128 from)
+{
+	return (int128)(((int256)number * to + (number < 0 ? -from : from) / 2) / from);
+}
+
+unsigned
+proportion_places(int128 to, int128 from, unsigned limit)
+{
+	unsigned places = 0;
+
+	while (places < limit && (int256)to * powers_of_ten[places] % from != 0 &&
+		(int256)to * powers_of_ten[places] < (int256)from * 100)
+		places++;
+	return places;
+}

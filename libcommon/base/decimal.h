@@ -6,6 +6,9 @@
 /* Aligned as the values in a hash table are. */
 typedef _BitInt(128) int128 [[gnu::aligned(8)]];
 
+/* For the product of two of those. */
+typedef _BitInt(256) int256;
+
 /* With so many places, 128 bits still hold any number below 2^64. */
 constexpr unsigned DECIMAL_PLACES_LIMIT = 18;
 
@@ -34,6 +37,12 @@ bool decimal_fits(struct decimal);
 
 /* With all its places, or "?" if it does not fit. */
 void decimal_print(struct buffer *, struct decimal);
+
+/* number * to / from, rounded half away from 0. Both are above 0, and the result must fit. */
+int128 proportion(int128 number, int128 to, int128 from);
+
+/* How many more places, up to a limit, leave two digits or more of a 1 that is scaled so. */
+unsigned proportion_places(int128 to, int128 from, unsigned limit);
 
 static inline int128
 int128_abs(int128 number)

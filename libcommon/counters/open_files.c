@@ -96,8 +96,11 @@ consider_mapping(void *argument, const struct sym_region *region)
 		"/proc/%d/root%.*s", scan->pid, TEXT_FORMAT(region->name));
 
 	const bool is_written = region->perms[1] == 'w';
+	struct stat info;
 
+	/* A later mount may have put another file under the name. */
 	if (text_ends(region->name, " (deleted)") ||
+		(stat(by_name, &info) == 0 && info.st_ino != region->inode) ||
 		!consider(scan->open_files, by_name, region->name, is_written)) {
 		AUTO_FREE char *const by_range = proc_mapped_file(
 			scan->pid, (struct range){ region->start, region->end }, region->inode);
@@ -162,25 +165,38 @@ open_files_of_glob(struct open_files *open_files, const char *pattern, uint64_t 
 	globfree(&paths);
 }
 
+static void
+drop(struct open_file *open_file)
+{
+	free(open_file->path);
+	free(open_file->name);
+}
+
 /*
  * A JVM with capabilities hides its mappings, but its file is in the usual place. One that is older
- * than the process was left by a killed JVM that had the same pid.
+ * than the process was left by a killed JVM that had the same pid, and one that has another owner
+ * or that another process has locked is of a JVM with that pid in another container.
  */
 static void
-try_usual_place(struct open_files *open_files, pid_t pid, bool has_root)
+try_usual_place(struct open_files *open_files, pid_t pid)
 {
 	const uint64_t age = proc_age(pid);
 
-	if (age == NUMBER_UNKNOWN)
+	if (age == NUMBER_UNKNOWN || proc_own_pid(pid) != pid)
 		return;
 
-	AUTO_FREE char *const pattern = has_root ?
-		format_string("/proc/%d/root/tmp/hsperfdata_*/%d", pid, proc_own_pid(pid)) :
-		format_string("/tmp/hsperfdata_*/%d", pid);
+	AUTO_FREE char *const pattern = format_string("/tmp/hsperfdata_*/%d", pid);
+	size_t kept = 0;
 
 	/* The age is in coarse ticks. */
 	open_files_of_glob(
 		open_files, pattern, clock_microseconds(CLOCK_REALTIME) - age - MICROSECONDS);
+	for (size_t i = 0; i < open_files->items.count; i++)
+		if (process_may_own(pid, &open_files->items.at[i].info))
+			open_files->items.at[kept++] = open_files->items.at[i];
+		else
+			drop(&open_files->items.at[i]);
+	open_files->items.count = kept;
 }
 
 static enum access_mode
@@ -192,13 +208,6 @@ strongest_access(const struct open_files *open_files)
 		if (open_files->items.at[i].access_mode > strongest)
 			strongest = open_files->items.at[i].access_mode;
 	return strongest;
-}
-
-static void
-drop(struct open_file *open_file)
-{
-	free(open_file->path);
-	free(open_file->name);
 }
 
 static void
@@ -229,8 +238,8 @@ open_files_of_process(struct open_files *open_files, pid_t pid, enum open_files_
 		scan_descriptors(open_files, pid);
 		scan_mappings(open_files, pid, buffer_text(&maps), " r--s ");
 	}
-	if (open_files->items.count == 0)
-		try_usual_place(open_files, pid, has_maps);
+	if (!has_maps)
+		try_usual_place(open_files, pid);
 	if (scope == OPEN_FILES_OWN)
 		keep_strongest(open_files);
 }

@@ -3,8 +3,10 @@
 #include <ctype.h>
 
 #include "magic/magic.h"
+#include "magic/stack_text.h"
 #include "profile/folded_fields.h"
 #include "profile/stack_parser.h"
+#include "tsv/read/saved_table.h"
 
 constexpr int ROWS_AT_ONCE = 64;
 
@@ -79,6 +81,20 @@ refuse_other_kind(struct folding *folding, const struct row *bad)
 		fail(folding, "%s", advice);
 }
 
+/* A private method of JavaScript starts with # too, but has no space after it, and has a weight. */
+static bool
+is_comment(const struct folded_fields *fields, const struct row *row)
+{
+	const struct text line = row_text(row);
+	struct decimal weight;
+
+	if (likely(line.bytes[0] != '#') || (fields->key_count > 0 && row->field_count > 1))
+		return false;
+	return text_starts(line, "# ") ||
+		(row->field_count == 1 && fields->key_count == 0 &&
+			!profile_parse_weight(folded_split_words(line).weight, &weight));
+}
+
 static void
 add_row(struct folding *folding, const struct row *row)
 {
@@ -87,6 +103,8 @@ add_row(struct folding *folding, const struct row *row)
 	struct decimal amount = {};
 	struct decimal before;
 
+	if (is_comment(&folding->fields, row))
+		return;
 	folding->rows++;
 	if (!folded_fields_take(&folding->fields, row, &taken))
 		return;
@@ -141,6 +159,21 @@ add_rows(struct folding *folding)
 	stack_parser_free(&folding->stack_parsers[true]);
 }
 
+/* Some lines of a profiler's own text end in a number, and would pass for stacks. */
+static bool
+is_other_text(struct folding *folding)
+{
+	const struct input_table *const table = &folding->fields.table;
+	const struct text first = row_text(table->top);
+	const struct text last = row_text(&table->top[table->top_count - 1]);
+	const struct text top = { first.bytes, (size_t)(last.bytes - first.bytes) + last.length };
+
+	if (magic_stack_text(top) == STACK_TEXT_OTHER)
+		return !saved_table_check(table);
+	fail(folding, "is the text of perf script, bpftrace or dtrace; pipe it through stackcat");
+	return true;
+}
+
 static void
 close_input(struct folding *folding)
 {
@@ -176,10 +209,13 @@ folded_read(struct profile *profile, size_t side, const char *path,
 
 	if (reader == nullptr)
 		return false;
-	if (input_table_begin(&folding.fields.table)) {
-		folding.has_failed = !folded_fields_choose(&folding.fields, options);
-		if (!folding.has_failed)
+	while (!folding.has_failed && input_table_begin(&folding.fields.table)) {
+		if (is_comment(&folding.fields, &folding.fields.table.first))
+			reader_skip(reader);
+		else if (!is_other_text(&folding) && folded_fields_choose(&folding.fields, options))
 			add_rows(&folding);
+		else
+			folding.has_failed = true;
 	}
 	folded_fields_free(&folding.fields);
 	close_input(&folding);

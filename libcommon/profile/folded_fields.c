@@ -97,6 +97,8 @@ folded_fields_choose(struct folded_fields *fields, const struct folded_options *
 {
 	struct input_table *const table = &fields->table;
 
+	fields->key_count = 0;
+	fields->weight = (struct field_choice){};
 	if (options->keys != nullptr &&
 		(fields->key_count = fields_choose(fields->keys, STACK_FIELDS_LIMIT, "-k",
 			 options->keys, table->report)) == 0)
@@ -123,7 +125,7 @@ folded_fields_choose(struct folded_fields *fields, const struct folded_options *
 void
 folded_fields_free(struct folded_fields *fields)
 {
-	header_free(&fields->table.header);
+	input_table_free(&fields->table);
 	buffer_free(&fields->joined);
 }
 

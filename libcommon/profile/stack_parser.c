@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "base/frame_end.h"
 #include "base/memory.h"
 #include "base/number.h"
 #include "tsv/escape.h"
@@ -9,15 +10,22 @@
 constexpr int LONG_STRIDE = 256;
 
 struct step {
-	uint32_t end; /* of the frame's text in the stack */
+	uint32_t end;  /* of the frame's text in the stack */
+	uint32_t seen; /* the last byte that this end, or an earlier one, depends on */
 	uint32_t call;
+};
+
+struct spelling {
+	uint32_t frame;
+	bool is_decoded;
+	bool may_go_on; /* past the semicolon after it */
 };
 
 void
 stack_parser_init(struct stack_parser *stack_parser, struct profile *profile, bool has_escapes)
 {
 	*stack_parser = (struct stack_parser){ .profile = profile, .has_escapes = has_escapes };
-	table_init(&stack_parser->spellings, sizeof(uint32_t));
+	table_init(&stack_parser->spellings, sizeof(struct spelling));
 }
 
 void
@@ -43,19 +51,41 @@ decode_frame(struct stack_parser *stack_parser, struct text spelling)
 	return profile_frame(stack_parser->profile, buffer_text(&stack_parser->scratch));
 }
 
-static uint32_t
-frame_spelled(struct stack_parser *stack_parser, struct text spelling)
+static ALWAYS_INLINE struct spelling *
+look_up(struct stack_parser *stack_parser, struct text text)
 {
-	struct table *const spellings = &stack_parser->spellings;
-	const uint32_t *const known = table_look_up(spellings, spelling);
+	struct spelling *spelling = table_look_up(&stack_parser->spellings, text);
 
-	if (likely(known != nullptr))
-		return *known;
+	if (unlikely(spelling == nullptr)) {
+		spelling = table_get(&stack_parser->spellings, text);
+		spelling->may_go_on = !stack_parser->has_escapes && frame_may_go_on(text);
+	}
+	return spelling;
+}
 
-	const uint32_t frame = decode_frame(stack_parser, spelling);
+/* Take the frame that starts at an offset. This sets the step's end, and raises what it has seen.
+ */
+static uint32_t
+take_frame(struct stack_parser *stack_parser, struct text stack, size_t start, struct step *step)
+{
+	const struct text rest = text_after(stack, start);
+	const char *const semicolon = memchr(rest.bytes, ';', rest.length);
+	struct text text = { rest.bytes,
+		semicolon != nullptr ? (size_t)(semicolon - rest.bytes) : rest.length };
+	struct spelling *spelling = look_up(stack_parser, text);
+	size_t seen = text.length;
 
-	*(uint32_t *)table_get(spellings, spelling) = frame;
-	return frame;
+	if (unlikely(spelling->may_go_on)) {
+		text.length = frame_length(rest, &seen);
+		spelling = look_up(stack_parser, text);
+	}
+	if (unlikely(!spelling->is_decoded)) {
+		spelling->frame = decode_frame(stack_parser, text);
+		spelling->is_decoded = true;
+	}
+	step->end = (uint32_t)(start + text.length);
+	step->seen = (uint32_t)max_u64(step->seen, start + seen);
+	return spelling->frame;
 }
 
 static size_t
@@ -81,7 +111,7 @@ shared_depth(const struct stack_parser *stack_parser, struct text stack)
 	const size_t shared = shared_length(stack, buffer_text(&stack_parser->last_stack));
 	size_t depth = stack_parser->depth;
 
-	while (depth > 0 && stack_parser->steps[depth - 1].end >= shared)
+	while (depth > 0 && stack_parser->steps[depth - 1].seen >= shared)
 		depth--;
 	return depth;
 }
@@ -90,26 +120,21 @@ uint32_t
 stack_parser_read(struct stack_parser *stack_parser, struct text stack)
 {
 	size_t depth = shared_depth(stack_parser, stack);
-	uint32_t call = depth > 0 ? stack_parser->steps[depth - 1].call : CALL_ROOT;
-	size_t start = depth > 0 ? stack_parser->steps[depth - 1].end + 1 : 0;
+	struct step step = depth > 0 ? stack_parser->steps[depth - 1] :
+				       (struct step){ .call = CALL_ROOT };
+	size_t start = depth > 0 ? step.end + 1 : 0;
 
 	stack_parser->last_stack.length = start;
 	buffer_add(&stack_parser->last_stack, text_after(stack, start));
-	while (start <= stack.length) {
-		const char *const semicolon = memchr(
-			stack.bytes + start, ';', stack.length - start);
-		const size_t end = semicolon != nullptr ? (size_t)(semicolon - stack.bytes) :
-							  stack.length;
-		const struct text spelling = { stack.bytes + start, end - start };
+	for (; start <= stack.length; start = step.end + 1) {
+		const uint32_t frame = take_frame(stack_parser, stack, start, &step);
 
-		call = stack_push(&stack_parser->profile->tree.stacks, call,
-			frame_spelled(stack_parser, spelling));
+		step.call = stack_push(&stack_parser->profile->tree.stacks, step.call, frame);
 		if (unlikely(depth == stack_parser->step_capacity))
 			stack_parser->steps = grow(stack_parser->steps,
 				&stack_parser->step_capacity, depth + 1, sizeof(struct step));
-		stack_parser->steps[depth++] = (struct step){ (uint32_t)end, call };
-		start = end + 1;
+		stack_parser->steps[depth++] = step;
 	}
 	stack_parser->depth = depth;
-	return call;
+	return step.call;
 }

@@ -9,7 +9,7 @@
 struct stack_parser {
 	struct profile *profile;
 	bool has_escapes;
-	struct table spellings; /* of frames in the input; the value is the frame */
+	struct table spellings; /* of frames in the input */
 
 	struct buffer last_stack;
 	struct step *steps; /* for each of its frames */

@@ -12,17 +12,25 @@
 /* Sources of counters are shown as processes, with numbers that Linux gives to none. */
 constexpr int FIRST_SOURCE_PID = 5000000;
 
+struct open_call {
+	uint64_t depth; /* as the rows gave it */
+	uint64_t time;
+	struct text name; /* in JSON */
+};
+
 /* Where events go: a thread, or a source of counters. */
 struct track {
 	char ids[SLACK]; /* as JSON members */
 	size_t ids_length;
 	uint64_t time;
-	VEC(uint64_t) depths; /* of the open calls, as the rows gave them */
+	VEC(struct open_call) calls;
+	size_t started; /* of these have lasted long enough, so their starts are written */
 };
 
 struct timeline {
 	struct sink *sink;
 	size_t levels;
+	uint64_t least_duration;
 	bool has_events;
 	uint64_t last_time;
 	uint64_t hidden_calls;
@@ -35,12 +43,13 @@ struct timeline {
 };
 
 struct timeline *
-timeline_open(struct sink *sink, size_t levels)
+timeline_open(struct sink *sink, size_t levels, uint64_t least_duration)
 {
 	struct timeline *const timeline = allocate(1, sizeof(*timeline));
 
 	timeline->sink = sink;
 	timeline->levels = levels;
+	timeline->least_duration = least_duration;
 	table_init(&timeline->threads, sizeof(struct track));
 	table_init(&timeline->sources, sizeof(struct track));
 	table_init(&timeline->strings, sizeof(struct text));
@@ -48,9 +57,8 @@ timeline_open(struct sink *sink, size_t levels)
 	return timeline;
 }
 
-/* Add some JSON, and then a field as a string. */
-static ALWAYS_INLINE void
-add_string(struct timeline *timeline, const char *before, struct text field)
+static ALWAYS_INLINE struct text
+string_of(struct timeline *timeline, struct text field)
 {
 	struct text *const string = table_get(&timeline->strings, field);
 
@@ -59,8 +67,15 @@ add_string(struct timeline *timeline, const char *before, struct text field)
 		json_add_field(&timeline->scratch, field);
 		*string = arena_copy(&timeline->arena, buffer_text(&timeline->scratch));
 	}
+	return *string;
+}
+
+/* Add some JSON, and then a field as a string. */
+static ALWAYS_INLINE void
+add_string(struct timeline *timeline, const char *before, struct text field)
+{
 	buffer_add(&timeline->sink->buffer, text_of(before));
-	buffer_add(&timeline->sink->buffer, *string);
+	buffer_add(&timeline->sink->buffer, string_of(timeline, field));
 }
 
 /*
@@ -128,27 +143,61 @@ timeline_name_thread(struct timeline *timeline, struct timeline_thread thread, s
 		add_name(timeline, track, "process_name", name);
 }
 
+/* A caller has lasted at least as long as its callee, so the started calls are the outer ones. */
+static ALWAYS_INLINE void
+start_lasting_calls(struct timeline *timeline, struct track *track, uint64_t now)
+{
+	while (track->started < track->calls.count &&
+		now - track->calls.at[track->started].time >= timeline->least_duration) {
+		const struct open_call *const call = &track->calls.at[track->started];
+
+		if (track->started++ >= timeline->levels) {
+			timeline->hidden_calls++;
+			continue;
+		}
+		start_event(timeline, 'B', track, call->time);
+		buffer_add(&timeline->sink->buffer, text_of(",\"name\":"));
+		buffer_add(&timeline->sink->buffer, call->name);
+		end_event(timeline, "");
+	}
+}
+
 static ALWAYS_INLINE void
 end_call(struct timeline *timeline, struct track *track, uint64_t time, const char *members)
 {
-	if (track->depths.count-- > timeline->levels)
+	if (track->calls.count-- > track->started || track->started-- > timeline->levels)
 		return;
 	start_event(timeline, 'E', track, time);
 	end_event(timeline, members);
 }
 
-static void
-start_call(struct timeline *timeline, struct track *track, const struct timeline_call *call,
-	uint64_t depth)
+/* Move a track on to a time, and end its calls from a depth on. Returns whether one had that depth.
+ */
+static ALWAYS_INLINE bool
+end_calls(struct timeline *timeline, struct track *track, uint64_t time, uint64_t depth)
 {
-	vec_push(&track->depths, depth);
-	if (track->depths.count > timeline->levels) {
-		timeline->hidden_calls++;
-		return;
+	bool has_entry = false;
+
+	track->time = time;
+	timeline->last_time = max_u64(timeline->last_time, time);
+	start_lasting_calls(timeline, track, time);
+	while (track->calls.count > 0 && track->calls.at[track->calls.count - 1].depth >= depth) {
+		has_entry = track->calls.at[track->calls.count - 1].depth == depth;
+		end_call(timeline, track, time, "");
 	}
-	start_event(timeline, 'B', track, call->time);
-	add_string(timeline, ",\"name\":", call->name);
-	end_event(timeline, "");
+	return has_entry;
+}
+
+bool
+timeline_end_calls(
+	struct timeline *timeline, struct timeline_thread thread, uint64_t time, uint64_t depth)
+{
+	struct track *const track = thread_track(timeline, thread);
+
+	if (time < track->time)
+		return false;
+	(void)end_calls(timeline, track, time, depth);
+	return true;
 }
 
 bool
@@ -156,28 +205,41 @@ timeline_add_call(struct timeline *timeline, const struct timeline_call *call)
 {
 	struct track *const track = thread_track(timeline, call->thread);
 	uint64_t depth = call->depth;
-	bool has_entry = false;
 
 	if (call->time < track->time)
 		return false;
-	track->time = call->time;
-	timeline->last_time = max_u64(timeline->last_time, call->time);
 	if (depth == NUMBER_UNKNOWN || (depth == NUMBER_NONE && call->is_entry))
-		depth = track->depths.count > 0 ?
-			track->depths.at[track->depths.count - 1] + call->is_entry :
+		depth = track->calls.count > 0 ?
+			track->calls.at[track->calls.count - 1].depth + call->is_entry :
 			0;
-	while (track->depths.count > 0 && track->depths.at[track->depths.count - 1] >= depth) {
-		has_entry = track->depths.at[track->depths.count - 1] == depth;
-		end_call(timeline, track, call->time, "");
-	}
+
+	const bool has_entry = end_calls(timeline, track, call->time, depth);
+
 	if (call->is_entry) {
-		start_call(timeline, track, call, depth);
-	} else if (!has_entry && track->depths.count < timeline->levels) {
-		start_event(timeline, 'i', track, call->time);
-		add_string(timeline, ",\"name\":", call->name);
-		end_event(timeline, ",\"args\":{\"note\":\"an exit with no entry\"}");
+		vec_push(&track->calls,
+			(struct open_call){ depth, call->time, string_of(timeline, call->name) });
+		start_lasting_calls(timeline, track, call->time);
+	} else if (!has_entry && track->calls.count < timeline->levels) {
+		const struct timeline_detail note = { TEXT_LITERAL("note"),
+			TEXT_LITERAL("an exit with no entry") };
+
+		timeline_add_instant(timeline, call->thread, call->time, call->name, &note, 1);
 	}
 	return true;
+}
+
+void
+timeline_add_instant(struct timeline *timeline, struct timeline_thread thread, uint64_t time,
+	struct text name, const struct timeline_detail details[], size_t count)
+{
+	start_event(timeline, 'i', thread_track(timeline, thread), time);
+	add_string(timeline, ",\"name\":", name);
+	for (size_t i = 0; i < count; i++) {
+		add_string(timeline, i == 0 ? ",\"args\":{" : ",", details[i].name);
+		buffer_add_byte(&timeline->sink->buffer, ':');
+		json_add_field(&timeline->sink->buffer, details[i].value);
+	}
+	end_event(timeline, count > 0 ? "}" : "");
 }
 
 static const struct track *
@@ -233,16 +295,18 @@ timeline_add_sample(struct timeline *timeline, const struct timeline_sample *sam
 uint64_t
 timeline_close(struct timeline *timeline)
 {
-	const uint64_t hidden_calls = timeline->hidden_calls;
-
 	for (uint32_t id = 0; (id = table_next(&timeline->threads, id)) != 0;) {
 		struct track *const track = table_value(&timeline->threads, id);
 
-		while (track->depths.count > 0)
+		start_lasting_calls(timeline, track, timeline->last_time);
+		while (track->calls.count > 0)
 			end_call(timeline, track, timeline->last_time,
 				",\"args\":{\"note\":\"no exit in the input\"}");
-		free(track->depths.at);
+		free(track->calls.at);
 	}
+
+	const uint64_t hidden_calls = timeline->hidden_calls;
+
 	buffer_add(&timeline->sink->buffer, text_of(timeline->has_events ? "]\n" : "[]\n"));
 	table_free(&timeline->threads);
 	table_free(&timeline->sources);

@@ -15,8 +15,8 @@
 constexpr int TIMELINE_SAFE_DEPTH = 255;
 constexpr size_t TIMELINE_DEPTH_LIMIT = 512;
 
-/* Only this many levels of calls are written. */
-struct timeline *timeline_open(struct sink *, size_t levels);
+/* Only this many levels of calls are written, and only the calls that last so long. */
+struct timeline *timeline_open(struct sink *, size_t levels, uint64_t least_duration);
 
 /* Ends the calls that are still open. Returns how many calls were too deep. */
 uint64_t timeline_close(struct timeline *);
@@ -40,6 +40,18 @@ struct timeline_call {
 
 /* Returns false, and writes nothing, if the time is before that of the thread's last event. */
 [[nodiscard]] bool timeline_add_call(struct timeline *, const struct timeline_call *);
+
+/* End a thread's calls at a depth and deeper. Returns false in the same case. */
+[[nodiscard]] bool timeline_end_calls(
+	struct timeline *, struct timeline_thread, uint64_t time, uint64_t depth);
+
+struct timeline_detail {
+	struct text name, value;
+};
+
+/* Something that happened at one time, with its details. */
+void timeline_add_instant(struct timeline *, struct timeline_thread, uint64_t time,
+	struct text name, const struct timeline_detail[], size_t count);
 
 struct timeline_sample {
 	uint64_t time;

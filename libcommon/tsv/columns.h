@@ -48,7 +48,7 @@
 /* clang-format on */
 
 #define COLUMN_ID(id, name) COL_##id,
-enum column { COL_NONE, VOCABULARY(COLUMN_ID) };
+enum column { COL_NONE, VOCABULARY(COLUMN_ID) COLUMN_COUNT };
 #undef COLUMN_ID
 
 const char *column_name(enum column);
@@ -58,3 +58,12 @@ enum column column_named(struct text);
 
 /* Weights are what -s adds up. */
 bool column_is_weight(enum column);
+
+/* What a column may hold: no words, some fixed words, or text that could spell a column's name. */
+enum column_content { CONTENT_NUMBERS, CONTENT_WORDS, CONTENT_TEXT };
+
+enum column_content column_content(enum column);
+
+/* Whether its rows hold each other's weight, as a caller's does its callee's, so no sum is a whole.
+ */
+bool column_is_inclusive(enum column);

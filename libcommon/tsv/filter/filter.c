@@ -1,5 +1,7 @@
 #include "tsv/filter/filter.h"
 
+#include <inttypes.h>
+
 #include "tsv/filter/filter_header.h"
 #include "tsv/filter/suffixes.h"
 #include "tsv/read/parse_simd.h"
@@ -75,7 +77,7 @@ filter_run(const struct filter_plan *plan, const struct row_format *format, uint
 		reader_adopt(plan->input, format->sink, report) :
 		reader_open("-", format->sink, report);
 	struct filter_fields fields = { .keys = plan->keys,
-		.table = { .reader = reader, .report = report } };
+		.table = { .reader = reader, .report = report, .needs_numbers = true } };
 
 	if (reader == nullptr)
 		return false;
@@ -90,8 +92,12 @@ filter_run(const struct filter_plan *plan, const struct row_format *format, uint
 		*row_count = copy_rows(&fields, suffixes);
 		suffixes_close(suffixes);
 	}
+	if (fields.table.is_at_header && input_table_begin(&fields.table))
+		report_add(report, STATUS_FAILED,
+			"%s: line %" PRIu64 ": the header changes; filter each table by itself",
+			reader_name(reader), fields.table.first.line);
 	reader_close(reader, "not understood");
-	header_free(&fields.table.header);
+	input_table_free(&fields.table);
 	return has_keys;
 }
 

@@ -2,6 +2,8 @@
 
 #include <ctype.h>
 
+#include "tsv/read/saved_table.h"
+
 bool
 filter_parse_key(struct text text, const struct filter_key *wanted, uint64_t *key)
 {
@@ -145,7 +147,7 @@ find_keys(struct filter_fields *fields, size_t unmoved)
 	const bool has_header = input_table_take_header(table, last, 1, has_words_for_keys, fields);
 
 	if (is_lone && has_header && !has_column(&table->header, fields->keys[0].column)) {
-		if (reader_peek(table->reader, &second))
+		if (reader_peek(table->reader, &second, 1) > 0)
 			choose_first_address(&second, last);
 		return true;
 	}
@@ -173,7 +175,7 @@ filter_read_header(
 
 	const bool has_rows = input_table_begin(table);
 
-	if (has_rows && !find_keys(fields, unmoved))
+	if (has_rows && (!saved_table_check(table) || !find_keys(fields, unmoved)))
 		return false;
 	if (table->header.count > 0 || format->has_header)
 		print_header(format, fields, unmoved,

@@ -53,13 +53,25 @@ is_known_name(struct text name)
 	return false;
 }
 
+size_t
+row_width(const struct row *row)
+{
+	size_t width = row->field_count;
+
+	while (width > 1 && text_trim(row_field(row, width - 1)).length == 0)
+		width--;
+	return width;
+}
+
 bool
 header_is_vocabulary(const struct row *row)
 {
-	for (size_t i = 0; i < row->field_count; i++)
+	const size_t width = row_width(row);
+
+	for (size_t i = 0; i < width; i++)
 		if (!is_known_name(text_trim(row_field(row, i))))
 			return false;
-	return row->field_count >= 2;
+	return width >= 2;
 }
 
 bool
@@ -72,14 +84,60 @@ header_has_choice(const struct row *row, const struct field_choice *choice)
 }
 
 void
-header_take(struct header *header, struct reader *reader, const struct row *row)
+header_take(struct header *header, const struct row *row)
 {
 	header_free(header);
-	header->count = row->field_count;
+	header->count = row_width(row);
 	header->names = arena_allocate(&header->arena, header->count * sizeof(struct text));
 	for (size_t i = 0; i < header->count; i++)
 		header->names[i] = arena_copy(&header->arena, text_trim(row_field(row, i)));
-	reader_set_header(reader, row);
+}
+
+bool
+header_is_repeated(const struct header *header, const struct row *row)
+{
+	if (row_width(row) != header->count)
+		return false;
+	for (size_t i = 0; i < header->count; i++)
+		if (!text_equal(text_trim(row_field(row, i)), header->names[i]))
+			return false;
+	return true;
+}
+
+enum column_content
+header_content(const struct header *header)
+{
+	enum column_content strictest = CONTENT_TEXT;
+
+	for (size_t i = 0; i < header->count; i++)
+		strictest = (enum column_content)min_u64(
+			strictest, column_content(column_named(header->names[i])));
+	return strictest;
+}
+
+bool
+header_is_replaced(const struct header *header, const struct row *row)
+{
+	const size_t width = row_width(row);
+	int64_t first_shared = 0;
+	bool shares_two = false;
+
+	/* From the end, where data mostly has a number. */
+	for (size_t i = width; i-- > 0;) {
+		const struct text name = text_trim(row_field(row, i));
+
+		if (name.length == 0 || (name.bytes[0] >= '0' && name.bytes[0] <= '9'))
+			return false;
+
+		const int64_t number = header_find(header, name);
+
+		if (number == 0 && !is_known_name(name))
+			return false;
+		first_shared = first_shared != 0 ? first_shared : number;
+		shares_two |= number != 0 && number != first_shared;
+	}
+	return shares_two || (width > 1 && width != header->count) ||
+		((width > 1 || header->count == 1) && header_content(header) == CONTENT_NUMBERS);
 }
 
 void

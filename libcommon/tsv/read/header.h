@@ -38,8 +38,20 @@ bool header_is_vocabulary(const struct row *);
 /* Whether it holds the name of a field that was chosen by name. */
 bool header_has_choice(const struct row *, const struct field_choice *);
 
-/* Take the names from a row, and have the reader drop it and its repeats. */
-void header_take(struct header *, struct reader *, const struct row *);
+/* The number of a row's fields, less the empty ones at its end. */
+size_t row_width(const struct row *);
+
+/* Take the names from a row. */
+void header_take(struct header *, const struct row *);
+
+/* Whether a row has just those names, in their order. */
+bool header_is_repeated(const struct header *, const struct row *);
+
+/* Whether a later row is another header: all names, and no likely data under this one. */
+bool header_is_replaced(const struct header *, const struct row *);
+
+/* The strictest content that one of its columns has. */
+enum column_content header_content(const struct header *);
 void header_free(struct header *);
 
 /* The number of the field with a name, from 1, or 0. */

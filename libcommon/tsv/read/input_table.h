@@ -7,18 +7,34 @@
 #include "base/decimal.h"
 #include "tsv/read/header.h"
 
-/* The caller sets the reader and the report, closes the one, and frees the header. */
+/* So many lines at the start are searched for a header that is not as it should be. */
+constexpr size_t TABLE_TOP_LINES = 16;
+
+/* The caller sets the reader and the report, closes the one, and calls input_table_free. */
 struct input_table {
 	struct reader *reader;
 	struct report *report;
-	struct header header; /* it may be left from the input before */
-	struct row first;     /* its text lasts until the next read */
+	bool needs_numbers; /* in each row, so no row can equal the header */
+
+	struct header header;  /* it may be left from the input before */
+	struct header earlier; /* the one that it replaced in mid-stream */
+	bool is_at_header;     /* the rows have stopped before such a one */
+	bool has_warned;
+
+	/* The texts last until the next read. The top starts with the first row. */
+	struct row first;
+	struct row top[TABLE_TOP_LINES];
+	size_t top_count;
 };
 
-/* Look at the first line. Returns false if there is none. */
+/*
+ * Look at the first line. Returns false if there is none. The rows end where the header changes:
+ * call this again to go on, as with another input.
+ */
 [[nodiscard]] bool input_table_begin(struct input_table *);
+void input_table_free(struct input_table *);
 
-/* A tool's own reason to take a first line for a header. */
+/* A tool's own reason to take a line for a header. */
 typedef bool header_rule(const void *argument, const struct row *);
 
 /*
@@ -29,7 +45,10 @@ typedef bool header_rule(const void *argument, const struct row *);
 bool input_table_take_header(struct input_table *, const struct field_choice chosen[], size_t count,
 	header_rule *, const void *argument);
 
-/* Find a field that was chosen by name. Returns false after reporting that there is none. */
+/*
+ * Find a field that was chosen by name. Returns false after reporting that there is none, or that
+ * a number has come to mean another column.
+ */
 [[nodiscard]] bool input_table_resolve(const struct input_table *, struct field_choice *);
 
 /* Find a weight in that way. If "count" is asked for and absent, it gets the number 0: 1 for each

@@ -5,6 +5,7 @@
 
 #include "base/memory.h"
 #include "base/number.h"
+#include "base/table.h"
 #include "io/cursor.h"
 #include "magic/magic.h"
 #include "tsv/read/split_simd.h"
@@ -23,8 +24,13 @@ struct reader {
 	size_t next_row;
 	uint64_t lines_before;
 
-	bool needs_care[256]; /* by a line's first byte */
-	struct buffer header; /* empty if there is none */
+	uint32_t needs_care[256]; /* by a line's first byte: the length_bit of its first field */
+	struct table suspects;
+	row_judge *judge;
+	void *judge_argument;
+	bool is_at_header;
+	size_t width;
+
 	struct cursor cursor;
 	separator_finder *find_separators;
 	size_t index_capacity;
@@ -50,10 +56,13 @@ reader_adopt(const struct cursor *cursor, struct sink *sink, struct report *repo
 	reader->cursor = *cursor;
 	if (sink != nullptr)
 		sink_flush_before_waiting(sink, cursor->input);
+	else /* Nobody waits for an answer, so a title may as well come with the header under it. */
+		(void)cursor_fill(&reader->cursor, BLOCK_SIZE);
+	table_init(&reader->suspects, 0);
 	reader->report = report;
 	reader->find_separators = choose_separator_finder();
 	for (const char *byte = " \t\r\n\xef"; *byte != '\0'; byte++)
-		reader->needs_care[(uint8_t)*byte] = true;
+		reader->needs_care[(uint8_t)*byte] = UINT32_MAX;
 	return reader;
 }
 
@@ -93,7 +102,7 @@ reader_close(struct reader *reader, const char *treatment)
 			reader_name(reader), reader->lines_before + 1, cursor->problem);
 	cursor_close(&reader->cursor);
 	free_index(reader);
-	buffer_free(&reader->header);
+	table_free(&reader->suspects);
 	buffer_free(&reader->first_complaint);
 	free(reader);
 }
@@ -223,18 +232,28 @@ next_block(struct reader *reader)
 	return true;
 }
 
-/* Trim a row's byte order mark. Returns false if it is blank or the header. */
-static bool
-vet(const struct reader *reader, struct row *row)
+static ALWAYS_INLINE uint32_t
+length_bit(size_t length)
+{
+	return UINT32_C(1) << length % 32;
+}
+
+/* Trim a row's byte order mark, and tell what it is. */
+static enum row_kind
+vet(const struct reader *reader, struct row *row, bool asks_judge)
 {
 	const struct text line = text_skip_bom(row_text(row));
 
 	row->start = (uint32_t)(line.bytes - row->text);
-	return text_trim(line).length > 0 && !text_equal(line, buffer_text(&reader->header));
+	if (text_trim(line).length == 0)
+		return ROW_DROPPED;
+	return asks_judge && table_look_up(&reader->suspects, row_field(row, 0)) != nullptr ?
+		reader->judge(reader->judge_argument, row) :
+		ROW_DATA;
 }
 
 static size_t
-take_rows(struct reader *reader, struct row rows[], size_t limit)
+take_rows(struct reader *reader, struct row rows[], size_t limit, bool asks_judge)
 {
 	const char *const text = reader->text;
 	const uint32_t *const field_ends = reader->field_ends;
@@ -243,42 +262,86 @@ take_rows(struct reader *reader, struct row rows[], size_t limit)
 	uint64_t line = reader->lines_before + reader->next_row;
 	struct row *row = rows;
 
-	reader->next_row += count;
 	for (const uint32_t *const stop = row_end + count; row_end < stop; row_end++) {
 		const uint32_t *const ends = &field_ends[row_end[-1] + 1];
 		const uint32_t start = ends[-1] + 1;
 
 		*row = (struct row){ text, ends, start, row_end[0] - row_end[-1], ++line };
-		if (likely(!reader->needs_care[(uint8_t)text[start]]) || vet(reader, row))
+		if (likely((reader->needs_care[(uint8_t)text[start]] &
+				   length_bit(ends[0] - start)) == 0)) {
 			row++;
+			continue;
+		}
+
+		const enum row_kind kind = vet(reader, row, asks_judge);
+
+		reader->is_at_header = kind == ROW_HEADER;
+		if (reader->is_at_header)
+			break;
+		row += kind == ROW_DATA;
 	}
+	reader->next_row = (size_t)(row_end - reader->row_ends);
 	return (size_t)(row - rows);
+}
+
+static size_t
+read_rows(struct reader *reader, struct row rows[], size_t limit, bool asks_judge)
+{
+	size_t count = 0;
+
+	while (count == 0 && !reader->is_at_header &&
+		(reader->next_row < reader->row_count || next_block(reader)))
+		count = take_rows(reader, rows, limit, asks_judge);
+	for (struct row *row = rows; reader->width > 0 && row < rows + count; row++)
+		while (row->field_count > reader->width &&
+			text_trim(row_field(row, row->field_count - 1)).length == 0)
+			row->field_count--;
+	return count;
 }
 
 size_t
 reader_read(struct reader *reader, struct row rows[], size_t limit)
 {
-	size_t count = 0;
+	return read_rows(reader, rows, limit, true);
+}
 
-	while (count == 0 && (reader->next_row < reader->row_count || next_block(reader)))
-		count = take_rows(reader, rows, limit);
+size_t
+reader_peek(struct reader *reader, struct row rows[], size_t limit)
+{
+	reader->is_at_header = false;
+
+	const size_t count = read_rows(reader, rows, limit, false);
+
+	if (count > 0)
+		reader->next_row = (size_t)(rows[0].line - 1 - reader->lines_before);
 	return count;
 }
 
-bool
-reader_peek(struct reader *reader, struct row *row)
+void
+reader_skip(struct reader *reader)
 {
-	if (reader_read(reader, row, 1) == 0)
-		return false;
-	reader->next_row--;
-	return true;
+	reader->next_row++;
 }
 
 void
-reader_set_header(struct reader *reader, const struct row *row)
+reader_set_judge(struct reader *reader, row_judge *judge, void *argument)
 {
-	buffer_add(&reader->header, row_text(row));
-	reader->needs_care[(uint8_t)reader->header.bytes[0]] = true;
+	reader->judge = judge;
+	reader->judge_argument = argument;
+}
+
+void
+reader_suspect(struct reader *reader, struct text first_field)
+{
+	(void)table_intern(&reader->suspects, first_field);
+	if (first_field.length > 0)
+		reader->needs_care[(uint8_t)first_field.bytes[0]] |= length_bit(first_field.length);
+}
+
+void
+reader_set_width(struct reader *reader, size_t field_count)
+{
+	reader->width = field_count;
 }
 
 void

@@ -1,6 +1,6 @@
 /*
- * Rows from a file or pipe. The reader takes care of zstd, CRLF, byte order marks, blank lines, a
- * missing last newline and repeats of the header; header.h decides what is a header.
+ * Rows from a file or pipe. The reader takes care of compression, CRLF, byte order marks, blank
+ * lines and a missing last newline; input_table.h decides what is a header.
  */
 #pragma once
 
@@ -31,17 +31,29 @@ void reader_close(struct reader *, const char *treatment);
 
 const char *reader_name(const struct reader *);
 
-/* Read up to limit rows. Returns how many: 0 only at the end. */
+/* Read up to limit rows. Returns how many: 0 only at the end, or before a ROW_HEADER. */
 size_t reader_read(struct reader *, struct row rows[], size_t limit);
 
 /* Or read some whole lines just as they are. Empty only at the end. */
 struct text reader_read_text(struct reader *);
 
-/* Look at the next row without using it up. Returns false if there is none. */
-[[nodiscard]] bool reader_peek(struct reader *, struct row *);
+/* Look at the next rows, of any kind, without using them up. Returns how many: 0 only at the end.
+ */
+size_t reader_peek(struct reader *, struct row rows[], size_t limit);
 
-/* Drop this row wherever it occurs. */
-void reader_set_header(struct reader *, const struct row *);
+/* Use up the first of them. */
+void reader_skip(struct reader *);
+
+enum row_kind { ROW_DATA, ROW_DROPPED, ROW_HEADER };
+
+typedef enum row_kind row_judge(void *argument, const struct row *);
+
+/* Ask the judge about the rows whose first field has been given to reader_suspect. */
+void reader_set_judge(struct reader *, row_judge *, void *argument);
+void reader_suspect(struct reader *, struct text first_field);
+
+/* Drop the empty fields at the end of a row that are past so many. 0 keeps all. */
+void reader_set_width(struct reader *, size_t field_count);
 
 /* Count a row as bad: a field is missing, or is not what was expected. */
 void reader_complain(struct reader *, const struct row *, size_t index, const char *expected);
