@@ -60,8 +60,9 @@ void
 heap_files_close(struct heap_files *files, uint64_t rows, enum heap_names names)
 {
 	sym_resolver_warn(files->resolver,
-		(struct sym_total){ rows, "row", names == HEAP_SYMBOLS ? "symbol" : "class" });
-	if (names == HEAP_SYMBOLS)
+		(struct sym_total){ rows, names == HEAP_FRAMES ? "frame" : "row",
+			names == HEAP_CLASSES ? "class" : "symbol" });
+	if (names != HEAP_CLASSES)
 		sym_resolver_report_faults(files->resolver);
 	for (size_t i = 0; i < files->count; i++)
 		heap_file_unload(&files->files[i]);

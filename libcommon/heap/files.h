@@ -7,7 +7,7 @@
 /* Files are looked for under the options' root, each when it is first needed. */
 struct heap_files *heap_files_open(struct heap_space *, const struct sym_options *);
 
-enum heap_names { HEAP_SYMBOLS, HEAP_CLASSES };
+enum heap_names { HEAP_SYMBOLS, HEAP_CLASSES, HEAP_FRAMES };
 
 /* Warns once of each file that left some of so many rows without such a name. */
 void heap_files_close(struct heap_files *, uint64_t rows, enum heap_names);

@@ -15,7 +15,7 @@ enum heap_source { HEAP_MAPS, HEAP_GCJ_DUMP, HEAP_CORE, HEAP_PROCESS };
 enum heap_space_need {
 	HEAP_NEED_USAGE = 1 << 0,     /* rss and its like, which cost a process more to tell */
 	HEAP_NEED_SNAPSHOT = 1 << 1,  /* a process must be stopped, and its memory is copied */
-	HEAP_NEED_REGISTERS = 1 << 2, /* of that process, and the roots of its heap */
+	HEAP_NEED_REGISTERS = 1 << 2, /* it must be stopped too; and the roots of its heap */
 };
 
 constexpr int HEAP_PAGE = 4096;
@@ -32,6 +32,9 @@ struct heap_extent {
 
 struct heap_thread {
 	uint32_t id;
+	int signal; /* that ended the process, in the thread that got it; else 0 */
+	bool has_fault_address;
+	uint64_t fault_address; /* without one, NUMBER_NONE or NUMBER_UNKNOWN */
 	uint64_t registers[HEAP_REGISTERS_LIMIT];
 	size_t register_count;
 };
@@ -60,6 +63,7 @@ struct heap_space {
 
 	struct heap_thread *threads;
 	size_t thread_count, thread_capacity;
+	uint64_t vdso;          /* its address, or 0 */
 	uint64_t in_main_stack; /* some address there, or 0 */
 
 	struct mapped_file file;       /* the source itself, or the map of a process */

@@ -35,7 +35,7 @@ magic_if_binary(struct text start)
 	};
 
 	if (magic_is_core(start))
-		return "is a core file; heapmap and heapobj read it";
+		return "is a core file; heapmap, heapobj and corestack read it";
 	for (size_t i = 0; i < countof(kinds); i++)
 		if (text_starts(start, kinds[i].magic))
 			return kinds[i].advice;

@@ -59,6 +59,7 @@ static const struct fuzz_target targets[] = {
 		"heapobj -r root --refs -f +from_class,to_class dump" } },
 	{ .name = "core", .shape = FUZZ_MEMORY, .files = { "in" }, .commands = {
 		"heapmap in",
+		"corestack -f +signal,fault_addr,line in",
 		"heapobj -f +kind,length,text,reachable,dominator,retained,owners in",
 		"heapobj --refs -f +from_class,to_class in" } },
 	{ .name = "maps", .files = { "addresses", "in" }, .commands = {

@@ -81,8 +81,8 @@ find_pointer_to_gap(const struct malloc_state *state, struct range range)
 
 		if (!heap_saved_word(state->space, at, &word))
 			break;
-		/* A 0 that is stored in half of a stale pointer leaves a round address. */
-		if (unlikely(word % HEAP_PAGE == 0 && (uint32_t)word != 0) &&
+		/* A small number in one half of a stale pointer can leave a round address. */
+		if (unlikely(word % HEAP_PAGE == 0 && (uint32_t)word >> 24 != 0) &&
 			may_be_unlisted(state, word))
 			return word;
 	}

@@ -1,6 +1,7 @@
 /* ELF core files, from the kernel or from gcore. libelf is not used, as it gives up on cut ones. */
 #include <elf.h>
 #include <inttypes.h>
+#include <signal.h>
 #include <stdlib.h>
 
 #include "base/memory.h"
@@ -57,23 +58,84 @@ read_load(struct reader *reader, const char *header, struct text saved)
 		(struct text){ saved.bytes, (size_t)min_u64(saved.length, size) });
 }
 
+static bool
+is_fault(int signal)
+{
+	return signal == SIGSEGV || signal == SIGBUS || signal == SIGILL || signal == SIGFPE ||
+		signal == SIGTRAP;
+}
+
+/*
+ * The signal is at byte 12, and the id follows two words of masks. The registers follow the times,
+ * and a flag in one word follows them. The thread that got the signal comes first.
+ */
+static void
+read_status(struct heap_space *space, struct text body)
+{
+	const size_t word = space->word_size;
+	const size_t registers_at = word == 8 ? 112 : 72;
+
+	if (body.length <= registers_at + word)
+		return;
+	heap_add_thread(space, (uint32_t)heap_decode(space, body.bytes + 16 + 2 * word, 4),
+		(struct text){ body.bytes + registers_at, body.length - registers_at - word });
+
+	const int signal = (int)heap_decode(space, body.bytes + 12, 2);
+
+	if (space->thread_count > 1 || signal == SIGSTOP)
+		return;
+	space->threads->signal = signal;
+	space->threads->fault_address = is_fault(signal) ? NUMBER_UNKNOWN : NUMBER_NONE;
+}
+
+/* The signal, an error and a code; and for a fault that the kernel could place, the address. */
+static void
+read_signal(struct heap_space *space, struct text body)
+{
+	struct heap_thread *const thread = space->threads;
+	const size_t address_at = space->word_size == 8 ? 16 : 12;
+
+	if (space->thread_count != 1 || body.length < address_at + space->word_size ||
+		!is_fault(thread->signal) ||
+		(int)heap_decode(space, body.bytes, 4) != thread->signal)
+		return;
+
+	const int32_t code = (int32_t)heap_decode(space, body.bytes + 8, 4);
+
+	thread->has_fault_address = code > 0 && code != SI_KERNEL;
+	if (code != SI_KERNEL)
+		thread->fault_address = code > 0 ?
+			heap_decode_word(space, body.bytes + address_at) :
+			NUMBER_NONE;
+}
+
+static void
+read_auxiliary_vector(struct heap_space *space, struct text body)
+{
+	const size_t word = space->word_size;
+
+	for (size_t at = 0; at + 2 * word <= body.length; at += 2 * word) {
+		const uint64_t key = heap_decode_word(space, body.bytes + at);
+		const uint64_t value = heap_decode_word(space, body.bytes + at + word);
+
+		if (key == AT_EXECFN)
+			space->in_main_stack = value;
+		else if (key == AT_SYSINFO_EHDR)
+			space->vdso = value;
+	}
+}
+
 static void
 read_note(struct reader *reader, uint64_t type, struct text body)
 {
-	struct heap_space *const space = reader->space;
-	const size_t word = space->word_size;
-	/* The registers follow the signals, pids and times, and a flag in one word follows them. */
-	const size_t registers_at = word == 8 ? 112 : 72;
-
 	if (type == NT_FILE)
 		reader->file_note = body;
-	if (type == NT_PRSTATUS && body.length > registers_at + word)
-		heap_add_thread(space, (uint32_t)heap_decode(space, body.bytes + 16 + 2 * word, 4),
-			(struct text){
-				body.bytes + registers_at, body.length - registers_at - word });
-	for (size_t at = 0; type == NT_AUXV && at + 2 * word <= body.length; at += 2 * word)
-		if (heap_decode_word(space, body.bytes + at) == AT_EXECFN)
-			space->in_main_stack = heap_decode_word(space, body.bytes + at + word);
+	else if (type == NT_PRSTATUS)
+		read_status(reader->space, body);
+	else if (type == NT_SIGINFO)
+		read_signal(reader->space, body);
+	else if (type == NT_AUXV)
+		read_auxiliary_vector(reader->space, body);
 }
 
 /* Notes are padded to 4 bytes in either class. Returns false if the last is not whole. */

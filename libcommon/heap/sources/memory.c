@@ -12,9 +12,9 @@
 #include "heap/sources/holes.h"
 #include "heap/sources/source.h"
 
-static constexpr int PAGES_AT_ONCE = 4096;
-static constexpr size_t GUARD_LIMIT = 1 << 20;
-static constexpr uint64_t SHARED_LIMIT = 1 << 30;
+constexpr int PAGES_AT_ONCE = 4096;
+constexpr size_t GUARD_LIMIT = 1 << 20;
+constexpr uint64_t SHARED_LIMIT = 1 << 30;
 
 static size_t
 read_at(int fd, uint64_t offset, void *to, size_t size)

@@ -34,9 +34,12 @@ read_map(struct heap_space *space, const char *entry)
 			space, "has no memory: it has ended, or is a kernel thread");
 	if (is_open)
 		heap_add_maps(space, mapped_file_text(&space->file), 1);
-	for (size_t i = 0; i < space->regions.count; i++)
+	for (size_t i = 0; i < space->regions.count; i++) {
 		if (text_is(space->regions.at[i].name, "[stack]"))
 			space->in_main_stack = space->regions.at[i].start;
+		if (text_is(space->regions.at[i].name, "[vdso]"))
+			space->vdso = space->regions.at[i].start;
+	}
 	return is_open;
 }
 
@@ -54,6 +57,7 @@ heap_process_open(struct heap_space *space, const char *pid, unsigned needs)
 {
 	struct heap_process *const process = allocate(1, sizeof(*process));
 	const bool is_snapshot = needs & HEAP_NEED_SNAPSHOT;
+	const bool must_be_still = needs & (HEAP_NEED_SNAPSHOT | HEAP_NEED_REGISTERS);
 
 	space->source = HEAP_PROCESS;
 	space->process = process;
@@ -61,14 +65,14 @@ heap_process_open(struct heap_space *space, const char *pid, unsigned needs)
 		.memory = -1 };
 	if (proc_stat(process->pid).state == 'X')
 		return heap_space_refuse(space, "there is no such process or file");
-	if ((is_snapshot && !check_stopped(space, pid)) ||
+	if ((must_be_still && !check_stopped(space, pid)) ||
 		!read_map(space, needs & HEAP_NEED_USAGE ? "smaps" : "maps"))
 		return false;
 	read_target(space);
 	process->page_map = proc_open(process->pid, "pagemap");
 	process->memory = proc_open(process->pid, "mem");
 	if (process->memory < 0)
-		return !is_snapshot ||
+		return !must_be_still ||
 			heap_space_refuse(space, "cannot read its memory: %s", strerror(errno));
 	heap_process_add_extents(space, is_snapshot);
 	/* Someone may have let it go on while it was copied. */

@@ -38,7 +38,7 @@ heap_add_thread(struct heap_space *space, uint32_t id, struct text registers)
 
 	struct heap_thread *const thread = &space->threads[space->thread_count++];
 
-	*thread = (struct heap_thread){ .id = id };
+	*thread = (struct heap_thread){ .id = id, .fault_address = NUMBER_NONE };
 	thread->register_count = (size_t)min_u64(
 		registers.length / space->word_size, HEAP_REGISTERS_LIMIT);
 	for (size_t i = 0; i < thread->register_count; i++)
