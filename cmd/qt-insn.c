@@ -76,7 +76,7 @@ word_block(const void *record, size_t index)
 
 static const struct column_def insn_columns[] = {
 	{ COL_TIME, DEFAULT, "when the instruction started, in cycles; called first under -s",
-		MEMBER(insn_rows, insns.times) },
+		MEMBER(insn_rows, insns.times), .varies = PER_ROW },
 	{ COL_PID, DEFAULT, "the thread that ran it", VIA(insn_rows, thread, pid),
 		.needs = QT_NEED_THREADS, .varies = PER_SCOPE },
 	{ COL_ADDR, DEFAULT, "its address", COMPUTED(word_address), .is_known = has_code,
@@ -84,7 +84,7 @@ static const struct column_def insn_columns[] = {
 	{ COL_WORD, DEFAULT, "its machine code; in Thumb code, one halfword", COMPUTED(word_hex),
 		.is_known = has_code, .varies = PER_ITEM },
 	{ COL_CYCLES, DEFAULT, "the time until the next instruction",
-		MEMBER(insn_rows, insns.cycles) },
+		MEMBER(insn_rows, insns.cycles), .varies = PER_ROW },
 	COUNT_COLUMN("how many instructions the row stands for; a default under -s"),
 	{ COL_ASM, EXTRA, "its disassembly", COMPUTED(word_asm), .is_known = has_code,
 		.varies = PER_ITEM },

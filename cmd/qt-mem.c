@@ -26,15 +26,15 @@ operation(const void *record, size_t index)
 }
 
 static const struct column_def columns[] = {
-	{ COL_TIME, DEFAULT, "when the access was made, in cycles",
-		MEMBER(access_rows, span.times) },
+	{ COL_TIME, DEFAULT, "when the access was made, in cycles", MEMBER(access_rows, span.times),
+		.varies = PER_ROW },
 	{ COL_PID, DEFAULT, "the thread that made it", VIA(access_rows, thread, pid),
 		.needs = QT_NEED_THREADS, .varies = PER_SCOPE },
 	{ COL_ADDR, DEFAULT, "the address of the instruction", COMPUTED(insn_address),
 		.needs = QT_NEED_WORDS, .varies = PER_ITEM },
 	{ COL_OP, DEFAULT, "load or store", COMPUTED(operation), .varies = PER_ITEM },
-	{ COL_DATA, DEFAULT, "the address that was accessed",
-		ADDRESS(access_rows, span.addresses) },
+	{ COL_DATA, DEFAULT, "the address that was accessed", ADDRESS(access_rows, span.addresses),
+		.varies = PER_ROW },
 	{ COL_TGID, EXTRA, "the thread's process", VIA(access_rows, thread, tgid),
 		.needs = QT_NEED_THREADS, .varies = PER_SCOPE },
 	{ COL_METHOD, EXTRA, "the Dalvik method that the thread was in",

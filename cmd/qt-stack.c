@@ -64,12 +64,13 @@ event_symbol(const void *record, size_t index)
 
 static const struct column_def interval_columns[] = {
 	{ COL_TIME, DEFAULT, "when the interval started, in cycles; called first under -s",
-		MEMBER(interval_rows, batch.times) },
+		MEMBER(interval_rows, batch.times), .varies = PER_ROW },
 	{ COL_PID, DEFAULT, "the thread that ran it", VIA(interval_rows, batch.thread, pid),
 		.varies = PER_SCOPE },
 	{ COL_ADDR, DEFAULT, "the address of its first block", COMPUTED(interval_address),
 		.needs = QT_INTERVAL_ADDRESSES, .varies = PER_ITEM },
-	{ COL_CYCLES, DEFAULT, "how long it lasted", MEMBER(interval_rows, batch.cycles) },
+	{ COL_CYCLES, DEFAULT, "how long it lasted", MEMBER(interval_rows, batch.cycles),
+		.varies = PER_ROW },
 	{ COL_STACK, DEFAULT, "the functions and Java methods, from the outermost",
 		COMPUTED(interval_stack), .varies = PER_ITEM },
 	COUNT_COLUMN("how many intervals the row stands for; a default under -s"),
@@ -80,7 +81,7 @@ static const struct column_def interval_columns[] = {
 
 static const struct column_def event_columns[] = {
 	{ COL_TIME, DEFAULT, "when the stack changed, in cycles; called first under -s",
-		MEMBER(event_rows, batch.times) },
+		MEMBER(event_rows, batch.times), .varies = PER_ROW },
 	{ COL_PID, DEFAULT, "the thread", VIA(event_rows, batch.thread, pid), .varies = PER_SCOPE },
 	{ COL_ADDR, DEFAULT, "where it went on", COMPUTED(event_address), .varies = PER_ITEM },
 	{ COL_EVENT, DEFAULT, "enter or exit", COMPUTED(event_name), .varies = PER_ITEM },

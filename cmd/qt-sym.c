@@ -1,6 +1,7 @@
 #include "cli/rows.h"
 #include "cli/symbol_columns.h"
 #include "qtrace/locate.h"
+#include "qtrace/records.h"
 
 /* Above the bits of enum sym_flag. */
 enum { NEED_OBJECT = 1 << 16, NEED_SYMBOL = 1 << 17, NEED_THREAD = 1 << 18 };
@@ -14,6 +15,9 @@ struct located {
 	const struct qt_history *history;
 	struct qt_locator *locator;
 	bool needs_thread;
+	struct tool *tool;
+	struct qt_trace *trace;
+	bool is_checked;
 };
 
 static const struct column_def location_columns[] = {
@@ -62,11 +66,54 @@ static const struct command command = {
 /* The order of the filter's keys. */
 enum { TIME, PID, ADDR };
 
+static bool
+has_column(const struct filter_rows *rows, enum column column)
+{
+	return header_find_column(rows->header, column) != FIELD_ABSENT;
+}
+
+/* Whether each row weighs a whole block or more, though it has only the first address. */
+static bool
+rows_are_blocks(struct qt_trace *trace, const struct filter_rows *rows)
+{
+	constexpr size_t BB_FIELD = 3;
+	uint64_t block;
+
+	if (rows->header->count > 0)
+		return !has_column(rows, COL_WORD) && !has_column(rows, COL_TARGET) &&
+			!has_column(rows, COL_KIND) &&
+			(has_column(rows, COL_INSNS) ||
+				(has_column(rows, COL_CYCLES) && has_column(rows, COL_STACK)));
+
+	/* The default columns of qt-bb. */
+	return rows->rows[0].field_count > BB_FIELD + 2 &&
+		parse_decimal(row_field(&rows->rows[0], BB_FIELD), &block) && qt_code_load(trace) &&
+		block < qt_code_count(trace) &&
+		qt_code(trace, block)->address == rows->keys[ADDR][0];
+}
+
+static void
+refuse_lines_of_blocks(const struct located *located, const struct filter_rows *rows)
+{
+	struct tool *const tool = located->tool;
+
+	if (!(tool->layout.needs & (SYM_LINES | SYM_INLINES)) || tool_has(tool, &option_key) ||
+		!rows_are_blocks(located->trace, rows))
+		return;
+	tool->sink.buffer.length = 0;
+	tool_fail(tool,
+		"these rows are blocks, which span several source lines; for sums by line use qt-insn -sH TRACE | qt-sym -f file,line TRACE | tally -k file,line -w count, or for each block's first line give -k addr");
+}
+
 static void
 set_cache_keys(void *record, struct filter_rows *rows)
 {
 	struct located *const located = record;
 	struct qt_view view = located->view;
+
+	if (!located->is_checked)
+		refuse_lines_of_blocks(located, rows);
+	located->is_checked = true;
 
 	for (size_t i = 0; i < rows->count; i++) {
 		qt_history_follow(located->history, rows->keys[PID][i], rows->keys[TIME][i], &view);
@@ -84,8 +131,7 @@ locate(void *record, const struct filter_rows *rows, size_t i)
 
 	qt_history_follow(
 		located->history, rows->keys[PID][i], rows->keys[TIME][i], &located->view);
-	located->location = qt_locate(located->locator, located->view.memory, rows->keys[ADDR][i],
-		filter_number(rows, i, COL_BB));
+	located->location = qt_locate(located->locator, located->view.memory, rows->keys[ADDR][i]);
 	located->in_files[i] = located->location.in_file;
 	return located->location.unresolved;
 }
@@ -103,10 +149,11 @@ name_rows(struct tool *tool, struct located *located, unsigned address_digits)
 		.on_miss = locate,
 		.is_lazy = true,
 	};
-	const uint64_t rows = tool_filter(tool, &plan, address_digits);
+	const struct filter_total total = tool_filter(tool, &plan, address_digits);
 
 	if (tool->layout.needs & (NEED_OBJECT | NEED_SYMBOL))
-		qt_locator_warn(located->locator, (struct sym_total){ rows, "row", "symbol" });
+		qt_locator_warn(
+			located->locator, (struct sym_total){ total.weight, total.unit, "symbol" });
 }
 
 static void
@@ -124,12 +171,13 @@ main(int argc, char **argv)
 {
 	struct tool *const tool = tool_start(&command, argc, argv);
 	const unsigned needs = tool->layout.needs;
+	const char *const key = tool_option(tool, &option_key);
 	const struct qt_symbol_options options = {
 		.root = tool_option(tool, &option_root),
 		.kernel = tool_option(tool, &option_kernel),
 		.flags = (tool_has(tool, &option_mangled) ? SYM_MANGLED : 0) |
 			(needs & (SYM_LINES | SYM_INLINES)),
-		.names_data = tool_has(tool, &option_key),
+		.names_data = key != nullptr && strcmp(key, "addr") != 0 && strcmp(key, "3") != 0,
 		.skip_symbols = !(needs & NEED_SYMBOL),
 	};
 
@@ -157,7 +205,9 @@ main(int argc, char **argv)
 		struct located located = { .symbols = { located.in_files, &list },
 			.history = history,
 			.locator = locator,
-			.needs_thread = needs & NEED_THREAD };
+			.needs_thread = needs & NEED_THREAD,
+			.tool = tool,
+			.trace = trace };
 
 		name_rows(tool, &located, address_digits);
 		sym_list_free(&list);

@@ -50,3 +50,55 @@ symbol_list() {
 		expect '0x10 old_1' '0x40000 old_16384' <out
 	done
 }
+
+@test "qt-sym: a rebuilt program without a build id gives no names, whatever the columns" {
+	hot='void hot(void) { for (int i = 0; i < 5000; i++) x += i; }'
+	cold='void cold(void) { for (int i = 0; i < 5; i++) x ^= i; }'
+	build() { gcc -O1 -fno-inline -fno-toplevel-reorder -Wl,--build-id=none -xc - -o p <<<"volatile long x; $1 $2 int main(void) { hot(); cold(); }"; }
+	build "$hot" "$cold"
+	qt-record -M -o p.qtz ./p
+	qt-mem -H p.qtz | qt-sym p.qtz | grep -c 'hot$' | expect 10001
+	build "$cold" "$hot"
+	for decoder in qt-mem qt-insn qt-bb; do
+		"$decoder" p.qtz | exits 0 qt-sym p.qtz
+		grep '/p: is not the code that ran; no symbol for' err
+		grep -P '/p\t' out | awk '{ print $NF }' | uniq | expect '?'
+	done
+}
+
+@test "qt-sym: a wrong file shows even if the other programs at its addresses are missing" {
+	cp -R "$MINIOS/root" root
+	qt-insn -s "$MINIOS/trace" >rows
+	qt-sym -r root "$MINIOS/trace" <rows | grep -P '/beta\t' >want
+	mv root/system/bin/alpha .
+	qt-sym -r root "$MINIOS/trace" <rows | grep -P '/beta\t' | same_as want
+	cp alpha root/system/bin/beta
+	qt-sym -r root "$MINIOS/trace" <rows | grep -P '/beta\t' | awk '{ print $NF }' | uniq | expect '?'
+}
+
+@test "qt-sym: the symbols of another build of the kernel give no names" {
+	nm -n "$MINIOS/vmlinux" >right.map
+	while read -r address rest; do printf '%08x %s\n' $((0x$address + 4)) "$rest"; done <right.map >moved.map
+	qt-bb -s -a c0000000:f0000000 "$MINIOS/trace" >rows
+	exits 0 qt-sym -K right.map "$MINIOS/trace" <rows
+	said
+	for kernel in moved.map "$SCENARIOS/vmlinux"; do
+		exits 0 qt-sym -f symbol -K "$kernel" "$MINIOS/trace" <rows
+		said 'is not the code that ran; no symbol for .* rows .100%.$'
+		awk '{ print $NF }' out | uniq | expect '?'
+	done
+}
+
+@test "qt-sym: a warning gives its share of the weight, where the header names one" {
+	rows 'time pid addr cycles' '1 0 0xc0008004 780' '1 0 0x00000004 220' | exits 0 qt-sym "$MINIOS/trace"
+	said 'no symbol for 780 of 1000 cycles .78%.$'
+}
+
+@test "qt-sym: source lines are refused for whole blocks" {
+	for decoder in qt-bb 'qt-bb -sH' 'qt-stack -H'; do
+		$decoder -t :999 "$MINIOS/trace" >rows 2>/dev/null
+		refuses 'these rows are blocks.*use qt-insn' qt-sym -f line "$MINIOS/trace" <rows
+		qt-sym -k 3 -f line "$MINIOS/trace" <rows | wc -l | expect "$(wc -l <rows)"
+	done
+	qt-exc -H "$MINIOS/trace" | qt-sym -f line "$MINIOS/trace" | grep -c . | expect "$(qt-exc -H "$MINIOS/trace" | wc -l)"
+}

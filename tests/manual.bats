@@ -11,6 +11,8 @@ run_examples() {
 	while IFS= read -r example; do
 		echo "$example"
 		exits 0 bash -o pipefail -c "$example" </dev/null
+		# The system's own programs and libraries may be stripped.
+		sed -i '/stripped, and .* missing; no symbol for/d' err
 		said
 		[[ -s out || $example == *'>'* ]]
 		count=$((count + 1))

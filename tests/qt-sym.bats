@@ -47,7 +47,7 @@ basic() {
 	rows '33 1 0x8094' '34 1 0x8094' '35 1 0xc0008000' >in
 	unnamed() {
 		exits 0 qt-sym -r root/ -K "$SCENARIOS/vmlinux" "$SCENARIOS/basic/trace" <in
-		said "^qt-sym: root/system/bin/app: $1.*; no symbol for 2 of 3 rows$"
+		said "^qt-sym: root/system/bin/app: $1.*; no symbol for 2 of 3 rows .[0-9.e-]+%.$"
 		cut -f 4,5 out | expect '/system/bin/app ?' '/system/bin/app ?' 'vmlinux stext'
 		rm -f root/system/bin/app
 	}
@@ -69,12 +69,12 @@ basic() {
 	qt-bb -s -f time,pid,addr run.qtz | qt-sym run.qtz 2>/dev/null | grep -E '\<(main|fibonacci)$' | cut -f 1-3,6 >named
 	rm whole
 	cut -f 1-3 named | exits 0 qt-sym run.qtz
-	said "/work: is stripped, and its debug file is missing; no symbol for $(grep -c fibonacci named) of $(wc -l <named) rows$"
+	said "/work: is stripped, and its debug file is missing; no symbol for $(grep -c fibonacci named) of $(wc -l <named) rows .[0-9.e-]+%.$"
 	grep main named | cut -f 1-3 | exits 0 qt-sym run.qtz
 	said
 }
 
-@test "qt-sym: with a bb column, a binary that is not the code that ran gives no names" {
+@test "qt-sym: a binary that is not the code that ran gives no names" {
 	for sample in $(samples); do
 		echo "$sample"
 		qt-bb -H "$sample/trace" | name_rows "$sample" -m 2>err | tail -n +2 | cut -f 7,8 |
@@ -112,7 +112,7 @@ basic() {
 @test "qt-sym: without the right kernel, its addresses are ? and the warning says why" {
 	rows '1 0 0xc0008000' >in
 	exits 0 qt-sym "$SCENARIOS/basic/trace" <in
-	said 'not given with -K; no symbol for 1 of 1 row$'
+	said 'not given with -K; no symbol for 1 of 1 row .[0-9.e-]+%.$'
 	expect '1 0 0xc0008000 ? ?' <out
 	exits 0 qt-sym -K "$SCENARIOS/root/system/lib/libm.so" "$SCENARIOS/basic/trace" <in
 	said 'holds none of the kernel'

@@ -108,7 +108,7 @@ make_library() {
 	sed "s/$(printf %x $end)/$(printf %x $((end + 4096)))/" log >other.log
 	exits 0 v8cat -r . -f symbol other.log other.log
 	expect '[lib.so]' '[lib.so]' <out
-	said '^v8cat: \./lib\.so: is not the code that ran; no symbol for 2 of 2 ticks$'
+	said '^v8cat: \./lib\.so: is not the code that ran; no symbol for 2 of 2 ticks .[0-9.e-]+%.$'
 	exits 0 v8cat -r . -S lib.so -f symbol other.log
 	expect '[lib.so]' <out
 	said 'is not the code that ran' 'lib.so: fits no library'
@@ -140,9 +140,9 @@ make_library() {
 	{ head -n 3 log && callback 3; } >wrong.log
 	exits 0 v8cat -r . -f symbol right.log wrong.log
 	expect hot '[lib.so]' <out
-	said 'lib.so: is not the code that ran; no symbol for 1 of 2 ticks$'
+	said 'lib.so: is not the code that ran; no symbol for 1 of 2 ticks .[0-9.e-]+%.$'
 	callback 3 | cat log - | exits 1 v8cat -r . -f symbol
-	said 'the symbols of its first 1 tick are in doubt' 'no symbol for 1 of 2 ticks$'
+	said 'the symbols of its first 1 tick are in doubt' 'no symbol for 1 of 2 ticks .[0-9.e-]+%.$'
 
 	sed "s,/lib.so,$PWD&," log >here.log
 	touch -d '1 hour ago' log here.log right.log

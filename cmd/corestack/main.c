@@ -121,7 +121,7 @@ print_source(struct printer *printer, const char *source)
 			frames += print_frames(printer, unwinder);
 	}
 	heap_unwinder_close(unwinder);
-	heap_files_close(files, frames, HEAP_FRAMES);
+	heap_files_close(files, frames, "frame", HEAP_FRAMES);
 	heap_space_close(space);
 }
 

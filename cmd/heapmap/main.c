@@ -67,8 +67,7 @@ unresolved_count(void *record, const struct filter_rows *, size_t index)
 		found->needs_symbols ? &found->locations[index] : nullptr);
 }
 
-/* Returns how many rows there were. */
-static uint64_t
+static struct filter_total
 name_rows(struct tool *tool, const struct heap_space *space, struct heap_files *files)
 {
 	struct sym_list list = {};
@@ -83,10 +82,10 @@ name_rows(struct tool *tool, const struct heap_space *space, struct heap_files *
 		.on_miss = unresolved_count,
 		.has_few_keys = true,
 	};
-	const uint64_t rows = tool_filter(tool, &plan, space->address_digits);
+	const struct filter_total total = tool_filter(tool, &plan, space->address_digits);
 
 	sym_list_free(&list);
-	return rows;
+	return total;
 }
 
 static struct range
@@ -138,7 +137,7 @@ main(int argc, char **argv)
 			(tool_has(tool, &option_mangled) ? SYM_MANGLED : 0),
 		.root = tool_option(tool, &option_root),
 	};
-	uint64_t rows = 0;
+	struct filter_total total = { 0, "row" };
 
 	if (is_filter && strcmp(source, "-") == 0)
 		tool_fail(tool,
@@ -151,12 +150,12 @@ main(int argc, char **argv)
 	struct heap_files *const files = heap_files_open(space, &options);
 
 	if (is_filter)
-		rows = name_rows(tool, space, files);
+		total = name_rows(tool, space, files);
 	else if (tool_has(tool, &option_extract))
 		copy_bytes(tool, space, files);
 	else
 		print_ranges(tool, space);
-	heap_files_close(files, rows, HEAP_SYMBOLS);
+	heap_files_close(files, total.weight, total.unit, HEAP_SYMBOLS);
 	heap_space_close(space);
 	return tool_finish(tool);
 }

@@ -103,17 +103,17 @@ read_odd_weight(struct pass *pass, const struct row *row, const struct field_cho
 	return weight;
 }
 
+constexpr int128 TOO_LARGE = (int128)1 << 125;
+
 /* Times a power of ten. What 128 bits do not hold is far past what fits, and stays so. */
 static int128
 scaled(int128 number, unsigned more_places)
 {
-	constexpr int128 TOO_LARGE = (int128)1 << 125;
-	int128 product;
-
-	return ckd_mul(&product, number, (int128)powers_of_ten[more_places]) ||
-			int128_abs(product) > TOO_LARGE ?
+	if (more_places == 0)
+		return int128_abs(number) > TOO_LARGE ? TOO_LARGE : number;
+	return int128_abs(number) > TOO_LARGE / powers_of_ten[more_places] ?
 		TOO_LARGE :
-		product;
+		number * powers_of_ten[more_places];
 }
 
 void
@@ -137,7 +137,8 @@ add_decimal(struct group_by *group_by, size_t weight, int128 *sum, struct decima
 
 	if (term.places > *places)
 		group_by_add_places(group_by, weight, term.places - *places);
-	*sum = scaled(*sum + scaled(term.digits, *places - term.places), 0);
+	if (*sum != TOO_LARGE)
+		*sum = scaled(*sum + scaled(term.digits, *places - term.places), 0);
 }
 
 static void

@@ -1,4 +1,4 @@
-/* Which fields of an input are the keys and the weights ; see group_by.h. */
+/* Which fields of an input are the keys and the weights; see group_by.h. */
 #pragma once
 
 #include "group_by.h"

@@ -46,7 +46,7 @@ stack(const void *record, size_t)
 /* Under -s, a tick's dedup key tells addresses apart if they are a column. */
 const struct column_def tick_columns[] = {
 	{ COL_TIME, DEFAULT, "microseconds since the log began; called first under -s",
-		MEMBER(tick_row, times) },
+		MEMBER(tick_row, times), .varies = PER_ROW },
 	{ COL_ADDR, DEFAULT, "the sampled address", ADDRESS(tick_row, addresses),
 		.varies = PER_ITEM },
 	{ COL_STATE, DEFAULT, "what V8 said it was doing: JS, GC, COMPILER...",

@@ -19,5 +19,5 @@ tool_output(struct tool *tool, unsigned address_digits)
 	return output_open(tool_row_format(tool, address_digits));
 }
 
-/* Run a filter, and return how many rows there were. Ends the program if none can be read. */
-uint64_t tool_filter(struct tool *, const struct filter_plan *, unsigned address_digits);
+/* Run a filter. Ends the program if none can be read. */
+struct filter_total tool_filter(struct tool *, const struct filter_plan *, unsigned address_digits);

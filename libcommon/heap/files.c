@@ -57,11 +57,10 @@ heap_files_open(struct heap_space *space, const struct sym_options *options)
 }
 
 void
-heap_files_close(struct heap_files *files, uint64_t rows, enum heap_names names)
+heap_files_close(struct heap_files *files, uint64_t total, const char *unit, enum heap_names names)
 {
 	sym_resolver_warn(files->resolver,
-		(struct sym_total){ rows, names == HEAP_FRAMES ? "frame" : "row",
-			names == HEAP_CLASSES ? "class" : "symbol" });
+		(struct sym_total){ total, unit, names == HEAP_CLASSES ? "class" : "symbol" });
 	if (names != HEAP_CLASSES)
 		sym_resolver_report_faults(files->resolver);
 	for (size_t i = 0; i < files->count; i++)

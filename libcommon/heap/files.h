@@ -9,8 +9,9 @@ struct heap_files *heap_files_open(struct heap_space *, const struct sym_options
 
 enum heap_names { HEAP_SYMBOLS, HEAP_CLASSES, HEAP_FRAMES };
 
-/* Warns once of each file that left some of so many rows without such a name. */
-void heap_files_close(struct heap_files *, uint64_t rows, enum heap_names);
+/* Warns once of each file that left a part of a total, in a unit such as "row", without such a
+ * name. */
+void heap_files_close(struct heap_files *, uint64_t total, const char *unit, enum heap_names);
 
 /*
  * If a read or a lookup has failed for want of a file since the last call: where to count the rows

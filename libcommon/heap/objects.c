@@ -28,7 +28,7 @@ heap_objects_close(struct heap_objects *objects)
 {
 	if (objects == nullptr)
 		return;
-	heap_files_close(objects->files, objects->count, HEAP_CLASSES);
+	heap_files_close(objects->files, objects->count, "row", HEAP_CLASSES);
 	heap_index_free(objects->index);
 	pages_free(objects->items, objects->capacity * sizeof(*objects->items));
 	table_free(&objects->classes);

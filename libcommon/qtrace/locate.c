@@ -10,6 +10,9 @@ static const struct text dynamic_object = TEXT_LITERAL("(dynamic)");
 static const char lost_paths[] =
 	"the emulator recorded empty paths and names, as its 2010 versions do";
 
+/* How far above its code most of a file's data lies. */
+constexpr uint64_t DATA_REACH = 4 << 20;
+
 struct qt_locator {
 	const struct qt_target *target;
 	struct qt_symbol_options options;
@@ -17,6 +20,7 @@ struct qt_locator {
 	struct sym_resolver *resolver;
 	struct qt_code_check *code_check;
 	struct sym_module *kernel;
+	bool is_kernel_checked, kernel_differs;
 	bool kernel_fits; /* it has held an address */
 
 	/* Neighbouring addresses are mostly in one file. */
@@ -38,9 +42,10 @@ qt_locator_open(const struct qt_trace *trace, const struct qt_symbol_options *op
 	*locator = (struct qt_locator){
 		.target = qt_target(trace), .options = *options, .report = report
 	};
-	locator->code_check = qt_code_check_open(trace);
+
 	locator->resolver = sym_resolver_open(
 		&(struct sym_options){ flags, options->root }, report);
+	locator->code_check = qt_code_check_open(trace, locator->resolver);
 	if (options->kernel != nullptr)
 		locator->kernel = sym_resolver_read(locator->resolver, options->kernel, SYM_KERNEL);
 	if (options->kernel != nullptr && locator->kernel == nullptr) {
@@ -86,19 +91,24 @@ module_of(struct qt_locator *locator, struct text path)
 	return locator->last_module = module;
 }
 
-/* Whether a file is not the one that ran. Without a build id or a block, earlier blocks decide. */
-static bool
-differs(struct qt_locator *locator, struct sym_module *module, const struct sym_mapping *mapping,
-	uint64_t address, uint64_t block)
+/* Name an address in a file at some bias, unless the file is not the one that ran. */
+static void
+name_from_file(struct qt_locator *locator, struct sym_module *module,
+	const struct sym_mapping *mapping, const uint64_t *bias, uint64_t address,
+	struct qt_location *location)
 {
-	if (mapping->build_id.length > 0)
-		return !text_equal(mapping->build_id, sym_facts(module->table)->build_id);
-	if (block == NUMBER_UNKNOWN)
-		return module->has_differed;
-	if (!qt_code_differs(locator->code_check, block, address, mapping, module->table))
-		return false;
-	module->has_differed = true;
-	return true;
+	const struct sym_table *const table = sym_module_table(module);
+
+	if (table != nullptr &&
+		(mapping->build_id.length > 0 ?
+				!text_equal(mapping->build_id, sym_facts(table)->build_id) :
+				qt_code_differs(locator->code_check, mapping))) {
+		location->unresolved = &module->unresolved[SYM_DIFFERS];
+		return;
+	}
+	if (bias != nullptr)
+		set_symbol(location, sym_locate_one(module, *bias, address));
+	location->unresolved = sym_unresolved_count(module, &location->in_file);
 }
 
 static void
@@ -111,11 +121,10 @@ set_object(struct qt_location *location, const struct qt_memory *memory,
 
 static void
 locate_in_mapping(struct qt_locator *locator, const struct qt_memory *memory,
-	const struct sym_mapping *mapping, uint64_t address, uint64_t block,
-	struct qt_location *location)
+	const struct sym_mapping *mapping, uint64_t address, struct qt_location *location)
 {
 	const uint64_t file_offset = address - mapping->start + mapping->file_offset;
-	uint64_t link_address;
+	uint64_t link_address = 0;
 
 	if (mapping->name.length == 0) {
 		location->mode = mapping->start == memory->program_start ? "program" : nullptr;
@@ -129,17 +138,14 @@ locate_in_mapping(struct qt_locator *locator, const struct qt_memory *memory,
 	struct sym_module *const module = module_of(locator, mapping->name);
 	const struct sym_table *const table = sym_module_table(module);
 
-	if (table != nullptr && differs(locator, module, mapping, address, block)) {
-		location->unresolved = &module->unresolved[SYM_DIFFERS];
-		return;
-	}
-	if (table != nullptr && sym_address_of_offset(table, file_offset, &link_address))
-		set_symbol(location, sym_locate_one(module, address - link_address, address));
-	location->unresolved = sym_unresolved_count(module, &location->in_file);
+	const bool is_loaded = table != nullptr &&
+		sym_address_of_offset(table, file_offset, &link_address);
+
+	name_from_file(locator, module, mapping,
+		is_loaded ? &(uint64_t){ address - link_address } : nullptr, address, location);
 }
 
-/* A trace has only the mappings of code. A file's data lies where its segments put it beside those.
- */
+/* A trace has only the mappings of code. A file's segments tell where its data lies. */
 static bool
 locate_beside_mapping(struct qt_locator *locator, const struct qt_memory *memory,
 	const struct sym_mapping *mapping, uint64_t address, struct qt_location *location)
@@ -152,16 +158,14 @@ locate_beside_mapping(struct qt_locator *locator, const struct qt_memory *memory
 	struct sym_module *const module = module_of(locator, mapping->name);
 	const struct sym_table *const table = sym_module_table(module);
 
+	/* Without the file, nothing shows where its data ends, but the user should hear of it. */
+	if (table == nullptr && address >= mapping->end && address - mapping->end < DATA_REACH)
+		location->unresolved = &module->unresolved[SYM_UNUSABLE];
 	if (table == nullptr || !sym_bias_of_mapping(table, mapping, &bias) ||
 		!sym_is_loaded(table, address - bias))
 		return false;
 	set_object(location, memory, mapping);
-	if (differs(locator, module, mapping, address, NUMBER_UNKNOWN)) {
-		location->unresolved = &module->unresolved[SYM_DIFFERS];
-	} else {
-		set_symbol(location, sym_locate_one(module, bias, address));
-		location->unresolved = sym_unresolved_count(module, &location->in_file);
-	}
+	name_from_file(locator, module, mapping, &bias, address, location);
 	return true;
 }
 
@@ -181,7 +185,18 @@ locate_in_kernel(struct qt_locator *locator, uint64_t address, struct qt_locatio
 			return true;
 		}
 	}
-	if (locator->kernel != nullptr) {
+	if (locator->kernel != nullptr && !locator->is_kernel_checked &&
+		!locator->options.skip_symbols) {
+		locator->is_kernel_checked = true;
+		locator->kernel_differs = qt_kernel_differs(
+			locator->code_check, locator->kernel->table);
+	}
+	if (locator->kernel_differs && address >= target->kernel_start) {
+		location->mode = "kernel";
+		location->unresolved = &locator->kernel->unresolved[SYM_DIFFERS];
+		return true;
+	}
+	if (locator->kernel != nullptr && !locator->kernel_differs) {
 		set_symbol(location, sym_locate_one(locator->kernel, 0, address));
 		if (location->symbol.bytes != nullptr ||
 			sym_holds_code(locator->kernel->table, address))
@@ -216,8 +231,7 @@ locate_in_generated_code(struct qt_locator *locator, const struct qt_memory *mem
 }
 
 struct qt_location
-qt_locate(struct qt_locator *locator, const struct qt_memory *memory, uint64_t address,
-	uint64_t block)
+qt_locate(struct qt_locator *locator, const struct qt_memory *memory, uint64_t address)
 {
 	struct qt_location location = { .in_file = SYM_NOWHERE, .offset = NUMBER_UNKNOWN };
 
@@ -232,7 +246,7 @@ qt_locate(struct qt_locator *locator, const struct qt_memory *memory, uint64_t a
 	const struct sym_mapping *const below = sym_space_below(memory->mappings, address);
 
 	if (below != nullptr && address < below->end)
-		locate_in_mapping(locator, memory, below, address, block, &location);
+		locate_in_mapping(locator, memory, below, address, &location);
 	else if (!locate_in_kernel(locator, address, &location) &&
 		!locate_beside_mapping(locator, memory, below, address, &location) &&
 		!locate_beside_mapping(locator, memory, sym_space_above(memory->mappings, address),

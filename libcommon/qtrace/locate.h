@@ -19,7 +19,7 @@ struct qt_symbol_options {
 	const char *kernel; /* its symbols, or NULL */
 	unsigned flags;     /* SYM_MANGLED, SYM_LINES and SYM_INLINES */
 	bool names_data;    /* as well as code */
-	bool skip_symbols;  /* objects and modes are enough, so no mapped file is opened */
+	bool skip_symbols;  /* objects and modes are enough, for code */
 };
 
 /* Returns NULL after reporting why not.  */
@@ -27,12 +27,8 @@ struct qt_locator *qt_locator_open(
 	const struct qt_trace *, const struct qt_symbol_options *, struct report *);
 void qt_locator_close(struct qt_locator *);
 
-/*
- * The memory is NULL if it is unknown, which leaves the kernel's addresses. The block that ran
- * there, unless it is NUMBER_UNKNOWN, shows whether the file is the right one.
- */
-struct qt_location qt_locate(
-	struct qt_locator *, const struct qt_memory *, uint64_t address, uint64_t block);
+/* The memory is NULL if it is unknown, which leaves the kernel's addresses. */
+struct qt_location qt_locate(struct qt_locator *, const struct qt_memory *, uint64_t address);
 
 /* Warn, once for each cause, of how much of the total was counted as unnamed. */
 void qt_locator_warn(const struct qt_locator *, struct sym_total);

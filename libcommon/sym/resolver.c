@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/number.h"
 #include "base/table.h"
 #include "base/vec.h"
 #include "os/root.h"
@@ -139,8 +140,10 @@ void
 sym_warn_unnamed(struct report *report, const char *cause, uint64_t unnamed, struct sym_total total)
 {
 	if (unnamed > 0)
-		report_add(report, STATUS_OK, "%s; no %s for %" PRIu64 " of %" PRIu64 " %s%s",
-			cause, total.name, unnamed, total.count, total.unit, plural(total.count));
+		report_add(report, STATUS_OK,
+			"%s; no %s for %" PRIu64 " of %" PRIu64 " %s%s (%.3g%%)", cause, total.name,
+			unnamed, total.count, total.unit, plural(total.count),
+			100 * (double)unnamed / (double)max_u64(total.count, 1));
 }
 
 static void

@@ -19,7 +19,7 @@ struct sym_module {
 	const char *path;        /* where it was found, or else first looked for */
 	struct mapped_file file; /* empty for a file that the user gave */
 	bool is_usable;
-	bool has_differed;               /* from the code that ran, somewhere */
+
 	struct report problem;           /* why it is not usable, or what else is wrong with it */
 	uint64_t unresolved[SYM_CAUSES]; /* for the caller to count in, in the unit of its total */
 

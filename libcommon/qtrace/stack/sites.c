@@ -124,10 +124,10 @@ is_raiser(struct text symbol)
 }
 
 static struct qt_site
-locate(struct qt_sites *sites, uint64_t address, uint64_t block)
+locate(struct qt_sites *sites, uint64_t address)
 {
 	const struct qt_target *const target = qt_target(sites->trace);
-	struct qt_location location = qt_locate(sites->locator, sites->memory, address, block);
+	struct qt_location location = qt_locate(sites->locator, sites->memory, address);
 
 	join_cold_part(&location);
 	/* Every stripped file has one, so it would merge them all. */
@@ -162,7 +162,7 @@ locate(struct qt_sites *sites, uint64_t address, uint64_t block)
 struct qt_site
 qt_site_of_address(struct qt_sites *sites, uint64_t address)
 {
-	return locate(sites, address, NUMBER_UNKNOWN);
+	return locate(sites, address);
 }
 
 static uint64_t
@@ -183,7 +183,7 @@ qt_sites_learn(struct qt_sites *sites, uint32_t block)
 	const struct qt_ending ending = ending_of(sites, code);
 	struct qt_site *const site = &sites->sites[block];
 
-	*site = locate(sites, code->address, block);
+	*site = locate(sites, code->address);
 	site->end = end_of(sites, code);
 	site->is_unwinder |= qt_code_ends(
 		qt_code_bytes(sites->trace, code), &code->isa->landing, 1);

@@ -41,13 +41,54 @@ make_suffix(struct suffixes *suffixes, size_t index)
 	buffer_add_byte(&suffixes->draft.bytes, '\n');
 }
 
+/* The field that best tells how much a row matters, or the number 0 if the header names none. */
+static struct field_choice
+choose_weight(const struct header *header, const char **unit)
+{
+	static const struct {
+		enum column column;
+		const char *unit;
+	} weights[] = { { COL_CYCLES, "cycle" }, { COL_INSNS, "instruction" },
+		{ COL_COUNT, "event" }, { COL_SIZE, "byte" } };
+
+	for (size_t i = 0; i < countof(weights); i++) {
+		const size_t index = header_find_column(header, weights[i].column);
+
+		*unit = weights[i].unit;
+		if (index != FIELD_ABSENT)
+			return (struct field_choice){ .number = (int64_t)index + 1 };
+	}
+	*unit = "row";
+	return (struct field_choice){};
+}
+
+/* Returns their sum. A weight that is no plain number counts as 0. */
 static uint64_t
+read_weights(struct filter_rows *batch, const struct field_choice *choice, field_parser *parse)
+{
+	uint64_t sum = 0;
+
+	if (choice->number == 0)
+		return batch->count;
+	(void)parse(batch->rows, batch->count, choice, batch->weights);
+	for (size_t i = 0; i < batch->count; i++)
+		sum += batch->weights[i] += batch->weights[i] == NUMBER_UNKNOWN;
+	return sum;
+}
+
+static struct filter_total
 copy_rows(const struct filter_fields *fields, struct suffixes *suffixes)
 {
 	struct filter_rows *const batch = &suffixes->batch;
 	field_parser *const parse_address_field = choose_address_parser();
 	field_parser *const parse_decimal_field = choose_decimal_parser();
-	uint64_t row_count = 0;
+	struct filter_total total = { 0, "row" };
+	const struct field_choice weight = suffixes->plan->on_miss != nullptr ?
+		choose_weight(&fields->table.header, &total.unit) :
+		(struct field_choice){};
+
+	for (size_t i = 0; i < FILTER_ROWS; i++)
+		batch->weights[i] = 1;
 
 	batch->header = &fields->table.header;
 	while ((batch->count = reader_read(fields->table.reader, batch->rows, FILTER_ROWS)) > 0) {
@@ -63,15 +104,15 @@ copy_rows(const struct filter_fields *fields, struct suffixes *suffixes)
 		}
 		for (size_t i = 0; !all_plain && i < batch->count; i++)
 			read_odd_keys(fields, batch, i);
+		total.weight += read_weights(batch, &weight, parse_decimal_field);
 		suffixes_print(suffixes, make_suffix);
-		row_count += batch->count;
 	}
-	return row_count;
+	return total;
 }
 
 bool
-filter_run(const struct filter_plan *plan, const struct row_format *format, uint64_t *row_count,
-	struct report *report)
+filter_run(const struct filter_plan *plan, const struct row_format *format,
+	struct filter_total *total, struct report *report)
 {
 	struct reader *const reader = plan->input != nullptr ?
 		reader_adopt(plan->input, format->sink, report) :
@@ -89,7 +130,7 @@ filter_run(const struct filter_plan *plan, const struct row_format *format, uint
 	if (has_keys) {
 		struct suffixes *const suffixes = suffixes_open(plan, format);
 
-		*row_count = copy_rows(&fields, suffixes);
+		*total = copy_rows(&fields, suffixes);
 		suffixes_close(suffixes);
 	}
 	if (fields.table.is_at_header && input_table_begin(&fields.table))
@@ -99,16 +140,4 @@ filter_run(const struct filter_plan *plan, const struct row_format *format, uint
 	reader_close(reader, "not understood");
 	input_table_free(&fields.table);
 	return has_keys;
-}
-
-uint64_t
-filter_number(const struct filter_rows *batch, size_t index, enum column column)
-{
-	const struct row *const row = &batch->rows[index];
-	const size_t field = header_find_column(batch->header, column);
-	uint64_t number;
-
-	return field < row->field_count && parse_decimal(row_field(row, field), &number) ?
-		number :
-		NUMBER_UNKNOWN;
 }

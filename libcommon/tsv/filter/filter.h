@@ -6,9 +6,12 @@
 
 #include "tsv/filter/plan.h"
 
-/* Count the rows in *row_count. Returns false after reporting that none could be read. */
-[[nodiscard]] bool filter_run(const struct filter_plan *, const struct row_format *,
-	uint64_t *row_count, struct report *);
+/* All the rows: the sum of their weights if the header names some, or else their count. */
+struct filter_total {
+	uint64_t weight;
+	const char *unit; /* such as "cycle" or "row" */
+};
 
-/* A row's number in a column that the header names, or else NUMBER_UNKNOWN. */
-uint64_t filter_number(const struct filter_rows *, size_t index, enum column);
+/* Returns false after reporting that none could be read. */
+[[nodiscard]] bool filter_run(const struct filter_plan *, const struct row_format *,
+	struct filter_total *, struct report *);

@@ -23,6 +23,9 @@ struct filter_rows {
 	/* "-" and "?" are NUMBER_UNKNOWN, and so is a bad key, which is reported. */
 	uint64_t keys[FILTER_KEYS_LIMIT][FILTER_ROWS];
 
+	/* What on_miss counts: 1, unless the header names a weight. */
+	uint64_t weights[FILTER_ROWS];
+
 	/* For look_up to fill. Rows with equal ones agree in the columns that are PER_ITEM. */
 	struct cache_key cache_keys[FILTER_ROWS];
 };
@@ -45,8 +48,8 @@ struct filter_plan {
 	void (*look_up)(void *record, struct filter_rows *);
 
 	/*
-	 * Optional: called for a row whose cache key is new. Returns NULL, or where to count the
-	 * rows with that key.
+	 * Optional: called for a row whose cache key is new. Returns NULL, or where to add up the
+	 * weights of the rows with that key.
 	 */
 	uint64_t *(*on_miss)(void *record, const struct filter_rows *, size_t index);
 

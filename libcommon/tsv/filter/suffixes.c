@@ -48,7 +48,7 @@ print_cached(const struct suffixes *suffixes, size_t i)
 			break;
 		row_cache_look_ahead(&cache, batch->cache_keys + i, count - i);
 		if (entry->uses != nullptr)
-			++*entry->uses;
+			*entry->uses += batch->weights[i];
 
 		char *const to = buffer_reserve(output, row.length + template_room(template));
 

@@ -51,8 +51,8 @@ bool input_table_take_header(struct input_table *, const struct field_choice cho
  */
 [[nodiscard]] bool input_table_resolve(const struct input_table *, struct field_choice *);
 
-/* Find a weight in that way. If "count" is asked for and absent, it gets the number 0: 1 for each
- * row.
+/* Find a weight that was chosen by name. If "count" is asked for and absent, it gets the number 0:
+ * 1 for each row.
  */
 [[nodiscard]] bool input_table_resolve_weight(const struct input_table *, struct field_choice *);
 

@@ -26,7 +26,8 @@ enum column_varies {
 	UNCACHED,
 	PER_ITEM,  /* it follows from a batch's item, a filter's cache key or a sample's version */
 	PER_SCOPE, /* it follows from a batch's scope and phase, as a thread's name does */
-	PER_ROW,   /* a number that is quick to get: a hole in a row template */
+	PER_ROW,   /* a number that is quick to get: a hole in a template, or a series without marks
+		    */
 };
 
 enum member_type {

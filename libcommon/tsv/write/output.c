@@ -25,7 +25,7 @@ can_cache(const struct row_format *format)
 
 		if (def->varies == PER_ITEM || def->varies == PER_SCOPE)
 			continue;
-		if (!column_is_series(def) ||
+		if (def->varies != PER_ROW || !column_is_series(def) ||
 			(format->is_summing && def->column != COL_TIME &&
 				(!column_is_weight(def->column) || weight_series++ > 0)))
 			return false;
