@@ -4,22 +4,23 @@
 #include <stdlib.h>
 
 #include "base/memory.h"
+#include "frames.h"
 #include "tsv/filter/suffixes.h"
+
+/* A longer line is not read as one frame. */
+constexpr size_t FRAME_LIMIT = 4096;
 
 struct annotator {
 
 	struct text lines;
-	size_t copied;   /* where the last number that was handed out ends */
-	bool was_offset; /* of that number */
+	size_t copied; /* where the last number that was handed out ends */
+
+	struct text line; /* that holds the last number */
+	bool is_frame;
+	struct sym_reference frame;
 	uint32_t ends[FILTER_ROWS];
 	struct filter_rows *batch;
 };
-
-static bool
-is_in_word(char byte)
-{
-	return isalnum((unsigned char)byte) || byte == '_' || (byte & 0x80);
-}
 
 /* Without 0x, only a number of a machine word's full width is taken for an address. */
 static bool
@@ -46,37 +47,57 @@ end_of_word(struct text text, size_t start)
 	return end;
 }
 
-/* The name in what stands before a number: "app.exe+", "app.exe + ", or glibc's "./app(+". */
-static struct text
-find_base(struct text before)
+/* Move on to the line that holds an offset. */
+static void
+find_line(struct annotator *annotator, size_t offset)
 {
-	if (text_ends(before, " + "))
-		before.length -= strlen(" + ");
-	else if (text_ends(before, "+"))
-		before.length -= text_ends(before, "(+") ? 2 : 1;
-	else
-		return (struct text){};
+	const struct text text = annotator->lines;
 
-	size_t start = before.length;
+	if (annotator->line.bytes != nullptr &&
+		text.bytes + offset < annotator->line.bytes + annotator->line.length)
+		return;
 
-	while (start > 0 &&
-		(is_in_word(before.bytes[start - 1]) ||
-			text_has(text_of(".-+"), before.bytes[start - 1])))
-		start--;
-	return text_after(before, start);
+	struct text rest = text_after(
+		text, offset - text_after_last((struct text){ text.bytes, offset }, '\n').length);
+
+	(void)text_split(&rest, '\n', &annotator->line);
+	annotator->is_frame = may_be_frame(annotator->line);
+	annotator->frame = annotator->is_frame && annotator->line.length <= FRAME_LIMIT ?
+		frame_of_line(annotator->line) :
+		(struct sym_reference){};
+}
+
+/* Returns false if the number from start to end is no place in a program. */
+static bool
+read_reference(
+	struct annotator *annotator, size_t start, size_t end, struct sym_reference *reference)
+{
+	find_line(annotator, start);
+	*reference = annotator->frame;
+	if (!annotator->is_frame)
+		return true;
+
+	/* In a very long line, only what is near the number counts. */
+	const size_t line_start = (size_t)(annotator->line.bytes - annotator->lines.bytes);
+	const size_t from = (size_t)max_u64(line_start, start - min_u64(start, FRAME_LIMIT));
+	const size_t to = (size_t)min_u64(line_start + annotator->line.length, end + FRAME_LIMIT);
+
+	return frame_read_number(reference,
+		(struct text){ annotator->lines.bytes + from, to - from }, start - from,
+		end - from);
 }
 
 /* Fill the batch from the lines at hand. Returns false if they have no more numbers. */
 static bool
-find_mentions(struct annotator *annotator, struct text *base)
+find_mentions(struct annotator *annotator, struct sym_reference references[])
 {
 	const struct text text = annotator->lines;
 	struct filter_rows *const batch = annotator->batch;
 
 	batch->count = 0;
-	*base = (struct text){};
+
 	for (size_t start = annotator->copied, end;
-		start < text.length && batch->count < FILTER_ROWS && base->bytes == nullptr;
+		start < text.length && batch->count < FILTER_ROWS;
 		start = (size_t)max_u64(end, start + 1)) {
 		const size_t row = batch->count;
 
@@ -84,17 +105,9 @@ find_mentions(struct annotator *annotator, struct text *base)
 		if (!parse_mention(
 			    (struct text){ text.bytes + start, end - start }, &batch->keys[0][row]))
 			continue;
-		/* The kernel writes "function+0x1a/0x40", where the second number is a size. */
-		if (annotator->was_offset && start == annotator->copied + 1 &&
-			text.bytes[annotator->copied] == '/')
+		if (!read_reference(annotator, start, end, &references[row]))
 			continue;
-
-		const struct text name = find_base((struct text){ text.bytes, start });
-
-		if (name.bytes != nullptr && row > 0)
-			break;
-		*base = name;
-		annotator->was_offset = name.bytes != nullptr;
+		references[row].number = batch->keys[0][row];
 		annotator->ends[row] = (uint32_t)(end - annotator->copied);
 		batch->rows[batch->count++] = (struct row){ .text = text.bytes + annotator->copied,
 			.ends = &annotator->ends[row],
@@ -132,8 +145,8 @@ make_note(struct suffixes *suffixes, size_t index)
 }
 
 void
-annotate(const struct filter_plan *plan, const struct row_format *format, struct text *base,
-	struct report *report)
+annotate(const struct filter_plan *plan, const struct row_format *format,
+	struct sym_reference references[FILTER_ROWS], struct report *report)
 {
 	struct reader *const reader = reader_open("-", format->sink, report);
 
@@ -146,7 +159,7 @@ annotate(const struct filter_plan *plan, const struct row_format *format, struct
 		sink_poll(format->sink)) {
 		struct annotator annotator = { .lines = lines, .batch = &suffixes->batch };
 
-		while (find_mentions(&annotator, base))
+		while (find_mentions(&annotator, references))
 			suffixes_print(suffixes, make_note);
 		buffer_add(&format->sink->buffer, text_after(lines, annotator.copied));
 	}

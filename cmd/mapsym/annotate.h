@@ -4,12 +4,9 @@
  */
 #pragma once
 
+#include "sym/reference.h"
 #include "tsv/filter/plan.h"
 
-/*
- * The numbers come to the plan as the first keys of rows that end at them. One that follows a plus
- * sign, as in "app.exe+0x1a2b", comes alone, with the name before that sign in *base. Otherwise
- * *base has NULL bytes.
- */
-void annotate(
-	const struct filter_plan *, const struct row_format *, struct text *base, struct report *);
+/* The numbers come to the plan as rows that end at them, each with its reference. */
+void annotate(const struct filter_plan *, const struct row_format *,
+	struct sym_reference references[FILTER_ROWS], struct report *);

@@ -1,17 +1,28 @@
+#include <unistd.h>
+
 #include "annotate.h"
 #include "cli/rows.h"
 #include "cli/symbol_columns.h"
+#include "frames.h"
 #include "sym/given_files.h"
 
 struct named_rows {
 	struct symbol_rows symbols;
 	struct sym_location locations[FILTER_ROWS];
 	struct sym_given_files *files;
-	struct text base; /* under --text; see annotate.h */
-	uint64_t operand; /* an address */
+	struct sym_reference references[FILTER_ROWS]; /* under --text */
+	uint64_t operand;
+	bool has_address;
 };
 
-static const struct column_def operand_column = { COL_ADDR, ADDRESS(named_rows, operand) };
+static bool
+has_address(const void *record, size_t)
+{
+	return ((const struct named_rows *)record)->has_address;
+}
+
+static const struct column_def operand_column = { COL_ADDR, ADDRESS(named_rows, operand),
+	.is_known = has_address };
 
 static const struct column_def location_columns[] = {
 	{ COL_SYMBOL, DEFAULT, "the function or variable", OF_SYMBOL(symbol_name) },
@@ -47,7 +58,7 @@ static const struct command command = {
 	.name = "mapsym",
 	.summary = "Name addresses from linker maps, symbol lists and ELF files.",
 	.operands = "MAP... [0xADDR...]",
-	.least_operands = 1,
+
 	.most_operands = SIZE_MAX,
 	.example = "mapsym -b 0x7ff6a0000000 app.map 0x7ff6a0001234",
 	.options = { &option_base, &option_append, &option_header, &option_key, &option_list,
@@ -69,12 +80,48 @@ look_up(void *record, struct filter_rows *rows)
 {
 	struct named_rows *const named = record;
 
-	if (named->base.bytes != nullptr)
-		named->locations[0] = sym_given_locate_offset(
-			named->files, named->base, rows->keys[0][0]);
-	else
-		sym_given_locate(named->files, rows->keys[0], rows->count, named->locations);
+	sym_given_locate(named->files, rows->keys[0], rows->count, named->locations);
 	symbol_set_cache_keys(rows->cache_keys, named->locations, rows->count);
+}
+
+static bool
+is_plain(const struct sym_reference *reference)
+{
+	return reference->kind == SYM_ADDRESS && reference->module.length == 0 &&
+		!reference->is_exact;
+}
+
+/* Runs of plain addresses are looked up together. */
+static void
+look_up_references(void *record, struct filter_rows *rows)
+{
+	struct named_rows *const named = record;
+
+	for (size_t first = 0, end = 0; first < rows->count; first = ++end) {
+		while (end < rows->count && is_plain(&named->references[end]))
+			end++;
+		if (end > first)
+			sym_given_locate(named->files, rows->keys[0] + first, end - first,
+				named->locations + first);
+		if (end < rows->count)
+			named->locations[end] = sym_given_resolve(
+				named->files, &named->references[end]);
+	}
+	symbol_set_cache_keys(rows->cache_keys, named->locations, rows->count);
+}
+
+/* Read a key such as "main+0x1c". One that is in no map is unknown, as an address would be. */
+static bool
+parse_offset_key(void *record, struct text text, uint64_t *address)
+{
+	const struct named_rows *const named = record;
+	struct sym_reference reference;
+
+	if (!parse_offset(text, &reference))
+		return false;
+	if (!sym_given_address_of(named->files, &reference, address))
+		*address = NUMBER_UNKNOWN;
+	return true;
 }
 
 static uint64_t
@@ -90,7 +137,9 @@ parse_operand(struct tool *tool, const char *what, const char *text)
 static bool
 is_address(const char *operand)
 {
-	return has_hex_prefix(text_of(operand));
+	return has_hex_prefix(text_of(operand)) ||
+		(parse_offset(text_of(operand), &(struct sym_reference){}) &&
+			access(operand, F_OK) != 0);
 }
 
 /* Returns how many of the operands are addresses. */
@@ -108,14 +157,15 @@ load_maps(struct tool *tool, struct sym_given_files *files)
 		if (is_address(operand)) {
 			if (base != nullptr)
 				tool_fail(tool, "-b %s must come before its map", base);
-			(void)parse_operand(tool, "", operand);
+			if (has_hex_prefix(text_of(operand)))
+				(void)parse_operand(tool, "", operand);
 			addresses++;
 		} else if (!sym_given_add(
 				   files, operand, base != nullptr ? &load_address : nullptr)) {
 			tool_stop(tool);
 		}
 	}
-	if (addresses == tool->operand_count)
+	if (addresses == tool->operand_count && addresses > 0)
 		tool_fail(tool, "give a map as well as addresses");
 	return addresses;
 }
@@ -130,7 +180,11 @@ name_operands(struct tool *tool, struct named_rows *named, unsigned address_digi
 	for (size_t i = 0; i < tool->operand_count; i++) {
 		if (!is_address(tool->operands[i]))
 			continue;
-		named->operand = parse_operand(tool, "", tool->operands[i]);
+		named->has_address = true;
+		if (parse_offset_key(named, text_of(tool->operands[i]), &named->operand))
+			named->has_address = named->operand != NUMBER_UNKNOWN;
+		else
+			named->operand = parse_operand(tool, "", tool->operands[i]);
 		sym_given_locate(named->files, &named->operand, 1, named->locations);
 		output_row(output, named);
 	}
@@ -153,13 +207,18 @@ main(int argc, char **argv)
 	const unsigned address_digits = sym_given_address_digits(named.files);
 	const struct filter_plan plan = {
 
-		.keys = { { .column = COL_ADDR, .kind = VALUE_ADDRESS } },
+		.keys = { { .column = COL_ADDR,
+			.kind = VALUE_ADDRESS,
+			.parse_other = parse_offset_key,
+			.argument = &named } },
 		.key_field = tool_option(tool, &option_key),
 		.record = &named,
-		.look_up = look_up,
+		.look_up = tool_has(tool, &option_text) ? look_up_references : look_up,
 		.has_few_keys = true,
 	};
 
+	if (tool->operand_count == 0 && !tool_has(tool, &option_text))
+		tool_stop_with_usage(tool);
 	if (has_addresses &&
 		(tool_has(tool, &option_list) || tool_has(tool, &option_text) ||
 			tool_has(tool, &option_key)))
@@ -175,7 +234,7 @@ main(int argc, char **argv)
 		const struct row_format format = tool_row_format(tool, address_digits);
 
 		tool_refuse_terminal(tool);
-		annotate(&plan, &format, &named.base, &tool->report);
+		annotate(&plan, &format, named.references, &tool->report);
 	} else {
 		(void)tool_filter(tool, &plan, address_digits);
 	}

@@ -3,22 +3,7 @@
 #include <inttypes.h>
 
 #include "base/vec.h"
-#include "sym/module_name.h"
-
-struct file {
-	struct sym_placement placement;
-	struct sym_table *table;
-	bool has_load_address;
-	bool is_unplaced; /* it overlaps another, so only offsets into it mean anything */
-};
-
-struct sym_given_files {
-	struct sym_resolver *resolver;
-	bool takes_offsets;
-	struct report *report;
-	VEC(struct file) files;
-	VEC(struct sym_placement) placed;
-};
+#include "sym/given_state.h"
 
 struct sym_given_files *
 sym_given_open(const struct sym_options *options, bool takes_offsets, struct report *report)
@@ -28,12 +13,20 @@ sym_given_open(const struct sym_options *options, bool takes_offsets, struct rep
 	given->resolver = sym_resolver_open(options, report);
 	given->takes_offsets = takes_offsets;
 	given->report = report;
+	given->root = options->root;
+	table_init(&given->named, sizeof(size_t));
 	return given;
 }
 
 void
 sym_given_close(struct sym_given_files *given)
 {
+	sym_resolver_warn(
+		given->resolver, (struct sym_total){ given->reference_count, "number", "symbol" });
+	sym_resolver_report_faults(given->resolver);
+	for (size_t i = 0; i < given->files.count; i++)
+		sym_name_index_free(&given->files.at[i].names);
+	table_free(&given->named);
 	sym_resolver_close(given->resolver);
 	free(given->files.at);
 	free(given->placed.at);
@@ -43,7 +36,8 @@ sym_given_close(struct sym_given_files *given)
 /* Files may interleave, as flash and RAM do. Two overlap only if a symbol starts inside the other.
  */
 static bool
-starts_inside(const struct file *inner, const struct file *outer, uint64_t *address)
+starts_inside(
+	const struct sym_given_file *inner, const struct sym_given_file *outer, uint64_t *address)
 {
 	const struct range_map *const ranges = sym_ranges(inner->table);
 	const struct range_map *const outer_ranges = sym_ranges(outer->table);
@@ -58,7 +52,8 @@ starts_inside(const struct file *inner, const struct file *outer, uint64_t *addr
 }
 
 static bool
-check_overlap(const struct sym_given_files *given, struct file *earlier, struct file *file)
+check_overlap(const struct sym_given_files *given, struct sym_given_file *earlier,
+	struct sym_given_file *file)
 {
 	uint64_t address;
 
@@ -88,12 +83,14 @@ sym_given_add(struct sym_given_files *given, const char *path, const uint64_t *l
 	const uint64_t bias = load_address != nullptr ?
 		*load_address - sym_facts(module->table)->link_base :
 		0;
-	struct file *const file = vec_push(&given->files,
-		(struct file){ .placement = { module, bias, (uint32_t)given->files.count },
+	struct sym_given_file *const file = vec_push(&given->files,
+		(struct sym_given_file){
+			.placement = { module, bias, .id = (uint32_t)given->files.count },
 			.table = module->table,
 			.has_load_address = load_address != nullptr });
 
-	for (struct file *earlier = given->files.at; earlier < file; earlier++)
+	given->given_count++;
+	for (struct sym_given_file *earlier = given->files.at; earlier < file; earlier++)
 		if (!check_overlap(given, earlier, file))
 			return false;
 	return true;
@@ -117,7 +114,7 @@ sym_given_locate(struct sym_given_files *given, const uint64_t addresses[], size
 	struct sym_location locations[])
 {
 	if (given->placed.count == 0)
-		for (size_t i = 0; i < given->files.count; i++)
+		for (size_t i = 0; i < given->given_count; i++)
 			if (!given->files.at[i].is_unplaced)
 				vec_push(&given->placed, given->files.at[i].placement);
 	if (given->placed.count > 0)
@@ -125,27 +122,6 @@ sym_given_locate(struct sym_given_files *given, const uint64_t addresses[], size
 	else
 		for (size_t i = 0; i < count; i++)
 			locations[i] = SYM_NOWHERE;
-}
-
-struct sym_location
-sym_given_locate_offset(struct sym_given_files *given, struct text module, uint64_t offset)
-{
-	struct sym_location location = SYM_NOWHERE;
-	const struct file *named = nullptr;
-
-	for (size_t i = 0; i < given->files.count; i++) {
-		if (!sym_same_module(sym_facts(given->files.at[i].table)->module, module))
-			continue;
-		if (named != nullptr)
-			return SYM_NOWHERE;
-		named = &given->files.at[i];
-	}
-	if (named != nullptr)
-		sym_locate(&named->placement, 1,
-			&(uint64_t){ sym_facts(named->table)->link_base + named->placement.bias +
-				offset },
-			1, &location);
-	return location;
 }
 
 void

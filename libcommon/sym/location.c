@@ -5,11 +5,11 @@
 
 /* Data may be at an odd address, but for code bit 0 only says that it is Thumb. */
 static uint64_t
-without_thumb_bit(struct sym_table *table, uint64_t address)
+without_thumb_bit(struct sym_table *table, uint64_t address, bool is_return)
 {
 	if (!(table->options.flags & SYM_CODE_POINTERS) || !(address & 1))
 		return address;
-	if (table->options.flags & SYM_RETURNS)
+	if (is_return)
 		return address - 1;
 
 	const uint32_t symbol = range_map_find(&table->ranges, address - 1);
@@ -22,12 +22,12 @@ static ALWAYS_INLINE bool
 find_symbol(const struct sym_placement *placement, struct sym_table *table, uint64_t address,
 	struct sym_location *location)
 {
-	const bool is_return = table->options.flags & SYM_RETURNS;
+	const bool is_return = (table->options.flags & SYM_RETURNS) && !placement->is_exact;
 	uint64_t linked = address - placement->bias;
 	uint64_t start;
 
 	if (unlikely(table->facts.has_thumb))
-		linked = without_thumb_bit(table, linked);
+		linked = without_thumb_bit(table, linked, is_return);
 
 	const uint32_t symbol = range_map_find_with_start(
 		&table->ranges, linked - is_return, &start);

@@ -8,6 +8,7 @@
 struct sym_placement {
 	struct sym_module *module;
 	uint64_t bias; /* a run-time address less its link-time one */
+	bool is_exact; /* its addresses are no return addresses, even under SYM_RETURNS */
 	uint32_t id;   /* the caller's number for it, below 2^27 */
 };
 

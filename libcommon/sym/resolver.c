@@ -124,14 +124,28 @@ sym_module_reject(struct sym_module *module, const char *reason)
 	module->is_usable = false;
 }
 
+struct mapped_file
+sym_module_bytes(const struct sym_module *module)
+{
+	struct mapped_file bytes = module->file;
+
+	if (module->member.to > 0) {
+		bytes.bytes += module->member.from;
+		bytes.size = (size_t)(module->member.to - module->member.from);
+	}
+	return bytes;
+}
+
 struct sym_table *
 sym_module_table(struct sym_module *module)
 {
 	if (unlikely(!module->is_read && module->is_usable)) {
+		const struct mapped_file bytes = sym_module_bytes(module);
+
 		module->is_read = true;
 		module->options.flags |= SYM_QUIET_IF_STRIPPED;
 		module->table = sym_open_mapped(
-			module->path, &module->file, &module->options, &module->problem);
+			module->path, &bytes, &module->options, &module->problem);
 	}
 	return module->is_usable ? module->table : nullptr;
 }

@@ -18,6 +18,7 @@ constexpr size_t SYM_SUBSETS_LIMIT = 8;
 struct sym_module {
 	const char *path;        /* where it was found, or else first looked for */
 	struct mapped_file file; /* empty for a file that the user gave */
+	struct range member;     /* where in the file the module is, if that is an archive */
 	bool is_usable;
 
 	struct report problem;           /* why it is not usable, or what else is wrong with it */
@@ -49,6 +50,9 @@ bool sym_module_open(struct sym_module *);
 
 /* Stop using a file that has failed a check. The reason follows its path in the warning. */
 void sym_module_reject(struct sym_module *, const char *reason);
+
+/* A view of a module's bytes, which is not to be closed. */
+struct mapped_file sym_module_bytes(const struct sym_module *);
 
 /* A module's symbols, which are read on first use. NULL if it has none, or is not usable. */
 struct sym_table *sym_module_table(struct sym_module *);

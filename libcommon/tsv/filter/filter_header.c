@@ -16,6 +16,8 @@ filter_parse_key(struct text text, const struct filter_key *wanted, uint64_t *ke
 		*key = *key > 0 ? NUMBER_NONE : 0;
 		return true;
 	}
+	if (wanted->parse_other != nullptr && wanted->parse_other(wanted->argument, text, key))
+		return true;
 	return wanted->kind == VALUE_ADDRESS ? parse_address(text, key) : parse_decimal(text, key);
 }
 

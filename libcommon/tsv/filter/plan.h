@@ -12,6 +12,10 @@ struct filter_key {
 	enum column column;   /* its name in a header */
 	enum value_kind kind; /* VALUE_NUMBER or VALUE_ADDRESS */
 	bool may_be_negative; /* any number below 0 then comes as NUMBER_NONE */
+
+	/* Optional: read a key in a form of the command's own. */
+	bool (*parse_other)(void *argument, struct text, uint64_t *key);
+	void *argument;
 };
 
 /* The rows at hand. */

@@ -1,0 +1,83 @@
+#!/usr/bin/env bats
+# mapsym on the frames of crash logs. The expected names and lines come from nm and addr2line.
+# shellcheck source=helpers/common.bash
+source "$BATS_TEST_DIRNAME/helpers/common.bash"
+
+setup_file() {
+	cd "$BATS_FILE_TMPDIR" || return
+	for name in a b; do
+		printf 'int %s_first(int *p)\n{\n\treturn *p;\n}\nint %s_second(int *p)\n{\n\treturn p[1];\n}\n' $name $name >$name.c
+		gcc -g -shared -fPIC -Wl,--build-id $name.c -o lib$name.so
+	done
+}
+
+setup() {
+	set -o pipefail
+	cd "$BATS_TEST_TMPDIR" || return
+	cp "$BATS_FILE_TMPDIR"/lib?.so .
+	at=$(nm libb.so | awk '$3 == "b_second" { print $1 }')
+	id=$(readelf -n libb.so | awk '/Build ID/ { print $3 }')
+}
+
+notes() {
+	mapsym --text "$@" | { grep -o '<[^>]*>' || true; } | tr -d '<>' | tr ' ' '\t'
+}
+
+frames() {
+	printf '%s\n' "  #00 pc $at  /data/lib/libb.so (b_second+0) (BuildId: $id)" \
+		"    #1 0x7f0000001000  (/data/lib/libb.so+0x$at) (BuildId: $id)" \
+		"/data/lib/libb.so(+0x$at)[0x7f0000001000]" "/data/lib/libb.so(b_second+0x0) [0x7f0000001000]"
+}
+
+@test "--text: a frame is looked up in its own library alone" {
+	frames | notes liba.so | expect
+	frames | notes liba.so libb.so | expect b_second+0 b_second+0 b_second+0 b_second+0
+	for line in "#1  0x$at in ?? () from /lib/libb.so" "1   libb.so   0x$at 0x0 + 4401" "/lib/libb.so[0x$at]"; do
+		notes liba.so <<<"$line" | expect
+		notes libb.so <<<"$line" | expect b_second+0
+	done
+}
+
+@test "--text: a build id picks a renamed file, and refuses another build" {
+	mv libb.so renamed
+	cp liba.so libb.so
+	frames | head -n 2 | notes libb.so renamed | expect b_second+0 b_second+0
+	frames | head -n 2 | exits 0 mapsym --text libb.so
+	said '^mapsym: libb.so: is not the code that ran'
+	same_as <(frames | head -n 2) <out
+}
+
+@test "--text: with no map, the files that the lines name are opened under the root" {
+	mkdir -p root/data/lib
+	frames | exits 0 mapsym --text -r root
+	said 'root/data/lib/libb.so: No such file'
+	cp libb.so root/data/lib
+	frames | notes -r root | expect b_second+0 b_second+0 b_second+0 b_second+0
+	notes <<<"./libb.so(b_first+0x4)[0x7f0000001000]" | expect b_first+4
+}
+
+@test "--text: a library inside an APK, by its name or its offset" {
+	jar --create --no-manifest --no-compress --file base.apk liba.so libb.so
+	offset=$(grep -obUaP '\x7fELF' base.apk | sed -n '2s/:.*//p')
+	printf '#00 pc %s  %s\n' "$at" "$PWD/base.apk!libb.so" "$at" "$PWD/base.apk (offset $(printf %#x "$offset"))" |
+		notes | expect b_second+0 b_second+0
+	notes libb.so <<<"#00 pc $at  /data/app/base.apk!libb.so (offset 0x$at)" | expect b_second+0
+}
+
+@test "function+offset: in texts, rows and operands, checked by the kernel's size" {
+	line=$(addr2line -e libb.so "$(printf %x $((0x$at + 8)))" | sed 's/.*://')
+	size=$(printf %#x $((0x$(nm -S libb.so | awk '$4 == "b_second" { print $2 }'))))
+	printf '%s\n' "RIP: 0010:b_second+0x8/$size" " b_second+0x8/$size [libb]" 'libb!b_second+0x8' |
+		notes -f line liba.so libb.so | expect "$line" "$line" "$line"
+	rows b_second+0x8 nowhere+0x8 b_second+0x800 | mapsym -f line libb.so | expect "b_second+0x8 $line" 'nowhere+0x8 ?' 'b_second+0x800 ?'
+	mapsym libb.so b_second+0x8 nowhere+0x8 | expect "$(printf '0x%016x' $((0x$at + 8))) b_second 8" '? ? ?'
+	exits 0 mapsym --text libb.so <<<'b_second+0x1/0x2'
+	said 'is not the code that ran'
+	expect b_second+0x1/0x2 <out
+}
+
+@test "--text --return: the faulting frame stays where it is" {
+	printf '%s\n' "#0  0x$at in ?? ()" "pc : 0x$at" "RIP: 0010:b_second+0x0" "#01 pc $at  /libb.so" |
+		notes --return -f symbol libb.so | expect b_second b_second b_second b_second
+	printf '%s\n' "#1  0x$at in ?? ()" "lr : 0x$at" | notes --return -f symbol libb.so | expect b_first b_first
+}
