@@ -181,10 +181,12 @@ print_code(struct tool *tool, struct insn_rows *rows)
 		const struct qt_code *const code = qt_code(trace, block);
 
 		for (uint32_t word = code->first; word < code->first + code->insns; word++) {
-			rows->insns.words = &word;
+
 			if (selects_address(&tool->selection,
 				    qt_code_word(trace, code, word - code->first).address))
-				output_row(output, rows);
+				output_row(output,
+					&(struct insn_rows){
+						trace, rows->disassembly, .insns.words = &word });
 		}
 	}
 	output_close(output);

@@ -55,9 +55,9 @@ take_number(
 
 	const struct text field = row_field(row, index);
 
-	if (likely(parse_decimal(field, &parsed)) || parse_decimal(text_trim(field), &parsed))
+	if (likely(parse_decimal(field, &parsed)) || parse_decimal(text_trim(field), &parsed)) {
 		*number = parsed;
-	else if (is_required || !is_mark(field)) {
+	} else if (is_required || !is_mark(field)) {
 		reader_complain(feed->table.reader, row, index, "a whole number");
 		return false;
 	}

@@ -15,7 +15,7 @@
 		const typeof(*(vec)->at) vec_value = (__VA_ARGS__); \
 		const typeof(&*(vec)) vec_self = (vec); \
 \
-		if (unlikely(vec_self->count == vec_self->capacity)) \
+		if (unlikely(vec_self->at == nullptr || vec_self->count == vec_self->capacity)) \
 			vec_self->at = grow(vec_self->at, &vec_self->capacity, \
 				vec_self->count + 1, sizeof(vec_value)); \
 		vec_self->at[vec_self->count] = vec_value; \

@@ -5,7 +5,7 @@
 #include "cli/start.h"
 
 /* What getopt_long returns, other than a letter. LONG_OPTION is added to an option's index. */
-enum { OPERAND = 1, HELP = 256, VERSION, LONG_OPTION };
+enum { OPERAND = 1, HELP = 256, VERSION = 257, LONG_OPTION = 258 };
 
 struct getopt_tables {
 	char letters[2 * OPTIONS_LIMIT + 4];

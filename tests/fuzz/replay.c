@@ -43,7 +43,7 @@ main(int argc, char **argv)
 	struct report report = {};
 	struct mapped_file input;
 
-	(void)setlinebuf(stdout);
+	setlinebuf(stdout);
 	for (int i = 2; i < argc; i++) {
 		if (!mapped_file_open(&input, argv[i], &report))
 			errx(1, "%s", report_last(&report).bytes);
