@@ -37,7 +37,8 @@ after(struct text text, const char *string)
 {
 	const char *const found = text_find(text, string);
 
-	return found != nullptr ? text_after(text, (size_t)(found - text.bytes) + strlen(string)) : (struct text){};
+	return found != nullptr ? text_after(text, (size_t)(found - text.bytes) + strlen(string)) :
+				  (struct text){};
 }
 
 static struct text
@@ -67,7 +68,9 @@ last_name(struct text text, const char *more_bytes)
 {
 	size_t start = text.length;
 
-	while (start > 0 && (is_in_word(text.bytes[start - 1]) || text_has(text_of(more_bytes), text.bytes[start - 1])))
+	while (start > 0 &&
+		(is_in_word(text.bytes[start - 1]) ||
+			text_has(text_of(more_bytes), text.bytes[start - 1])))
 		start--;
 	return text_after(text, start);
 }
@@ -91,7 +94,8 @@ read_android(struct text rest, struct sym_reference *frame)
 {
 	uint64_t number;
 
-	if (!take_frame_number(&rest, &number) || !text_is(take_word(&rest), "pc") || !parse_address(take_word(&rest), &number))
+	if (!take_frame_number(&rest, &number) || !text_is(take_word(&rest), "pc") ||
+		!parse_address(take_word(&rest), &number))
 		return false;
 	frame->kind = SYM_LINK_ADDRESS;
 	frame->is_exact = true;
@@ -107,7 +111,8 @@ read_macos(struct text rest, struct sym_reference *frame)
 {
 	uint64_t number;
 
-	if (!parse_decimal(take_word(&rest), &number) || after(after(rest, "0x"), " + ").bytes == nullptr)
+	if (!parse_decimal(take_word(&rest), &number) ||
+		after(after(rest, "0x"), " + ").bytes == nullptr)
 		return false;
 	frame->module = text_trim(before(rest, "0x"));
 	frame->is_exact = number == 0;
@@ -122,12 +127,14 @@ find_module(struct text line)
 	const struct text library = after(line, ") from ");
 	const struct text to_plus = before(line, "+0x");
 
-	if (head.length < text_trim(line).length && (text_ends(head, ")") || text_has(last_path(head), '/')))
+	if (head.length < text_trim(line).length &&
+		(text_ends(head, ")") || text_has(last_path(head), '/')))
 		return last_path(before(head, "("));
 	if (library.bytes != nullptr && text_has(library, '/'))
 		return text_trim(library);
 	if (to_plus.length < line.length && text_has(last_path(to_plus), '/') &&
-		text_ends((struct text){ line.bytes, to_plus.length - last_path(to_plus).length }, "("))
+		text_ends((struct text){ line.bytes, to_plus.length - last_path(to_plus).length },
+			"("))
 		return last_path(to_plus);
 	return text_of("");
 }
@@ -145,7 +152,8 @@ frame_of_line(struct text line)
 
 	/* The sanitizers move their return addresses themselves. gdb, which says "in", does not. */
 	if (take_frame_number(&rest, &number))
-		frame.is_exact = number == 0 || (text_find(rest, "+0x") != nullptr && frame.module.length > 0);
+		frame.is_exact = number == 0 ||
+			(text_find(rest, "+0x") != nullptr && frame.module.length > 0);
 	return frame;
 }
 
@@ -156,7 +164,9 @@ follows_program_counter(struct text text)
 	static const char *const names[] = { "pc", "ip", "rip", "eip", "epc", "nip", "r15", "elr" };
 
 	/* x86 puts the code segment in between. */
-	if (text_ends(text, ":") && last_name((struct text){ text.bytes, text.length - 1 }, "").length == 4 && text_find(text, "IP: ") != nullptr)
+	if (text_ends(text, ":") &&
+		last_name((struct text){ text.bytes, text.length - 1 }, "").length == 4 &&
+		text_find(text, "IP: ") != nullptr)
 		return true;
 	while (text.length > 0 && !is_in_word(text.bytes[text.length - 1]))
 		text.length--;
@@ -183,13 +193,19 @@ take_base(struct text *head, struct sym_reference *reference)
 
 	/* A qualified name, but not a label such as "0010:". */
 	while (text_ends((struct text){ head->bytes, head->length - reference->base.length }, "::"))
-		reference->base = text_after(*head, head->length - reference->base.length - strlen("::") -
-			last_name((struct text){ head->bytes, head->length - reference->base.length - strlen("::") }, "").length);
+		reference->base = text_after(*head,
+			head->length - reference->base.length - strlen("::") -
+				last_name((struct text){ head->bytes,
+						  head->length - reference->base.length -
+							  strlen("::") },
+					"")
+					.length);
 	head->length -= reference->base.length;
 
 	/* A register's name may come first, as in "pc=main+0x1c". */
 	if (!text_has(reference->base, '/') && text_has(reference->base, '=')) {
-		head->length += reference->base.length - text_after_last(reference->base, '=').length;
+		head->length += reference->base.length -
+			text_after_last(reference->base, '=').length;
 		reference->base = text_after_last(reference->base, '=');
 	}
 	if (text_ends(*head, "!"))
@@ -204,14 +220,16 @@ frame_read_number(struct sym_reference *reference, struct text line, size_t star
 
 	if (reference->kind == SYM_LINK_ADDRESS)
 		return text_ends(text_trim(head), "pc");
-	if (text_ends(head, "(BuildId: ") || (text_ends(head, "/") && text_find(last_path(head), "+0x") != nullptr))
+	if (text_ends(head, "(BuildId: ") ||
+		(text_ends(head, "/") && text_find(last_path(head), "+0x") != nullptr))
 		return false;
 	take_base(&head, reference);
 	reference->is_exact |= follows_program_counter(head);
 
 	/* The kernel writes "function+0x1a/0x40 [module]". */
 	if (reference->kind == SYM_OFFSET && text_starts(tail, "/0x")) {
-		if (!parse_address(before(text_after(take_word(&tail), 1), "]"), &reference->base_size))
+		if (!parse_address(
+			    before(text_after(take_word(&tail), 1), "]"), &reference->base_size))
 			reference->base_size = 0;
 		if (text_starts(tail, " [") && isalpha((unsigned char)*after(tail, " [").bytes))
 			reference->module = before(before(after(tail, " ["), "]"), " ");

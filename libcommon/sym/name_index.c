@@ -3,8 +3,6 @@
 #include "base/memory.h"
 #include "sym/table.h"
 
-
-
 void
 sym_name_index_free(struct sym_name_index *index)
 {
@@ -40,11 +38,14 @@ has_size(struct sym_table *table, uint32_t id, uint64_t size)
 	const struct sym_symbol symbol = sym_get(table, id);
 	const uint32_t next = sym_next(table, id);
 
-	return size == 0 || (symbol.end - symbol.start <= size && (next == SYM_NONE || size <= sym_start(table, next) - symbol.start));
+	return size == 0 ||
+		(symbol.end - symbol.start <= size &&
+			(next == SYM_NONE || size <= sym_start(table, next) - symbol.start));
 }
 
 size_t
-sym_find_name(struct sym_name_index *index, struct sym_table *table, struct text name, uint64_t size, struct sym_symbol *found)
+sym_find_name(struct sym_name_index *index, struct sym_table *table, struct text name,
+	uint64_t size, struct sym_symbol *found)
 {
 	size_t count = 0;
 
@@ -63,10 +64,12 @@ sym_find_name(struct sym_name_index *index, struct sym_table *table, struct text
 
 	const uint32_t *const head = table_look_up(&index->first_links, name);
 
-	for (uint32_t link = head != nullptr ? *head : 0; link != 0; link = index->links.at[link - 1].next) {
+	for (uint32_t link = head != nullptr ? *head : 0; link != 0;
+		link = index->links.at[link - 1].next) {
 		const uint32_t id = index->links.at[link - 1].id;
 
-		if (has_size(table, id, size) && (count == 0 || sym_start(table, id) != found->start)) {
+		if (has_size(table, id, size) &&
+			(count == 0 || sym_start(table, id) != found->start)) {
 			*found = sym_get(table, id);
 			count++;
 		}

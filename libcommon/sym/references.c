@@ -13,7 +13,8 @@ has_build_id(const struct sym_given_file *file, struct text hex)
 	uint64_t byte;
 
 	for (size_t i = 0; i < id.length && 2 * id.length == hex.length; i++)
-		if (!parse_hex((struct text){ hex.bytes + 2 * i, 2 }, &byte) || byte != (uint8_t)id.bytes[i])
+		if (!parse_hex((struct text){ hex.bytes + 2 * i, 2 }, &byte) ||
+			byte != (uint8_t)id.bytes[i])
 			return false;
 	return id.length > 0 && 2 * id.length == hex.length;
 }
@@ -25,7 +26,8 @@ find_given(const struct sym_given_files *given, struct text name, struct text bu
 	struct sym_given_file *found = nullptr;
 	size_t namesakes = 0;
 
-	for (struct sym_given_file *file = given->files.at; file < given->files.at + given->given_count; file++) {
+	for (struct sym_given_file *file = given->files.at;
+		file < given->files.at + given->given_count; file++) {
 		if (has_build_id(file, build_id))
 			return file;
 		if (sym_same_module(sym_facts(file->table)->module, text_after_last(name, '!'))) {
@@ -58,13 +60,17 @@ open_module(const struct sym_given_files *given, struct text name, uint64_t arch
 static struct sym_given_file *
 find_named(struct sym_given_files *given, struct text name, uint64_t archive_offset)
 {
-	AUTO_FREE char *const key = format_string("%.*s:%" PRIu64, TEXT_FORMAT(name), archive_offset);
+	AUTO_FREE char *const key = format_string(
+		"%.*s:%" PRIu64, TEXT_FORMAT(name), archive_offset);
 	size_t *const number = table_get(&given->named, text_of(key));
 
 	if (*number == 0) {
 		struct sym_module *const module = open_module(given, name, archive_offset);
 
-		vec_push(&given->files, (struct sym_given_file){ .placement = { module, .id = (uint32_t)given->files.count }, .table = sym_module_table(module) });
+		vec_push(&given->files,
+			(struct sym_given_file){
+				.placement = { module, .id = (uint32_t)given->files.count },
+				.table = sym_module_table(module) });
 		*number = given->files.count;
 	}
 	return &given->files.at[*number - 1];
@@ -74,7 +80,9 @@ find_named(struct sym_given_files *given, struct text name, uint64_t archive_off
 static struct sym_given_file *
 find_file(struct sym_given_files *given, struct text name, const struct sym_reference *reference)
 {
-	struct sym_given_file *const file = given->given_count > 0 ? find_given(given, name, reference->build_id) : find_named(given, name, reference->archive_offset);
+	struct sym_given_file *const file = given->given_count > 0 ?
+		find_given(given, name, reference->build_id) :
+		find_named(given, name, reference->archive_offset);
 
 	if (file == nullptr)
 		return nullptr;
@@ -84,7 +92,8 @@ find_file(struct sym_given_files *given, struct text name, const struct sym_refe
 		return nullptr;
 	}
 	/* Only an ELF file can be expected to have the id. */
-	if (reference->build_id.length > 0 && sym_facts(file->table)->elf_machine != 0 && !has_build_id(file, reference->build_id)) {
+	if (reference->build_id.length > 0 && sym_facts(file->table)->elf_machine != 0 &&
+		!has_build_id(file, reference->build_id)) {
 		file->placement.module->unresolved[SYM_DIFFERS]++;
 		return nullptr;
 	}
@@ -93,14 +102,16 @@ find_file(struct sym_given_files *given, struct text name, const struct sym_refe
 
 /* The one file, of those in a range, that has the function. */
 static struct sym_given_file *
-find_function(struct sym_given_file *files, size_t count, const struct sym_reference *reference, uint64_t *address)
+find_function(struct sym_given_file *files, size_t count, const struct sym_reference *reference,
+	uint64_t *address)
 {
 	struct sym_given_file *found = nullptr;
 	struct sym_symbol symbol;
 	size_t namesakes = 0;
 
 	for (struct sym_given_file *file = files; file < files + count; file++) {
-		const size_t fitting = sym_find_name(&file->names, file->table, reference->base, reference->base_size, &symbol);
+		const size_t fitting = sym_find_name(
+			&file->names, file->table, reference->base, reference->base_size, &symbol);
 
 		if (fitting > 0) {
 			found = file;
@@ -109,7 +120,8 @@ find_function(struct sym_given_file *files, size_t count, const struct sym_refer
 			/* A return address may be just past the end. */
 			if (reference->number > symbol.end - symbol.start)
 				found = nullptr;
-		} else if (reference->base_size > 0 && sym_find_name(&file->names, file->table, reference->base, 0, &symbol) > 0) {
+		} else if (reference->base_size > 0 &&
+			sym_find_name(&file->names, file->table, reference->base, 0, &symbol) > 0) {
 			file->placement.module->unresolved[SYM_DIFFERS]++;
 		}
 	}
@@ -118,13 +130,18 @@ find_function(struct sym_given_file *files, size_t count, const struct sym_refer
 
 /* The file that holds an offset, or NULL. */
 static struct sym_given_file *
-place_offset(struct sym_given_files *given, const struct sym_reference *reference, uint64_t *address)
+place_offset(
+	struct sym_given_files *given, const struct sym_reference *reference, uint64_t *address)
 {
-	const bool is_from_module = reference->base_size == 0 && (reference->module.length == 0 || text_equal(reference->module, reference->base));
-	struct sym_given_file *file = is_from_module ? find_file(given, reference->base, reference) : nullptr;
+	const bool is_from_module = reference->base_size == 0 &&
+		(reference->module.length == 0 || text_equal(reference->module, reference->base));
+	struct sym_given_file *file = is_from_module ?
+		find_file(given, reference->base, reference) :
+		nullptr;
 
 	if (file != nullptr) {
-		*address = sym_facts(file->table)->link_base + file->placement.bias + reference->number;
+		*address = sym_facts(file->table)->link_base + file->placement.bias +
+			reference->number;
 		return file;
 	}
 	if (reference->module.length == 0)
@@ -134,7 +151,8 @@ place_offset(struct sym_given_files *given, const struct sym_reference *referenc
 }
 
 bool
-sym_given_address_of(struct sym_given_files *given, const struct sym_reference *reference, uint64_t *address)
+sym_given_address_of(
+	struct sym_given_files *given, const struct sym_reference *reference, uint64_t *address)
 {
 	given->reference_count++;
 	return place_offset(given, reference, address) != nullptr;
@@ -154,7 +172,10 @@ sym_given_resolve(struct sym_given_files *given, const struct sym_reference *ref
 		file = find_file(given, reference->module, reference);
 	else
 		for (size_t i = 0; file == nullptr && i < given->given_count; i++)
-			if (!given->files.at[i].is_unplaced && sym_locate_one(given->files.at[i].placement.module, given->files.at[i].placement.bias, address).table != nullptr)
+			if (!given->files.at[i].is_unplaced &&
+				sym_locate_one(given->files.at[i].placement.module,
+					given->files.at[i].placement.bias, address)
+						.table != nullptr)
 				file = &given->files.at[i];
 	if (file == nullptr)
 		return location;

@@ -1,7 +1,7 @@
 #include "sym/zip_member.h"
 
-#include "base/number.h"
 #include "base/bytes.h"
+#include "base/number.h"
 
 /* The end record, an entry of the central directory, and a member's local header. */
 constexpr size_t END_SIZE = 22;
@@ -32,7 +32,8 @@ find_directory(struct text zip)
 {
 	for (size_t back = END_SIZE; back <= min_u64(zip.length, END_SIZE + UINT16_MAX); back++)
 		if (text_starts(text_after(zip, zip.length - back), "PK\5\6"))
-			return from(zip, load_le32(zip.bytes + zip.length - back + END_DIRECTORY_AT));
+			return from(
+				zip, load_le32(zip.bytes + zip.length - back + END_DIRECTORY_AT));
 	return text_of("");
 }
 
@@ -45,7 +46,9 @@ member_of(struct text zip, const char *entry)
 	if (header.length < HEADER_SIZE || load_le16(entry + ENTRY_METHOD_AT) != 0)
 		return from(zip, zip.length);
 
-	struct text member = from(header, HEADER_SIZE + load_le16(header.bytes + HEADER_NAME_LENGTH_AT) + load_le16(header.bytes + HEADER_NAME_LENGTH_AT + 2));
+	struct text member = from(header,
+		HEADER_SIZE + load_le16(header.bytes + HEADER_NAME_LENGTH_AT) +
+			load_le16(header.bytes + HEADER_NAME_LENGTH_AT + 2));
 
 	member.length = (size_t)min_u64(member.length, load_le32(entry + ENTRY_LENGTH_AT));
 	return member;
@@ -60,18 +63,25 @@ sym_module_enter_zip(struct sym_module *module, struct text name, uint64_t offse
 	if (!text_starts(zip, "PK\3\4"))
 		return;
 
-	for (struct text entry = find_directory(zip); entry.length >= ENTRY_SIZE && text_starts(entry, "PK\1\2");) {
+	for (struct text entry = find_directory(zip);
+		entry.length >= ENTRY_SIZE && text_starts(entry, "PK\1\2");) {
 		const char *const lengths = entry.bytes + ENTRY_NAME_LENGTH_AT;
-		const struct text path = { entry.bytes + ENTRY_SIZE, (size_t)min_u64(load_le16(lengths), entry.length - ENTRY_SIZE) };
+		const struct text path = { entry.bytes + ENTRY_SIZE,
+			(size_t)min_u64(load_le16(lengths), entry.length - ENTRY_SIZE) };
 		const struct text member = member_of(zip, entry.bytes);
 		const size_t start = (size_t)(member.bytes - zip.bytes);
 
-		if (member.length > 0 && (offset > 0 ? offset - start < member.length : text_equal(path_base(path), path_base(name)))) {
+		if (member.length > 0 &&
+			(offset > 0 ? offset - start < member.length :
+				      text_equal(path_base(path), path_base(name)))) {
 			module->member = (struct range){ start, start + member.length };
 			found++;
 		}
-		entry = from(entry, ENTRY_SIZE + load_le16(lengths) + load_le16(lengths + 2) + load_le16(lengths + 4));
+		entry = from(entry,
+			ENTRY_SIZE + load_le16(lengths) + load_le16(lengths + 2) +
+				load_le16(lengths + 4));
 	}
 	if (found != 1)
-		sym_module_reject(module, "holds no uncompressed library there, or several of that name");
+		sym_module_reject(
+			module, "holds no uncompressed library there, or several of that name");
 }
