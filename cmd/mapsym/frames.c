@@ -35,7 +35,7 @@ may_be_frame(struct text line)
 static struct text
 after(struct text text, const char *string)
 {
-	const char *const found = text_find(text, string);
+	const char *const found = text.length > 0 ? text_find(text, string) : nullptr;
 
 	return found != nullptr ? text_after(text, (size_t)(found - text.bytes) + strlen(string)) :
 				  (struct text){};
@@ -150,6 +150,9 @@ frame_of_line(struct text line)
 		return frame;
 	frame.module = find_module(line);
 
+	/* gdb, on stopping: "0x0000000000401195 in main ()". */
+	frame.is_exact = has_hex_prefix(line) && text_find(line, " in ") != nullptr;
+
 	/* The sanitizers move their return addresses themselves. gdb, which says "in", does not. */
 	if (take_frame_number(&rest, &number))
 		frame.is_exact = number == 0 ||
@@ -231,7 +234,8 @@ frame_read_number(struct sym_reference *reference, struct text line, size_t star
 		if (!parse_address(
 			    before(text_after(take_word(&tail), 1), "]"), &reference->base_size))
 			reference->base_size = 0;
-		if (text_starts(tail, " [") && isalpha((unsigned char)*after(tail, " [").bytes))
+		if (text_starts(tail, " [") && tail.length > strlen(" [") &&
+			isalpha((unsigned char)tail.bytes[strlen(" [")]))
 			reference->module = before(before(after(tail, " ["), "]"), " ");
 	}
 	return true;
