@@ -112,7 +112,7 @@ clean:
 PACKAGES := libc6-dev binutils pkg-config libzstd-dev libbsd-dev libelf-dev libdw-dev zlib1g-dev libiberty-dev \
 	libdeflate-dev liblzma-dev libc++abi-$(LLVM)-dev libxxhash-dev libcapstone-dev libyajl-dev
 PACKAGES_demo := qemu-user libc6-dbg
-PACKAGES_check := qemu-user dwz llvm golang-go xz-utils zstd bats parallel time clang lld g++ gdb elfutils tmux valgrind g++-aarch64-linux-gnu g++-arm-linux-gnueabihf
+PACKAGES_check := qemu-user dwz llvm golang-go xz-utils zstd bats parallel time clang lld mold g++ gdb elfutils tmux valgrind g++-aarch64-linux-gnu g++-arm-linux-gnueabihf
 # Any JDK will do for the tests on a live JVM.
 PACKAGES_check += $(if $(shell command -v jstat),,default-jdk-headless)
 PACKAGES_sanitize := $(PACKAGES_check)

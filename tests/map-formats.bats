@@ -124,7 +124,7 @@ source "$BATS_TEST_DIRNAME/helpers/maps.bash"
 	exits 0 mapsym moved/app.map "${addresses[@]}"
 	said 'app.map: 1 of 2 answers in doubt: it lists no static symbols there; moved/app is stripped, or from another link'
 	rm moved/app
-	exits 0 mapsym moved/app.map < <(printf '%s\n' "${addresses[@]}"{,,,,,,,,,})
+	exits 0 mapsym moved/app.map < <(for _ in {1..10}; do printf '%s\n' "${addresses[@]}"; done)
 	said '10 of 20 answers in doubt: .*; put app beside it'
 }
 
@@ -278,8 +278,10 @@ probes_of() {
 	refuses 'a.js.map: is a JavaScript source map' mapsym a.js.map 0x1
 	printf 'V1 {\n  global: f;\n  local: *;\n};\n' >version.map
 	refuses 'version.map: is a linker version script' mapsym version.map 0x1
-	echo 'Component: ARM Compiler 6 Tool: armlink [1]' >keil.map
-	refuses 'armlink' mapsym keil.map 0x1
+	echo '#      IAR Universal Linker V6.6.2.104' >xlink.map
+	refuses "is a map of IAR's XLINK" mapsym xlink.map 0x1
+	echo 'BL51 BANKED LINKER/LOCATER V6.22' >c51.map
+	refuses "is a map of Keil's 8051" mapsize c51.map
 	refuses 'Mach-O' mapsym "$MAPS/own/ld64lld-arm64.macho" 0x1
 	refuses 'is no linker map' mapsym "$MAPS/own/gnuld-x64.lookups.tsv" 0x1
 }

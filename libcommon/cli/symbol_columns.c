@@ -72,7 +72,8 @@ symbol_size(const void *record, size_t index)
 {
 	const struct sym_symbol symbol = symbol_of(record, index);
 
-	return value_number(symbol.end - symbol.start);
+	return value_number((symbol.end - symbol.start)
+		<< sym_facts(location_of(record, index)->table)->word_shift);
 }
 
 struct value

@@ -16,6 +16,10 @@ static const struct sym_format *const formats[] = {
 	&sym_format_breakpad,
 	&sym_format_ld64,
 	&sym_format_lld,
+	&sym_format_wasm,
+	&sym_format_armlink,
+	&sym_format_iar,
+	&sym_format_ti,
 	&sym_format_msvc,
 	&sym_format_delphi,
 	&sym_format_nm,
@@ -36,6 +40,16 @@ what_else(struct text start)
 }
 
 static bool
+read_elf_image(struct sym_table *table)
+{
+	const char *const problem = sym_add_elf_sections(table);
+
+	if (problem != nullptr)
+		report_add(table->report, STATUS_FAILED, "%s: %s", table->path, problem);
+	return problem == nullptr;
+}
+
+static bool
 read_any_format(struct sym_table *table)
 {
 	const struct text content = mapped_file_text(&table->mapped);
@@ -49,6 +63,8 @@ read_any_format(struct sym_table *table)
 			continue;
 		if (!formats[i]->read(table))
 			return false;
+		if (table->options.flags & SYM_IMAGE)
+			return formats[i] != &sym_format_elf || read_elf_image(table);
 		if (table->entry_count == 0 && !sym_has_fault(table))
 			report_add(
 				table->report, STATUS_FAILED, "%s: holds no symbols", table->path);
@@ -116,6 +132,7 @@ read_table(struct sym_table *table)
 		sym_close(table);
 		return nullptr;
 	}
+	sym_doubt_overlays(table);
 	sym_doubts_finish(&table->doubts);
 	if (!(table->options.flags & SYM_UNSORTED))
 		sym_sort(table);
@@ -157,6 +174,7 @@ free_file(struct sym_table *table)
 	sym_doubts_close(&table->doubts, table->path, table->report);
 	if (table->owns_mapped)
 		mapped_file_close(&table->mapped);
+	sym_image_free(&table->image);
 	table_free(&table->objects);
 	table_free(&table->refused_files);
 	table_free(&table->parts);

@@ -23,6 +23,7 @@ enum sym_flag {
 	SYM_NO_DATA_IN_CODE = 1 << 7,   /* leave out the data inside sections of code */
 	SYM_CODE_POINTERS = 1 << 8,     /* addresses may have the bit that marks Thumb code */
 	SYM_RETURNS = 1 << 9,           /* each address follows a call, and the call is looked up */
+	SYM_IMAGE = 1 << 15,            /* image/runs.h will be asked for every byte */
 };
 
 struct sym_options {
@@ -34,6 +35,7 @@ struct sym_options {
 struct sym_facts {
 	uint64_t link_base; /* the address that a load address stands for */
 	unsigned address_digits;
+	unsigned word_shift;   /* 1 if addresses count 16-bit words, as on C2000 */
 	unsigned elf_machine;  /* 0 if the file is not ELF */
 	bool has_thumb;        /* bit 0 of a code address only marks the instruction set */
 	bool lacks_debug_file; /* it is stripped, and names one that was not found */

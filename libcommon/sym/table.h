@@ -8,6 +8,7 @@
 #include "io/mapped_file.h"
 #include "sym/demangle.h"
 #include "sym/doubts.h"
+#include "sym/image/image.h"
 #include "sym/symtab.h"
 
 /* How far an entry reaches. The next entry is the one with the next higher start. */
@@ -58,6 +59,7 @@ struct sym_table {
 	struct table parts; /* the highest address of each */
 	VEC(struct range) code;
 	VEC(struct sym_segment) segments;
+	struct sym_image image; /* whole only under SYM_IMAGE */
 	struct sym_doubts doubts;
 	struct sym_sources *sources; /* under SYM_LINES */
 	struct table refused_files;  /* the companions that have been reported */

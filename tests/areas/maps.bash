@@ -1,4 +1,4 @@
-# The sample maps, and mapsym.
+# The sample maps, mapsym and mapsize.
 # shellcheck disable=SC2154 # the variables come from bats and common.bash
 
 unpack_maps() {
@@ -9,6 +9,7 @@ unpack_maps() {
 stage_maps() {
 	ln -s "$MAPS/own/lldlink-x64.map" app.map
 	ln -s "$MAPS/own/gnuld-thumb.map" firmware.map
+	ln -s "$MAPS/own/gnuld-thumb.elf" .
 	ln -s "$MAPS/own/gnuld-x64.map" old.map
 	ln -s "$MAPS/own/gold-x64.map" new.map
 	ln -s "$MAPS/elf/full.so" libapp.so
@@ -16,3 +17,4 @@ stage_maps() {
 }
 
 use_mapsym() { mapsym "$@" -l "$MAPS/own/gnuld-x64.map"; }
+use_mapsize() { mapsize "$@" "$MAPS/own/gnuld-x64.map"; }

@@ -26,9 +26,21 @@ setup() {
 	wrong_frames "$PUBLIC/bp-linux-inlines.sym" "$PUBLIC/bp-linux-inlines.frames.tsv" | expect
 }
 
-@test "corpus: the maps of armlink and IAR are refused by name" {
-	refuses armlink mapsym "$PUBLIC/other-armlink.map.zst" 0x1
-	refuses IAR mapsym "$PUBLIC/other-iar.map" 0x1
+@test "corpus: the lookups and totals of armlink, IAR and TI" {
+	count=0
+	for table in "$CORPUS_PART"/firmware/public/*.lookups.tsv; do
+		name=${table%.lookups.tsv}
+		echo "$name"
+		tail -n +2 "$table" | cut -f 1 | mapsym -f raw,offset "$name.map.zst" | same_as <(tail -n +2 "$table")
+		totals "$name.map.zst" | tr '\t' '\n' | same_as <(tail -n +2 "$name.totals.tsv" | cut -f 2)
+		count=$((count + 1))
+	done
+	[ "$count" = 8 ]
+	totals "$PUBLIC/other-armlink.map.zst" | expect '25244 7896'
+}
+
+@test "corpus: one program has the same totals from GNU ld and from LLD" {
+	totals "$PUBLIC/gnu-mips.map.zst" | same_as <(totals "$PUBLIC/lld-mips.map.zst")
 }
 
 @test "corpus: Itanium and Rust names" {

@@ -59,7 +59,7 @@ seed_symbols() {
 	mkdir -p root
 	cp data/maps/{elf/*.{so,debug},own/{gnuld-thumb.elf,lldlink-*.{map,exe},ld64*.map},proc/liblld-linked.so,synthetic/*.map} seeds
 	for map in data/maps/{own/*.map,text/*.{txt,map}}; do sample_lines "$map" | seed; done
-	cp data/maps/own/{gnuld-thumb,gold-x64,lldmap-x64}.map "$TESTS"/fuzz/seeds/symbols/* seeds
+	cp data/maps/own/{gnuld-thumb,gold-x64,lldmap-x64}.map "$TESTS"/{fuzz/seeds/symbols,data/firmware}/* seeds
 }
 
 seed_msvc() {

@@ -31,6 +31,7 @@ static const struct fuzz_target targets[] = {
 		.commands = { TRACE_COMMANDS("in"), "qt-pack -x " FUZZ_OUTPUT " in" } },
 	{ .name = "symbols", .files = { "in" }, .commands = {
 		"mapsym -r root -l -f +raw in",
+		"mapsize -r root -f +archive,region,load_addr,file in",
 		"mapsym -r root -f +size,aliases,file,line,inlined,inlined_at in "
 			"0x1110 0x1160 0x401010 0x8000708 0x10001010 0x140001020" } },
 	{ .name = "msvc", .files = { "in" }, .commands = { "undecorate", "undecorate x86" } },

@@ -30,3 +30,8 @@ wrong_excerpts() {
 	xargs -n 8 mapsym -f +start,size,aliases,object "$1" <addresses | cut -f 2- |
 		same_as <(head -n "$(wc -l <addresses)" whole)
 }
+
+# The sums of flash and RAM.
+totals() {
+	mapsize -f flash,ram "$1" | tsv_awk '{ flash += $1; ram += $2 } END { print flash, ram }'
+}

@@ -101,6 +101,7 @@ read_symbol(struct reader *reader, struct text rest, bool is_sized)
 	struct sym_entry *const entry = sym_add(
 		reader->table, start, end, is_sized ? SYM_SIZED : SYM_LABEL, text_trim(rest));
 
+	sym_add_symbol_section(reader->table, (struct range){ start, end }, true, false);
 	entry->is_code = true;
 	entry->is_last_resort = !is_sized;
 	sym_add_to_part(reader->table, entry, text_of(""));

@@ -37,6 +37,7 @@ read_segment(struct reader *reader, uint64_t start, struct text rest)
 
 	if (!take_length(&rest, &length))
 		return false;
+	segmented_add_section(&reader->map, place, length, rest);
 	if (is_first) {
 		reader->lacks_addresses = address == 0;
 		address = address != 0 ? address : DEFAULT_BASE + HEADERS_SIZE;
@@ -116,6 +117,7 @@ read_delphi(struct sym_table *table)
 	if (text_starts(scan_unfinished(&scan), "Program entry point"))
 		scan.rest.length = 0;
 	scan_finish(&scan, false);
+	segmented_place_sections(&reader.map);
 	segmented_free(&reader.map);
 	return true;
 }

@@ -1,7 +1,8 @@
 /*
  * How a symbol format plugs in: a file here that defines a struct sym_format, and a line in the
  * list in sym/open.c. The reader adds entries in any order; sorting, aliases and ends are worked
- * out for it. formats/scan.h helps with text, and sym/line_table.h takes files and lines.
+ * out for it. formats/scan.h helps with text, and sym/line_table.h takes files and lines,
+ * and sym/image/image.h the sections.
  */
 #pragma once
 
@@ -13,9 +14,9 @@ struct sym_format {
 	bool (*read)(struct sym_table *);
 };
 
-extern const struct sym_format sym_format_breakpad, sym_format_delphi, sym_format_elf,
-	sym_format_gnu, sym_format_ld64, sym_format_lld, sym_format_msvc, sym_format_nm,
-	sym_format_perf;
+extern const struct sym_format sym_format_armlink, sym_format_breakpad, sym_format_delphi,
+	sym_format_elf, sym_format_gnu, sym_format_iar, sym_format_ld64, sym_format_lld,
+	sym_format_msvc, sym_format_nm, sym_format_perf, sym_format_ti, sym_format_wasm;
 
 void sym_reserve_entries(struct sym_table *, size_t count);
 

@@ -12,6 +12,7 @@
 #include "sym/formats/linked_file.h"
 #include "sym/formats/scan.h"
 #include "sym/formats/sections.h"
+#include "sym/formats/storage.h"
 
 constexpr size_t SYMBOL_INDENT = 16;
 
@@ -21,6 +22,7 @@ struct reader {
 	struct sym_table *table;
 	struct text output_path; /* NULL bytes until its line */
 	struct output_sections sections;
+	VEC(struct memory_region) regions;
 
 	enum section_kind waiting_kind; /* of a name whose numbers have yet to come */
 	struct text waiting_name;
@@ -54,12 +56,30 @@ starts_map(struct text line)
 		text_is(line, "Linker script and memory map") || is_of_gold(line);
 }
 
-static bool
-skip_to_map(struct scan *scan)
+/* NAME 0xORIGIN 0xLENGTH ATTRIBUTES */
+static void
+read_region(struct reader *reader, struct text rest)
 {
-	while (scan_next(scan))
+	const struct text name = take_word(&rest);
+	uint64_t origin;
+	uint64_t length;
+
+	if (take_number(&rest, &origin) && take_number(&rest, &length))
+		vec_push(&reader->regions,
+			(struct memory_region){
+				{ origin, sym_end_of(origin, length) }, name, text_trim(rest) });
+}
+
+/* The regions go to the reader, if there is one. */
+static bool
+skip_to_map(struct scan *scan, struct reader *reader)
+{
+	while (scan_next(scan)) {
 		if (starts_map(scan->line))
 			return true;
+		if (reader != nullptr && indent_of(scan->line) == 0)
+			read_region(reader, scan->line);
+	}
 	return false;
 }
 
@@ -68,14 +88,15 @@ static bool
 recognises(struct text content)
 {
 	struct scan scan = scan_text(content);
-	uint64_t number;
+	uint64_t start;
+	uint64_t size;
 
-	if (!skip_to_map(&scan))
+	if (!skip_to_map(&scan, nullptr))
 		return false;
 	do {
 		if (indent_of(scan.line) <= 1)
 			(void)take_word(&scan.line);
-		if (take_number(&scan.line, &number) && take_number(&scan.line, &number))
+		if (take_number(&scan.line, &start) && take_number(&scan.line, &size))
 			return true;
 	} while (scan_next(&scan));
 	return false;
@@ -84,6 +105,7 @@ recognises(struct text content)
 static void
 begin_input(struct reader *reader, struct text name, struct range range, struct text file)
 {
+	sections_add_input(&reader->sections, reader->table, range, name, file);
 	if (!reader->sections.is_loaded || range.from == range.to)
 		return;
 	reader->input = range;
@@ -104,6 +126,16 @@ begin_input(struct reader *reader, struct text name, struct range range, struct 
 	entry->is_last_resort = true;
 }
 
+/* "load address 0xN" may follow an output section's size. */
+static uint64_t
+load_address_of(struct text rest, uint64_t start)
+{
+	struct text word = text_after_last(rest, ' ');
+	uint64_t address;
+
+	return take_number(&word, &address) ? address : start;
+}
+
 /* Returns false if these are not a section's numbers. */
 static bool
 read_section(struct reader *reader, enum section_kind kind, struct text name, struct text rest)
@@ -121,7 +153,10 @@ read_section(struct reader *reader, enum section_kind kind, struct text name, st
 
 	reader->input = (struct range){};
 	if (kind == OUTPUT_SECTION)
-		sections_begin(&reader->sections, reader->table, name, range);
+		sections_begin(&reader->sections, reader->table, name, range,
+			load_address_of(rest, start));
+	else if (text_starts(name, "**"))
+		sections_add_input(&reader->sections, reader->table, range, name, text_of(""));
 	else
 		begin_input(reader, name, range, text_trim(rest));
 	return true;
@@ -195,6 +230,32 @@ read_symbol(struct reader *reader, struct text rest)
 	entry->is_code = reader->is_code;
 }
 
+/* Data of the script: 0xADDRESS 0xSIZE LONG 0xVALUE. Only the image has a use for it. */
+static bool
+read_data(const struct reader *reader, struct text rest)
+{
+	uint64_t start;
+	uint64_t size;
+
+	if (!(reader->table->options.flags & SYM_IMAGE) || !take_number(&rest, &start) ||
+		!take_number(&rest, &size))
+		return false;
+	sections_add_input(&reader->sections, reader->table,
+		(struct range){ start, sym_end_of(start, size) }, take_word(&rest), text_of(""));
+	return true;
+}
+
+/* gold's "** NAME" has spaces in it. */
+static struct text
+take_remark(struct text line, struct text *rest)
+{
+	const char *const numbers = text_find(line, " 0x");
+	const size_t length = numbers != nullptr ? (size_t)(numbers - line.bytes) : line.length;
+
+	*rest = text_after(line, length);
+	return text_trim((struct text){ line.bytes, length });
+}
+
 /* OUTPUT(PATH FORMAT) */
 static void
 read_output_line(struct reader *reader, struct text line)
@@ -218,8 +279,9 @@ read_line(struct reader *reader, struct text rest)
 
 	reader->waiting_kind = NO_SECTION;
 	if (indent > 1) {
-		if (waiting_kind == NO_SECTION ||
-			!read_section(reader, waiting_kind, reader->waiting_name, rest))
+		if (waiting_kind == NO_SECTION ?
+				!read_data(reader, rest) :
+				!read_section(reader, waiting_kind, reader->waiting_name, rest))
 			read_symbol(reader, rest);
 		return;
 	}
@@ -228,10 +290,11 @@ read_line(struct reader *reader, struct text rest)
 		read_output_line(reader, rest);
 
 	const enum section_kind kind = indent == 0 ? OUTPUT_SECTION : INPUT_SECTION;
-	const struct text name = take_word(&rest);
+	const bool is_remark = text_starts(rest, " ** ");
+	const struct text name = is_remark ? take_remark(rest, &rest) : take_word(&rest);
 
 	/* Patterns of the script, and fill. */
-	if (text_starts(name, "*") || text_has(name, '('))
+	if (is_remark ? text_ends(name, " fill") : text_starts(name, "*") || text_has(name, '('))
 		return;
 	if (rest.length == 0) {
 		reader->waiting_kind = kind;
@@ -246,7 +309,7 @@ read_gnu(struct sym_table *table)
 {
 	struct scan scan = scan_table(table);
 	struct reader reader = { .table = table };
-	const bool is_gold = skip_to_map(&scan) && is_of_gold(scan.line);
+	const bool is_gold = skip_to_map(&scan, &reader) && is_of_gold(scan.line);
 
 	/* gold's first sections may come before its sign. Discarded ones are in no output section.
 	 */
@@ -258,8 +321,11 @@ read_gnu(struct sym_table *table)
 	scan_finish(&scan,
 		is_gold ? !reader.sections.has_name_table : reader.output_path.bytes == nullptr);
 	table->doubts.remedy = "give the ELF file instead";
+	storage_infer(&table->image);
 	if (reader.output_path.length > 0)
 		linked_file_consult(table, reader.output_path);
+	storage_place(&table->image, reader.regions.at, reader.regions.count);
+	free(reader.regions.at);
 	return true;
 }
 

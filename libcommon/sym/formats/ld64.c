@@ -6,6 +6,7 @@
  */
 #include "sym/formats/numbered.h"
 #include "sym/formats/scan.h"
+#include "sym/formats/storage.h"
 
 /* A 64-bit executable starts here, after its unmapped first 4 GiB. A library starts at 0. */
 constexpr uint64_t EXECUTABLE_BASE = 0x100000000;
@@ -51,6 +52,30 @@ read_symbol(struct sym_table *table, const struct table *files, struct text rest
 		table->facts.link_base = EXECUTABLE_BASE;
 }
 
+/* 0xADDRESS 0xSIZE SEGMENT SECTION */
+static void
+read_section(struct sym_table *table, struct text rest)
+{
+	uint64_t start;
+	uint64_t size;
+
+	if (!take_hex(&rest, &start) || !take_hex(&rest, &size) || size == 0)
+		return;
+
+	const struct text segment = take_word(&rest);
+	const struct text name = take_word(&rest);
+	const enum storage stored = text_starts(segment, "__DATA") ? STORAGE_VARIABLE :
+								     STORAGE_CONSTANT;
+	const bool is_zeros = text_ends(name, "_bss") || text_is(name, "__common");
+	struct sym_section *const section = sym_add_section(table,
+		(struct sym_section){ .range = { start, sym_end_of(start, size) },
+			.load_address = start,
+			.name = name,
+			.region = segment });
+
+	storage_apply(section, is_zeros ? STORAGE_ZEROS : stored);
+}
+
 /* Rows with one start stand together. Give each the size of the largest. */
 static void
 share_sizes(const struct sym_table *table)
@@ -82,6 +107,8 @@ read_ld64(struct sym_table *table)
 			read_symbol(table, &files, rest);
 		} else if (take_file_number(&rest, &number)) {
 			numbered_define(&files, number, rest);
+		} else if (has_hex_prefix(rest)) {
+			read_section(table, rest);
 		} else if (take_words(&rest, "# Arch:")) {
 			table->facts.has_thumb = text_starts(text_trim(rest), "armv");
 			table->facts.address_digits =

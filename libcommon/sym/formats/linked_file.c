@@ -4,13 +4,27 @@
 #include <sys/stat.h>
 
 #include "io/input.h"
+#include "sym/line_table.h"
+
+/* It stays open for as long as the map, whose names point into it. */
+struct linked {
+	char *path;
+	struct mapped_file mapped;
+	struct report ignored;
+	struct sym_table *table;
+};
 
 /* Returns NULL if there is no ELF file with symbols at the path. */
 static struct sym_table *
 open_elf(const struct sym_table *map, const char *path, struct mapped_file *file,
 	struct report *report)
 {
-	const struct sym_options options = { .root = map->options.root };
+	const struct sym_options options = {
+		.flags = map->options.flags & SYM_IMAGE ?
+			map->options.flags & (SYM_IMAGE | SYM_LINES | SYM_INLINES) :
+			0,
+		.root = map->options.root,
+	};
 	struct stat info;
 
 	if (stat(path, &info) != 0 || !S_ISREG(info.st_mode) ||
@@ -103,8 +117,7 @@ add_statics(struct sym_table *map, struct sym_table *file)
 			continue;
 
 		struct sym_entry *const entry = sym_add(map, symbol.start,
-			min_u64(symbol.end, outer.end), SYM_TO_NEXT,
-			arena_copy(&map->arena, symbol.raw_name));
+			min_u64(symbol.end, outer.end), SYM_TO_NEXT, symbol.raw_name);
 
 		entry->object = outer.object;
 		entry->is_code = symbol.is_code;
@@ -125,32 +138,84 @@ end_globals(struct sym_table *map, struct sym_table *file, size_t count)
 	}
 }
 
+/* The file knows which sections are stored and writable, where the map has only their names. */
+static void
+take_storage(const struct sym_image *map, const struct sym_image *file)
+{
+	size_t next = 0;
+
+	for (size_t i = 0; i < map->sections.count; i++) {
+		struct sym_section *const section = &map->sections.at[i];
+
+		/* Both mostly list them in the same order. */
+		for (size_t tried = 0; tried < file->sections.count; tried++) {
+			const struct sym_section twin =
+				file->sections.at[next++ % file->sections.count];
+
+			if (twin.range.from != section->range.from ||
+				twin.range.to != section->range.to ||
+				!text_equal(twin.name, section->name))
+				continue;
+			section->load_address = twin.load_address;
+			section->bytes = twin.bytes;
+			section->alignment = twin.alignment;
+			section->in_flash = twin.in_flash;
+			section->in_ram = twin.in_ram;
+			break;
+		}
+	}
+}
+
+static void
+close_linked(void *argument)
+{
+	struct linked *const linked = argument;
+
+	sym_close(linked->table);
+	mapped_file_close(&linked->mapped);
+	report_free(&linked->ignored);
+	free(linked->path);
+	free(linked);
+}
+
+static void
+use_linked(struct sym_table *map, struct linked *linked)
+{
+	const size_t listed = map->entry_count;
+
+	add_statics(map, linked->table);
+	end_globals(map, linked->table, listed);
+	sym_doubts_dispel(&map->doubts, SYM_HIDES_STATICS);
+	map->reader_state = linked;
+	map->close_reader = close_linked;
+	if (!(map->options.flags & SYM_IMAGE))
+		return;
+	take_storage(&map->image, &linked->table->image);
+	map->image.linked = linked->table;
+	sym_sources_close(map->sources);
+	map->sources = nullptr;
+}
+
 /* Returns true if the file was used. */
 static bool
-try_path(struct sym_table *map, const char *plain_path)
+try_path(struct sym_table *map, const char *path)
 {
-	AUTO_FREE char *const path = input_companion(plain_path);
-	struct mapped_file mapped = {};
-	struct report ignored = {};
-	struct sym_table *const file = open_elf(map, path, &mapped, &ignored);
-	const bool is_used = file != nullptr && agrees(map, file);
+	struct linked *const linked = allocate(1, sizeof(*linked));
 
-	if (is_used) {
-		const size_t listed = map->entry_count;
-
-		add_statics(map, file);
-		end_globals(map, file, listed);
-		sym_doubts_dispel(&map->doubts, SYM_HIDES_STATICS);
-	} else if (file != nullptr) {
+	linked->path = input_companion(path);
+	linked->table = open_elf(map, linked->path, &linked->mapped, &linked->ignored);
+	if (linked->table != nullptr && agrees(map, linked->table)) {
+		use_linked(map, linked);
+		return true;
+	}
+	if (linked->table != nullptr) {
 		AUTO_FREE char *const remedy = format_string(
-			"%s is stripped, or from another link", path);
+			"%s is stripped, or from another link", linked->path);
 
 		map->doubts.remedy = arena_copy(&map->arena, text_of(remedy)).bytes;
 	}
-	sym_close(file);
-	mapped_file_close(&mapped);
-	report_free(&ignored);
-	return is_used;
+	close_linked(linked);
+	return false;
 }
 
 void
@@ -165,7 +230,8 @@ linked_file_consult(struct sym_table *map, struct text path)
 	AUTO_FREE char *const as_written = format_string("%.*s", TEXT_FORMAT(path));
 	AUTO_FREE char *const remedy = format_string("put %.*s beside it", TEXT_FORMAT(name));
 
-	if (name.length == 0 || map->doubts.added.ranges.count == 0)
+	if (name.length == 0 ||
+		(map->doubts.added.ranges.count == 0 && !(map->options.flags & SYM_IMAGE)))
 		return;
 	map->doubts.remedy = arena_copy(&map->arena, text_of(remedy)).bytes;
 	if (!try_path(map, beside) && (name.length == path.length || !try_path(map, below)) &&

@@ -102,6 +102,7 @@ read_section(struct reader *reader, uint64_t place, struct text rest)
 
 	if (!take_length(&rest, &length))
 		return false;
+	segmented_add_section(&reader->map, place, length, rest);
 	segmented_add_row(&reader->map, place, length, 0, text_ends(rest, "CODE"));
 	if (length > 0 && !text_starts(text_trim(rest), ".rsrc") &&
 		!text_starts(text_trim(rest), ".reloc"))
@@ -159,6 +160,7 @@ read_msvc(struct sym_table *table)
 	/* The statics come last, so a cut loses some. */
 	if (scan.is_cut)
 		sym_doubts_add(&table->doubts, RANGE_ALL, SYM_HIDES_STATICS);
+	segmented_place_sections(&reader.map);
 	segmented_free(&reader.map);
 	return true;
 }

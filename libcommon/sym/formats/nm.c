@@ -231,6 +231,9 @@ add_line(struct sym_table *table, const struct line *line)
 		entry->name_length = 0;
 		entry->end = max_u64(entry->start, 1);
 	}
+	sym_add_symbol_section(table, (struct range){ line->address, end },
+		!text_has(text_of("bBsSC"), line->letter),
+		text_has(text_of("bBsSCdDgG"), line->letter));
 	entry->is_code = is_code;
 	entry->is_variable = text_has(text_of("bBdD"), line->letter);
 	if (line->module.length > 0)
@@ -251,19 +254,28 @@ correct_entries(struct sym_table *table)
 	size_t kept = 0;
 
 	for (size_t i = 0; i < table->entry_count; i++) {
-		if (entries[i].is_code && table->facts.has_thumb && (entries[i].start & 1)) {
-			entries[i].start--;
-			entries[i].end -= entries[i].reach == SYM_SIZED;
-		}
 		last_code = max_u64(last_code, entries[i].is_code ? entries[i].start : 0);
 		has_offsets |= entries[i].is_variable && entries[i].start == 0;
 	}
-	if (!has_offsets)
-		return;
-	for (size_t i = 0; i < table->entry_count; i++)
-		if (!entries[i].is_variable ||
-			entries[i].start >= min_u64(last_code, OFFSETS_LIMIT))
-			entries[kept++] = entries[i];
+	for (size_t i = 0, sized = 0; i < table->entry_count; i++) {
+		struct sym_entry entry = entries[i];
+		const bool is_offset = has_offsets && entry.is_variable &&
+			entry.start < min_u64(last_code, OFFSETS_LIMIT);
+
+		if (entry.is_code && table->facts.has_thumb && (entry.start & 1)) {
+			entry.start--;
+			entry.end -= entry.reach == SYM_SIZED;
+		}
+		/* Under SYM_IMAGE, each sized entry has added a section. */
+		if (entry.reach == SYM_SIZED && entry.start < entry.end &&
+			sized < table->image.sections.count) {
+			table->image.sections.at[sized].range = (struct range){ entry.start,
+				entry.end };
+			table->image.sections.at[sized++].is_apart = is_offset;
+		}
+		if (!is_offset)
+			entries[kept++] = entry;
+	}
 	table->entry_count = kept;
 }
 

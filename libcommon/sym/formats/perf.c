@@ -29,9 +29,10 @@ is_symbol(struct text line)
 		return false;
 
 	struct text numbers = name;
+	uint64_t second;
 
 	return !take_decimal(&name, &size) &&
-		!(take_hex(&numbers, &size) && take_hex(&numbers, &size));
+		!(take_hex(&numbers, &size) && take_hex(&numbers, &second));
 }
 
 static bool
@@ -79,6 +80,10 @@ read_perf(struct sym_table *table)
 	}
 	scan_finish(&scan, false);
 	doubt_reused_memory(table);
+	for (size_t i = 0; i < table->entry_count; i++)
+		sym_add_symbol_section(table,
+			(struct range){ table->entries[i].start, table->entries[i].end }, false,
+			true);
 	return true;
 }
 

@@ -68,7 +68,7 @@ scan_finish(struct scan *scan, bool lacks_its_end)
 		report_add(table->report, STATUS_DAMAGED,
 			"%s: line %zu: not understood; %zu line%s skipped", table->path,
 			scan->first_bad_line, scan->bad_lines, plural(scan->bad_lines));
-	scan->is_cut = ends_in_line || lacks_its_end || table->mapped.is_cut;
+	scan->is_cut = table->image.is_cut = ends_in_line || lacks_its_end || table->mapped.is_cut;
 	if (!scan->is_cut)
 		return;
 	if (!table->mapped.is_cut)

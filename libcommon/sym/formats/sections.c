@@ -2,8 +2,9 @@
 
 #include <ctype.h>
 
-/* The length of the first of the prefixes that a name has, or 0. */
-static size_t
+#include "sym/formats/storage.h"
+
+size_t
 match_prefix(struct text name, const char *const prefixes[])
 {
 	for (; *prefixes != nullptr; prefixes++)
@@ -17,9 +18,10 @@ static bool
 is_loaded(struct text name, uint64_t address)
 {
 	/* .tbss is loaded, but takes no room: it overlaps what follows it. */
-	static const char *const never[] = { ".debug", ".zdebug", ".comment", ".stab", ".symtab",
-		".strtab", ".shstrtab", ".ARM.attributes", ".riscv.attributes", ".gnu.attributes",
-		".gnu.build", ".mdebug", ".xt.", ".xtensa.info", "/DISCARD/", ".tbss", nullptr };
+	static const char *const never[] = { ".debug", ".zdebug", ".comment", ".stab", "SHDR",
+		".symtab", ".strtab", ".shstrtab", ".ARM.attributes", ".riscv.attributes",
+		".gnu.attributes", ".gnu.build", ".mdebug", ".xt.", ".xtensa.info", "/DISCARD/",
+		".tbss", nullptr };
 	static const char *const not_at_0[] = { ".note", ".line", ".pdr", ".rel", ".gnu_",
 		".gdb_index", ".llvm", ".GCC.", ".stack_sizes", ".BTF", ".ctf", ".defmt", nullptr };
 
@@ -29,14 +31,65 @@ is_loaded(struct text name, uint64_t address)
 
 void
 sections_begin(struct output_sections *sections, struct sym_table *table, struct text name,
-	struct range range)
+	struct range range, uint64_t load_address)
 {
-	sections->is_loaded = is_loaded(name, range.from);
+	const enum storage storage = storage_of(name);
+	const bool is_tbss = text_starts(name, ".tbss");
+
+	/* Whatever else stands at 0 after the variables is a note of some tool. */
+	sections->is_loaded = is_loaded(name, range.from) &&
+		!(sections->has_zeros && storage == STORAGE_UNKNOWN && range.from == 0 &&
+			load_address == 0);
+	sections->has_zeros |= storage == STORAGE_ZEROS;
 	sections->has_name_table |= text_is(name, ".shstrtab");
 	if (sections->is_loaded && range.from < range.to && !sections->has_link_base) {
 		table->facts.link_base = page_of(range.from);
 		sections->has_link_base = true;
 	}
+	/* mold lists the file's headers as if they were sections. */
+	sections->is_in_image = (sections->is_loaded || is_tbss) && range.from < range.to &&
+		!text_is(name, "EHDR") && !text_is(name, "PHDR");
+	if (sections->is_in_image)
+		sym_add_section(table,
+			(struct sym_section){ .range = range,
+				.load_address = load_address,
+				.name = name,
+				.is_apart = is_tbss });
+}
+
+struct sym_input
+section_input(struct range range, struct text name, struct text file)
+{
+	const bool is_internal = text_is(file, "<internal>");
+	struct sym_input input = { .range = range, .name = name, .owner = section_owner(name) };
+
+	sym_input_set_file(
+		&input, is_internal || text_is(file, "linker stubs") ? text_of("") : file);
+	/* LLD merges the literals of all objects into a section of its own. */
+	if (section_holds_literals(name) || (is_internal && text_starts(name, ".rodata")))
+		input.content = SYM_LITERALS;
+	return input;
+}
+
+void
+sections_add_input(const struct output_sections *sections, struct sym_table *table,
+	struct range range, struct text name, struct text file)
+{
+	if (sections->is_in_image && (table->options.flags & SYM_IMAGE))
+		sym_add_input(table, section_input(range, name, file));
+}
+
+bool
+split_input_name(struct text text, struct text *file, struct text *name)
+{
+	const char *const split = text_find(text, ":(");
+
+	if (split == nullptr)
+		return false;
+	*file = (struct text){ text.bytes, (size_t)(split - text.bytes) };
+	*name = text_after(text, file->length + 2);
+	name->length -= text_ends(*name, ")");
+	return true;
 }
 
 bool
@@ -72,6 +125,17 @@ holds_literals(struct text name)
 	return text_is(stem, "cst") || text_ends(stem, ".cst");
 }
 
+bool
+section_holds_literals(struct text name)
+{
+	static const char *const names[] = { ".conststring", ".rodata..L.str", ".rodata..L__func__",
+		"__cstring", "__literal", "** merge ", nullptr };
+
+	return holds_literals(name) || match_prefix(name, names) > 0 ||
+		text_ends(name, ".string") || text_is(name, ".rodata.str") ||
+		text_is(name, ".rodata.cst") || text_find(name, ".str1.") != nullptr;
+}
+
 struct text
 section_owner(struct text name)
 {
@@ -93,7 +157,7 @@ section_owner(struct text name)
 		return text_of("");
 	if (qualifier > 0 && (name.bytes[qualifier] == '.' || name.bytes[qualifier] == '$'))
 		name = text_after(name, qualifier + 1);
-	return holds_literals(name) ? text_of("") : name;
+	return holds_literals(name) || text_starts(name, "str1.") ? text_of("") : name;
 }
 
 bool

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "base/memory.h"
+#include "sym/formats/storage.h"
 #include "sym/line_table.h"
 
 bool
@@ -66,6 +67,42 @@ segmented_add_row(
 	map->rows[index] = (struct segmented_row){ place + length, object, is_code };
 	range_list_add(
 		&map->row_ranges, (struct ranked_range){ place, place + length, index, index });
+}
+
+void
+segmented_add_section(struct segmented *map, uint64_t place, uint64_t length, struct text rest)
+{
+	const struct text name = take_word(&rest);
+	const struct text class = take_word(&rest);
+	enum storage storage = text_is(class, "BSS") ? STORAGE_ZEROS : storage_of(name);
+
+	if (storage == STORAGE_UNKNOWN && text_is(name, "DATA"))
+		storage = STORAGE_VARIABLE;
+	if (length > 0 && (map->table->options.flags & SYM_IMAGE))
+		storage_apply(
+			sym_add_section(map->table,
+				(struct sym_section){ .range = { place, sym_end_of(place, length) },
+					.name = name }),
+			storage);
+}
+
+void
+segmented_place_sections(const struct segmented *map)
+{
+	const struct sym_image *const image = &map->table->image;
+	uint64_t address;
+
+	for (size_t i = 0; i < image->sections.count; i++) {
+		struct sym_section *const section = &image->sections.at[i];
+		const uint64_t length = section->range.to - section->range.from;
+
+		section->is_unknown = section->is_apart = !segmented_address(
+			map, section->range.from, &address);
+		if (!section->is_unknown)
+			section->range = (struct range){ address, sym_end_of(address, length) };
+		if (section->in_flash)
+			section->load_address = section->is_unknown ? NUMBER_UNKNOWN : address;
+	}
 }
 
 struct sym_entry *

@@ -45,6 +45,10 @@ void segmented_set_base(struct segmented *, uint64_t place, uint64_t address_of_
 void segmented_add_row(
 	struct segmented *, uint64_t place, uint64_t length, uint32_t object, bool is_code);
 
+/* Add "NAME CLASS" to the image. Its address follows once the segments' bases are known. */
+void segmented_add_section(struct segmented *, uint64_t place, uint64_t length, struct text);
+void segmented_place_sections(const struct segmented *);
+
 /* It ends with its row, or else at the next symbol of its segment. */
 struct sym_entry *segmented_add_symbol(
 	struct segmented *, uint64_t place, uint64_t address, struct text name);

@@ -6,6 +6,7 @@
 #include "sym/formats/elf/dwarf/companions.h"
 #include "sym/formats/elf/dwarf/lines.h"
 #include "sym/formats/elf/dwarf/ranges.h"
+#include "sym/formats/elf/dwarf/variables.h"
 #include "sym/line_table.h"
 
 /* Which account of a unit's addresses wins. */
@@ -290,6 +291,8 @@ elf_dwarf_index(struct elf_dwarf *dwarf)
 		has_doubts |= index_unit(dwarf, i);
 	if (has_doubts)
 		index_aranges(dwarf);
+	if (file->table->options.flags & SYM_IMAGE)
+		dwarf_add_variables(file);
 	sym_set_unit_reader(file->table->sources, &reader, dwarf, file->units.count);
 }
 

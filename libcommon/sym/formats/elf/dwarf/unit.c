@@ -20,7 +20,8 @@ struct abbreviation {
 	int size;              /* of all its values */
 	uint16_t tag;
 	bool has_children;
-	bool is_code; /* an inlined call, or a function that has addresses */
+	bool is_variable; /* with a location */
+	bool is_code;     /* an inlined call, or a function that has addresses */
 };
 
 /* A table is read only as far as it is used, which for most units is their first entry. */
@@ -53,6 +54,10 @@ attribute_of(uint64_t name)
 		return AT_CALL_FILE;
 	case DW_AT_call_line:
 		return AT_CALL_LINE;
+	case DW_AT_decl_file:
+		return AT_DECL_FILE;
+	case DW_AT_location:
+		return AT_LOCATION;
 	case DW_AT_stmt_list:
 		return AT_STMT_LIST;
 	case DW_AT_comp_dir:
@@ -150,9 +155,11 @@ read_variable(struct elf_bytes *bytes, unsigned form)
 		break;
 	case DW_FORM_block:
 	case DW_FORM_exprloc:
+		value.string = bytes->at;
 		(void)bytes_take(bytes, bytes_uleb128(bytes));
 		break;
 	case DW_FORM_block1:
+		value.string = bytes->at;
 		(void)bytes_take(bytes, bytes_byte(bytes));
 		break;
 	case DW_FORM_block2:
@@ -204,6 +211,7 @@ read_abbreviation(struct abbreviations *table)
 				form == DW_FORM_implicit_const ? bytes_leb128(bytes, true) : 0,
 				form, (uint8_t)attribute_of(name), (int8_t)size });
 		item.size = size < 0 || item.size < 0 ? VARIABLE_SIZE : item.size + size;
+		item.is_variable |= item.tag == DW_TAG_variable && name == DW_AT_location;
 		item.is_code |= item.tag == DW_TAG_subprogram &&
 			(name == DW_AT_low_pc || name == DW_AT_ranges);
 	}
@@ -319,7 +327,8 @@ dwarf_next_code(const struct dwarf_unit *unit, struct dwarf_walk *walk, struct d
 			bytes_fail(&bytes);
 			break;
 		}
-		is_found = abbreviation->is_code;
+		is_found = walk->wants_variables ? abbreviation->is_variable :
+						   abbreviation->is_code;
 		if (is_found) {
 			entry->present = 0;
 			entry->tag = abbreviation->tag;
@@ -504,6 +513,20 @@ unit_at(struct dwarf_file *file, uint64_t offset)
 	if (file->units.at[above - 1].abbreviations == nullptr)
 		(void)dwarf_read_root(&file->units.at[above - 1], &root);
 	return &file->units.at[above - 1];
+}
+
+bool
+dwarf_read_local_origin(const struct dwarf_unit *unit, struct dwarf_entry *entry)
+{
+	struct elf_bytes bytes = unit->entries;
+	uint64_t offset;
+
+	if (!dwarf_has(entry, AT_ORIGIN) ||
+		follow(unit, entry->values[AT_ORIGIN], &offset) != unit->file ||
+		!holds(unit, offset))
+		return false;
+	bytes.at = unit->start + (offset - unit->offset);
+	return read_entry(unit, &bytes, entry);
 }
 
 struct text

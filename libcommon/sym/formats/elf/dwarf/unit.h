@@ -13,6 +13,8 @@ enum dwarf_attribute {
 	AT_RANGES,
 	AT_CALL_FILE,
 	AT_CALL_LINE,
+	AT_DECL_FILE,
+	AT_LOCATION,
 	AT_STMT_LIST,
 	AT_COMP_DIR,
 	AT_STR_OFFSETS_BASE,
@@ -27,7 +29,7 @@ enum dwarf_attribute {
 struct dwarf_value {
 	union {
 		uint64_t number;
-		const char *string; /* for DW_FORM_string */
+		const char *string; /* for DW_FORM_string; or a short block, from its length on */
 	};
 	unsigned form;
 };
@@ -77,6 +79,7 @@ struct elf_bytes dwarf_read_root(struct dwarf_unit *, struct dwarf_entry *);
 /* A pass over the entries after the first. Only rest need be set. */
 struct dwarf_walk {
 	struct elf_bytes rest;
+	bool wants_variables; /* those that have a location, in place of code */
 	int64_t depth, next_depth;
 	int64_t lowest_depth; /* on the way from the entry before */
 	uint64_t reference;   /* the entry's offset in .debug_info */
@@ -85,6 +88,9 @@ struct dwarf_walk {
 /* The next inlined call or function with addresses. False at the end, or if rest has failed. */
 [[nodiscard]] bool dwarf_next_code(
 	const struct dwarf_unit *, struct dwarf_walk *, struct dwarf_entry *);
+
+/* Replace an entry by its origin. Returns false if it has none in this unit. */
+[[nodiscard]] bool dwarf_read_local_origin(const struct dwarf_unit *, struct dwarf_entry *);
 
 struct dwarf_value dwarf_read_value(struct elf_bytes *, unsigned form, struct dwarf_sizes);
 
