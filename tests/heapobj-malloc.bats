@@ -31,8 +31,8 @@ setup_file() {
 	start_subject pie 3 0
 	heapobj -f +length,owners,retained "$PID" >all
 	# A leak that points to the Cage does not take it from its keeper.
-	grep zoo:: all | cut -f 5 | sort | expect zoo::Animal 'zoo::Animal;zoo::Cage<double>' \
-		'zoo::Animal;zoo::Cage<double>;zoo::'{Animal,Animal,Pet} 'zoo::Animal[]' zoo::Pet zoo::Stray zoo::Stray
+	grep zoo:: all | cut -f 5 | sort | expect '(leaked);zoo::Stray'{,} 'by_its_middle;zoo::Pet' \
+		'herd;zoo::Animal[]' 'keeper;zoo::Animal'{,';zoo::Cage<double>'{,';zoo::'{Animal,Animal,Pet}}}
 	read -r keeper _ <told
 	[ "$(grep "^$keeper" all | cut -f 6)" = "$(head -n 5 told | awk '{ sum += $2 } END { print sum }')" ]
 	grep -F '[]' all | cut -f 4 | expect 7
@@ -194,6 +194,37 @@ start_snippet() {
 		explicit_bzero(alloca(16384), 16384)'
 	heapobj -f size,reachable "$PID" | grep -E '^(104|200|1112|1208)\b' | sort -n |
 		expect '104 1' '200 0' '1112 0' '1208 0'
+}
+
+@test "heapobj: owners start at the variable or thread that holds them" {
+	start_snippet 'static void **list, **both; void *volatile local = malloc(3000);
+		for (int i = 0; i < 10; i++) { void **node = calloc(1, 1000); *node = list; list = node; }
+		void *volatile stale = *list; p[0] = calloc(1, 2000); both = calloc(1, 4000); p[1] = (char *)both'
+	heapobj -f size,owners "$PID" | grep '^.00.\b' | sed 's/\.[0-9]*;/;/' | tally | sort |
+		same_as <(printf '%s\t%s;(raw)\t%s\n' 1000 list 10 2008 p 1 3000 "(thread $PID)" 1 4008 '(shared)' 1)
+}
+
+@test "heapobj --all: each private writable byte is in one row, and without it a line says so" {
+	start_snippet 'static char *big[2000]; pthread_t thread; void *idle(void *_) { malloc(9); pause(); }
+		pthread_create(&thread, 0, idle, 0); p[0] = malloc(1 << 20);
+		for (int i = 0; i < 2000; i++) big[i] = memset(malloc(8000), 1, 8000), malloc(16);
+		for (int i = 0; i < 2000; i++) free(big[i]);
+		memset(mmap(0, 5 << 20, 3, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0), 1, 5 << 20); usleep(50000);
+		dprintf(1, "%zu", mallinfo2().fordblks)'
+	exits 0 heapobj "$PID"
+	said 'its allocations are 1.1 MB of the 2..[0-9] MB .*--all'
+	writable=$(heapmap -f perms,size "$PID" | awk '/^.w.p/ { sum += $2 } END { print sum }')
+	take_core
+	for source in "$PID" core; do
+		exits 0 heapobj --all -f addr,size,class,retained,owners "$source"
+		said
+		awk '{ sum += $2 } END { print sum }' out | expect "$writable"
+		cut -f 1 out | sort -cu
+		bytes_of() { awk -v class="($1)" '$3 == class { sum += $2 } END { print sum }' out; }
+		[ $((($(bytes_of free) - $(<told)) / 1000)) = 0 ]
+		[ $(($(bytes_of mapping) >> 20)) = 5 ]
+		[ "$(bytes_of stack)" -gt $((1 << 20)) ]
+	done
 }
 
 @test "heapobj: pointers in pages that the program has protected" {

@@ -1,5 +1,7 @@
 #include "columns.h"
 
+#include "heap/malloc/rest.h"
+
 static struct value
 object_class(const void *record, size_t)
 {
@@ -39,10 +41,28 @@ object_text(const void *record, size_t)
 }
 
 static struct value
+written(const void *record, size_t)
+{
+	const struct object_row *const row = record;
+	const struct heap_object *const object = row->object;
+
+	return value_number(malloc_written_bytes(row->objects->space,
+		(struct range){ object->address, object->address + object->size }));
+}
+
+static bool
+is_rest(const struct object_row *row)
+{
+	return row->reference.to == HEAP_NO_OBJECT;
+}
+
+static struct value
 reachable(const void *record, size_t)
 {
 	const struct object_row *const row = record;
 
+	if (is_rest(row))
+		return value_none();
 	return value_number(heap_graph_reachable(row->graph, row->reference.to));
 }
 
@@ -58,7 +78,8 @@ static struct value
 dominator(const void *record, size_t)
 {
 	const struct object_row *const row = record;
-	const uint32_t nearest = row->dominators->nearest[row->reference.to];
+	const uint32_t nearest = is_rest(row) ? row->graph->top :
+						row->dominators->nearest[row->reference.to];
 
 	return nearest != row->graph->top ? value_address(row->objects->items[nearest].address) :
 					    value_none();
@@ -69,7 +90,8 @@ retained(const void *record, size_t)
 {
 	const struct object_row *const row = record;
 
-	return value_number(row->dominators->retained[row->reference.to]);
+	return value_number(
+		is_rest(row) ? row->object->size : row->dominators->retained[row->reference.to]);
 }
 
 static struct value
@@ -77,6 +99,8 @@ owners(const void *record, size_t)
 {
 	const struct object_row *const row = record;
 
+	if (is_rest(row))
+		return object_class(row, 0);
 	return value_stack(row->owners, row->dominators->owners[row->reference.to]);
 }
 
@@ -129,6 +153,8 @@ from_class(const void *record, size_t)
 			.needs = NEED_CLASSES }, \
 		{ COL_TEXT, EXTRA, "the text of a Java string or constant", COMPUTED(object_text), \
 			.needs = NEED_CLASSES }, \
+		{ COL_DIRTY, EXTRA, "its bytes that a process has written to", \
+			COMPUTED(written) }, \
 		{ COL_REACHABLE, EXTRA, "1, or 0 if it has leaked", COMPUTED(reachable), \
 			.needs = NEED_GRAPH }, \
 		{ COL_DOMINATOR, EXTRA, "the nearest object on every path to it", \
@@ -138,7 +164,8 @@ from_class(const void *record, size_t)
 			COMPUTED(retained), .needs = NEED_DOMINATORS, \
 			.is_known = has_dominators }, \
 	{ \
-		COL_OWNERS, EXTRA, "the classes of its dominators and its own, as a stack", \
+		COL_OWNERS, EXTRA, \
+			"its root, the classes of its dominators and its own, as a stack", \
 			COMPUTED(owners), .needs = NEED_DOMINATORS | NEED_OWNERS | NEED_CLASSES, \
 			.is_known = has_dominators \
 	}

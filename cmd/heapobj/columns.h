@@ -22,7 +22,7 @@ struct object_row {
 	struct heap_dominators *dominators; /* NULL if they cannot be told */
 	struct stack_formatter *owners;
 	struct buffer *text;
-	struct heap_reference reference;
+	struct heap_reference reference;  /* to HEAP_NO_OBJECT in the rows that --all adds */
 	const struct heap_object *object; /* its target */
 };
 

@@ -2,7 +2,10 @@
 
 #include "columns.h"
 #include "heap/index.h"
+#include "heap/malloc/rest.h"
 
+static const struct tool_option option_all = { LONG_ONLY, "all", nullptr,
+	"print the rest of a process's private writable memory too", 0 };
 static const struct tool_option option_blocks = { LONG_ONLY, "blocks", nullptr,
 	"print the blocks of libgcj's collector instead", 0 };
 static const struct tool_option option_path = { LONG_ONLY, "path", "ADDR",
@@ -16,16 +19,18 @@ static const struct command command = {
 	.operands = "[SOURCE]",
 	.most_operands = 1,
 	.example = "heapobj -H -r sysroot dump001 | tally -k class -w size -n 10 -P",
-	.options = { &option_addresses, &option_blocks, &option_columns, &option_header,
-		&option_path, &option_root, &option_references, &option_compress },
+	.options = { &option_addresses, &option_all, &option_blocks, &option_columns,
+		&option_header, &option_path, &option_root, &option_references, &option_compress },
 	.row_types = { { .columns = object_columns },
-		{ .option = &option_references, .columns = reference_columns },
+		{ .option = &option_references,
+			.columns = reference_columns,
+			.conflicts = { &option_all } },
 		{ .option = &option_path,
 			.columns = path_columns,
-			.conflicts = { &option_addresses, &option_references } },
+			.conflicts = { &option_addresses, &option_all, &option_references } },
 		{ .option = &option_blocks,
 			.columns = block_columns,
-			.conflicts = { &option_path, &option_references } } },
+			.conflicts = { &option_all, &option_path, &option_references } } },
 };
 
 static void
@@ -53,6 +58,26 @@ print_targets(void *argument, const struct heap_reference references[], size_t c
 		if (selects_address(&row->tool->selection, row->object->address))
 			output_row(row->output, row);
 	}
+}
+
+static void
+print_memory(void *argument, const struct heap_object *object, uint32_t number)
+{
+	struct object_row *const row = argument;
+
+	row->reference.to = number;
+	row->object = object;
+	if (selects_address(&row->tool->selection, object->address))
+		output_row(row->output, row);
+}
+
+static void
+print_each(struct object_row *row)
+{
+	for (uint32_t i = 0; i < row->objects->count; i++)
+		print_targets(row, &(struct heap_reference){ .to = i }, 1);
+	if (row->objects->runtime == &heap_runtime_malloc)
+		malloc_note_rest(row->objects);
 }
 
 static struct heap_reference *
@@ -105,9 +130,10 @@ print_objects(struct tool *tool, struct heap_objects *objects)
 		print_targets(&row, path, path_length);
 	else if (tool_has(tool, &option_references))
 		(void)heap_visit_references(objects, 0, count, print_targets, &row);
+	else if (tool_has(tool, &option_all) && objects->runtime == &heap_runtime_malloc)
+		malloc_visit_all(objects, print_memory, &row);
 	else
-		for (uint32_t i = 0; i < count; i++)
-			print_targets(&row, &(struct heap_reference){ .to = i }, 1);
+		print_each(&row);
 	output_close(row.output);
 
 	stack_formatter_close(row.owners);

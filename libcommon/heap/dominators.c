@@ -7,6 +7,7 @@
 #include <stdlib.h>
 
 #include "base/memory.h"
+#include "heap/malloc/owners.h"
 
 struct place {
 	uint32_t ancestor; /* its parent, until the path to it is compressed */
@@ -178,13 +179,19 @@ sum_up(struct heap_dominators *result, const struct solver *solver, bool with_ow
 
 	/* By stack. Each object adds two at most. */
 	uint32_t *const depths = allocate(2 * (size_t)solver->count, sizeof(*depths));
+	AUTO_FREE uint32_t *const roots = solver->graph->objects->runtime == &heap_runtime_malloc ?
+		malloc_name_roots(solver->graph) :
+		nullptr;
 
 	result->owners = allocate_huge(solver->count, sizeof(*result->owners));
 	for (uint32_t at = 1; at < solver->count; at++) {
 		const uint32_t node = solver->nodes[at];
+		uint32_t above = result->owners[result->nearest[node]];
 
-		result->owners[node] = push_owner(&result->stacks, depths,
-			result->owners[result->nearest[node]], items[node].class);
+		if (above == STACK_EMPTY && roots != nullptr)
+			above = push_owner(&result->stacks, depths, above, roots[node]);
+		result->owners[node] = push_owner(
+			&result->stacks, depths, above, items[node].class);
 	}
 	free(depths);
 }

@@ -33,6 +33,8 @@ heap_objects_close(struct heap_objects *objects)
 	pages_free(objects->items, objects->capacity * sizeof(*objects->items));
 	table_free(&objects->classes);
 	free(objects->root_memory);
+	free(objects->stacks.at);
+	range_map_free(&objects->parts);
 	free(objects);
 }
 

@@ -3,6 +3,7 @@
 
 #include "base/table.h"
 #include "heap/files.h"
+#include "heap/malloc/stacks.h"
 
 constexpr uint32_t HEAP_NO_OBJECT = UINT32_MAX;
 
@@ -50,6 +51,8 @@ struct heap_objects {
 	struct range *root_memory; /* where the pointers are that keep objects alive */
 	size_t root_count;
 	uint64_t unsaved_roots; /* the address of memory that may hold more, or 0 */
+	stack_list stacks;
+	struct range_map parts; /* of a process's private memory: see malloc/rest.h */
 };
 
 /* The space must outlive them. Returns NULL after reporting why not. */

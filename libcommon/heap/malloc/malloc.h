@@ -6,7 +6,6 @@
 #pragma once
 
 #include "base/vec.h"
-#include "heap/malloc/stacks.h"
 #include "heap/objects.h"
 
 constexpr int MALLOC_ALIGNMENT_LIMIT = 16;
@@ -16,7 +15,7 @@ constexpr int PREVIOUS_IN_USE = 1;
 constexpr int IS_MMAPPED = 2;
 constexpr int CHUNK_FLAGS = 7;
 
-enum malloc_kind { MALLOC_MAIN, MALLOC_THREAD, MALLOC_MMAP };
+enum malloc_kind { MALLOC_MAIN, MALLOC_THREAD, MALLOC_MMAP, MALLOC_NONE };
 
 /* A run of chunks, or a mapping that holds one. */
 struct malloc_heap {
@@ -40,7 +39,6 @@ struct malloc_state {
 	uint64_t alignment; /* of the user's bytes: 8 or 16 */
 	VEC(struct malloc_arena) arenas;
 	VEC(struct malloc_heap) heaps;
-	stack_list stacks;
 	bool has_main_arena;
 	bool has_lost_lists; /* of free chunks */
 	bool has_masked_links;
@@ -65,7 +63,10 @@ void malloc_recover_main_heap(struct malloc_state *);
 /* Drop the chunks that wait in a thread's cache or a fastbin. */
 void malloc_drop_cached(struct malloc_state *);
 
-void malloc_find_roots(struct malloc_state *);
+void malloc_find_roots(const struct malloc_state *);
+
+/* Note what each part of the private memory is, for rest.h. */
+void malloc_map_parts(const struct malloc_state *);
 
 /* The address of some memory that could hold more roots but was not saved, or 0. */
 uint64_t malloc_find_unsaved_roots(const struct malloc_state *);

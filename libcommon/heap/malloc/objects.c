@@ -40,10 +40,10 @@ find_allocations(struct malloc_state *state)
 		reach = state->heaps.at[i].end;
 	}
 	malloc_drop_cached(state);
-	if (space->needs & HEAP_NEED_REGISTERS) {
-		malloc_find_roots(state);
+	malloc_find_roots(state);
+	if (space->needs & HEAP_NEED_REGISTERS)
 		state->objects->unsaved_roots = malloc_find_unsaved_roots(state);
-	}
+	malloc_map_parts(state);
 	return true;
 }
 
@@ -59,7 +59,6 @@ read_objects(struct heap_objects *objects, bool with_classes)
 		cxx_name_objects(objects);
 	free(state.arenas.at);
 	free(state.heaps.at);
-	free(state.stacks.at);
 	return is_read;
 }
 
@@ -67,6 +66,7 @@ static const char *const kind_names[] = {
 	[MALLOC_MAIN] = "main",
 	[MALLOC_THREAD] = "thread",
 	[MALLOC_MMAP] = "mmap",
+	[MALLOC_NONE] = "",
 };
 
 const struct heap_runtime heap_runtime_malloc = { read_objects, cxx_length, nullptr, kind_names,

@@ -28,8 +28,8 @@ map_memory(const struct malloc_state *state, struct range_map *map)
 	/* An arena points to free chunks, and so to the last word of the allocation before each. */
 	for (size_t i = 0; i < state->arenas.count; i++)
 		add(&list, state->arenas.at[i].memory, IS_MALLOCS);
-	for (size_t i = 0; i < state->stacks.count; i++) {
-		const struct thread_stack *const stack = &state->stacks.at[i];
+	for (size_t i = 0; i < state->objects->stacks.count; i++) {
+		const struct thread_stack *const stack = &state->objects->stacks.at[i];
 
 		add(&list, (struct range){ stack->memory.from, stack->dead_end }, IS_DEAD);
 		for (size_t j = 0; j < countof(stack->kept); j++)
@@ -43,13 +43,13 @@ map_memory(const struct malloc_state *state, struct range_map *map)
 }
 
 void
-malloc_find_roots(struct malloc_state *state)
+malloc_find_roots(const struct malloc_state *state)
 {
 	struct heap_objects *const objects = state->objects;
 	struct range_map map = {};
 
 	map_memory(state, &map);
-	stacks_find(state->space, &map, IS_ROOT, &state->stacks);
+	stacks_find(state->space, &map, IS_ROOT, &objects->stacks);
 	range_map_free(&map);
 
 	map = (struct range_map){};

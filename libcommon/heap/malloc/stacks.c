@@ -132,7 +132,7 @@ search(struct heap_space *space, struct range range, stack_list *stacks)
 	}
 }
 
-static struct thread_stack *
+struct thread_stack *
 stack_holding(const stack_list *stacks, uint64_t address)
 {
 	const size_t above = sorted_above(stacks->at, stacks->count, sizeof(*stacks->at), address);

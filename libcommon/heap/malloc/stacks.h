@@ -15,3 +15,6 @@ typedef VEC(struct thread_stack) stack_list;
 
 /* Add those in the ranges of a map that have a value. They do not overlap, and come in order. */
 void stacks_find(struct heap_space *, const struct range_map *, uint32_t value, stack_list *);
+
+/* NULL if there is none. */
+struct thread_stack *stack_holding(const stack_list *, uint64_t address);
