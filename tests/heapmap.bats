@@ -238,7 +238,7 @@ loaded_at() {
 	refuses 'give an address in hex, a colon and a length' heapmap -x 0x10 "$HEAP/maps/node.maps"
 	refuses 'does not go with --extract' heapmap -x 0x10:4 -H "$HEAP/maps/node.maps"
 	refuses "give the source's path or pid" heapmap -k 1
-	refuses 'is no libgcj dump, core file or memory map' heapmap "$HEAP/maps/synthetic.tsv"
+	refuses 'is no heap dump, core file or memory map' heapmap "$HEAP/maps/synthetic.tsv"
 	exits 1 heapmap -x 0x10:4 "$HEAP/maps/node.maps"
 	said 'the byte at 0x10 is missing: nothing is known to be mapped there'
 }

@@ -11,6 +11,10 @@ enum {
 	NEED_GRAPH = 1 << 1,
 	NEED_DOMINATORS = 1 << 2,
 	NEED_OWNERS = 1 << 3,
+	NEED_OUTERMOST = 1 << 4,
+	NEED_TEXT = 1 << 5,
+	NEED_STRENGTHS = 1 << 6,
+	NEED_EACH = 1 << 7, /* the totals of each class will not do */
 };
 
 /* A row is an object, the target of the reference, with whatever its columns need. */
@@ -26,5 +30,5 @@ struct object_row {
 	const struct heap_object *object; /* its target */
 };
 
-extern const struct column_def object_columns[], path_columns[], reference_columns[],
+extern const struct column_def object_columns[], sum_columns[], path_columns[], reference_columns[],
 	block_columns[];

@@ -9,11 +9,18 @@
 #include "base/memory.h"
 #include "heap/malloc/owners.h"
 
+/* On a dominator: the place's dominator is the same as that of this one. */
+constexpr uint32_t SAME_AS = UINT32_C(1) << 31;
+static_assert(HEAP_OBJECTS_LIMIT < SAME_AS);
+
+/* How far ahead of their use places are brought into the cache. */
+constexpr uint32_t AHEAD = 16;
+
 struct place {
-	uint32_t ancestor; /* its parent, until the path to it is compressed */
-	uint32_t best;     /* on the compressed path, the place with the lowest semidominator */
-	uint32_t semi;
-	uint32_t dominator; /* until it is known, the next place in the same bucket */
+	uint32_t ancestor;  /* its parent, until the path to it is compressed */
+	uint32_t best;      /* on the compressed path, the place with the lowest semidominator */
+	uint32_t semi;      /* of that place */
+	uint32_t dominator; /* before that, a count of sources, and the next place in its bucket */
 };
 
 struct solver {
@@ -26,31 +33,45 @@ struct solver {
 	uint32_t *scratch;
 };
 
-/* Returns the place of each node, for free(). */
+/* Returns the place of each node, for free(). The targets of the graph's edges become places. */
 static uint32_t *
 number_depth_first(const struct solver *solver)
 {
-	const struct heap_graph *const graph = solver->graph;
+	const uint32_t *const first = solver->graph->first;
+	uint32_t *const targets = solver->graph->targets;
 	uint32_t *const place_of = allocate_huge(solver->count, sizeof(*place_of));
-	uint32_t *const next_edges = solver->scratch; /* by place */
+	uint32_t at = 0;
 	uint32_t count = 1;
+	uint32_t edge = first[solver->graph->top];
+	uint32_t end = first[solver->graph->top + 1];
 
-	solver->nodes[0] = graph->top;
-	next_edges[0] = graph->first[graph->top];
-	for (uint32_t at = 0; count < solver->count;) {
-		if (next_edges[at] == graph->first[solver->nodes[at] + 1]) {
+	/* While a place waits for its children, it keeps what is left of its edges. */
+	solver->nodes[0] = solver->graph->top;
+	while (edge < end || at != 0) {
+		if (edge == end) {
 			at = solver->places[at].ancestor;
+			edge = solver->scratch[at];
+			end = solver->places[at].best;
 			continue;
 		}
 
-		const uint32_t node = graph->targets[next_edges[at]++];
+		const uint32_t node = targets[edge];
+		const uint32_t known = place_of[node];
 
-		if (place_of[node] != 0)
+		targets[edge++] = known != 0 ? known : count;
+		if (known != 0)
 			continue;
-		solver->places[count] = (struct place){ at, count, at, 0 };
+		solver->scratch[at] = edge;
+		solver->places[at].best = end;
+		solver->places[count] = (struct place){ at, 0, at, 0 };
 		solver->nodes[count] = node;
-		next_edges[count] = graph->first[node];
 		at = place_of[node] = count++;
+		edge = first[node];
+		end = first[node + 1];
+		for (uint32_t i = edge; i < end && i - edge < AHEAD; i++) {
+			__builtin_prefetch(&place_of[targets[i]]);
+			__builtin_prefetch(&targets[first[targets[i]]]);
+		}
 	}
 	return place_of;
 }
@@ -63,35 +84,48 @@ static void
 reverse_edges(struct solver *solver, const uint32_t *place_of)
 {
 	const struct heap_graph *const graph = solver->graph;
+	const uint32_t *const targets = graph->targets;
+	const size_t last_edge = graph->edge_count - 1;
+	struct place *const places = solver->places;
 	uint32_t *const first = allocate_huge((size_t)solver->count + 1, sizeof(*first));
+	uint32_t total = 0;
 
 	for (uint32_t node = 0; node < solver->count; node++) {
-		for (uint32_t edge = graph->first[node]; edge < graph->first[node + 1]; edge++) {
-			const uint32_t from = place_of[node];
-			const uint32_t to = place_of[graph->targets[edge]];
+		const uint32_t from = place_of[node];
 
-			if (from > to)
-				first[to]++;
-			else if (from < solver->places[to].semi)
-				solver->places[to].semi = from;
+		for (size_t edge = graph->first[node]; edge < graph->first[node + 1]; edge++) {
+			struct place *const to = &places[targets[edge]];
+
+			__builtin_prefetch(
+				&places[targets[min_u64(edge + 2UL * AHEAD, last_edge)]]);
+			to->dominator += from > targets[edge];
+			to->semi = (uint32_t)min_u64(to->semi, from);
 		}
 	}
-	for (uint32_t i = 0; i < solver->count; i++)
-		first[i + 1] += first[i];
+	for (uint32_t at = 0; at < solver->count; at++) {
+		first[at] = total += places[at].dominator;
+		places[at].best = at;
+	}
+	first[solver->count] = total;
 	solver->first_source = first;
-	solver->sources = allocate_huge(first[solver->count], sizeof(*solver->sources));
-	for (uint32_t node = 0; node < solver->count; node++) {
-		for (uint32_t edge = graph->first[node]; edge < graph->first[node + 1]; edge++) {
-			const uint32_t to = place_of[graph->targets[edge]];
+	solver->sources = allocate_huge((size_t)total + 1, sizeof(*solver->sources));
 
-			if (place_of[node] > to)
-				solver->sources[--first[to]] = place_of[node];
+	/* The other edges are written to a spare place at the end, which saves a branch. */
+	for (uint32_t node = 0; node < solver->count; node++) {
+		const uint32_t from = place_of[node];
+
+		for (size_t edge = graph->first[node]; edge < graph->first[node + 1]; edge++) {
+			const bool is_kept = from > targets[edge];
+			uint32_t *const start = &first[is_kept ? targets[edge] : solver->count];
+
+			__builtin_prefetch(&first[targets[min_u64(edge + 2UL * AHEAD, last_edge)]]);
+			solver->sources[ *start -= is_kept] = from;
 		}
 	}
 }
 
-/* Of a place and its ancestors that come after a limit, the one with the lowest semidominator. */
-static ALWAYS_INLINE uint32_t
+/* Compress the path from a place to its ancestors that come after a limit. */
+static ALWAYS_INLINE const struct place *
 evaluate(const struct solver *solver, uint32_t start, uint32_t limit)
 {
 	struct place *const places = solver->places;
@@ -101,19 +135,20 @@ evaluate(const struct solver *solver, uint32_t start, uint32_t limit)
 		solver->scratch[depth++] = at;
 	while (depth > 0) {
 		struct place *const place = &places[solver->scratch[--depth]];
-		const struct place *const above = &places[place->ancestor];
+		const struct place above = places[place->ancestor];
 
-		if (places[above->best].semi < places[place->best].semi)
-			place->best = above->best;
-		place->ancestor = above->ancestor;
+		place->best = above.semi < place->semi ? above.best : place->best;
+		place->semi = (uint32_t)min_u64(place->semi, above.semi);
+		place->ancestor = above.ancestor;
 	}
-	return places[start].best;
+	return &places[start];
 }
 
 static void
 find_dominators(const struct solver *solver)
 {
 	struct place *const places = solver->places;
+	const uint32_t *const sources = solver->sources;
 	/* For each place, a list of those whose semidominator it is. */
 	uint32_t *const buckets = allocate_huge(solver->count, sizeof(*buckets));
 
@@ -121,14 +156,19 @@ find_dominators(const struct solver *solver)
 		struct place *const place = &places[at];
 
 		for (uint32_t waiting = buckets[at], next; waiting != 0; waiting = next) {
-			const uint32_t best = evaluate(solver, waiting, at);
+			const struct place *const found = evaluate(solver, waiting, at);
 
-			next = places[waiting].dominator;
-			places[waiting].dominator = places[best].semi < at ? best : at;
+			next = found->dominator;
+			places[waiting].dominator = found->semi < at ? found->best | SAME_AS : at;
 		}
-		for (uint32_t i = solver->first_source[at]; i < solver->first_source[at + 1]; i++)
+		for (uint32_t i = solver->first_source[at + 1]; i-- > solver->first_source[at];) {
+			if (i >= 2 * AHEAD) {
+				__builtin_prefetch(&places[sources[i - 2 * AHEAD]]);
+				__builtin_prefetch(&places[places[sources[i - AHEAD]].ancestor]);
+			}
 			place->semi = (uint32_t)min_u64(
-				place->semi, places[evaluate(solver, solver->sources[i], at)].semi);
+				place->semi, evaluate(solver, sources[i], at)->semi);
+		}
 		if (place->semi == place->ancestor) {
 			place->dominator = place->semi;
 		} else {
@@ -137,8 +177,8 @@ find_dominators(const struct solver *solver)
 		}
 	}
 	for (uint32_t at = 1; at < solver->count; at++)
-		if (places[at].dominator != places[at].semi)
-			places[at].dominator = places[places[at].dominator].dominator;
+		if (places[at].dominator & SAME_AS)
+			places[at].dominator = places[places[at].dominator ^ SAME_AS].dominator;
 	free(buckets);
 }
 
@@ -163,15 +203,17 @@ push_owner(struct stack_tree *stacks, uint32_t depths[], uint32_t stack, uint32_
 
 /* In the depth-first order, a dominator comes before all that it dominates. */
 static void
-sum_up(struct heap_dominators *result, const struct solver *solver, bool with_owners)
+sum_up(struct heap_dominators *result, const struct solver *solver, bool with_owners,
+	const uint32_t *roots)
 {
 	const struct heap_object *const items = solver->graph->objects->items;
 
 	result->retained = allocate_huge(solver->count, sizeof(*result->retained));
+	for (uint32_t node = 0; node < solver->graph->top; node++)
+		result->retained[node] = items[node].size;
 	for (uint32_t at = solver->count; at-- > 1;) {
 		const uint32_t node = solver->nodes[at];
 
-		result->retained[node] += items[node].size;
 		result->retained[result->nearest[node]] += result->retained[node];
 	}
 	if (!with_owners)
@@ -179,9 +221,6 @@ sum_up(struct heap_dominators *result, const struct solver *solver, bool with_ow
 
 	/* By stack. Each object adds two at most. */
 	uint32_t *const depths = allocate(2 * (size_t)solver->count, sizeof(*depths));
-	AUTO_FREE uint32_t *const roots = solver->graph->objects->runtime == &heap_runtime_malloc ?
-		malloc_name_roots(solver->graph) :
-		nullptr;
 
 	result->owners = allocate_huge(solver->count, sizeof(*result->owners));
 	for (uint32_t at = 1; at < solver->count; at++) {
@@ -205,6 +244,10 @@ heap_dominators_open(struct heap_graph *graph, bool with_owners)
 		heap_graph_derive_roots(graph);
 
 	struct heap_dominators *const result = allocate(1, sizeof(*result));
+	AUTO_FREE uint32_t *const roots = with_owners &&
+			graph->objects->runtime == &heap_runtime_malloc ?
+		malloc_name_roots(graph) :
+		nullptr;
 	struct solver solver = { .graph = graph, .count = graph->top + 1 };
 
 	solver.nodes = allocate_huge(solver.count, sizeof(*solver.nodes));
@@ -223,10 +266,47 @@ heap_dominators_open(struct heap_graph *graph, bool with_owners)
 	for (uint32_t at = 0; at < solver.count; at++)
 		result->nearest[solver.nodes[at]] = solver.nodes[solver.places[at].dominator];
 	free(solver.places);
+	for (uint32_t node = 1; graph->objects->runtime->has_root_object && node < graph->top;
+		node++)
+		if (result->nearest[node] == graph->top)
+			result->nearest[node] = 0;
 	stack_tree_init(&result->stacks);
-	sum_up(result, &solver, with_owners);
+	sum_up(result, &solver, with_owners, roots);
 	free(solver.nodes);
 	return result;
+}
+
+/* A walk of the tree of dominators, which notes for each class the outermost object that has it. */
+void
+heap_dominators_find_outermost(struct heap_dominators *dominators, const struct heap_graph *graph)
+{
+	const struct heap_object *const items = graph->objects->items;
+	const uint32_t top = graph->top;
+	/* Both hold 1 more than a node, or 0. */
+	AUTO_FREE uint32_t *const children = allocate_huge((size_t)top + 1, sizeof(*children));
+	AUTO_FREE uint32_t *const siblings = allocate_huge(top, sizeof(*siblings));
+	AUTO_FREE bool *const is_inside = allocate(
+		graph->objects->classes.words_used + 1, sizeof(*is_inside));
+	bool *const is_outermost = allocate(top, sizeof(*is_outermost));
+
+	for (uint32_t node = top; node-- > 0;) {
+		siblings[node] = children[dominators->nearest[node]];
+		children[dominators->nearest[node]] = node + 1;
+	}
+	for (uint32_t node = top; node != top || children[top] != 0;) {
+		if (children[node] != 0) {
+			const uint32_t child = children[node] - 1;
+
+			children[node] = siblings[child];
+			node = child;
+			is_outermost[node] = items[node].size > 0 && !is_inside[items[node].class];
+			is_inside[items[node].class] |= is_outermost[node];
+		} else {
+			is_inside[items[node].class] &= !is_outermost[node];
+			node = dominators->nearest[node];
+		}
+	}
+	dominators->is_outermost = is_outermost;
 }
 
 void
@@ -237,6 +317,7 @@ heap_dominators_close(struct heap_dominators *dominators)
 	stack_tree_free(&dominators->stacks);
 	free(dominators->nearest);
 	free(dominators->retained);
+	free(dominators->is_outermost);
 	free(dominators->owners);
 	free(dominators);
 }

@@ -5,7 +5,7 @@
 
 #include "base/memory.h"
 
-static void
+static ALWAYS_INLINE void
 add_edge(struct heap_graph *graph, uint32_t from, uint32_t to)
 {
 	const size_t size = sizeof(*graph->targets);
@@ -29,30 +29,49 @@ add_edges(void *argument, const struct heap_reference references[], size_t count
 {
 	struct heap_graph *const graph = argument;
 
-	for (size_t i = 0; i < count; i++)
-		if (references[i].from != references[i].to)
-			add_edge(graph, (uint32_t)min_u64(references[i].from, graph->top),
-				references[i].to);
+	for (size_t i = 0; i < count; i++) {
+		const struct heap_reference *const reference = &references[i];
+
+		if (reference->from == reference->to || reference->strength == HEAP_IGNORED)
+			continue;
+		if (unlikely(reference->strength == HEAP_WEAK))
+			vec_push(&graph->weak_edges,
+				(struct heap_weak_edge){
+					(uint32_t)graph->edge_count, reference->to });
+		add_edge(graph, (uint32_t)min_u64(reference->from, graph->top), reference->to);
+	}
+}
+
+/* Start bringing in the edges of the nodes that a queue has next. */
+static ALWAYS_INLINE void
+prefetch_queue(const struct heap_graph *graph, const uint32_t *queue, size_t next, size_t end)
+{
+	constexpr size_t AHEAD = 8;
+
+	if (next + 2 * AHEAD < end) {
+		__builtin_prefetch(&graph->first[queue[next + 2 * AHEAD]]);
+		__builtin_prefetch(&graph->targets[graph->first[queue[next + AHEAD]]]);
+	}
 }
 
 /* Mark all that can be reached from a node through nodes that are not marked yet. */
 static void
-flood(const struct heap_graph *graph, uint32_t start, bool *marks, uint32_t *stack)
+flood(const struct heap_graph *graph, uint32_t start, bool *marks, uint32_t *queue)
 {
-	size_t depth = 0;
+	size_t end = 0;
 
 	marks[start] = true;
-	stack[depth++] = start;
-	while (depth > 0) {
-		const uint32_t node = stack[--depth];
+	queue[end++] = start;
+	for (size_t next = 0; next < end; next++) {
+		const uint32_t last = graph->first[queue[next] + 1];
 
-		for (uint32_t edge = graph->first[node]; edge < graph->first[node + 1]; edge++) {
+		prefetch_queue(graph, queue, next, end);
+		for (uint32_t edge = graph->first[queue[next]]; edge < last; edge++) {
 			const uint32_t target = graph->targets[edge];
 
-			if (!marks[target]) {
-				marks[target] = true;
-				stack[depth++] = target;
-			}
+			queue[end] = target;
+			end += !marks[target];
+			marks[target] = true;
 		}
 	}
 }
@@ -100,10 +119,10 @@ heap_graph_open(struct heap_objects *objects)
 	if (objects->runtime->is_collected) {
 		heap_graph_derive_roots(graph);
 	} else {
-		uint32_t *const stack = for_each_node(graph, sizeof(*stack));
+		uint32_t *const queue = for_each_node(graph, sizeof(*queue));
 
-		flood(graph, graph->top, graph->is_reached, stack);
-		free(stack);
+		flood(graph, graph->top, graph->is_reached, queue);
+		free(queue);
 		warn_of_unsaved_roots(graph);
 	}
 	return graph;
@@ -116,6 +135,7 @@ heap_graph_close(struct heap_graph *graph)
 		return;
 	pages_free(graph->targets, graph->edge_capacity * sizeof(*graph->targets));
 	free(graph->first);
+	free(graph->weak_edges.at);
 	free(graph->is_reached);
 	free(graph);
 }
@@ -130,13 +150,30 @@ heap_graph_reachable(const struct heap_graph *graph, uint32_t object)
 
 /* An edge from a node to itself changes nothing. */
 static void
-cut_edges_from_leaks(const struct heap_graph *graph)
+cut_edges_from_leaks(const struct heap_graph *graph, const bool *is_held)
 {
 	for (uint32_t node = 0; node < graph->top; node++)
 		for (uint32_t edge = graph->first[node];
-			!graph->is_reached[node] && edge < graph->first[node + 1]; edge++)
-			if (graph->is_reached[graph->targets[edge]])
+			!is_held[node] && edge < graph->first[node + 1]; edge++)
+			if (is_held[graph->targets[edge]])
 				graph->targets[edge] = node;
+}
+
+static void
+hold_orphans(struct heap_graph *graph, bool *is_held, uint32_t *queue)
+{
+	AUTO_FREE bool *const has_source = for_each_node(graph, sizeof(*has_source));
+
+	for (uint32_t node = 0; node < graph->top; node++)
+		for (uint32_t edge = graph->first[node];
+			!is_held[node] && edge < graph->first[node + 1]; edge++)
+			has_source[graph->targets[edge]] = true;
+	for (uint32_t node = 0; node < graph->top; node++) {
+		if (!is_held[node] && !has_source[node]) {
+			add_edge(graph, graph->top, node);
+			flood(graph, node, is_held, queue);
+		}
+	}
 }
 
 /*
@@ -147,29 +184,33 @@ cut_edges_from_leaks(const struct heap_graph *graph)
 void
 heap_graph_derive_roots(struct heap_graph *graph)
 {
-	uint32_t *const stack = for_each_node(graph, sizeof(*stack));
+	uint32_t *const queue = for_each_node(graph, sizeof(*queue));
 	uint32_t *const starts = for_each_node(graph, sizeof(*starts));
 	bool *const marks = for_each_node(graph, sizeof(*marks));
+	AUTO_FREE bool *const is_held = for_each_node(graph, sizeof(*is_held));
 	size_t count = 0;
 
-	cut_edges_from_leaks(graph);
-	memcpy(marks, graph->is_reached, graph->top);
+	memcpy(is_held, graph->is_reached, graph->top);
+	if (graph->objects->runtime->has_root_object)
+		hold_orphans(graph, is_held, queue);
+	cut_edges_from_leaks(graph, is_held);
+	memcpy(marks, is_held, graph->top);
 	for (uint32_t node = 0; node < graph->top; node++) {
 		if (!marks[node]) {
 			starts[count++] = node;
-			flood(graph, node, marks, stack);
+			flood(graph, node, marks, queue);
 		}
 	}
-	memcpy(marks, graph->is_reached, graph->top);
+	memcpy(marks, is_held, graph->top);
 	while (count-- > 0) {
 		if (!marks[starts[count]]) {
 			add_edge(graph, graph->top, starts[count]);
-			flood(graph, starts[count], marks, stack);
+			flood(graph, starts[count], marks, queue);
 		}
 	}
 	free(marks);
 	free(starts);
-	free(stack);
+	free(queue);
 }
 
 /* For each node, 1 more than the node before it on a shortest path, or 0; for free(). */
@@ -184,6 +225,7 @@ search_breadth_first(const struct heap_graph *graph, uint32_t goal)
 	for (size_t next = 0; next < end && before[goal] == 0; next++) {
 		const uint32_t node = queue[next];
 
+		prefetch_queue(graph, queue, next, end);
 		for (uint32_t edge = graph->first[node]; edge < graph->first[node + 1]; edge++) {
 			const uint32_t target = graph->targets[edge];
 
@@ -197,21 +239,43 @@ search_breadth_first(const struct heap_graph *graph, uint32_t goal)
 	return before;
 }
 
-/* Complete a step with the first reference that leads to its object. */
+/* While they are left out, the weak edges lead to a node that has been seen. */
+static uint32_t *
+search_strong_edges_first(const struct heap_graph *graph, uint32_t goal)
+{
+	const struct heap_weak_edge *const weak = graph->weak_edges.at;
+
+	for (size_t i = 0; i < graph->weak_edges.count; i++)
+		graph->targets[weak[i].edge] = graph->targets[graph->first[graph->top]];
+
+	uint32_t *const before = search_breadth_first(graph, goal);
+
+	for (size_t i = 0; i < graph->weak_edges.count; i++)
+		graph->targets[weak[i].edge] = weak[i].target;
+	if (before[goal] != 0 || graph->weak_edges.count == 0)
+		return before;
+	free(before);
+	return search_breadth_first(graph, goal);
+}
+
+/* Complete a step with the first of the strongest references that lead to its object. */
 static void
 match_step(void *argument, const struct heap_reference references[], size_t count)
 {
 	struct heap_reference *const step = argument;
 
-	for (size_t i = 0; i < count && step->word == NUMBER_NONE; i++)
-		if (references[i].to == step->to)
+	for (size_t i = 0; i < count; i++)
+		if (references[i].to == step->to && references[i].strength < step->strength)
 			*step = references[i];
 }
 
 struct heap_reference *
 heap_graph_path(const struct heap_graph *graph, uint32_t object, size_t *count)
 {
-	uint32_t *const before = search_breadth_first(graph, object);
+	uint32_t *const before = graph->objects->runtime->is_collected ||
+			graph->is_reached[object] ?
+		search_strong_edges_first(graph, object) :
+		for_each_node(graph, sizeof(*before));
 
 	*count = 0;
 	for (uint32_t node = object; before[node] != 0; node = before[node] - 1)
@@ -223,7 +287,7 @@ heap_graph_path(const struct heap_graph *graph, uint32_t object, size_t *count)
 		const uint32_t from = before[object] - 1;
 
 		steps[i] = (struct heap_reference){ NUMBER_NONE, NUMBER_NONE, HEAP_NO_OBJECT,
-			object };
+			object, HEAP_IGNORED };
 		if (from == graph->top)
 			heap_visit_roots(graph->objects, match_step, &steps[i]);
 		else

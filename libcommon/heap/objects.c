@@ -7,13 +7,27 @@
 #include "base/sort.h"
 #include "heap/index.h"
 
+static const struct heap_runtime *
+runtime_of(enum heap_source source)
+{
+	switch (source) {
+	case HEAP_GCJ_DUMP:
+		return &heap_runtime_gcj;
+	case HEAP_HPROF:
+		return &heap_runtime_hprof;
+	case HEAP_V8_SNAPSHOT:
+		return &heap_runtime_snapshot;
+	default:
+		return &heap_runtime_malloc;
+	}
+}
+
 struct heap_objects *
 heap_objects_open(struct heap_space *space, const char *root, bool with_classes)
 {
 	struct heap_objects *const objects = allocate(1, sizeof(*objects));
 
-	objects->runtime = space->source == HEAP_GCJ_DUMP ? &heap_runtime_gcj :
-							    &heap_runtime_malloc;
+	objects->runtime = runtime_of(space->source);
 	objects->space = space;
 	objects->files = heap_files_open(space, &(struct sym_options){ .root = root });
 	table_init(&objects->classes, 0);
@@ -28,6 +42,8 @@ heap_objects_close(struct heap_objects *objects)
 {
 	if (objects == nullptr)
 		return;
+	if (objects->runtime->close != nullptr)
+		objects->runtime->close(objects);
 	heap_files_close(objects->files, objects->count, "row", HEAP_CLASSES);
 	heap_index_free(objects->index);
 	pages_free(objects->items, objects->capacity * sizeof(*objects->items));
@@ -35,7 +51,22 @@ heap_objects_close(struct heap_objects *objects)
 	free(objects->root_memory);
 	free(objects->stacks.at);
 	range_map_free(&objects->parts);
+	free(objects->counts);
 	free(objects);
+}
+
+uint32_t
+heap_objects_find(const struct heap_objects *objects, uint64_t address)
+{
+	for (uint32_t i = 0; i < objects->count; i++) {
+		const struct heap_object *const object = &objects->items[i];
+		const bool has_extent = !objects->runtime->has_ids &&
+			object->size != NUMBER_UNKNOWN;
+
+		if (address - object->address < (has_extent ? object->size : 1))
+			return i;
+	}
+	return HEAP_NO_OBJECT;
 }
 
 void

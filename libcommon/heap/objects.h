@@ -1,4 +1,4 @@
-/* The live objects of a libgcj dump, or the allocations in use in a process on glibc's malloc. */
+/* The objects in a dump of a JVM, V8 or libgcj, or the allocations in use under glibc's malloc. */
 #pragma once
 
 #include "base/table.h"
@@ -12,7 +12,7 @@ constexpr int HEAP_CLASS_UNKNOWN = 0;
 
 struct heap_object {
 	uint64_t address;
-	uint64_t size;
+	uint64_t size;  /* NUMBER_UNKNOWN only in a damaged dump of a JVM */
 	uint32_t class; /* equal names have equal numbers */
 	uint16_t kind;  /* in the runtime's own numbers */
 	bool is_root : 1;
@@ -22,7 +22,25 @@ struct heap_object {
 
 struct heap_objects;
 
-/* What differs between libgcj and malloc. */
+/* Whether a reference keeps its target alive. A weak one does, but a path takes it only at need. */
+enum heap_strength : uint8_t { HEAP_STRONG, HEAP_WEAK, HEAP_IGNORED };
+
+struct heap_reference {
+	uint64_t slot; /* where the word is, or NUMBER_NONE for a register; or the runtime's own */
+	uint64_t word;
+	uint32_t from; /* HEAP_NO_OBJECT for a root */
+	uint32_t to;
+	enum heap_strength strength;
+};
+
+typedef void reference_visitor(void *argument, const struct heap_reference[], size_t count);
+
+/* Visit the references of some objects in their order, or with HEAP_NO_OBJECT for both, the roots.
+ */
+typedef void heap_reference_source(
+	struct heap_objects *, uint32_t first, uint32_t end, reference_visitor *, void *argument);
+
+/* What differs between the kinds of heap. */
 struct heap_runtime {
 	/* Add the objects, and name them if asked. Returns false after reporting why not. */
 	bool (*read)(struct heap_objects *, bool with_classes);
@@ -35,6 +53,15 @@ struct heap_runtime {
 
 	const char *const *kind_names; /* NULL if kinds go by their numbers */
 	bool is_collected; /* every object is live, and a reference is to its start alone */
+
+	/* For a dump that lists its references and roots. Otherwise memory is scanned for them. */
+	heap_reference_source *references;
+	bool (*name_reference)(/* returns false if the name is missing */
+		const struct heap_objects *, const struct heap_reference *, struct buffer *);
+	void (*close)(struct heap_objects *);
+
+	bool has_ids;         /* in place of addresses, and in no order */
+	bool has_root_object; /* the first object stands for the roots, and dominates all others */
 };
 
 struct heap_objects {
@@ -44,7 +71,9 @@ struct heap_objects {
 
 	struct heap_object *items; /* in order of address, and disjoint */
 	size_t count, capacity;
-	bool is_partial; /* some objects or roots are missing, which has been reported */
+	bool is_partial;  /* some objects or roots are missing, which has been reported */
+	uint64_t *counts; /* NULL, or how many objects each item stands for */
+	void *dump;       /* the runtime's own */
 	struct table classes;
 	struct heap_index *index; /* once it is needed */
 
@@ -59,6 +88,9 @@ struct heap_objects {
 struct heap_objects *heap_objects_open(struct heap_space *, const char *root, bool with_classes);
 void heap_objects_close(struct heap_objects *);
 
+/* The one that has this id or holds this address, or HEAP_NO_OBJECT. It looks at them all. */
+uint32_t heap_objects_find(const struct heap_objects *, uint64_t address);
+
 /* Empty for an allocation that has no class, and NULL bytes if it is unknown. */
 static inline struct text
 heap_class_name(const struct heap_objects *objects, uint32_t class)
@@ -68,7 +100,8 @@ heap_class_name(const struct heap_objects *objects, uint32_t class)
 
 /* What follows is for the runtimes. */
 
-extern const struct heap_runtime heap_runtime_gcj, heap_runtime_malloc;
+extern const struct heap_runtime heap_runtime_gcj, heap_runtime_hprof, heap_runtime_malloc,
+	heap_runtime_snapshot;
 
 void heap_objects_grow(struct heap_objects *);
 

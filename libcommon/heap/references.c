@@ -1,5 +1,6 @@
 #include "heap/references.h"
 
+#include "base/digits.h"
 #include "heap/index.h"
 
 /* Words are looked up in batches, so that their cache misses overlap. */
@@ -51,7 +52,8 @@ consider(struct scanner *scanner, uint32_t from, uint64_t address, uint64_t word
 		return;
 	__builtin_prefetch(slot);
 	scanner->slots[scanner->count] = slot;
-	scanner->found[scanner->count] = (struct heap_reference){ address, word, from, 0 };
+	scanner->found[scanner->count] = (struct heap_reference){ address, word, from, 0,
+		HEAP_STRONG };
 	if (++scanner->count == BATCH)
 		flush(scanner);
 }
@@ -108,6 +110,10 @@ heap_visit_references(struct heap_objects *objects, uint32_t first, uint32_t end
 	struct scanner scanner;
 	size_t unsaved = 0;
 
+	if (objects->runtime->references != nullptr) {
+		objects->runtime->references(objects, first, end, visit, argument);
+		return true;
+	}
 	start(&scanner, objects, visit, argument);
 	for (uint32_t i = first; i < end; i++) {
 		const struct heap_object *const object = &objects->items[i];
@@ -130,6 +136,11 @@ heap_visit_roots(struct heap_objects *objects, reference_visitor *visit, void *a
 	const struct heap_space *const space = objects->space;
 	struct scanner scanner;
 
+	if (objects->runtime->references != nullptr) {
+		objects->runtime->references(
+			objects, HEAP_NO_OBJECT, HEAP_NO_OBJECT, visit, argument);
+		return;
+	}
 	start(&scanner, objects, visit, argument);
 	for (size_t i = 0; i < objects->root_count; i++)
 		(void)scan(&scanner, HEAP_NO_OBJECT, objects->root_memory[i]);
@@ -138,4 +149,12 @@ heap_visit_roots(struct heap_objects *objects, reference_visitor *visit, void *a
 			consider(&scanner, HEAP_NO_OBJECT, NUMBER_NONE,
 				space->threads[i].registers[j]);
 	flush(&scanner);
+}
+
+void
+heap_name_element(struct buffer *name, uint64_t index)
+{
+	buffer_add_byte(name, '[');
+	buffer_commit(name, put_decimal(buffer_reserve(name, DIGITS_LIMIT), index));
+	buffer_add_byte(name, ']');
 }

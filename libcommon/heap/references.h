@@ -1,16 +1,7 @@
-/* The words in objects and in roots that point to objects. Any aligned word that fits counts. */
+/* The references that a dump lists, or else the aligned words that point to objects. */
 #pragma once
 
 #include "heap/objects.h"
-
-struct heap_reference {
-	uint64_t slot; /* where the word is; NUMBER_NONE for a register */
-	uint64_t word;
-	uint32_t from; /* HEAP_NO_OBJECT for a root */
-	uint32_t to;
-};
-
-typedef void reference_visitor(void *argument, const struct heap_reference[], size_t count);
 
 /* In order of address. Returns false, after a warning, if not all of these objects were saved. */
 bool heap_visit_references(
@@ -18,3 +9,6 @@ bool heap_visit_references(
 
 /* Memory comes before registers. */
 void heap_visit_roots(struct heap_objects *, reference_visitor *, void *argument);
+
+/* Add the name of a reference that is an element of an array. */
+void heap_name_element(struct buffer *, uint64_t index);

@@ -10,12 +10,24 @@
 #include "io/mapped_file.h"
 #include "sym/proc_maps.h"
 
-enum heap_source { HEAP_MAPS, HEAP_GCJ_DUMP, HEAP_CORE, HEAP_PROCESS };
+enum heap_source {
+	HEAP_MAPS,
+	HEAP_GCJ_DUMP,
+	HEAP_CORE,
+	HEAP_PROCESS,
+	HEAP_HPROF,
+	HEAP_V8_SNAPSHOT
+};
 
 enum heap_space_need {
 	HEAP_NEED_USAGE = 1 << 0,     /* rss and its like, which cost a process more to tell */
 	HEAP_NEED_SNAPSHOT = 1 << 1,  /* a process must be stopped, and its memory is copied */
 	HEAP_NEED_REGISTERS = 1 << 2, /* it must be stopped too; and the roots of its heap */
+
+	/* For the dumps of a JVM or V8, which hold objects but no memory. */
+	HEAP_NEED_OBJECTS = 1 << 8,      /* without this they are refused */
+	HEAP_NEED_TEXT = 1 << 9,         /* of strings, and the names of references */
+	HEAP_NEED_ONLY_TOTALS = 1 << 10, /* an item may stand for many objects of its class */
 };
 
 constexpr int HEAP_PAGE = 4096;
@@ -69,6 +81,7 @@ struct heap_space {
 	struct mapped_file file;       /* the source itself, or the map of a process */
 	struct mapped_file bytes_file; /* of a libgcj dump */
 	struct heap_process *process;
+	struct input *input; /* of a V8 snapshot, which is read as a stream */
 };
 
 /* The operand is a path, or else a pid. Returns NULL after reporting why not. */

@@ -31,6 +31,8 @@ magic_if_binary(struct text start)
 		{ "\3757zXZ", "is compressed with xz; unpack it with xzcat" },
 		{ "PK\x03\x04", "is a zip archive or a workbook; save it as tab-separated text" },
 		{ archive_magic, "is a trace archive; qt-bb and the other qt- tools read it" },
+		{ "JAVA PROFILE ", "is a heap dump of a JVM; heapobj reads it" },
+		{ "{\"snapshot\":", "is a heap snapshot of V8; heapobj reads it" },
 		{ "\177ELF", "is an ELF file; mapsym reads its symbols" },
 	};
 
@@ -140,7 +142,6 @@ magic_look_alike(struct text start, enum file_kind wanted)
 			"is a Mach-O file, which cannot be read; link with -map, or list it with nm" },
 		{ FILE_V8, "{\"nodes\":",
 			"is a profile from --cpu-prof, not a log; record with --prof" },
-		{ FILE_V8, "{\"snapshot\":", "is a heap snapshot, not a log" },
 		{ FILE_V8, "Statistical profiling result",
 			"is the report of --prof-process; give the log itself" },
 		{ FILE_V8, " Builtin:",

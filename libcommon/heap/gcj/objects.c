@@ -94,4 +94,5 @@ read_objects(struct heap_objects *objects, bool with_classes)
 	return true;
 }
 
-const struct heap_runtime heap_runtime_gcj = { read_objects, gcj_length, gcj_text, nullptr, true };
+const struct heap_runtime heap_runtime_gcj = { read_objects, gcj_length, gcj_text,
+	.is_collected = true };

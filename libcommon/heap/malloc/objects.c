@@ -70,4 +70,4 @@ static const char *const kind_names[] = {
 };
 
 const struct heap_runtime heap_runtime_malloc = { read_objects, cxx_length, nullptr, kind_names,
-	false };
+	.is_collected = false };

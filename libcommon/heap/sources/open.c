@@ -27,11 +27,9 @@ what_else(const char *path, struct text content)
 		return foreign;
 	if (content.length == 0)
 		return "is empty";
-	if (text_starts(content, "JAVA PROFILE"))
-		return "is an HPROF dump of a JVM, which cannot be read";
 	if (text_find(path_base(text_of(path)), ".bytes") != nullptr)
 		return "is the memory of a libgcj dump; give its summary, the file without .bytes";
-	return magic_advice(content, FILE_HEAP, "is no libgcj dump, core file or memory map");
+	return magic_advice(content, FILE_HEAP, "is no heap dump, core file or memory map");
 }
 
 static bool
@@ -47,6 +45,10 @@ read_input(struct heap_space *space, struct input *input, const char *path)
 	space->is_damaged = space->file.is_cut;
 	if (text_starts(content, ELFMAG))
 		return heap_read_core(space, fd);
+	if (text_starts(content, "JAVA PROFILE") && (space->needs & HEAP_NEED_OBJECTS)) {
+		space->source = HEAP_HPROF;
+		return true;
+	}
 	if (gcj_summary_recognises(content) && foreign_kind(content) == nullptr)
 		return heap_read_gcj(space, path);
 
@@ -62,6 +64,14 @@ static bool
 read_file(struct heap_space *space, const char *path)
 {
 	struct input *const input = input_open(path, space->report);
+
+	if (input != nullptr && (space->needs & HEAP_NEED_OBJECTS) &&
+		text_starts(text_skip_bom(input_peek(input)), "{")) {
+		space->source = HEAP_V8_SNAPSHOT;
+		space->input = input;
+		return true;
+	}
+
 	const bool is_read = input != nullptr && read_input(space, input, path);
 
 	if (strcmp(path, "-") != 0)
@@ -145,6 +155,7 @@ heap_space_close(struct heap_space *space)
 	if (space == nullptr)
 		return;
 	heap_process_close(space);
+	input_close(space->input);
 	mapped_file_close(&space->file);
 	mapped_file_close(&space->bytes_file);
 	range_map_free(&space->region_ids);
