@@ -214,7 +214,7 @@ main(int argc, char **argv)
 		.key_field = tool_option(tool, &option_key),
 		.record = &named,
 		.look_up = tool_has(tool, &option_text) ? look_up_references : look_up,
-		.has_few_keys = true,
+		.has_few_keys = !(options.flags & SYM_INLINES),
 	};
 
 	if (tool->operand_count == 0 && !tool_has(tool, &option_text))

@@ -40,6 +40,17 @@ arena_copy(struct arena *arena, struct text text)
 }
 
 void
+arena_clear(struct arena *arena)
+{
+	if (arena->chunk == nullptr)
+		return;
+	arena_free(&(struct arena){ .chunk = arena->chunk->older });
+	arena->chunk->older = nullptr;
+	memset(arena->chunk->words, 0, arena->used * sizeof(uint64_t));
+	arena->used = 0;
+}
+
+void
 arena_free(struct arena *arena)
 {
 	for (struct arena_chunk *chunk = arena->chunk, *older; chunk != nullptr; chunk = older) {

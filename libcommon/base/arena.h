@@ -15,4 +15,7 @@ struct arena {
 /* A copy with a NUL after it. */
 struct text arena_copy(struct arena *, struct text);
 
+/* Free all that was allocated, but keep some room for what comes next. */
+void arena_clear(struct arena *);
+
 void arena_free(struct arena *);

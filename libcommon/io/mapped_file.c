@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "base/memory.h"
+#include "base/number.h"
 #include "io/change_guard.h"
 
 /* Up to this size, to read a file is about as quick as to map it, and needs no guard. */
@@ -174,6 +175,16 @@ mapped_file_close(struct mapped_file *mapped)
 void
 mapped_file_release(const struct mapped_file *mapped, size_t offset)
 {
+	mapped_file_release_part(mapped, (struct text){ mapped->bytes, offset });
+}
+
+void
+mapped_file_release_part(const struct mapped_file *mapped, struct text part)
+{
+	const size_t page = (size_t)getpagesize();
+	const size_t skipped = min_u64(-(uintptr_t)part.bytes % page, part.length);
+
 	if (!mapped->is_copy)
-		(void)madvise(mapped->bytes, offset, MADV_DONTNEED);
+		(void)madvise((char *)part.bytes + skipped, (part.length - skipped) / page * page,
+			MADV_DONTNEED);
 }

@@ -40,6 +40,9 @@ void spool_close(struct spool *);
  */
 void mapped_file_release(const struct mapped_file *, size_t offset);
 
+/* The same for any of its bytes. */
+void mapped_file_release_part(const struct mapped_file *, struct text part);
+
 static inline struct text
 mapped_file_text(const struct mapped_file *mapped)
 {

@@ -7,7 +7,9 @@ bool
 elf_file_open(struct elf_file *file, const struct mapped_file *mapped, const char *path)
 {
 	(void)elf_version(EV_CURRENT);
-	*file = (struct elf_file){ .path = path, .elf = elf_memory(mapped->bytes, mapped->size) };
+	*file = (struct elf_file){
+		.path = path, .mapped = *mapped, .elf = elf_memory(mapped->bytes, mapped->size)
+	};
 
 	/* libelf takes section headers that are cut off for none at all. */
 	return gelf_getehdr(file->elf, &file->header) != nullptr &&
@@ -54,13 +56,12 @@ elf_file_section_named(const struct elf_file *file, const char *name, GElf_Shdr 
 struct text
 elf_file_content(const struct elf_file *file, Elf_Scn *section, GElf_Shdr *header)
 {
-	size_t size = 0;
-	const char *const bytes = elf_rawfile(file->elf, &size);
+	const size_t size = file->mapped.size;
 
 	if (gelf_getshdr(section, header) == nullptr || header->sh_type == SHT_NOBITS ||
 		header->sh_offset > size || header->sh_size > size - header->sh_offset)
 		return (struct text){};
-	return (struct text){ bytes + header->sh_offset, header->sh_size };
+	return (struct text){ file->mapped.bytes + header->sh_offset, header->sh_size };
 }
 
 struct text

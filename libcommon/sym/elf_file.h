@@ -8,6 +8,7 @@
 
 struct elf_file {
 	const char *path;
+	struct mapped_file mapped; /* borrowed */
 	Elf *elf;
 	GElf_Ehdr header;
 	size_t section_count;

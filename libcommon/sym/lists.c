@@ -1,8 +1,8 @@
 #include "sym/lists.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
 
+#include "base/digits.h"
 #include "base/memory.h"
 
 void
@@ -62,23 +62,17 @@ format_call(struct sym_list *list, const struct sym_table *table, struct sym_lin
 		return (struct text){};
 
 	const struct text file = call.file != 0 ? sym_file_name(table, call.file) : text_of("?");
-	AUTO_BUFFER struct buffer text = {};
+	char *const start = arena_allocate(&list->arena, file.length + 1 + DIGITS_LIMIT);
+	char *end = stpcpy(mempcpy(start, file.bytes, file.length), ":");
 
-	buffer_add(&text, file);
-	if (call.line != 0)
-		buffer_printf(&text, ":%" PRIu32, call.line);
-	else
-		buffer_printf(&text, ":?");
-
-	const struct text copy = arena_copy(&list->arena, buffer_text(&text));
-
-	return copy;
+	end = call.line != 0 ? put_decimal(end, call.line) : stpcpy(end, "?");
+	return (struct text){ start, (size_t)(end - start) };
 }
 
 void
 sym_list_calls(struct sym_list *list, struct sym_table *table, uint32_t inlined)
 {
-	arena_free(&list->arena);
+	arena_clear(&list->arena);
 	for (list->items.count = 0; inlined != SYM_NONE;
 		inlined = sym_get_inline(table, inlined).caller)
 		add(list, format_call(list, table, sym_get_inline(table, inlined).call));

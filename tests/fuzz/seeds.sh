@@ -60,6 +60,9 @@ seed_symbols() {
 	cp data/maps/{elf/*.{so,debug},own/{gnuld-thumb.elf,lldlink-*.{map,exe},ld64*.map},proc/liblld-linked.so,synthetic/*.map} seeds
 	for map in data/maps/{own/*.map,text/*.{txt,map}}; do sample_lines "$map" | seed; done
 	cp data/maps/own/{gnuld-thumb,gold-x64,lldmap-x64}.map "$TESTS"/{fuzz/seeds/symbols,data/firmware}/* seeds
+	echo 'volatile int v; static void g(void) { v++; } void f(void) { g(); }' >f.c
+	cc -O2 -g -c f.c -o seeds/object.o
+	cc -O2 -gdwarf-4 -gz -fPIC -shared -nostdlib -Wl,-Ttext=0x1110 f.c -o seeds/compressed.so
 }
 
 seed_msvc() {

@@ -1,15 +1,15 @@
 # mapsym, on many addresses and on large maps.
 # shellcheck shell=bash disable=SC2154 # run.sh sets the variables
 
-# Arguments: an ELF file and a kind. Uniform addresses fall anywhere in .text; skewed ones are
+# Arguments: an ELF file, a kind and perhaps a count. Uniform addresses fall anywhere in .text; skewed ones are
 # 50,000 such addresses, of which the nth comes in proportion to 1/n, as in a profile.
 make_addresses() {
 	local start size
 	read -r start size < <(readelf -SW "$1" | sed -n 's/.* \.text  *[A-Z]*  *\([0-9a-f]*\) [0-9a-f]* \([0-9a-f]*\).*/\1 \2/p')
-	awk -v start=$((0x$start)) -v size=$((0x$size)) -v kind="$2" 'BEGIN {
+	awk -v start=$((0x$start)) -v size=$((0x$size)) -v kind="$2" -v count="${3-10000000}" 'BEGIN {
 		srand(1)
 		for (i = 1; i <= 50000; i++) pool[i] = start + int(rand() * size)
-		for (i = 0; i < 10000000; i++)
+		for (i = 0; i < count; i++)
 			printf "0x%016x\n", kind == "uniform" ? start + int(rand() * size) : pool[int(50000 ^ rand())]
 	}' >"$work/addresses"
 }

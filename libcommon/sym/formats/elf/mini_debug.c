@@ -33,8 +33,9 @@ elf_open_mini_debug(
 		return false;
 	if (unpack(elf_file_content(program, section, &header), &mini->unpacked) &&
 		elf_file_open(&mini->elf,
-			&(struct mapped_file){
-				.bytes = mini->unpacked.bytes, .size = mini->unpacked.length },
+			&(struct mapped_file){ .bytes = mini->unpacked.bytes,
+				.size = mini->unpacked.length,
+				.is_copy = true },
 			program->path))
 		return true;
 	report_add(table->report, STATUS_DAMAGED, "%s: its .gnu_debugdata is cut or damaged",

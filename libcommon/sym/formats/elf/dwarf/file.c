@@ -1,6 +1,8 @@
 #include "sym/formats/elf/dwarf/file.h"
 
 #include <libdeflate.h>
+#include <signal.h>
+#include <sys/mman.h>
 #include <zstd.h>
 
 #include "base/readahead.h"
@@ -93,6 +95,7 @@ dwarf_file_open(
 		struct dwarf_section *const section = &file->sections[kind];
 
 		section->source = dwarf_find_section(elf, kind, is_split);
+		section->mapped = &elf->mapped;
 		section->is_ready = section->source == nullptr;
 		if (section->source != nullptr)
 			read_packing(file, section);
@@ -137,15 +140,22 @@ inflate_whole(struct text packed, char *to, size_t size)
 	return result == LIBDEFLATE_SUCCESS;
 }
 
-/* Make the section's own copy. This may run on a thread. */
-static void *
-unpack(void *argument)
+static void
+reserve_copy(struct dwarf_section *section)
 {
-	struct dwarf_section *const section = argument;
+	if (section->pages == nullptr)
+		section->pages = pages_resize(nullptr, 0, section->content.length + 1);
+	section->content.bytes = section->pages;
+	/* In a virtual machine, fresh huge pages can take longer to get than to fill. */
+	(void)madvise(section->pages, section->content.length + 1, MADV_NOHUGEPAGE);
+}
+
+static void
+unpack(struct dwarf_section *section)
+{
 	const struct text packed = section->packed;
 	const size_t size = section->content.length;
 
-	section->content.bytes = section->pages = pages_resize(nullptr, 0, size + 1);
 	if (section->packing == ELFCOMPRESS_ZLIB)
 		section->is_damaged = !inflate_whole(packed, section->pages, size);
 	else if (section->packing == COMPRESSED_WITH_ZSTD)
@@ -153,7 +163,33 @@ unpack(void *argument)
 					      packed.length) != size;
 	else
 		memcpy(section->pages, packed.bytes, size);
+	mapped_file_release_part(section->mapped, packed);
+}
+
+static void *
+unpack_on_thread(void *section)
+{
+	sigset_t fault;
+
+	/* A fault that is blocked would kill the program before it could say that a file was cut.
+	 */
+	(void)sigemptyset(&fault);
+	(void)sigaddset(&fault, SIGBUS);
+	(void)pthread_sigmask(SIG_UNBLOCK, &fault, nullptr);
+	unpack(section);
 	return nullptr;
+}
+
+/* To get the pages is a quarter of the work, which the thread that waits can take over. */
+static void
+await(struct dwarf_section *section)
+{
+	constexpr size_t STEP = 4 << 20;
+
+	for (size_t done = 0; done < section->content.length; done += STEP)
+		(void)madvise(section->pages + done, min_u64(STEP, section->content.length - done),
+			MADV_POPULATE_WRITE);
+	(void)pthread_join(section->thread, nullptr);
 }
 
 void
@@ -161,9 +197,11 @@ dwarf_prefetch(struct dwarf_file *file, enum dwarf_section_kind kind)
 {
 	struct dwarf_section *const section = &file->sections[kind];
 
-	if (!section->is_ready && !section->has_thread && !section->is_damaged &&
-		section->packing != 0 && section->packed.length >= THREAD_FROM)
-		section->has_thread = thread_start(&section->thread, unpack, section);
+	if (section->is_ready || section->has_thread || section->is_damaged ||
+		section->packing == 0 || section->packed.length < THREAD_FROM)
+		return;
+	reserve_copy(section);
+	section->has_thread = thread_start(&section->thread, unpack_on_thread, section);
 }
 
 void
@@ -173,10 +211,12 @@ dwarf_load(struct dwarf_file *file, enum dwarf_section_kind kind)
 	const bool is_relocatable = file->elf->header.e_type == ET_REL;
 	const char *problem = nullptr;
 
-	if (section->has_thread)
-		(void)pthread_join(section->thread, nullptr);
-	else if (!section->is_damaged && (section->packing != 0 || is_relocatable))
-		(void)unpack(section);
+	if (section->has_thread) {
+		await(section);
+	} else if (!section->is_damaged && (section->packing != 0 || is_relocatable)) {
+		reserve_copy(section);
+		unpack(section);
+	}
 	section->has_thread = false;
 	section->is_ready = true;
 	if (section->is_damaged)

@@ -23,6 +23,7 @@ enum dwarf_section_kind {
 };
 
 struct dwarf_section {
+	const struct mapped_file *mapped;
 	Elf_Scn *source;
 	struct text packed;
 	unsigned packing; /* an ELFCOMPRESS_ number, or 0 */
