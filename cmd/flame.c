@@ -9,8 +9,12 @@ constexpr size_t MOST_WIDTH = 100000;
 
 static const struct tool_option option_diff = { 'd', "diff", nullptr,
 	"compare two files, or two weights: red grew, blue shrank", 0 };
+static const struct tool_option option_heaviest = { LONG_ONLY, "heaviest", nullptr,
+	"put the heaviest callee first, instead of going by name", 0 };
 static const struct tool_option option_min = { LONG_ONLY, "min", "PERCENT",
 	"merge frames with less of the whole, for a smaller file", 0 };
+static const struct tool_option option_scale = { LONG_ONLY, "scale", nullptr,
+	"with -d, bring the first profile to the total of the second", 0 };
 static const struct tool_option option_title = { LONG_ONLY, "title", "TEXT",
 	"put this above the graph", 0 };
 static const struct tool_option option_up = { LONG_ONLY, "up", nullptr,
@@ -25,8 +29,9 @@ static const struct command command = {
 	.operands = "[FILE...]",
 	.most_operands = SIZE_MAX,
 	.example = "v8cat -sf stack v8.log | flame >cpu.svg",
-	.options = { &option_diff, &option_stack_fields, &option_min, &option_title, &option_up,
-		&option_stack_weight, &option_width, &option_compress },
+	.options = { &option_diff, &option_heaviest, &option_stack_fields, &option_min,
+		&option_scale, &option_title, &option_up, &option_stack_weight, &option_width,
+		&option_compress },
 };
 
 int
@@ -43,9 +48,14 @@ main(int argc, char **argv)
 		.title = is_diff ? "Difference of two profiles" : "Flame graph",
 		.width = (unsigned)argument_number(
 			tool, &option_width, LEAST_WIDTH, MOST_WIDTH, USUAL_WIDTH),
+		.is_heaviest_first = tool_has(tool, &option_heaviest),
 		.is_partial = least_percent > 0,
 	};
 
+	if (tool_has(tool, &option_scale) && !is_diff)
+		tool_fail(tool, "--scale needs -d");
+	if (tool_has(tool, &option_scale))
+		graph.title = "Difference of two profiles, scaled to one total";
 	if (tool_has(tool, &option_title))
 		graph.title = tool_option(tool, &option_title);
 	profile_init(&profile, is_diff ? 2 : 1);
@@ -53,6 +63,8 @@ main(int argc, char **argv)
 	const uint32_t merged = profile_frame(&profile, text_of(MERGED_FRAME));
 
 	tool_read_stacks(tool, &profile);
+	if (tool_has(tool, &option_scale) && !profile_equalize(&profile))
+		tool_fail(tool, "--scale: both totals must be above 0 and below 2^63");
 	code_kinds_find(&code_kinds, &profile);
 	if (tool_has(tool, &option_up))
 		reshape_upwards(&profile, FRAME_ANY, 0);

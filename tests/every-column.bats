@@ -31,6 +31,7 @@ check_columns() {
 	done
 	check_columns qt-bb 1 0 qt-bb "$SCENARIOS/dalvik-threads/trace"
 	check_columns qt-insn 1 0 qt-insn -t 500000:600000 "$MINIOS/trace"
+	check_columns stackcat 1 0 use_stackcat
 	check_columns qt-insn 2 0 use_qt-insn -l
 	check_columns qt-mem 1 0 qt-mem -t 500000:600000 "$MINIOS/trace"
 	check_columns qt-stack 2 0 use_qt-stack --events

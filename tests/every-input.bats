@@ -31,6 +31,7 @@ inputs() {
 		rows $MINIOS/expected/exc.tsv tally -k 2
 		rows $DRAW/stacks calltree
 		rows $DRAW/stacks flame
+		rows $DRAW/perf.txt stackcat
 		rows $DRAW/events timeline
 	EOF
 }

@@ -135,3 +135,22 @@ browse() {
 	flame --title 'Requests to a Node web server' --width 1000 "$TOP/tests/data/server.folded.zst" |
 		cmp - "$TOP/man/flame.svg"
 }
+
+@test "flame --heaviest: callees go by weight" {
+	lines 'a 1' 'b;x 1' 'b;y 2' | flame --heaviest | boxes | cut -f 1,5 | cut -d ' ' -f 1 | expect '1 b' '2 y' '2 x' '1 a'
+}
+
+@test "flame -d --scale: the colours show how shares changed" {
+	lines 'read 100 20' 'sort 300 20' | flame -d --scale | boxes | cut -f 4- | expect_fields \
+		'25–100% more|read (10.0 → 20.0, +100.00%)' '20–50% less|sort (30.0 → 20.0, -33.33%)'
+	refuses 'needs -d' flame --scale "$DRAW/stacks"
+	refuses 'above 0' flame -d --scale "$DRAW/stacks" /dev/null
+}
+
+@test "flame: native frames have their library's colour, where the rows tell it" {
+	# shellcheck disable=SC2016
+	lines 'a"&b`main;libc.so`read 3' 'a"&b`main 1' 'List`1.Add 4' | flame | legend | tail -n 2 |
+		expect_fields 'libc.so 37.5%' 'a&quot;&amp;b 12.5%'
+	rows 'stack object count' 'main;read /lib/libc.so 3' 'main prog 1' 'init a 2' 'init b 2' | flame | legend |
+		expect_fields 'native 50.0%' 'libc.so 37.5%' 'prog 12.5%'
+}

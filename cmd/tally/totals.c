@@ -11,8 +11,9 @@ total_of(const struct group_by *group_by, size_t side)
 
 		if ((sum < 0 && total > 0) || (sum > 0 && total < 0) ||
 			!decimal_fits((struct decimal){ sum, group_by->places[0] }) ||
-			ckd_add(&total, total, sum))
+			int128_abs(total) >> 126 != 0)
 			return 0;
+		total += sum;
 	}
 	return int128_abs(total);
 }

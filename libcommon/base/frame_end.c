@@ -34,7 +34,7 @@ static void
 follow(struct brackets *brackets, struct text text, size_t at)
 {
 	static const char pairs[] = "<>()[]{}";
-	const char *const found = memchr(pairs, text.bytes[at], strlen(pairs));
+	const char *const found = memchr(pairs, text.bytes[at], sizeof(pairs) - 1);
 
 	if (found == nullptr || (found < pairs + 2 && is_operator(text, at)))
 		return;

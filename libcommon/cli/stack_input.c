@@ -19,9 +19,11 @@ tool_read_stacks(struct tool *tool, struct profile *profile)
 	arguments_require_inputs(tool, is_diff && !has_both_sides);
 	for (size_t i = 0; i < tool->operand_count; i++) {
 		const size_t side = is_diff ? i : 0;
+		struct cursor cursor;
 
-		if (!folded_read(profile, has_both_sides ? BOTH_SIDES : side, tool->operands[i],
-			    &options, &tool->report))
+		if (!cursor_open(&cursor, tool->operands[i], &tool->report) ||
+			!folded_read(profile, has_both_sides ? BOTH_SIDES : side, &cursor, &options,
+				&tool->report))
 			tool_stop(tool);
 	}
 	call_tree_finish(&profile->tree);

@@ -30,6 +30,7 @@ magic_if_binary(struct text start)
 		{ "\x1f\x8b", "is compressed with gzip; unpack it with zcat" },
 		{ "\3757zXZ", "is compressed with xz; unpack it with xzcat" },
 		{ "PK\x03\x04", "is a zip archive or a workbook; save it as tab-separated text" },
+		{ "PERFILE2", "is a recording of perf; read it with perf script | stackcat" },
 		{ archive_magic, "is a trace archive; qt-bb and the other qt- tools read it" },
 		{ "JAVA PROFILE ", "is a heap dump of a JVM; heapobj reads it" },
 		{ "{\"snapshot\":", "is a heap snapshot of V8; heapobj reads it" },

@@ -41,9 +41,15 @@ is_of_perf(struct text line)
 	const bool is_indented = is_blank(line.bytes[0]);
 	struct text rest = text_trim(line);
 	struct text word;
+	uint64_t address;
 
 	if (text_has(rest, '\t'))
 		return false;
+	/* A frame that has lost its indentation. */
+	if (rest.length > PERF_ADDRESS_WIDTH && rest.bytes[PERF_ADDRESS_WIDTH] == ' ' &&
+		text_ends(rest, ")") &&
+		parse_hex((struct text){ rest.bytes, PERF_ADDRESS_WIDTH }, &address))
+		return true;
 	while (text_split(&rest, ' ', &word) && !text_has(word, ';'))
 		if (is_perf_time(word) ||
 			(is_indented && is_perf_address(line, word) &&

@@ -52,6 +52,9 @@ add_stack(
 
 	const uint32_t call = stack_parser_read(&folding->stack_parsers[taken->has_escapes], stack);
 
+	if (taken->library.length > 0)
+		profile_set_library(folding->profile,
+			stack_top(&folding->profile->tree.stacks, call), taken->library);
 	if (!profile_add(folding->profile, call, side, amount))
 		fail(folding, "the weights add up to more than 19 digits");
 }
@@ -189,17 +192,17 @@ close_input(struct folding *folding)
 			"skipped; -d compares two files, or the two weights of each line in one";
 	else if (has_no_stacks)
 		consequence =
-			"skipped, so it holds no folded stacks; v8cat -sf stack and qt-stack -sf stack,cycles print them";
+			"skipped, so it holds no folded stacks; v8cat -sf stack, qt-stack -sf stack,cycles and stackcat print them";
 	reader_close(folding->reader, folding->has_failed ? nullptr : consequence);
 	if (has_no_stacks)
 		folding->report->status = STATUS_FAILED;
 }
 
 bool
-folded_read(struct profile *profile, size_t side, const char *path,
+folded_read(struct profile *profile, size_t side, const struct cursor *cursor,
 	const struct folded_options *options, struct report *report)
 {
-	struct reader *const reader = reader_open(path, nullptr, report);
+	struct reader *const reader = reader_adopt(cursor, nullptr, report);
 	struct folding folding = { .report = report,
 		.options = options,
 		.profile = profile,
@@ -207,8 +210,6 @@ folded_read(struct profile *profile, size_t side, const char *path,
 		.reader = reader,
 		.fields.table = { .reader = reader, .report = report } };
 
-	if (reader == nullptr)
-		return false;
 	while (!folding.has_failed && input_table_begin(&folding.fields.table)) {
 		if (is_comment(&folding.fields, &folding.fields.table.first))
 			reader_skip(reader);

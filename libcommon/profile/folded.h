@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "base/report.h"
+#include "io/cursor.h"
 #include "profile/profile.h"
 
 /* For an input that has two weights on each line. */
@@ -16,7 +16,9 @@ struct folded_options {
 	const char *weight;
 };
 
-/* Add a file's stacks to a side of a profile. Returns false after reporting that it is of no use.
+/*
+ * Take over a cursor, and add its stacks to a side of a profile. Returns false after reporting that
+ * it is of no use.
  */
-[[nodiscard]] bool folded_read(struct profile *, size_t side, const char *path,
+[[nodiscard]] bool folded_read(struct profile *, size_t side, const struct cursor *,
 	const struct folded_options *, struct report *);

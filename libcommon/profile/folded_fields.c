@@ -112,6 +112,7 @@ folded_fields_choose(struct folded_fields *fields, const struct folded_options *
 		return true;
 	if (!choose_keys(fields))
 		return false;
+	fields->library = header_find_column(&table->header, COL_OBJECT);
 	if (options->weight != nullptr)
 		return input_table_resolve_weight(table, &fields->weight);
 	if (choose_usual_weight(fields))
@@ -165,7 +166,7 @@ split_plain_line(const struct row *row)
 		return folded_split_words(row_text(row));
 	if (row->field_count > 2)
 		return (struct folded_row){ .weight = text_of("") };
-	return (struct folded_row){ row_field(row, 0), text_trim(row_field(row, 1)), 1, true };
+	return (struct folded_row){ row_field(row, 0), text_trim(row_field(row, 1)), 1, true, {} };
 }
 
 static void
@@ -205,6 +206,8 @@ folded_fields_take(struct folded_fields *fields, const struct row *row, struct f
 			return false;
 		taken->weight = text_trim(row_field(row, taken->weight_index));
 	}
+	if (fields->library < row->field_count)
+		taken->library = row_field(row, fields->library);
 	fields->joined.length = 0;
 	for (size_t i = 0; i < fields->key_count; i++) {
 		const size_t index = field_index(&fields->keys[i], row->field_count);

@@ -11,6 +11,7 @@ struct folded_fields {
 	bool is_name[STACK_FIELDS_LIMIT]; /* as symbol is, so a semicolon is a part of it */
 	size_t key_count; /* 0 if the weight is the last word, and the stack all before it */
 	struct field_choice weight; /* number 0 stands for 1 a row */
+	size_t library;             /* the index of the column object, or FIELD_ABSENT */
 	struct input_table table;
 	struct buffer joined;
 };
@@ -20,6 +21,7 @@ struct folded_row {
 	struct text weight;
 	size_t weight_index;
 	bool has_escapes;
+	struct text library; /* of the last frame, or empty */
 };
 
 /* Apply -k and -w to the table. Returns false after reporting that they do not fit it, or are

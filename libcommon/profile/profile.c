@@ -30,6 +30,7 @@ profile_free(struct profile *profile)
 	table_free(&profile->frames_by_name);
 	arena_free(&profile->arena);
 	free(profile->names);
+	free(profile->libraries);
 }
 
 uint32_t
@@ -49,6 +50,27 @@ profile_name(const struct profile *profile, uint32_t frame)
 	if (profile->names[frame].length == 0)
 		return text_of(frame == FRAME_UNKNOWN ? "?" : "-");
 	return profile->names[frame];
+}
+
+void
+profile_set_library(struct profile *profile, uint32_t frame, struct text path)
+{
+	const struct text name = path_base(path);
+
+	if (text_is(name, "-") || text_is(name, "?"))
+		return;
+	profile->libraries = grow_zeroed(
+		profile->libraries, &profile->library_capacity, frame + 1, sizeof(name));
+	if (profile->libraries[frame].bytes == nullptr)
+		profile->libraries[frame] = arena_copy(&profile->arena, name);
+	else if (!text_equal(profile->libraries[frame], name))
+		profile->libraries[frame].length = 0;
+}
+
+struct text
+profile_library(const struct profile *profile, uint32_t frame)
+{
+	return frame < profile->library_capacity ? profile->libraries[frame] : text_of("");
 }
 
 bool
@@ -96,6 +118,40 @@ profile_add(struct profile *profile, uint32_t call, size_t side, struct decimal 
 		ckd_add(&profile->whole, profile->whole, weight))
 		return false;
 	call_tree_weights(&profile->tree, call)[side] += weight;
+	return true;
+}
+
+bool
+profile_equalize(struct profile *profile)
+{
+	struct call_tree *const tree = &profile->tree;
+	const uint64_t before = tree->total[0];
+	const uint64_t after = tree->total[1];
+
+	if (before == 0 || after == 0 || after > INT64_MAX)
+		return false;
+
+	unsigned more = proportion_places(after, before, PROFILE_PLACES_LIMIT - profile->places);
+
+	while (more > 0 && after > INT64_MAX / powers_of_ten[more])
+		more--;
+
+	const uint64_t goal = after * powers_of_ten[more];
+	uint64_t sum = 0;
+	uint64_t scaled_sum = 0;
+
+	/* Rounding the running sum makes the totals equal. */
+	for (uint64_t *self = tree->self; self < tree->self + 2 * tree->stacks.count; self += 2) {
+		if (self[0] > 0) {
+			sum += self[0];
+			self[0] = (uint64_t)proportion(sum, goal, before) - scaled_sum;
+			scaled_sum += self[0];
+		}
+		self[1] *= powers_of_ten[more];
+	}
+	profile->places += more;
+	profile->whole = 2 * goal;
+	call_tree_finish(tree);
 	return true;
 }
 

@@ -18,6 +18,8 @@ struct profile {
 	struct text *names; /* by frame, without escapes */
 	size_t frame_count, frame_capacity;
 	struct table frames_by_name;
+	struct text *libraries; /* by frame; see profile_set_library */
+	size_t library_capacity;
 	struct arena arena;
 
 	/* Weights are exact: whole numbers of 10^-places. The whole is their sum over all sides. */
@@ -35,11 +37,20 @@ uint32_t profile_frame(struct profile *, struct text name);
 /* A frame's name, with "?" for the unknown one and "-" for an empty one. */
 struct text profile_name(const struct profile *, uint32_t frame);
 
+/* Note the file that a row gives for a frame. A frame that is in two is in none. */
+void profile_set_library(struct profile *, uint32_t frame, struct text path);
+
+/* The base name of that file, or empty text. */
+struct text profile_library(const struct profile *, uint32_t frame);
+
 /* A weight that is not negative, rounded to PROFILE_PLACES_LIMIT and to 18 digits. */
 [[nodiscard]] bool profile_parse_weight(struct text, struct decimal *);
 
 /* Add to a call's own weight. Returns false if the whole no longer fits in 64 bits. */
 [[nodiscard]] bool profile_add(struct profile *, uint32_t call, size_t side, struct decimal);
+
+/* Bring the first side of a finished tree to the total of the second. Returns false if one is 0. */
+[[nodiscard]] bool profile_equalize(struct profile *);
 
 /* In decimal, with the profile's number of places. */
 void profile_print_weight(const struct profile *, uint64_t weight, struct buffer *);

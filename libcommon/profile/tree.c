@@ -57,6 +57,8 @@ call_tree_finish(struct call_tree *tree)
 			next[first] = call;
 		}
 	}
+	pages_free(tree->total, weights_size(tree, tree->stacks.count));
+	pages_free(tree->next_sibling, tree->stacks.count * sizeof(uint32_t));
 	tree->total = total;
 	tree->next_sibling = next;
 }

@@ -27,7 +27,7 @@ void call_tree_free(struct call_tree *);
 /* Where to add to a call's weights. The pointer lasts until this is next called. */
 uint64_t *call_tree_weights(struct call_tree *, uint32_t call);
 
-/* Call once, when all stacks are in. */
+/* Call when all stacks are in, and again if their weights change. */
 void call_tree_finish(struct call_tree *);
 
 /* A call's weight on all sides, from self or total. */

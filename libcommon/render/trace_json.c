@@ -165,7 +165,12 @@ start_lasting_calls(struct timeline *timeline, struct track *track, uint64_t now
 static ALWAYS_INLINE void
 end_call(struct timeline *timeline, struct track *track, uint64_t time, const char *members)
 {
-	if (track->calls.count-- > track->started || track->started-- > timeline->levels)
+	const size_t level = track->calls.count--;
+
+	if (level > track->started)
+		return;
+	track->started--;
+	if (level > timeline->levels)
 		return;
 	start_event(timeline, 'E', track, time);
 	end_event(timeline, members);

@@ -115,6 +115,9 @@ seed_rows() {
 	stage_scenarios
 	zstd -dc "$TESTS/data/server.folded.zst" | sed -n 1,12p | seed
 	printf '%s\n' 'main;parse;lex 30' 'main;parse;parse;lex 2.5' 'main 5' 'pc=0xc0008004' | seed
+	printf 'a 7/8 [001] 1.000001: 30 cycles: \n\t%16x f+0x1 (/p)\n  a.c:1\n\n' 16 32 | seed
+	printf '%s\n' '@[' '    f+16' ', a]: 12' | seed
+	printf '%s\n' '  key' "              a\`f+0x1" '               7' | seed
 	qt-stack -Hs -r root -K vmlinux trace | seed
 	qt-stack -H --events -r root -K vmlinux trace | seed
 	qt-bb -H trace | tee rows | seed

@@ -4,6 +4,7 @@
 
 #include "base/memory.h"
 #include "profile/reshape.h"
+#include "render/flamegraph/libraries.h"
 
 /* The frame with the same name and the kernel's mark. */
 static uint32_t
@@ -52,7 +53,9 @@ code_kinds_find(struct code_kinds *code_kinds, struct profile *profile)
 	struct languages_seen languages_seen = {};
 
 	/* With room for a twin of each frame. */
-	*code_kinds = (struct code_kinds){ .by_frame = allocate(2, profile->frame_count) };
+	*code_kinds = (struct code_kinds){ .by_frame = allocate(2, profile->frame_count),
+		.palette = palette_of_kinds,
+		.colours = allocate(2, profile->frame_count) };
 	for (uint32_t frame = 0; frame < profile->frame_count; frame++)
 		languages_add(&languages_seen, profile_name(profile, frame));
 	for (uint32_t frame = 0; frame < profile->frame_count; frame++)
@@ -60,8 +63,9 @@ code_kinds_find(struct code_kinds *code_kinds, struct profile *profile)
 			profile_name(profile, frame), languages_seen);
 	if (!languages_seen.has_kernel_marks)
 		mark_kernel_callees(code_kinds, profile);
+	libraries_colour(code_kinds, profile);
 	for (uint32_t call = 1; call < tree->stacks.count; call++)
-		code_kinds->weights[code_kinds->by_frame[stack_top(&tree->stacks, call)]] +=
+		code_kinds->weights[code_kinds->colours[stack_top(&tree->stacks, call)]] +=
 			call_self(tree, call);
 }
 
@@ -69,4 +73,6 @@ void
 code_kinds_free(struct code_kinds *code_kinds)
 {
 	free(code_kinds->by_frame);
+	free(code_kinds->colours);
+	arena_free(&code_kinds->arena);
 }

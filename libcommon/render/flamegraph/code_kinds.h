@@ -5,11 +5,15 @@
 #pragma once
 
 #include "profile/profile.h"
-#include "render/flamegraph/frames.h"
+#include "render/flamegraph/palette.h"
 
 struct code_kinds {
 	uint8_t *by_frame;
-	uint64_t weights[FRAME_KINDS]; /* of the stacks that end in each */
+
+	struct palette palette;          /* of the kinds, and then of some libraries */
+	uint8_t *colours;                /* by frame */
+	uint64_t weights[PALETTE_LIMIT]; /* of the stacks that end in each colour */
+	struct arena arena;
 };
 
 /*

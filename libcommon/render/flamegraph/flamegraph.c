@@ -22,7 +22,7 @@ static bool
 is_in_legend(const struct flamegraph *graph, const struct scene *scene, size_t colour)
 {
 	return scene->is_used[colour] ||
-		(scene->palette == &palette_of_kinds && graph->code_kinds->weights[colour] > 0);
+		(scene->palette != &palette_of_changes && graph->code_kinds->weights[colour] > 0);
 }
 
 /* Returns where the legend ends. */
@@ -37,8 +37,11 @@ add_legend(const struct flamegraph *graph, const struct scene *scene, struct buf
 		if (!is_in_legend(graph, scene, colour))
 			continue;
 		label.length = 0;
-		buffer_add(&label, text_of(scene->palette->colours[colour].meaning));
-		if (scene->palette == &palette_of_kinds && colour != KIND_MERGED)
+		xml_add_quoted(&label, text_of(scene->palette->colours[colour].meaning));
+
+		const int meaning_length = (int)label.length;
+
+		if (scene->palette != &palette_of_changes && colour != KIND_MERGED)
 			buffer_printf(&label, " %.1f%%",
 				100 * (double)graph->code_kinds->weights[colour] /
 					(double)graph->profile->whole);
@@ -51,10 +54,10 @@ add_legend(const struct flamegraph *graph, const struct scene *scene, struct buf
 			y += ROW_HEIGHT;
 		}
 		buffer_printf(svg,
-			"<g class=\"key\" data-colour=\"%c\" data-meaning=\"%s\" transform=\"translate(%u %u)\">"
+			"<g class=\"key\" data-colour=\"%c\" data-meaning=\"%.*s\" transform=\"translate(%u %u)\">"
 			"<rect class=\"%c%d\" width=\"%d\" height=\"%d\" rx=\"2\"/>"
 			"<text x=\"%d\" y=\"9\">%.*s</text></g>\n",
-			palette_letter(colour), scene->palette->colours[colour].meaning, x, y,
+			palette_letter(colour), meaning_length, label.bytes, x, y,
 			palette_letter(colour), SHADES / 2, SWATCH, SWATCH, SWATCH + LABEL_INSET,
 			TEXT_FORMAT(label));
 		x += width + LEGEND_GAP;

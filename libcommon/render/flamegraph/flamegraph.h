@@ -14,8 +14,9 @@ struct flamegraph {
 	const struct profile *profile; /* with two sides, the colours show the change */
 	const struct code_kinds *code_kinds;
 	const char *title;
-	unsigned width;  /* in pixels */
-	bool is_partial; /* some frames were merged, so a search may miss them */
+	unsigned width;         /* in pixels */
+	bool is_heaviest_first; /* else callees go by name */
+	bool is_partial;        /* some frames were merged, so a search may miss them */
 };
 
 void flamegraph_print(const struct flamegraph *, struct sink *);

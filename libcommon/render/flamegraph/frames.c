@@ -162,11 +162,37 @@ unmarked_kind(struct text name, struct languages_seen languages_seen)
 		KIND_NATIVE;
 }
 
+/* A backtick is also in .NET's List`1, and in the quotes of MSVC's `anonymous namespace'. */
+struct text
+frame_library(struct text name)
+{
+	const size_t length = length_before(name, "`:<");
+
+	return length + 1 < name.length && name.bytes[length] == '`' &&
+			!isdigit((unsigned char)name.bytes[length + 1]) && length > 0 &&
+			name.bytes[length - 1] != ' ' ?
+		(struct text){ name.bytes, length } :
+		text_of("");
+}
+
+static struct text
+without_library(struct text name)
+{
+	const size_t length = frame_library(name).length;
+
+	return text_after(name, length + (length > 0));
+}
+
 enum frame_kind
 frame_kind(struct text name, struct languages_seen languages_seen)
 {
 	const size_t mark = mark_of(name);
-	const enum frame_kind kind = unmarked_kind(frame_unmarked(name), languages_seen);
+
+	/* What is in a library is no builtin or regular expression. */
+	languages_seen.has_javascript &= frame_library(name).length == 0;
+
+	const enum frame_kind kind = unmarked_kind(
+		without_library(frame_unmarked(name)), languages_seen);
 	const bool names_its_language = kind <= KIND_JAVA;
 
 	if (mark == countof(marks) || (marks[mark].kind == KIND_JIT && names_its_language))
@@ -243,7 +269,7 @@ frame_abridge(struct buffer *buffer, struct text name, enum frame_kind kind)
 {
 	const bool is_qualified = kind == KIND_CPP || kind == KIND_JAVA || kind == KIND_INLINED;
 
-	name = frame_unmarked(name);
+	name = without_library(frame_unmarked(name));
 	if (kind == KIND_JAVASCRIPT || kind == KIND_NODE || kind == KIND_SCRIPT)
 		abridge_script(buffer, name);
 	else if (is_qualified && text_find(name, "operator") == nullptr)

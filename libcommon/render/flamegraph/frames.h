@@ -39,6 +39,9 @@ void languages_add(struct languages_seen *, struct text name);
 
 enum frame_kind frame_kind(struct text name, struct languages_seen);
 
+/* Of a name such as libc.so.1`read, the library. Else empty text. */
+struct text frame_library(struct text name);
+
 /* Without a mark such as _[k]. */
 struct text frame_unmarked(struct text name);
 

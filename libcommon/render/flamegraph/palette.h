@@ -13,13 +13,16 @@ struct colour {
 };
 
 struct palette {
-	const struct colour *colours;
+	struct colour colours[PALETTE_LIMIT];
 	size_t count;
 	int shade_step; /* in degrees of hue */
 };
 
 /* Indexed by enum frame_kind, and by palette_change. */
 extern const struct palette palette_of_kinds, palette_of_changes;
+
+/* Add the next colour to a copy of palette_of_kinds. The name is borrowed. */
+void palette_add_library(struct palette *, const char *name);
 
 size_t palette_change(uint64_t before, uint64_t after);
 

@@ -228,7 +228,7 @@ paint_call(struct painter *painter, const struct outline *at)
 	const uint64_t start = painter->starts[at->depth - 1];
 	const uint64_t *const total = &tree->total[at->call * tree->sides];
 	const size_t colour = tree->sides == 2 ? palette_change(total[0], total[1]) :
-						 painter->code_kinds->by_frame[frame];
+						 painter->code_kinds->colours[frame];
 
 	painter->starts[at->depth] = start;
 	painter->starts[at->depth - 1] += call_total(tree, at->call);
@@ -241,7 +241,8 @@ void
 scene_make(struct scene *scene, const struct flamegraph *graph)
 {
 	const struct profile *const profile = graph->profile;
-	struct outline outline = { .profile = profile, .order = OUTLINE_BY_NAME };
+	struct outline outline = { .profile = profile,
+		.order = graph->is_heaviest_first ? OUTLINE_BY_WEIGHT : OUTLINE_BY_NAME };
 	struct painter painter = {
 		.scene = scene,
 		.profile = profile,
@@ -253,8 +254,9 @@ scene_make(struct scene *scene, const struct flamegraph *graph)
 		.start_capacity = 1,
 	};
 
-	*scene = (struct scene){ .palette = profile->tree.sides == 2 ? &palette_of_changes :
-								       &palette_of_kinds };
+	*scene = (struct scene){ .palette = profile->tree.sides == 2 ?
+			&palette_of_changes :
+			&graph->code_kinds->palette };
 	while (outline_next(&outline))
 		paint_call(&painter, &outline);
 

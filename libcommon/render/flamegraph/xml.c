@@ -76,3 +76,13 @@ xml_start_within(struct text xml, size_t cells)
 	measure(&xml, cells);
 	return xml;
 }
+
+void
+xml_add_quoted(struct buffer *xml, struct text text)
+{
+	for (struct text part; text_split(&text, '"', &part);) {
+		xml_add_text(xml, part);
+		if (text.bytes != nullptr)
+			buffer_add(xml, text_of("&quot;"));
+	}
+}

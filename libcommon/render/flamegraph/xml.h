@@ -9,6 +9,9 @@
  */
 void xml_add_text(struct buffer *, struct text);
 
+/* The same for the value of an attribute, between double quotes. */
+void xml_add_quoted(struct buffer *, struct text);
+
 /* How many cells of a monospaced font some of that text fills. */
 size_t xml_width(struct text);
 

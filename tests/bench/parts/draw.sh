@@ -1,4 +1,5 @@
-# flame, calltree and timeline. FLAMEGRAPH is the path of flamegraph.pl.
+# flame, calltree, stackcat and timeline. FLAMEGRAPH is the path of flamegraph.pl, with
+# stackcollapse-perf.pl beside it; inferno is looked for in the PATH.
 # shellcheck shell=bash disable=SC2154 # run.sh sets the variables
 
 bench_draw() {
@@ -19,6 +20,19 @@ bench_draw() {
 		'calltree --down' 'calltree --down $work/stacks' \
 		'calltree --up --depth 6 -P' 'calltree --up --depth 6 --min-parent 1 -P $work/stacks' \
 		'calltree --frame' 'calltree --frame f1_in_some_module $work/stacks'
+
+	head -n 50000 "$work/stacks" | awk '{
+		printf "prog  4100 [001] 100.%06d:     250000 cpu-clock: \n", NR
+		for (i = split($1, frames, ";"); i > 0; i--) printf "\t%16x %s+0x10 (/opt/prog)\n", 4096 + length(frames[i]), frames[i]
+		print ""
+	}' >"$work/perf"
+	peers=()
+	[ -z "${FLAMEGRAPH:-}" ] ||
+		peers=(FlameGraph 'perl ${FLAMEGRAPH%/*}/stackcollapse-perf.pl $work/perf | perl $FLAMEGRAPH')
+	! command -v inferno-flamegraph >/dev/null || peers+=(inferno 'inferno-collapse-perf $work/perf | inferno-flamegraph')
+	echo '50,000 samples of perf script'
+	compare "${peers[@]}" md5sum 'md5sum $work/perf' 'stackcat | flame' 'stackcat $work/perf | flame' \
+		'stackcat --folded' 'stackcat --folded $work/perf' 'stackcat --pprof' 'stackcat --pprof $work/perf'
 
 	awk -v OFS='\t' 'BEGIN {
 		srand(1)
