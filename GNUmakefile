@@ -30,6 +30,7 @@ BINARIES := $(TOOLS:%=$(BUILD)/bin/%)
 LIBRARY := $(BUILD)/libcommon.a
 PLUGIN := $(BUILD)/lib/tracetab/qt-record.so
 PLUGIN_SOURCES := $(wildcard libcommon/record/plugin/*.c)
+PLUGIN_OBJECTS := $(patsubst %.c,$(BUILD)/obj/%.o,$(PLUGIN_SOURCES) libcommon/qtrace/syscalls.c)
 LIBRARY_SOURCES := $(filter-out $(PLUGIN_SOURCES),$(call find,libcommon,c))
 TEST_SOURCES := $(wildcard tests/unit/*.c tests/helpers/*.c)
 TEST_BINARIES := $(TEST_SOURCES:%.c=$(BUILD)/%) $(BUILD)/tests/fuzz/replay
@@ -86,8 +87,8 @@ $(BUILD)/bin/%: $$(call objects_of,cmd/$$*) $(LIBRARY)
 	$(link)
 
 # QEMU loads this, and has no sanitizer's runtime for it.
-$(PLUGIN_SOURCES:%.c=$(BUILD)/obj/%.o) $(PLUGIN): override CFLAGS += -fPIC -fvisibility=hidden -fno-sanitize=all
-$(PLUGIN): $(PLUGIN_SOURCES:%.c=$(BUILD)/obj/%.o)
+$(PLUGIN_OBJECTS) $(PLUGIN): override CFLAGS += -fPIC -fvisibility=hidden -fno-sanitize=all
+$(PLUGIN): $(PLUGIN_OBJECTS)
 	@mkdir -p $(@D)
 	$(CC) $(CFLAGS) $(filter-out -static,$(LDFLAGS)) -shared -pthread -o $@ $^
 
@@ -112,7 +113,7 @@ clean:
 PACKAGES := libc6-dev binutils pkg-config libzstd-dev libbsd-dev libelf-dev libdw-dev zlib1g-dev libiberty-dev \
 	libdeflate-dev liblzma-dev libc++abi-$(LLVM)-dev libxxhash-dev libcapstone-dev libyajl-dev
 PACKAGES_demo := qemu-user libc6-dbg
-PACKAGES_check := qemu-user dwz llvm golang-go xz-utils zstd bats parallel time clang lld mold g++ gdb elfutils tmux valgrind g++-aarch64-linux-gnu g++-arm-linux-gnueabihf
+PACKAGES_check := qemu-user strace dwz llvm golang-go xz-utils zstd bats parallel time clang lld mold g++ gdb elfutils tmux valgrind g++-aarch64-linux-gnu g++-arm-linux-gnueabihf
 # Any JDK will do for the tests on a live JVM.
 PACKAGES_check += $(if $(shell command -v jstat),,default-jdk-headless)
 PACKAGES_sanitize := $(PACKAGES_check)

@@ -2,6 +2,32 @@
 #include "cli/rows.h"
 #include "qtrace/exec/exceptions.h"
 
+static struct value
+text_or_none(struct text text)
+{
+	return text.bytes != nullptr && text.length == 0 ? value_none() : value_text(text);
+}
+
+static struct value
+name_of(const void *record, size_t)
+{
+	return text_or_none(((const struct qt_exception *)record)->name);
+}
+
+static struct value
+arguments_of(const void *record, size_t)
+{
+	return text_or_none(((const struct qt_exception *)record)->arguments);
+}
+
+static struct value
+result_of(const void *record, size_t)
+{
+	const struct qt_exception *const exception = record;
+
+	return exception->has_result ? value_signed(exception->result) : value_none();
+}
+
 static const struct column_def columns[] = {
 	{ COL_TIME, DEFAULT, "when the exception was taken, in cycles",
 		MEMBER(qt_exception, time) },
@@ -9,10 +35,10 @@ static const struct column_def columns[] = {
 		.needs = QT_NEED_THREADS },
 	{ COL_ADDR, DEFAULT, "the last instruction that had started",
 		ADDRESS_OR_MARK(qt_exception, address), .needs = QT_NEED_CODE },
-	{ COL_KIND, DEFAULT, "swi, irq, data-abort, prefetch-abort and so on",
+	{ COL_KIND, DEFAULT, "swi, irq, data-abort and so on; syscall or signal",
 		MEMBER(qt_exception, kind), .needs = QT_NEED_KIND },
 	{ COL_TARGET, DEFAULT, "the program counter when it was taken",
-		ADDRESS(qt_exception, target) },
+		ADDRESS_OR_MARK(qt_exception, target) },
 	{ COL_BB, DEFAULT, "the number of the interrupted block", MEMBER(qt_exception, block) },
 	{ COL_INSNS, DEFAULT, "how many of that block's instructions had started",
 		MEMBER(qt_exception, insns) },
@@ -20,13 +46,18 @@ static const struct column_def columns[] = {
 		MEMBER(qt_exception, recnum) },
 	{ COL_BB_TIME, EXTRA, "when that block started", MEMBER(qt_exception, block_time) },
 	{ COL_STORED_PC, EXTRA, "addr as the emulator stored it, which is wrong in Thumb code",
-		ADDRESS(qt_exception, stored_pc) },
+		ADDRESS_OR_MARK(qt_exception, stored_pc) },
+	{ COL_NAME, EXTRA, "the system call or the signal", COMPUTED(name_of),
+		.needs = QT_NEED_KIND },
+	{ COL_ARGS, EXTRA, "the call's arguments, or the address that faulted",
+		COMPUTED(arguments_of), .needs = QT_NEED_KIND },
+	{ COL_RESULT, EXTRA, "what the call returned; -errno if it failed", COMPUTED(result_of) },
 	{},
 };
 
 static const struct command command = {
 	.name = "qt-exc",
-	.summary = "Print the processor's exceptions in an emulator trace.",
+	.summary = "Print the exceptions in a trace, or its system calls and signals.",
 	.operands = "TRACE",
 	.most_operands = 1,
 	.example = "qt-exc -H trace | qt-sym -r root -K vmlinux trace | tally -k kind,symbol -n 10",

@@ -5,10 +5,12 @@
 #include "record/record.h"
 #include "tsv/write/stdout.h"
 
+static const struct tool_option option_counts = { 'c', "count", nullptr,
+	"keep only how often each block ran, not the order", 0 };
 static const struct tool_option option_memory = { 'M', "memory", nullptr,
 	"record loads and stores too, for qt-mem", 0 };
-static const struct tool_option option_output = { 'o', "output", "FILE", "the archive to write",
-	0 };
+static const struct tool_option option_output = { 'o', "output", "FILE",
+	"the archive to write (default trace.qtz)", 0 };
 static const struct tool_option option_qemu = { LONG_ONLY, "qemu", "FILE",
 	"the emulator to use (default qemu-ARCH in the PATH)", 0 };
 static const struct tool_option option_sysroot = { 'r', "root", "DIR",
@@ -16,30 +18,38 @@ static const struct tool_option option_sysroot = { 'r', "root", "DIR",
 
 static const struct command command = {
 	.name = "qt-record",
-	.summary = "Record every block that a Linux program runs, under QEMU, for the qt- tools.",
+	.summary = "Record every block that a Linux command runs, under QEMU, for the qt- tools.",
 	.operands = "PROGRAM [ARG...]",
 	.least_operands = 1,
 	.most_operands = SIZE_MAX,
 	.takes_command = true,
 	.example = "qt-record -o run.qtz sort /etc/passwd",
-	.options = { &option_memory, &option_output, &option_qemu, &option_sysroot },
+	.options = { &option_counts, &option_memory, &option_output, &option_qemu,
+		&option_sysroot },
 };
 
 int
 main(int argc, char **argv)
 {
 	struct tool *const tool = tool_start(&command, argc, argv);
-	const char *const archive = tool_option(tool, &option_output);
+	const char *const archive = tool_has(tool, &option_output) ?
+		tool_option(tool, &option_output) :
+		"trace.qtz";
+	const struct rec_options options = { .has_accesses = tool_has(tool, &option_memory),
+		.only_counts = tool_has(tool, &option_counts) };
 	struct rec_program program = { .words = tool->operands,
 		.word_count = tool->operand_count,
-		.qemu = tool_option(tool, &option_qemu),
-		.root = tool_option(tool, &option_sysroot) };
+		.launcher.qemu = tool_option(tool, &option_qemu),
+		.launcher.root = tool_option(tool, &option_sysroot) };
 
+	if (options.has_accesses && options.only_counts)
+		tool_fail(tool, "-M needs the order of the blocks, which -c does not keep");
 	if (!rec_program_find(&program, &tool->report))
 		tool_stop(tool);
-	if (archive == nullptr || strcmp(archive, "-") == 0)
-		tool_fail(tool, "give a file for the archive with -o, before the program's name");
-	if (!rec_record(&program, archive, tool_has(tool, &option_memory), &tool->report))
+	if (strcmp(archive, "-") == 0)
+		tool_fail(tool,
+			"-o -: standard output is the program's; give a file for the archive");
+	if (!rec_record(&program, archive, options, &tool->report))
 		tool_stop(tool);
 	rec_program_free(&program);
 

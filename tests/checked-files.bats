@@ -51,7 +51,7 @@ symbol_list() {
 	done
 }
 
-@test "qt-sym: a rebuilt program without a build id gives no names, whatever the columns" {
+@test "qt-sym: a rebuilt program without a build id gives its old names, whatever the columns" {
 	hot='void hot(void) { for (int i = 0; i < 5000; i++) x += i; }'
 	cold='void cold(void) { for (int i = 0; i < 5; i++) x ^= i; }'
 	build() { gcc -O1 -fno-inline -fno-toplevel-reorder -Wl,--build-id=none -xc - -o p <<<"volatile long x; $1 $2 int main(void) { hot(); cold(); }"; }
@@ -61,8 +61,8 @@ symbol_list() {
 	build "$cold" "$hot"
 	for decoder in qt-mem qt-insn qt-bb; do
 		"$decoder" p.qtz | exits 0 qt-sym p.qtz
-		grep '/p: is not the code that ran; no symbol for' err
-		grep -P '/p\t' out | awk '{ print $NF }' | uniq | expect '?'
+		[ "$(grep -c 'hot$' out)" -ge 5000 ]
+		[ "$(grep -c 'cold$' out)" -lt 50 ]
 	done
 }
 

@@ -43,11 +43,11 @@ await() {
 	qt-bb -t :8 -f isa run.qtz | expect arm arm thumb arm
 }
 
-@test "qt-record: x86 words are the assembler's bytes, and there are no exceptions" {
+@test "qt-record: x86 words are the assembler's bytes, and the exit is a system call" {
 	"$(cc_for x86_64)" -nostdlib -static -o loop "$PROGRAMS/loop-x86_64.s"
 	exits 7 qt-record -o run.qtz ./loop
 	qt-insn -f word run.qtz | tail -n 3 | expect 0xb8e7000000 0xbf07000000 0x0f05
-	refuses 'run.qtz: has no exceptions' qt-exc run.qtz
+	qt-exc -f time,kind,name,args,result run.qtz | expect '3004 syscall exit_group 7 -'
 }
 
 @test "qt-record: ARM and Thumb code at the end of a page is objdump's" {
@@ -107,14 +107,19 @@ await() {
 	qt-pid -f event run.qtz | grep -c munmap | expect 2
 }
 
-@test "qt-record: a rebuilt program is reported, and not misnamed" {
-	cc -O1 -Wl,--build-id -o work "$PROGRAMS/work.c" -pthread -ldl
-	qt-record -o run.qtz ./work >/dev/null
-	sed s/fibonacci/renamed/g "$PROGRAMS/work.c" | cc -O1 -Wl,--build-id=0x1234 -o work -x c - -pthread -ldl
-	qt-bb -s -f time,pid,addr run.qtz >blocks
-	exits 0 qt-sym run.qtz <blocks
-	grep -q 'work: is not the code that ran; no symbol for' err
-	grep -F "$PWD/work" out | cut -f 6 | sort -u | expect '?'
+@test "qt-record: a program that is rebuilt or gone keeps its names, and loses its lines" {
+	for id in sha1 none; do
+		cc -O1 -g -Wl,--build-id=$id -o work "$PROGRAMS/work.c" -pthread -ldl
+		qt-record -o run.qtz ./work >/dev/null
+		profile run.qtz >want
+		grep -q ^fibonacci want
+		sed s/fibonacci/renamed/g "$PROGRAMS/work.c" | cc -O1 -g -Wl,--build-id=$id -o work -x c - -pthread -ldl
+		profile run.qtz | same_as want
+		profile run.qtz symbol,line 2>err | grep ^fibonacci | cut -f 2 | expect '?'
+		grep -q 'work: is not the code that ran' err
+		rm work
+		profile run.qtz | same_as want
+	done
 }
 
 @test "qt-record: arguments, streams, descriptors and the status pass through" {
@@ -134,25 +139,19 @@ await() {
 	done
 }
 
-@test "qt-record: an exec is named as untraced, and its status passes through" {
-	exits 1 qt-record -o run.qtz sh -c 'no-such-program 2>/dev/null; /bin/true; exec /bin/false'
-	said '^qt-record: not traced: 2 programs started by exec: /bin/(true|false), /bin/(true|false)$'
-	qt-pid -f event,text run.qtz | grep -c '^exec./bin/' | expect 2
-}
-
 @test "qt-record: an exit, or an exec from any thread, ends all the threads" {
 	exits 6 qt-record -o run.qtz "$WORK" crowd 20
 	qt-pid -l -f status run.qtz | tally | expect '1536 21'
 	exits 1 timeout 30 qt-record -o run.qtz "$WORK" crowd 20 /bin/false
-	said 'not traced: 1 program started by exec: /bin/false$'
-	qt-pid -f event,arg run.qtz | grep ^exit | tally | expect 'exit 0 21'
+	said
+	qt-pid -f event,arg run.qtz | grep ^exit | tally | expect 'exit 0 21' 'exit 256 1'
 	profile run.qtz | grep -w spin >/dev/null
 }
 
-@test "qt-record: past the limit on threads it says so, and the program runs on" {
+@test "qt-record: more than a thousand threads at once" {
 	exits 6 qt-record -o run.qtz "$WORK" crowd 1100
-	said 'not traced: the rest of the run; the program had more than 1024 threads'
-	qt-info run.qtz >/dev/null
+	said
+	qt-pid -l -f status run.qtz | tally | expect '1536 1101'
 }
 
 @test "qt-record: many children that translate the same code have the same counts" {
@@ -172,9 +171,11 @@ await() {
 	# The child signals the recorder once that has reaped the program.
 	script='(while kill -0 $$; do :; done; eval "$0"; exit 3) >/dev/null 2>&1 &'
 	exits 0 nohup qt-record -o run.qtz sh -c "$script" 'kill -HUP $PPID; sleep 0.1'
-	qt-pid -f event,arg run.qtz | grep ^exit | expect 'exit 0' 'exit 768'
+	qt-pid -f event,arg run.qtz | grep ^exit | sort -u | expect 'exit 0' 'exit 768'
 	exits 0 qt-record -o run.qtz sh -c "$script" 'while kill $PPID; do :; done'
-	said 'not traced: the rest of the run; recording was stopped'
+	said 'not recorded: the rest of the run; recording was stopped'
+	exits 1 qt-info run.qtz
+	said 'run.qtz: not recorded: the rest of the run'
 }
 
 @test "qt-record: a signal goes on to the program, which also outlives a killed recorder" {
@@ -197,21 +198,24 @@ await() {
 }
 
 @test "qt-record: what cannot be recorded is refused, and nothing is lost" {
-	printf '#!/bin/sh\n' >script && chmod +x script
-	refuses 'script: is a script; record its interpreter' qt-record -o run.qtz ./script
+	printf '#!/bin/sh\r\n' >script && chmod +x script
+	refuses 'script: its interpreter .*carriage return' qt-record -o run.qtz ./script
 	printf 'text\n' >plain && chmod +x plain
 	refuses 'plain: is no program for x86-64' qt-record -o run.qtz ./plain
 	cc -o odd -Wl,--dynamic-linker=/no/loader "$PROGRAMS/work.c" -pthread -ldl
 	refuses '/no/loader' qt-record -o run.qtz ./odd
 	refuses 'nowhere: No such file' qt-record -o run.qtz nowhere
-	refuses 'give a file for the archive with -o' qt-record true
+	refuses 'give a file for the archive' qt-record -o - true
+	refuses '-M needs the order' qt-record -cM true
 	refuses 'script: exists and is no archive' qt-record -o script true
 	refuses 'qemu-.*package qemu-user' env PATH="$BUILD/bin" qt-record -o run.qtz /bin/true
 	refuses 'to share with QEMU: File too large' prlimit --fsize=1000000 qt-record -o run.qtz true
 	[ ! -e run.qtz ]
 	qt-record -o run.qtz true
 	cp run.qtz old.qtz
-	refuses 'false did not start true; it must take plugins' qt-record --qemu false -o run.qtz true
+	refuses 'false: takes no plugins.*make deps install' qt-record --qemu false -o run.qtz true
+	printf '#!/bin/sh\nexit 1\n' >qemu && chmod +x qemu
+	refuses 'qemu did not start .*true; it must take plugins.*make deps install' qt-record --qemu ./qemu -o run.qtz true
 	cmp run.qtz old.qtz
 	exits 2 qt-record -o /dev/full echo still
 	said '/dev/full: No space left'

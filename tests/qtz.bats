@@ -138,9 +138,9 @@ profile() {
 
 @test "qtz: a newer version is refused by name" {
 	qt-pack "$SCENARIOS/basic/trace" >whole.qtz
-	with_changed_byte whole.qtz 8 >t.qtz
-	refuses 't.qtz: .qtz version 2 needs a newer tracetab; this one reads version 1' qt-bb t.qtz
-	refuses 'version 2' qt-pack -x back t.qtz
+	{ head -c 8 whole.qtz; printf '\3'; tail -c +10 whole.qtz; } >t.qtz
+	refuses 't.qtz: .qtz version 3 needs a newer tracetab; this one reads version 2' qt-bb t.qtz
+	refuses 'version 3' qt-pack -x back t.qtz
 }
 
 @test "qtz: 64-bit addresses and instructions of any length" {

@@ -13,6 +13,7 @@ constexpr struct range RANGE_ALL = { 0, UINT64_MAX };
 
 struct selection {
 	struct range time;
+	uint64_t last; /* if above 0, the time is yet to be narrowed to so much before the end */
 	struct range address;
 	uint64_t *pids; /* NULL for every thread */
 	size_t pid_count;

@@ -24,5 +24,5 @@ const struct tool_option option_shard = { LONG_ONLY, "shard", "I/N",
 	"keep the Ith of N equal parts of the time", 0 };
 const struct tool_option option_sum = { 's', "sum", nullptr,
 	"merge rows that agree in all but time and weights", 0 };
-const struct tool_option option_time = { 't', "time", "FROM:TO", "keep times from FROM up to TO",
-	0 };
+const struct tool_option option_time = { 't', "time", "FROM:TO",
+	"keep times from FROM up to TO; -N: is the last N", 0 };

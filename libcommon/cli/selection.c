@@ -65,10 +65,25 @@ parse_shard(struct tool *tool)
 	tool->selection.shard_count = (uint32_t)count;
 }
 
+/* Returns false if -t is not of the form -N: */
+static bool
+parse_last(struct tool *tool)
+{
+	const struct text text = text_of(
+		tool_has(tool, &option_time) ? tool_option(tool, &option_time) : "");
+
+	return text_starts(text, "-") && text_ends(text, ":") &&
+		parse_decimal(
+			(struct text){ text.bytes + 1, text.length - 2 }, &tool->selection.last) &&
+		tool->selection.last > 0;
+}
+
 void
 parse_selection(struct tool *tool)
 {
-	tool->selection.time = tool_has(tool, &option_real_time) ?
+	tool->selection.time = parse_last(tool) ?
+		RANGE_ALL :
+		tool_has(tool, &option_real_time) ?
 		parse_range(tool, &option_real_time, parse_real_time,
 			"in microseconds, or as in 250ms or 1.5s") :
 		parse_range(tool, &option_time, parse_decimal, "in cycles");

@@ -2,6 +2,8 @@
 
 #include "base/table.h"
 #include "qtrace/exec/insns.h"
+#include "qtrace/recording.h"
+#include "qtrace/storage.h"
 
 static const enum qt_stream access_streams[] = { QT_STREAM_LOAD, QT_STREAM_STORE };
 
@@ -91,8 +93,8 @@ finish_totals(const struct discovery *discovery)
 	struct qt_trace *const trace = discovery->trace;
 	struct qt_totals *const totals = &discovery->check->totals;
 
-	discovery->check->end_time = totals->blocks > 0 ? qt_blocks_end_time(discovery->blocks) :
-							  NUMBER_NONE;
+	if (totals->blocks == 0)
+		discovery->check->end_time = NUMBER_NONE;
 	totals->pids = discovery->pids.count;
 	totals->first_unused_pid = first_unused(&discovery->pids);
 	totals->static_blocks = qt_code_count(trace);
@@ -150,6 +152,57 @@ read_all(struct discovery *discovery)
 	read_accesses_through(discovery, UINT64_MAX);
 	for (size_t i = 0; i < countof(timed); i++)
 		qt_blocks_check_end(discovery->blocks, timed[i]);
+	discovery->check->end_time = qt_blocks_end_time(discovery->blocks);
+}
+
+/* Walk only the end of the path, which must agree with the counts. */
+static void
+read_last_blocks(struct qt_trace *trace, const struct qt_totals *totals)
+{
+	trace->storage->seek(trace, (struct range){ totals->insns - 1, UINT64_MAX });
+
+	struct qt_block_times *const starts = qt_block_times_open(trace);
+	struct qt_block_batch batch = {};
+	uint64_t end = 0;
+
+	while (qt_block_times_next(starts, &batch) == QT_RECORD)
+		end = qt_batch_end(&batch);
+	qt_block_times_close(starts);
+	if (end != totals->insns || batch.recnum != totals->blocks + 1)
+		qt_reject(trace, QT_STREAM_BB, NUMBER_NONE,
+			"the stored totals are not those of the blocks");
+	trace->read_states[QT_STREAM_BB].records = totals->blocks;
+	trace->read_states[QT_STREAM_INSN] = (struct qt_read_state){ totals->insns,
+		totals->insns - 1, false };
+}
+
+/* Opening the archive has checked every byte, so its blocks need not be walked. */
+static void
+read_counts(struct discovery *discovery, struct qt_threads *threads)
+{
+	struct qt_trace *const trace = discovery->trace;
+	struct qt_totals *const totals = &discovery->check->totals;
+	struct qt_counts *const counts = qt_counts_open(trace);
+	struct qt_count count;
+	enum qt_read got;
+
+	while ((got = qt_counts_next(counts, &count)) == QT_RECORD) {
+		const struct qt_code *const code = qt_code(trace, count.block);
+
+		(void)qt_threads_advance(threads, count.time);
+		if (qt_threads_running(threads) != nullptr)
+			(void)table_intern(&discovery->pids,
+				table_number_key(&qt_threads_running(threads)->pid));
+		totals->blocks += count.count;
+		totals->insns += code != nullptr ? count.count * code->insns : 0;
+	}
+	qt_counts_close(counts);
+	(void)qt_threads_advance(threads, UINT64_MAX);
+	read_accesses_through(discovery, UINT64_MAX);
+	trace->read_states[QT_STREAM_BB].is_damaged = got == QT_DAMAGE;
+	discovery->check->cycles = discovery->check->end_time = totals->insns;
+	if (totals->insns > 0 && qt_has_stream(trace, QT_STREAM_BB))
+		read_last_blocks(trace, totals);
 }
 
 bool
@@ -158,26 +211,35 @@ qt_check(struct qt_trace *trace, struct qt_check *check)
 	static const struct selection all = { .time = { 0, UINT64_MAX },
 		.address = { 0, UINT64_MAX } };
 	const bool has_methods = qt_has_stream(trace, QT_STREAM_METHOD);
+	const bool has_counts = qt_has_counts(trace);
+	struct qt_threads *const threads = has_counts && qt_code_load(trace) ?
+		qt_threads_open(trace, QT_FORGET_THE_DEAD) :
+		nullptr;
 	struct discovery discovery = {
 		.trace = trace,
 		.check = check,
-		.blocks = qt_blocks_open(trace,
-			QT_NEED_THREADS | QT_NEED_WORDS | (has_methods ? QT_NEED_METHODS : 0),
-			&all),
+		.blocks = has_counts ? nullptr :
+				       qt_blocks_open(trace,
+					       QT_NEED_THREADS | QT_NEED_WORDS |
+						       (has_methods ? QT_NEED_METHODS : 0),
+					       &all),
 	};
 
-	if (discovery.blocks == nullptr)
+	if (discovery.blocks == nullptr && threads == nullptr)
 		return false;
 	*check = (struct qt_check){};
 	table_init(&discovery.pids, 0);
-	discovery.insns = qt_insns_open(trace, &all);
+	discovery.insns = has_counts ? nullptr : qt_insns_open(trace, &all);
 	for (size_t i = 0; i < countof(access_streams); i++)
 		if (qt_has_stream(trace, access_streams[i]))
 			discovery.accesses[i] = qt_timestamps_open(trace, access_streams[i]);
 	if (!has_methods && qt_has_stream(trace, QT_STREAM_DEXLIST))
 		qt_dexlist_close(qt_dexlist_open(trace));
 
-	read_all(&discovery);
+	if (has_counts)
+		read_counts(&discovery, threads);
+	else
+		read_all(&discovery);
 	finish_totals(&discovery);
 	check_header(&discovery);
 
@@ -185,6 +247,7 @@ qt_check(struct qt_trace *trace, struct qt_check *check)
 		qt_timestamps_close(discovery.accesses[i]);
 	qt_insns_close(discovery.insns);
 	qt_blocks_close(discovery.blocks);
+	qt_threads_close(threads);
 	table_free(&discovery.pids);
 	return true;
 }

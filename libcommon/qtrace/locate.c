@@ -4,6 +4,8 @@
 
 #include "base/memory.h"
 #include "qtrace/code_check.h"
+#include "qtrace/recording.h"
+#include "qtrace/stored_names.h"
 
 static const struct text kernel_object = TEXT_LITERAL("vmlinux");
 static const struct text dynamic_object = TEXT_LITERAL("(dynamic)");
@@ -19,6 +21,8 @@ struct qt_locator {
 	struct report *report;
 	struct sym_resolver *resolver;
 	struct qt_code_check *code_check;
+	struct qt_stored_names *stored_names;
+	bool is_version_2; /* which may mix processors, and whose run-time symbols have sizes */
 	struct sym_module *kernel;
 	bool is_kernel_checked, kernel_differs;
 	bool kernel_fits; /* it has held an address */
@@ -43,6 +47,8 @@ qt_locator_open(const struct qt_trace *trace, const struct qt_symbol_options *op
 		.target = qt_target(trace), .options = *options, .report = report
 	};
 
+	locator->stored_names = qt_stored_names_open(trace, flags);
+	locator->is_version_2 = qt_has_traps(trace);
 	locator->resolver = sym_resolver_open(
 		&(struct sym_options){ flags, options->root }, report);
 	locator->code_check = qt_code_check_open(trace, locator->resolver);
@@ -62,6 +68,7 @@ qt_locator_close(struct qt_locator *locator)
 		return;
 	sym_resolver_close(locator->resolver);
 	qt_code_check_close(locator->code_check);
+	qt_stored_names_close(locator->stored_names);
 
 	free(locator);
 }
@@ -85,7 +92,8 @@ module_of(struct qt_locator *locator, struct text path)
 	struct sym_module *const module = sym_resolver_find(locator->resolver, path);
 	const struct sym_table *const table = sym_module_table(module);
 
-	if (table != nullptr && sym_facts(table)->elf_machine != locator->target->elf_machine)
+	if (table != nullptr && !locator->is_version_2 &&
+		sym_facts(table)->elf_machine != locator->target->elf_machine)
 		sym_module_reject(module, "not a binary for the recorded processor");
 	locator->last_path = path.bytes;
 	return locator->last_module = module;
@@ -137,6 +145,19 @@ locate_in_mapping(struct qt_locator *locator, const struct qt_memory *memory,
 
 	struct sym_module *const module = module_of(locator, mapping->name);
 	const struct sym_table *const table = sym_module_table(module);
+	struct qt_stored_file *const stored = qt_stored_names_replace(
+		locator->stored_names, mapping, table);
+
+	if (stored != nullptr) {
+		set_symbol(location,
+			sym_locate_one(
+				&stored->module, address - file_offset - stored->bias, address));
+		if (location->symbol.bytes == nullptr ||
+			locator->options.flags & (SYM_LINES | SYM_INLINES))
+			location->unresolved =
+				&module->unresolved[table != nullptr ? SYM_DIFFERS : SYM_UNUSABLE];
+		return;
+	}
 
 	const bool is_loaded = table != nullptr &&
 		sym_address_of_offset(table, file_offset, &link_address);
@@ -211,14 +232,16 @@ locate_in_kernel(struct qt_locator *locator, uint64_t address, struct qt_locatio
 	return true;
 }
 
-/* A run-time symbol has no size, so it reaches up to the next one or the next mapping. */
+/* The emulator gives a run-time symbol no size, so it reaches up to the next one or the next
+ * mapping. */
 static void
 locate_in_generated_code(struct qt_locator *locator, const struct qt_memory *memory,
 	const struct sym_mapping *mapping_below, uint64_t address, struct qt_location *location)
 {
 	const struct sym_mapping *const symbol = sym_space_below(memory->symbols, address);
 
-	if (symbol == nullptr || (mapping_below != nullptr && mapping_below->end > symbol->start))
+	if (symbol == nullptr || (mapping_below != nullptr && mapping_below->end > symbol->start) ||
+		(locator->is_version_2 && address >= symbol->end))
 		return;
 	location->object = dynamic_object;
 	location->symbol = symbol->name;

@@ -1,6 +1,7 @@
 /* Open a trace, in whichever storage its path calls for. */
 #include "qtrace/emulator/directory.h"
 #include "qtrace/qtz/archive.h"
+#include "qtrace/recording.h"
 
 struct qt_trace *
 qt_open_part(const char *path, struct selection *selection, struct report *report)
@@ -13,6 +14,8 @@ qt_open_part(const char *path, struct selection *selection, struct report *repor
 		qt_narrow_to_shard(trace, selection);
 	if (is_open && trace->storage->seek != nullptr)
 		trace->storage->seek(trace, selection->time);
+	if (is_open)
+		(void)qt_report_omissions(trace, report);
 	return qt_trace_if(trace, is_open);
 }
 

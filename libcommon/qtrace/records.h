@@ -98,6 +98,7 @@ struct qt_timestamp_batch {
 	size_t count;
 	const uint64_t *times;
 	const uint64_t *addresses; /* that were accessed; NULL for instructions */
+	const uint8_t *sizes;      /* of the accesses, in bytes; NULL if they were not recorded */
 };
 
 /* The stream is QT_STREAM_INSN, QT_STREAM_LOAD or QT_STREAM_STORE. */

@@ -43,6 +43,13 @@ qt_narrow_to_shard(struct qt_trace *trace, struct selection *selection)
 {
 	struct range *const time = &selection->time;
 
+	if (selection->last > 0) {
+		/* The time that is found is one past the end of the last block. */
+		const uint64_t end = trace->storage->find_end(trace);
+
+		time->from = end > selection->last ? end - 1 - selection->last : 0;
+		selection->last = 0;
+	}
 	if (selection->shard_count <= 1)
 		return;
 

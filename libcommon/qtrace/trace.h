@@ -73,7 +73,7 @@ struct qt_trace *qt_open(const char *path, struct report *);
  */
 struct qt_trace *qt_open_part(const char *path, struct selection *, struct report *);
 
-/* Make a selection's range of time that of its shard, if it has one. */
+/* Make a selection's range of time that of its last cycles and its shard, if it has those. */
 void qt_narrow_to_shard(struct qt_trace *, struct selection *);
 
 /* Close its readers first. */

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -25,6 +26,14 @@ holds_something_else(const char *path)
 	return !is_archive;
 }
 
+static bool
+is_regular(int fd)
+{
+	struct stat info;
+
+	return fstat(fd, &info) == 0 && S_ISREG(info.st_mode);
+}
+
 bool
 rec_archive_open(struct rec_archive_file *file, const char *path, struct report *report)
 {
@@ -34,10 +43,19 @@ rec_archive_open(struct rec_archive_file *file, const char *path, struct report 
 			"%s: exists and is no archive, so it is not replaced", path);
 		return false;
 	}
-	file->fd = open(path, O_WRONLY | O_CREAT | O_CLOEXEC | O_NOCTTY, 0666);
+	file->fd = open(path, O_WRONLY | O_CREAT | O_CLOEXEC | O_NOCTTY, S_IRUSR | S_IWUSR);
 	if (file->fd < 0)
 		report_add(report, STATUS_FAILED, "%s: %s", path, strerror(errno));
-	return file->fd >= 0;
+	else if (is_regular(file->fd) && flock(file->fd, LOCK_EX | LOCK_NB) != 0 &&
+		errno == EWOULDBLOCK)
+		report_add(report, STATUS_FAILED,
+			"%s: another qt-record is writing it; give this one its own file with -o",
+			path);
+	else
+		return true;
+	if (file->fd >= 0)
+		(void)close(file->fd);
+	return false;
 }
 
 void
@@ -45,9 +63,12 @@ rec_archive_write(void *argument, struct text bytes)
 {
 	struct rec_archive_file *const file = argument;
 
-	/* A pipe or a device cannot be truncated, and need not be. */
-	if (!file->has_begun && ftruncate(file->fd, 0) != 0 && errno != EINVAL)
-		file->error = errno;
+	if (!file->has_begun && is_regular(file->fd)) {
+		/* It will hold command lines. Some file systems have no modes. */
+		(void)fchmod(file->fd, S_IRUSR | S_IWUSR);
+		if (ftruncate(file->fd, 0) != 0)
+			file->error = errno;
+	}
 	file->has_begun = true;
 	while (file->error == 0 && bytes.length > 0) {
 		const ssize_t written = write(file->fd, bytes.bytes, bytes.length);

@@ -1,20 +1,9 @@
 #include "record/channels.h"
 
 #include <signal.h>
+#include <stdio.h>
 #include <string.h>
 #include <sys/mman.h>
-
-static void
-init_life(pthread_mutex_t *life)
-{
-	pthread_mutexattr_t attributes;
-
-	(void)pthread_mutexattr_init(&attributes);
-	(void)pthread_mutexattr_setpshared(&attributes, PTHREAD_PROCESS_SHARED);
-	(void)pthread_mutexattr_setrobust(&attributes, PTHREAD_MUTEX_ROBUST);
-	(void)pthread_mutex_init(life, &attributes);
-	(void)pthread_mutexattr_destroy(&attributes);
-}
 
 /* The limit on the size of files applies, and its signal would end us without a word. */
 static bool
@@ -28,7 +17,7 @@ resize(int fd, off_t size)
 }
 
 struct rec_shared *
-rec_shared_open(uint32_t elf_machine, bool wants_accesses, int *fd, struct report *report)
+rec_shared_open(bool wants_accesses, int *fd, struct report *report)
 {
 	struct rec_shared *shared = MAP_FAILED;
 
@@ -41,12 +30,9 @@ rec_shared_open(uint32_t elf_machine, bool wants_accesses, int *fd, struct repor
 		return nullptr;
 	}
 	shared->protocol = REC_PROTOCOL;
-	shared->machine = elf_machine;
+	(void)snprintf(shared->path, sizeof(shared->path), "/proc/%d/fd/%d", getpid(), *fd);
 	shared->wants_accesses = wants_accesses;
-	for (size_t i = 0; i < REC_CHANNELS; i++)
-		init_life(&shared->channels[i].life);
-	init_life(&shared->reader_life);
-	(void)pthread_mutex_lock(&shared->reader_life);
+	rec_begin_life(&shared->reader_life);
 	return shared;
 }
 
@@ -60,7 +46,7 @@ rec_shared_close(struct rec_shared *shared)
 void
 rec_channel_release(struct rec_channel *channel)
 {
-	init_life(&channel->life);
+	channel->is_in_syscall = false;
 	channel->request = REC_NO_REQUEST;
 	channel->intent = REC_NO_INTENT;
 	channel->is_taken = false;

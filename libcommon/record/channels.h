@@ -4,9 +4,8 @@
 #include "base/report.h"
 #include "record/shared.h"
 
-/* *fd is for the plugin. Returns NULL after reporting why not. */
-struct rec_shared *rec_shared_open(
-	uint32_t elf_machine, bool wants_accesses, int *fd, struct report *);
+/* *fd is for the plugin, and must stay open. Returns NULL after reporting why not. */
+struct rec_shared *rec_shared_open(bool wants_accesses, int *fd, struct report *);
 void rec_shared_close(struct rec_shared *);
 
 /* Let another thread have a channel whose own has gone. */

@@ -6,10 +6,10 @@
 #include "record/timeline.h"
 
 /* The program has been started. */
-struct rec_collector *rec_collector_open(
-	struct rec_shared *, struct rec_timeline *, struct rec_program *, struct report *);
+struct rec_collector *rec_collector_open(struct rec_shared *, struct rec_timeline *,
+	struct rec_names *, struct rec_program *, struct report *);
 
-/* This stops the recording, and if that was written reports what went untraced. */
+/* This stops the recording, and if that was written marks what it lacks. */
 void rec_collector_close(struct rec_collector *, bool is_written);
 
 /* Take what every thread has so far. Returns false once none is left, or recording has stopped. */

@@ -1,17 +1,10 @@
 #include "record/mappings.h"
 
-#include <inttypes.h>
-#include <stdlib.h>
-#include <sys/stat.h>
-
-#include "base/memory.h"
-#include "io/cursor.h"
 #include "os/proc.h"
-#include "sym/elf_file.h"
 #include "sym/proc_maps.h"
 
 struct search {
-	struct rec_timeline *timeline;
+	const struct rec_mappings *mappings;
 	uint64_t guest_base;
 	uint64_t host_address; /* or else: */
 	const char *path;
@@ -19,27 +12,19 @@ struct search {
 };
 
 static void
-record_file(struct rec_timeline *timeline, const struct sym_region *region, struct range range)
+record_file(
+	const struct rec_mappings *mappings, const struct sym_region *region, struct range range)
 {
-	AUTO_FREE char *const path = format_string("%.*s", TEXT_FORMAT(region->name));
 	struct qt_event event = qt_blank_event(QT_MMAP, 0);
-	struct report ignored = {};
-	struct mapped_file mapped = {};
-	struct elf_file file = {};
-	struct stat info;
 
-	if (stat(path, &info) == 0 && S_ISREG(info.st_mode) &&
-		mapped_file_open(&mapped, path, &ignored) && elf_file_open(&file, &mapped, path))
-		event.build_id = elf_file_build_id(&file);
+	event.build_id = rec_names_map(
+		mappings->names, mappings->image, region->name, range, region->file_offset);
 	event.start = range.from;
 	event.end = range.to;
 	event.file_offset = region->file_offset;
 	event.texts = &region->name;
 	event.text_count = 1;
-	rec_timeline_event(timeline, event);
-	elf_file_close(&file);
-	mapped_file_close(&mapped);
-	report_free(&ignored);
+	rec_timeline_event(mappings->timeline, event);
 }
 
 static void
@@ -57,7 +42,7 @@ visit(void *argument, const struct sym_region *region)
 		region->file_offset != NUMBER_NONE,
 	};
 	if (search->found.is_file)
-		record_file(search->timeline, region, search->found.range);
+		record_file(search->mappings, region, search->found.range);
 	/* The program's first mapping is enough to tell which file it is. */
 	search->path = nullptr;
 }
@@ -78,12 +63,11 @@ search_maps(struct search *search, uint32_t pid)
 static void
 record_program(struct rec_mappings *mappings, uint32_t tid, uint64_t guest_base)
 {
-	struct search search = { mappings->timeline, guest_base, UINT64_MAX,
-		.path = mappings->program_path };
+	struct search search = { mappings, guest_base, UINT64_MAX, .path = mappings->image->path };
 
 	search_maps(&search, tid);
-	mappings->program_range = search.found.range;
-	mappings->knows_program = true;
+	mappings->image->range = search.found.range;
+	mappings->image->is_recorded = true;
 }
 
 struct rec_mapping
@@ -91,13 +75,13 @@ rec_mappings_locate(
 	struct rec_mappings *mappings, uint32_t tid, uint64_t address, uint64_t guest_base)
 {
 	const uint64_t page = address / REC_PAGE * REC_PAGE;
-	struct search search = { mappings->timeline, guest_base, address + guest_base,
+	struct search search = { mappings, guest_base, address + guest_base,
 		.found.range = { page, page + REC_PAGE } };
 
-	if (!mappings->knows_program)
+	if (!mappings->image->is_recorded)
 		record_program(mappings, tid, guest_base);
-	if (range_holds(mappings->program_range, address))
-		return (struct rec_mapping){ mappings->program_range, true };
+	if (range_holds(mappings->image->range, address))
+		return (struct rec_mapping){ mappings->image->range, true };
 	search_maps(&search, tid);
 	return search.found;
 }
@@ -109,7 +93,7 @@ rec_mappings_unmap(struct rec_mappings *mappings, struct range range)
 
 	event.start = range.from;
 	event.end = min_u64(range.to, NUMBER_NONE - 1);
-	if (range.from < mappings->program_range.to && range.to > mappings->program_range.from)
-		mappings->program_range = (struct range){};
+	if (range.from < mappings->image->range.to && range.to > mappings->image->range.from)
+		mappings->image->range = (struct range){};
 	rec_timeline_event(mappings->timeline, event);
 }

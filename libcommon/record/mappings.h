@@ -3,13 +3,17 @@
 
 #include "record/timeline.h"
 
-struct rec_mappings {
-	/* For the caller to fill in. */
-	struct rec_timeline *timeline;
-	const char *program_path;
+/* A program, in the process that started it and in those that were forked from that. */
+struct rec_image {
+	char *path;
+	bool is_recorded;
+	struct range range; /* which every process has, until one unmaps any of it */
+};
 
-	bool knows_program;
-	struct range program_range; /* which every process has, until one unmaps any of it */
+struct rec_mappings {
+	struct rec_timeline *timeline;
+	struct rec_names *names;
+	struct rec_image *image;
 };
 
 struct rec_mapping {

@@ -1,8 +1,7 @@
 /* The threads of the program: who is running, who is yet to start, and how each one ends. */
 #pragma once
 
-#include "record/program.h"
-#include "record/timeline.h"
+#include "record/execs.h"
 
 /* One that is killed stays until the end of its process tells why. */
 enum rec_thread_state { REC_SPAWNED, REC_ADMITTED, REC_KILLED };
@@ -12,6 +11,8 @@ struct rec_thread {
 	uint32_t tgid;
 	enum rec_thread_state state;
 	uint64_t group_status; /* if another thread has ended its process; else NUMBER_UNKNOWN */
+	struct rec_image *image;
+	uint64_t perf_map_offset; /* of the main thread */
 };
 
 struct rec_thread_table {
@@ -19,16 +20,18 @@ struct rec_thread_table {
 	struct rec_program *program;
 	struct rec_thread *threads;
 	size_t count, capacity;
-
-	uint64_t exec_count;
-	struct table exec_paths; /* the first few */
 };
 
 /* This records the program's own start. */
-void rec_thread_table_init(struct rec_thread_table *, struct rec_timeline *, struct rec_program *);
+void rec_thread_table_init(
+	struct rec_thread_table *, struct rec_timeline *, struct rec_program *, struct rec_image *);
+void rec_thread_table_free(struct rec_thread_table *);
 
-/* This reports the programs that went untraced. */
-void rec_thread_table_free(struct rec_thread_table *, struct report *);
+/* NULL if there is none. It lasts until the table changes. */
+struct rec_thread *rec_thread_table_find(const struct rec_thread_table *, uint32_t tid);
+
+/* Count apart what the threads of a process run from now on. */
+void rec_thread_table_end_scopes(const struct rec_thread_table *, uint32_t tgid);
 
 void rec_thread_table_spawn(
 	struct rec_thread_table *, uint32_t parent, uint32_t tid, uint32_t tgid);
@@ -43,9 +46,10 @@ void rec_thread_table_rename(struct rec_thread_table *, uint32_t tid, struct tex
 struct rec_ending {
 	enum rec_intent intent;
 	uint32_t exit_code;
-	struct text path; /* of an exec */
+	const struct rec_exec *exec;
 };
 
+/* After an exec, end the other threads of the process first. */
 void rec_thread_table_end(struct rec_thread_table *, uint32_t tid, const struct rec_ending *);
 
 /* Record the end of the threads that were killed, before they ran too, as far as it is known. */

@@ -164,6 +164,22 @@ sym_open_mapped(const char *path, const struct mapped_file *file, const struct s
 	return read_table(table);
 }
 
+struct sym_table *
+sym_open_empty(const char *name, const struct sym_options *options, struct report *report)
+{
+	struct sym_table *const table = new_table(name, options, report);
+
+	table->path = table->facts.module.bytes;
+	return table;
+}
+
+void
+sym_add_function(struct sym_table *table, struct range range, struct text raw_name)
+{
+	sym_add(table, range.from, range.to, SYM_SIZED, arena_copy(&table->arena, raw_name))
+		->is_code = true;
+}
+
 /* Free the parts that a subset only borrows. */
 static void
 free_file(struct sym_table *table)

@@ -72,6 +72,10 @@ void sym_close(struct sym_table *);
 struct sym_table *sym_open_mapped(
 	const char *path, const struct mapped_file *, const struct sym_options *, struct report *);
 
+/* A table of no file. Add functions, whose names are copied, and then sort it. */
+struct sym_table *sym_open_empty(const char *name, const struct sym_options *, struct report *);
+void sym_add_function(struct sym_table *, struct range, struct text raw_name);
+
 /* Under SYM_UNSORTED, call one of these before asking for symbols. */
 void sym_sort(struct sym_table *);
 

@@ -65,8 +65,8 @@ main(void)
 	write_code(writer, BASE + 5, text_of("\x50\xff\xc9\x75\xfb"), "\1\2\2");
 	write_code(writer, BASE + 10, text_of("\x0f\x05"), "\2");
 	write_events(writer);
-	qtz_write_timestamps(
-		writer, QT_STREAM_STORE, &(struct qt_timestamp_batch){ 3, store_times, stored_at });
+	qtz_write_timestamps(writer, QT_STREAM_STORE,
+		&(struct qt_timestamp_batch){ 3, store_times, stored_at, nullptr });
 	qtz_write_blocks(writer, &(struct qt_block_batch){ 4, 1, times, blocks }, nullptr);
 	qtz_writer_finish(writer);
 	qtz_writer_close(writer);

@@ -66,7 +66,7 @@ write_walk(FILE *file)
 		qtz_write_blocks(writer,
 			&(struct qt_block_batch){ count, i + 1, times + i, blocks + i },
 			&(struct qt_timestamp_batch){ first_insns[i + count] - first_insns[i],
-				insns + first_insns[i], nullptr });
+				insns + first_insns[i], nullptr, nullptr });
 		if (random_below(4) == 0)
 			qtz_writer_flush(writer);
 	}

@@ -205,7 +205,7 @@ next_timestamps(struct qt_timestamps *sequence, struct qt_timestamp_batch *batch
 	*batch = (struct qt_timestamp_batch){};
 	if (chunk != nullptr && chunk->count > 0) {
 		*batch = (struct qt_timestamp_batch){ chunk->count, chunk->times,
-			is_insn ? nullptr : chunk->addresses };
+			is_insn ? nullptr : chunk->addresses, nullptr };
 	} else if (timestamps->state == QT_RECORD) {
 		timestamps->state = cursor_failed(&timestamps->cursor) ? QT_DAMAGE : QT_END;
 		if (timestamps->state == QT_DAMAGE)

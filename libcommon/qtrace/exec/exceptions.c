@@ -1,10 +1,11 @@
 #include "qtrace/exec/exceptions.h"
 
+#include <elf.h>
 #include <stdlib.h>
 
 #include "base/memory.h"
+#include "qtrace/exec/trap_text.h"
 #include "qtrace/model/threads.h"
-#include "qtrace/records.h"
 
 struct qt_exceptions {
 	struct qt_trace *trace;
@@ -23,15 +24,15 @@ struct qt_exceptions {
 	struct qt_block_times *starts;
 	struct qt_block_batch batch;
 	enum qt_read starts_state;
+
+	/* A recording of a program has these instead. */
+	struct qt_traps *traps;
+	struct buffer trap_text;
 };
 
 struct qt_exceptions *
 qt_exceptions_open(struct qt_trace *trace, unsigned needs, const struct selection *selection)
 {
-	if (!qt_has_kernel(qt_target(trace)))
-		return qt_refuse(
-			trace, "has no exceptions: qt-record marks no system calls or signals");
-
 	struct qt_exceptions *const reader = allocate(1, sizeof(*reader));
 
 	if (selection->pids != nullptr)
@@ -39,6 +40,12 @@ qt_exceptions_open(struct qt_trace *trace, unsigned needs, const struct selectio
 	if (!range_is_all(selection->address) || (needs & QT_NEED_KIND))
 		needs |= QT_NEED_CODE;
 	*reader = (struct qt_exceptions){ .trace = trace, .selection = selection, .needs = needs };
+	if (!qt_has_kernel(qt_target(trace))) {
+		if ((reader->traps = qt_traps_open(trace)) != nullptr && qt_code_load(trace))
+			return reader;
+		qt_exceptions_close(reader);
+		return nullptr;
+	}
 	if ((reader->raw_exceptions = qt_raw_exceptions_open(trace)) == nullptr ||
 		((needs & QT_NEED_THREADS) &&
 			(reader->threads = qt_threads_open(trace, QT_FORGET_THE_DEAD)) ==
@@ -63,6 +70,8 @@ qt_exceptions_close(struct qt_exceptions *reader)
 	qt_raw_exceptions_close(reader->raw_exceptions);
 	qt_threads_close(reader->threads);
 	qt_block_times_close(reader->starts);
+	qt_traps_close(reader->traps);
+	buffer_free(&reader->trap_text);
 	free(reader);
 }
 
@@ -148,12 +157,73 @@ finish(struct qt_exceptions *reader)
 		reader->starts_state = qt_block_times_next(reader->starts, &reader->batch);
 }
 
+static unsigned
+machine_of(const struct qt_isa *isa)
+{
+	if (isa == &qt_isa_x86_64)
+		return EM_X86_64;
+	return isa == &qt_isa_aarch64 ? EM_AARCH64 : EM_ARM;
+}
+
+static void
+describe_trap(struct qt_exceptions *reader, const struct qt_trap *trap)
+{
+	const struct qt_code *const code = qt_code(reader->trace, trap->block);
+	const bool has_code = code != nullptr && code->insns > 0;
+	const bool is_call = trap->kind == QT_TRAP_SYSCALL;
+	struct qt_exception *const exception = &reader->exception;
+	struct buffer *const text = &reader->trap_text;
+
+	*exception = (struct qt_exception){
+		.time = trap->time,
+		.pid = trap->pid,
+		.address = has_code ? qt_code_word(reader->trace, code, code->insns - 1).address :
+				      NUMBER_UNKNOWN,
+		.kind = is_call ? "syscall" : "signal",
+		.target = NUMBER_NONE,
+		.block = has_code ? trap->block : NUMBER_UNKNOWN,
+		.block_time = NUMBER_NONE,
+		.recnum = NUMBER_NONE,
+		.insns = has_code ? code->insns : NUMBER_UNKNOWN,
+		.stored_pc = NUMBER_NONE,
+		.has_result = is_call && trap->has_result,
+		.result = trap->result,
+	};
+	if (!(reader->needs & QT_NEED_KIND) || (is_call && !has_code))
+		return;
+	text->length = 0;
+	(void)buffer_reserve(text, 0);
+
+	const size_t length = qt_trap_text(trap, has_code ? machine_of(code->isa) : EM_NONE, text);
+
+	exception->name = (struct text){ length > 0 ? text->bytes : nullptr, length };
+	exception->arguments = text_after(buffer_text(text), length);
+}
+
+static const struct qt_exception *
+next_trap(struct qt_exceptions *reader)
+{
+	const struct selection *const selection = reader->selection;
+	struct qt_trap trap;
+
+	while (qt_traps_next(reader->traps, &trap) == QT_RECORD && trap.time < selection->time.to) {
+		if (trap.time < selection->time.from || !selects_pid(selection, trap.pid))
+			continue;
+		describe_trap(reader, &trap);
+		if (selects_address(selection, reader->exception.address))
+			return &reader->exception;
+	}
+	return nullptr;
+}
+
 const struct qt_exception *
 qt_exceptions_next(struct qt_exceptions *reader)
 {
 	const struct selection *const selection = reader->selection;
 	struct qt_exception *const exception = &reader->exception;
 
+	if (reader->traps != nullptr)
+		return next_trap(reader);
 	while (reader->upcoming_state == QT_RECORD && reader->upcoming.time < selection->time.to) {
 		const struct qt_raw_exception raw = reader->upcoming;
 
@@ -175,6 +245,8 @@ qt_exceptions_next(struct qt_exceptions *reader)
 			.recnum = raw.recnum,
 			.insns = raw.insns,
 			.stored_pc = raw.stored_pc,
+			.name = TEXT_LITERAL(""),
+			.arguments = TEXT_LITERAL(""),
 		};
 		if (raw.time >= selection->time.from && selects_pid(selection, exception->pid) &&
 			selects_address(selection, exception->address))

@@ -1,4 +1,5 @@
-/* The exceptions of a trace, each with its thread, its true address and its kind. */
+/* The exceptions of a trace, or the system calls and signals of a recording, each with its thread,
+ * address and kind. */
 #pragma once
 
 #include "qtrace/trace.h"
@@ -15,6 +16,11 @@ struct qt_exception {
 	uint64_t recnum;
 	uint64_t insns;
 	uint64_t stored_pc;
+
+	/* Of a recording's system call or signal, under QT_NEED_KIND. Empty where there is none. */
+	struct text name, arguments;
+	bool has_result;
+	int64_t result;
 };
 
 /* needs is a set of enum qt_need. Returns NULL after reporting why not. */

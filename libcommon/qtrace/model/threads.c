@@ -159,7 +159,7 @@ change_memory(struct qt_threads *threads, struct qt_memory *memory, const struct
 {
 	const bool is_symbol = event->kind == QT_SYMBOL_ADD || event->kind == QT_SYMBOL_REMOVE;
 	struct sym_space **const space = is_symbol ? &memory->symbols : &memory->mappings;
-	const uint64_t end = is_symbol ? event->start + 1 : event->end;
+	const uint64_t end = event->end == NUMBER_NONE ? event->start + 1 : event->end;
 
 	if (event->kind == QT_MUNMAP || event->kind == QT_SYMBOL_REMOVE)
 		return sym_space_unmap(space, event->start, end);

@@ -10,7 +10,7 @@ struct qt_memory {
 	size_t index;
 	uint32_t changed;           /* the model's count of changes when this one last changed */
 	struct sym_space *mappings; /* named by path */
-	struct sym_space *symbols;  /* run-time symbols, each one byte long */
+	struct sym_space *symbols;  /* run-time symbols, one byte long unless their size is known */
 	struct text program;    /* the first path mapped since the exec; NULL bytes before that */
 	uint64_t program_start; /* where it was mapped */
 	size_t users;           /* threads that have not exited */

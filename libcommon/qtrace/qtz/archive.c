@@ -141,6 +141,9 @@ require(const struct qt_trace *trace, enum qt_stream stream)
 		(stream == QT_STREAM_LOAD || stream == QT_STREAM_STORE))
 		(void)qt_refuse(trace,
 			"the recording has no loads and stores; qt-record adds them with -M");
+	else if (qt_has_counts(trace) && (stream == QT_STREAM_BB || stream == QT_STREAM_INSN))
+		(void)qt_refuse(trace,
+			"was recorded with -c, which keeps the totals of the whole run but not the order of its blocks");
 	else
 		report_add(trace->report, STATUS_FAILED, "%s: the archive has no qtrace.%s",
 			trace->path, qt_stream_name(stream));

@@ -17,6 +17,10 @@ static const struct {
 	[QTZ_DEXLIST] = { "method names", false },
 	[QTZ_FACTS] = { "facts of the header", false },
 	[QTZ_AMENDMENTS] = { "original bytes", false },
+	[QTZ_TRAPS] = { "system calls and signals", true },
+	[QTZ_COUNTS] = { "totals", false },
+	[QTZ_NAMES] = { "stored names", false },
+	[QTZ_OMISSIONS] = { "omissions", false },
 };
 
 void

@@ -9,7 +9,7 @@
 
 #define QTZ_MAGIC "\211QTZ\r\n\032\n"
 
-constexpr int QTZ_VERSION = 1;
+constexpr int QTZ_VERSION = 2;
 constexpr size_t QTZ_MAGIC_SIZE = 8;
 constexpr size_t QTZ_CHECKSUM_SIZE = 8;
 
@@ -46,6 +46,12 @@ enum qtz_kind {
 	QTZ_FAULTS,
 	QTZ_AMENDMENTS,
 	QTZ_INDEX,
+	QTZ_TRAPS, /* the first of version 2 */
+	QTZ_COUNTS,
+	QTZ_NAMES,
+	QTZ_OMISSIONS,
+	QTZ_LOAD_SIZES,
+	QTZ_STORE_SIZES,
 	QTZ_KIND_COUNT
 };
 
@@ -57,6 +63,13 @@ qtz_kind_of(enum qt_stream stream)
 	return (enum qtz_kind)stream;
 }
 
+/* Of QTZ_LOADS or QTZ_STORES. */
+static inline enum qtz_kind
+qtz_sizes_of(enum qtz_kind kind)
+{
+	return kind == QTZ_LOADS ? QTZ_LOAD_SIZES : QTZ_STORE_SIZES;
+}
+
 enum qtz_system {
 	QTZ_EMULATOR, /* a whole system in the Android emulator */
 	QTZ_PROGRAM,  /* a Linux program and its children, in user mode */
@@ -66,7 +79,7 @@ enum qtz_system {
 struct qtz_subject {
 	uint32_t machine; /* as in ELF */
 	uint32_t system;
-	uint32_t streams; /* 1 << enum qt_stream for each that was recorded */
+	uint32_t streams; /* 1 << enum qtz_kind for each that was recorded */
 };
 
 /* Where a chunk lies, in the file and in time. */

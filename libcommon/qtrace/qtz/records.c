@@ -96,6 +96,8 @@ has_the_fields_of_its_kind(const struct qt_event *event)
 
 	if (event->kind != QT_EXEC && event->text_count > 0)
 		given |= event->text_count == 1 ? TEXT : TEXTS;
+	if (event->kind == QT_SYMBOL_ADD && event->end > event->start)
+		given &= ~(unsigned)END;
 	if (event->kind == QT_EXIT && event->arg == NUMBER_UNKNOWN)
 		given |= ARG;
 	return given == wanted[event->kind];
@@ -170,6 +172,50 @@ qtz_call_of(const struct qtz_record *record, struct qt_call *call)
 		.is_native = number[3] >= NATIVE,
 	};
 	return call->pid <= UINT32_MAX && (number[3] & ~(uint64_t)NATIVE) <= QT_CALL_UNWIND;
+}
+
+void
+qtz_add_trap(struct qtz_draft *draft, const struct qt_trap *trap)
+{
+	const uint64_t *const argument = trap->arguments;
+	struct qtz_record *const record = RECORD(trap->time, trap->pid, trap->block, trap->kind,
+		trap->number, trap->has_result, qtz_zigzag((uint64_t)trap->result), argument[0],
+		argument[1], argument[2], argument[3], argument[4], argument[5]);
+
+	record->texts = trap->texts;
+	record->text_count = trap->text_count;
+	qtz_draft_add(draft, record);
+}
+
+bool
+qtz_trap_of(const struct qtz_record *record, struct qt_trap *trap)
+{
+	const uint64_t *const number = record->numbers;
+
+	if (number[1] > UINT32_MAX || number[2] > UINT32_MAX || number[3] > QT_TRAP_FAULT)
+		return false;
+	*trap = (struct qt_trap){
+		.time = number[0],
+		.pid = number[1],
+		.block = number[2],
+		.kind = (enum qt_trap_kind)number[3],
+		.number = number[4],
+		.has_result = number[5] != 0,
+		.result = (int64_t)qtz_unzigzag(number[6]),
+		.arguments = { number[7], number[8], number[9], number[10], number[11],
+			number[12] },
+		.texts = record->texts,
+		.text_count = record->text_count,
+	};
+	return true;
+}
+
+bool
+qtz_count_of(const struct qtz_record *record, struct qt_count *count)
+{
+	*count = (struct qt_count){ record->numbers[0], record->numbers[1], record->numbers[2] };
+	return count->block > 0 && count->block <= UINT32_MAX && count->count > 0 &&
+		count->count <= QT_TIME_LIMIT;
 }
 
 void

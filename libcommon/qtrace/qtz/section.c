@@ -31,6 +31,12 @@ static const struct layout {
 	[QTZ_FAULTS] = { TEXT_LITERAL("p"), true },
 	[QTZ_AMENDMENTS] = { TEXT_LITERAL("pp"), true },
 	[QTZ_INDEX] = { TEXT_LITERAL("rrr"), false },
+	[QTZ_TRAPS] = { TEXT_LITERAL("rcppopppppppp"), true },
+	[QTZ_COUNTS] = { TEXT_LITERAL("rcp"), false },
+	[QTZ_NAMES] = { TEXT_LITERAL("cp"), true },
+	[QTZ_OMISSIONS] = { TEXT_LITERAL("p"), true },
+	[QTZ_LOAD_SIZES] = { TEXT_LITERAL("p"), false },
+	[QTZ_STORE_SIZES] = { TEXT_LITERAL("p"), false },
 };
 
 /* Texts take two columns: their counts and lengths, and their bytes. */
@@ -91,6 +97,20 @@ qtz_draft_add(struct qtz_draft *draft, const struct qtz_record *record)
 		qtz_put(lengths, record->texts[i].length);
 		buffer_add(lengths + 1, record->texts[i]);
 	}
+}
+
+/* A column at a time, which is several times quicker than a record at a time. */
+void
+qtz_draft_numbers(struct qtz_draft *draft, size_t index, const uint64_t numbers[], size_t count)
+{
+	const enum coding coding = (enum coding)layouts[draft->kind].codings.bytes[index];
+	char *at = buffer_reserve(&draft->columns[index], count * QTZ_NUMBER_LIMIT);
+	uint64_t previous = draft->previous[index];
+
+	for (size_t i = 0; i < count; previous = numbers[i++])
+		at = qtz_store(at, encode(coding, numbers[i], previous));
+	buffer_commit(&draft->columns[index], at);
+	draft->previous[index] = previous;
 }
 
 size_t

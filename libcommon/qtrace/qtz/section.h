@@ -30,6 +30,9 @@ struct qtz_draft {
 
 void qtz_draft_add(struct qtz_draft *, const struct qtz_record *);
 
+/* Add the number at an index of each of some records that have no texts. */
+void qtz_draft_numbers(struct qtz_draft *, size_t index, const uint64_t numbers[], size_t count);
+
 /* In bytes; 0 if it has no records. */
 size_t qtz_draft_size(const struct qtz_draft *);
 

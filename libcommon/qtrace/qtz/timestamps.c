@@ -14,6 +14,7 @@ constexpr size_t WALK_SIZE = 2048;
 struct chunk {
 	size_t count;
 	uint64_t times[CHUNK_SIZE + QTZ_GROUP];
+	uint8_t sizes[CHUNK_SIZE];
 	uint64_t addresses[]; /* CHUNK_SIZE of them, in a chunk of accesses */
 };
 
@@ -21,12 +22,12 @@ struct timestamps {
 	struct qt_timestamps sequence;
 	struct report *report;
 	struct readahead *readahead;
-	bool has_addresses;
+	bool has_addresses, has_sizes;
 
 	/* The decoding thread's. */
 	struct qtz_feed feed;
 	uint64_t last_time; /* that was handed out */
-	struct qtz_section path_section;
+	struct qtz_section path_section, sizes;
 	struct qtz_path path;
 	uint32_t nodes[WALK_SIZE + QTZ_GROUP];
 	size_t node_count, next_node;
@@ -48,6 +49,8 @@ begin_chunk(struct timestamps *timestamps)
 			return qtz_feed_reject(feed);
 		timestamps->time = timestamps->path.outline.time;
 	}
+	if (timestamps->has_sizes)
+		(void)qtz_feed_load(feed, qtz_sizes_of(feed->kind), &timestamps->sizes);
 	return qtz_feed_load(feed, feed->kind, &feed->section) || feed->ending == QTZ_NOT_YET;
 }
 
@@ -124,6 +127,13 @@ fill_from_table(struct timestamps *timestamps, struct chunk *chunk)
 	struct qtz_section *const section = &timestamps->feed.section;
 
 	chunk->count = qtz_section_numbers(section, 0, chunk->times, CHUNK_SIZE);
+	if (timestamps->has_sizes && chunk->count > 0) {
+		const struct text sizes = qtz_take_bytes(timestamps->sizes.columns, chunk->count);
+
+		if (sizes.length != chunk->count)
+			return false;
+		memcpy(chunk->sizes, sizes.bytes, sizes.length);
+	}
 	return !timestamps->has_addresses ||
 		qtz_section_numbers(section, 1, chunk->addresses, chunk->count) == chunk->count;
 }
@@ -161,7 +171,8 @@ next_timestamps(struct qt_timestamps *sequence, struct qt_timestamp_batch *batch
 		return qtz_feed_finish(&timestamps->feed, timestamps->report);
 	}
 	*batch = (struct qt_timestamp_batch){ chunk->count, chunk->times,
-		timestamps->has_addresses ? chunk->addresses : nullptr };
+		timestamps->has_addresses ? chunk->addresses : nullptr,
+		timestamps->has_sizes ? chunk->sizes : nullptr };
 	return QT_RECORD;
 }
 
@@ -173,6 +184,7 @@ close_timestamps(struct qt_timestamps *sequence)
 	readahead_close(timestamps->readahead);
 	qtz_path_free(&timestamps->path);
 	qtz_section_free(&timestamps->path_section);
+	qtz_section_free(&timestamps->sizes);
 	qtz_feed_close(&timestamps->feed);
 	free(timestamps);
 }
@@ -186,6 +198,8 @@ qtz_timestamps_open(struct qt_trace *trace, enum qt_stream stream)
 		.close = close_timestamps };
 	timestamps->report = trace->report;
 	timestamps->has_addresses = stream != QT_STREAM_INSN;
+	timestamps->has_sizes = timestamps->has_addresses &&
+		qtz_file_of(trace)->subject.streams >> qtz_sizes_of(qtz_kind_of(stream)) & 1;
 	timestamps->readahead = readahead_open(fill_chunk, timestamps,
 		sizeof(struct chunk) +
 			(timestamps->has_addresses ? CHUNK_SIZE * sizeof(uint64_t) : 0),

@@ -56,7 +56,8 @@ qtz_writer_open(const struct qtz_subject *subject, qtz_sink *sink, void *context
 	for (enum qtz_kind kind = 0; kind < QTZ_KIND_COUNT; kind++)
 		writer->drafts[kind].kind = kind;
 
-	store_le32(header + QTZ_VERSION_AT, QTZ_VERSION);
+	/* What needs nothing of version 2 stays readable by older releases. */
+	store_le32(header + QTZ_VERSION_AT, subject->streams >> QTZ_TRAPS != 0 ? QTZ_VERSION : 1);
 	store_le32(header + QTZ_MACHINE_AT, subject->machine);
 	store_le32(header + QTZ_SYSTEM_AT, subject->system);
 	store_le32(header + QTZ_STREAMS_AT, subject->streams);
@@ -115,8 +116,8 @@ qtz_writer_flush(struct qtz_writer *writer)
 	if (!writer->has_records)
 		return;
 	qtz_graph_draft(writer->graph, &writer->drafts[QTZ_PATH]);
-	for (enum qtz_kind kind = 0; kind < QTZ_INDEX; kind++)
-		if (qtz_draft_size(&writer->drafts[kind]) > 0)
+	for (enum qtz_kind kind = 0; kind < QTZ_KIND_COUNT; kind++)
+		if (kind != QTZ_INDEX && qtz_draft_size(&writer->drafts[kind]) > 0)
 			kinds |= 1U << kind;
 	qtz_draft_add(&writer->drafts[QTZ_INDEX],
 		&(struct qtz_record){
@@ -124,8 +125,8 @@ qtz_writer_flush(struct qtz_writer *writer)
 	emit_chunk(writer, kinds);
 
 	/* Each later chunk repeats the faults, for readers that seek. */
-	for (enum qtz_kind kind = 0; kind < QTZ_INDEX; kind++)
-		if (kind != QTZ_FAULTS)
+	for (enum qtz_kind kind = 0; kind < QTZ_KIND_COUNT; kind++)
+		if (kind != QTZ_INDEX && kind != QTZ_FAULTS)
 			qtz_draft_clear(&writer->drafts[kind]);
 	writer->has_records = false;
 }
@@ -193,16 +194,18 @@ qtz_write_timestamps(
 	struct qtz_writer *writer, enum qt_stream stream, const struct qt_timestamp_batch *batch)
 {
 	const enum qtz_kind kind = qtz_kind_of(stream);
-	struct qtz_record record = {};
 
-	for (size_t i = 0; i < batch->count;) {
-		for (const size_t end = (size_t)min_u64(i + QT_BATCH_LIMIT, batch->count); i < end;
-			i++) {
-			record.numbers[0] = batch->times[i];
-			record.numbers[1] = kind != QTZ_STRAYS ? batch->addresses[i] : 0;
-			qtz_draft_add(&writer->drafts[kind], &record);
-		}
-		added(writer, kind, batch->times[i - 1]);
+	for (size_t i = 0; i < batch->count; i += QT_BATCH_LIMIT) {
+		const size_t count = (size_t)min_u64(batch->count - i, QT_BATCH_LIMIT);
+
+		qtz_draft_numbers(&writer->drafts[kind], 0, batch->times + i, count);
+		if (kind != QTZ_STRAYS)
+			qtz_draft_numbers(&writer->drafts[kind], 1, batch->addresses + i, count);
+		/* A size is below 128, and so its own number. */
+		if (batch->sizes != nullptr)
+			buffer_add(writer->drafts[qtz_sizes_of(kind)].columns,
+				(struct text){ (const char *)batch->sizes + i, count });
+		added(writer, kind, batch->times[i + count - 1]);
 	}
 }
 
@@ -228,6 +231,47 @@ write_text(
 	record.text_count = 1;
 	qtz_draft_add(&writer->drafts[kind], &record);
 	added(writer, kind, 0);
+}
+
+void
+qtz_write_trap(struct qtz_writer *writer, const struct qt_trap *trap)
+{
+	qtz_add_trap(&writer->drafts[QTZ_TRAPS], trap);
+	added(writer, QTZ_TRAPS, trap->time);
+}
+
+void
+qtz_write_count(struct qtz_writer *writer, const struct qt_count *count)
+{
+	qtz_draft_add(&writer->drafts[QTZ_COUNTS],
+		&(struct qtz_record){ .numbers = { count->time, count->block, count->count } });
+	added(writer, QTZ_COUNTS, count->time);
+}
+
+void
+qtz_write_named_file(struct qtz_writer *writer, const struct qt_named_file *file)
+{
+	qtz_draft_add(&writer->drafts[QTZ_NAMES],
+		&(struct qtz_record){ { file->bias, file->checksum },
+			(struct text[]){ file->path, file->build_id }, 2 });
+	added(writer, QTZ_NAMES, 0);
+}
+
+void
+qtz_write_function(struct qtz_writer *writer, const struct qt_function *function)
+{
+	const struct range range = function->range;
+
+	write_text(writer, QTZ_NAMES,
+		(struct qtz_record){ .numbers = { range.from, range.to - range.from } },
+		function->name);
+}
+
+void
+qtz_write_omission(struct qtz_writer *writer, bool is_the_rest, struct text message)
+{
+	write_text(
+		writer, QTZ_OMISSIONS, (struct qtz_record){ .numbers = { is_the_rest } }, message);
 }
 
 void

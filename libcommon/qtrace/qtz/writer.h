@@ -45,6 +45,18 @@ constexpr size_t QTZ_BATCH_INSNS_LIMIT = 1 << 21;
 void qtz_write_blocks(
 	struct qtz_writer *, const struct qt_block_batch *, const struct qt_timestamp_batch *insns);
 
+/* What follows is for recordings of programs. Counts may come long after their blocks. */
+
+void qtz_write_trap(struct qtz_writer *, const struct qt_trap *);
+void qtz_write_count(struct qtz_writer *, const struct qt_count *);
+
+/* A file, and then its functions. */
+void qtz_write_named_file(struct qtz_writer *, const struct qt_named_file *);
+void qtz_write_function(struct qtz_writer *, const struct qt_function *);
+
+/* Readers will report the message, and if the rest of the run is missing, as damage. */
+void qtz_write_omission(struct qtz_writer *, bool is_the_rest, struct text message);
+
 /* What follows is for traces that were recorded by the emulator. */
 
 constexpr size_t QTZ_PIECE_LIMIT = 1 << 20;

@@ -14,6 +14,7 @@ struct channel {
 };
 
 extern struct rec_shared *shared;
+extern unsigned machine; /* that this QEMU emulates, as in ELF */
 extern thread_local struct channel channel __attribute__((tls_model("initial-exec")));
 
 /* Returns false if the descriptor is not qt-record's memory. */
@@ -33,6 +34,34 @@ bool channel_request(enum rec_request, uint64_t numbers[3]);
 
 /* Of an open channel. */
 char *channel_text(void);
+
+/* Fill in the call, enter, and if it returns add its result and leave. */
+struct rec_call *channel_call(void);
+void channel_enter_syscall(void);
+void channel_leave_syscall(void);
+
+static inline bool
+channel_is_in_syscall(void)
+{
+	return channel.shared != nullptr && channel.shared->is_in_syscall;
+}
+
+/* Any text must follow it. */
+void channel_add_trap(const struct rec_trap *);
+
+/* QEMU has left a block. Only what it does next tells if that was a call, a restart or a fault. */
+struct departure {
+	uint64_t address; /* of the instruction, or 0 */
+	int32_t signal;   /* if it turns out to be a fault */
+	uint64_t fault_address;
+};
+
+void channel_leave_block(struct departure);
+
+/* A signal is being delivered that did not come from outside. */
+void channel_note_fault(void);
+
+void channel_die_of(int signal);
 
 /* The parts of channel_add. */
 void channel_add_slowly(uint32_t word, uint64_t address);

@@ -4,42 +4,41 @@
 #include <string.h>
 
 #include "record/arm_mode.h"
+#include "record/plugin/accesses.h"
 #include "record/plugin/block_cache.h"
 #include "record/plugin/channel.h"
+#include "record/plugin/faults.h"
+#include "record/plugin/imports.h"
 #include "record/plugin/memory.h"
 #include "record/plugin/qemu.h"
 #include "record/plugin/syscalls.h"
 
 int qemu_plugin_version = 1;
 
-/* No one number suits both QEMU 7.2 and 9.0. QEMU reads it after this has run. */
+/*
+ * No one number suits QEMU 7.2, 9.0 and 11.1, and the last exports nothing that 11.0 does not. QEMU
+ * reads the number after this has run.
+ */
 [[gnu::constructor]] static void
 choose_version(void)
 {
-	if (qemu_plugin_scoreboard_new != nullptr)
+	if (qemu_plugin_set_pc != nullptr && !imports_program_has(" version 11.0."))
+		qemu_plugin_version = 7;
+	else if (qemu_plugin_scoreboard_new != nullptr)
 		qemu_plugin_version = 2;
 }
 
 static void
-on_block(unsigned cpu, void *number)
+on_block(unsigned, void *number)
 {
-	(void)cpu;
 	channel_add((uint32_t)(uintptr_t)number, 0, false);
 }
 
 static void
-on_access(unsigned cpu, uint32_t info, uint64_t address, void *index)
+on_block_of_cpu(unsigned cpu, void *number)
 {
-	const uint32_t kind = qemu_plugin_mem_is_store(info) ? REC_ACCESS | REC_STORE : REC_ACCESS;
-
-	(void)cpu;
-	channel_add(kind | (uint32_t)(uintptr_t)index, address, true);
-}
-
-static void *
-as_data(size_t number)
-{
-	return (void *)number; /* NOLINT(performance-no-int-to-ptr): QEMU only hands it back */
+	faults_cpu = cpu;
+	on_block(cpu, number);
 }
 
 /* QEMU 7.2 may add a halfword in Thumb code; see arm_mode.h, which deals with what is left. */
@@ -52,7 +51,7 @@ length_of(const struct qemu_plugin_tb *tb, size_t index)
 	if (index + 1 < qemu_plugin_tb_n_insns(tb))
 		return (size_t)(qemu_plugin_insn_vaddr(qemu_plugin_tb_get_insn(tb, index + 1)) -
 			qemu_plugin_insn_vaddr(insn));
-	return shared->machine == EM_ARM && size > REC_ARM_WORD ? REC_ARM_WORD : size;
+	return machine == EM_ARM && size > REC_ARM_WORD ? REC_ARM_WORD : size;
 }
 
 /* Give the translation in a record a number, and tell qt-record. 0 if recording has stopped. */
@@ -84,11 +83,11 @@ describe(struct qemu_plugin_tb *tb, size_t first, size_t count, uint8_t *record)
 	const struct qemu_plugin_insn *const start = qemu_plugin_tb_get_insn(tb, first);
 	const uint8_t *const bytes = qemu_plugin_insn_haddr(start);
 	struct rec_translation block = { .address = qemu_plugin_insn_vaddr(start),
-		.insns = (uint16_t)count };
+		.insns = (uint16_t)count,
+		.machine = (uint16_t)machine };
 	uint8_t *to = record + sizeof(block);
 
 	for (size_t i = 0; i < count; i++) {
-		struct qemu_plugin_insn *const insn = qemu_plugin_tb_get_insn(tb, first + i);
 		const size_t length = length_of(tb, first + i);
 
 		/* QEMU does the work of the kernel's helper pages itself, without any code. */
@@ -96,23 +95,20 @@ describe(struct qemu_plugin_tb *tb, size_t first, size_t count, uint8_t *record)
 			return false;
 		*to++ = (uint8_t)length;
 		block.byte_count += (uint16_t)length;
-		if (shared->wants_accesses)
-			qemu_plugin_register_vcpu_mem_cb(insn, on_access, QEMU_NO_REGISTERS,
-				QEMU_LOADS_AND_STORES, as_data(i));
 	}
 	to = mempcpy(to, bytes, block.byte_count);
-	if (shared->machine == EM_ARM &&
+	if (machine == EM_ARM &&
 		rec_arm_look(block.address, count, bytes, block.byte_count) == REC_LOOKS_EITHER) {
 		char *const text = qemu_plugin_insn_disas(
 			qemu_plugin_tb_get_insn(tb, first + count - 1));
 
-		block.text_length = text != nullptr ? (uint32_t)strnlen(text, REC_TEXT_LIMIT) : 0;
+		block.text_length = text != nullptr ? (uint8_t)strnlen(text, REC_TEXT_LIMIT) : 0;
 		to = text != nullptr ? mempcpy(to, text, block.text_length) : to;
 		free(text);
 	}
 	block.size = (uint32_t)(to - record);
+	block.is_generated = !memory_note_code(block.address, bytes);
 	memcpy(record, &block, sizeof(block));
-	memory_note_code(block.address, bytes);
 	return true;
 }
 
@@ -129,7 +125,7 @@ struct suspect {
 static bool
 may_end_in_ghost(struct qemu_plugin_tb *tb, size_t count)
 {
-	return qemu_plugin_version == 1 && shared->machine == EM_X86_64 && count > 1 &&
+	return qemu_plugin_version == 1 && machine == EM_X86_64 && count > 1 &&
 		qemu_plugin_insn_vaddr(qemu_plugin_tb_get_insn(tb, count - 1)) % REC_PAGE >
 		REC_PAGE - REC_INSN_LIMIT;
 }
@@ -143,7 +139,7 @@ on_suspect(unsigned cpu, void *argument)
 	if (suspect->number == 0 && channel_is_open())
 		suspect->number = number_of(memcpy(record, suspect->record, sizeof(record)));
 	if (suspect->number != 0)
-		on_block(cpu, as_data(suspect->number));
+		on_block(cpu, qemu_data(suspect->number));
 }
 
 /* QEMU does not tell when it drops a block, so the suspect is never freed. */
@@ -154,44 +150,81 @@ watch_suspect(struct qemu_plugin_tb *tb, size_t index)
 
 	if (suspect == nullptr)
 		abort();
-	if (describe(tb, index, 1, suspect->record))
-		qemu_plugin_register_vcpu_insn_exec_cb(
-			qemu_plugin_tb_get_insn(tb, index), on_suspect, QEMU_NO_REGISTERS, suspect);
-	else
+	if (!describe(tb, index, 1, suspect->record)) {
 		free(suspect);
+		return;
+	}
+	qemu_plugin_register_vcpu_insn_exec_cb(
+		qemu_plugin_tb_get_insn(tb, index), on_suspect, QEMU_NO_REGISTERS, suspect);
+	if (shared->wants_accesses)
+		accesses_watch(qemu_plugin_tb_get_insn(tb, index), 0);
+}
+
+/* A string instruction that repeats ends its block. The record is room to work in. */
+static void
+watch_accesses(struct qemu_plugin_tb *tb, size_t count, uint8_t *record)
+{
+	struct qemu_plugin_insn *const last = qemu_plugin_tb_get_insn(tb, count - 1);
+	const bool repeats = accesses_per_hidden_repeat(last) > 0 &&
+		describe(tb, count - 1, 1, record);
+
+	for (size_t i = 0; shared->wants_accesses && i < count - repeats; i++)
+		accesses_watch(qemu_plugin_tb_get_insn(tb, i), i);
+	if (repeats)
+		accesses_watch_repeats(last, count - 1, number_of(record));
 }
 
 static void
-on_translation(uint64_t plugin, struct qemu_plugin_tb *tb)
+on_translation(struct qemu_plugin_tb *tb, void *)
 {
 	const size_t count = qemu_plugin_tb_n_insns(tb);
 	uint8_t record[REC_TRANSLATION_LIMIT];
 
-	(void)plugin;
 	if (count == 0 || count > REC_INSNS_LIMIT || !channel_is_open())
 		return;
 
 	const size_t sure_count = count - may_end_in_ghost(tb, count);
 	const uint32_t number = describe(tb, 0, sure_count, record) ? number_of(record) : 0;
 
-	if (number != 0)
-		qemu_plugin_register_vcpu_tb_exec_cb(
-			tb, on_block, QEMU_NO_REGISTERS, as_data(number));
+	faults_prepare(tb);
+	if (number == 0)
+		return;
+	qemu_plugin_register_vcpu_tb_exec_cb(tb, faults_need_cpu() ? on_block_of_cpu : on_block,
+		QEMU_NO_REGISTERS, qemu_data(number));
+	watch_accesses(tb, sure_count, record);
 	if (sure_count < count)
 		watch_suspect(tb, sure_count);
 }
 
+static void
+on_old_translation(uint64_t, struct qemu_plugin_tb *tb)
+{
+	on_translation(tb, nullptr);
+}
+
+static unsigned
+machine_of(const char *target_name)
+{
+	if (strcmp(target_name, "x86_64") == 0)
+		return EM_X86_64;
+	if (strcmp(target_name, "aarch64") == 0)
+		return EM_AARCH64;
+	return strcmp(target_name, "arm") == 0 ? EM_ARM : EM_NONE;
+}
+
 int
-qemu_plugin_install(uint64_t plugin, const void *info, int argc, char **argv)
+qemu_plugin_install(uint64_t plugin, const struct qemu_info *info, int argc, char **argv)
 {
 	static const char option[] = "fd=";
 
-	(void)info;
-	if (argc != 1 || strncmp(argv[0], option, strlen(option)) != 0 ||
-		!channel_attach((int)strtol(argv[0] + strlen(option), nullptr, 10)) ||
-		!syscalls_watch(plugin, shared->machine))
+	machine = machine_of(info->target_name);
+	if (machine == EM_NONE || argc != 1 || strncmp(argv[0], option, strlen(option)) != 0 ||
+		!channel_attach((int)strtol(argv[0] + strlen(option), nullptr, 10)))
 		return -1;
+	syscalls_watch(plugin);
 	memory_init();
-	qemu_plugin_register_vcpu_tb_trans_cb(plugin, on_translation);
+	faults_watch();
+	qemu_plugin_register_vcpu_tb_trans_cb(
+		plugin, QEMU_CALLBACK(on_old_translation, on_translation), nullptr);
 	return 0;
 }

@@ -1,122 +1,150 @@
 #include "record/plugin/syscalls.h"
 
 #include <elf.h>
+#include <fcntl.h>
+#include <string.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 
+#include "qtrace/syscalls.h"
 #include "record/plugin/channel.h"
+#include "record/plugin/exec.h"
 #include "record/plugin/memory.h"
 #include "record/plugin/qemu.h"
 
-enum call { OTHER, SPAWN, EXIT, EXIT_GROUP, EXECVE, EXECVEAT, MMAP, MUNMAP, MREMAP, PRCTL };
+enum action { NONE, SPAWN, EXIT, EXIT_GROUP, EXECVE, EXECVEAT, MMAP, MUNMAP, MREMAP, PRCTL };
 
-constexpr int NUMBERS = 436;
+constexpr int CACHED_NUMBERS = 512;
 constexpr size_t THREAD_NAME_SIZE = 16;
+constexpr int64_t LAST_ERROR = 4095;
+/* QEMU's own results, for a call that will start again and for the end of a signal handler. */
+constexpr int64_t RESTARTS = -512;
+constexpr int64_t RETURNS_FROM_SIGNAL = -513;
 
-/* SPAWN is clone, clone3, fork and vfork. */
-static const uint8_t x86_64_calls[NUMBERS] = { [9] = MMAP,
-	[11] = MUNMAP,
-	[25] = MREMAP,
-	[56] = SPAWN,
-	[57] = SPAWN,
-	[58] = SPAWN,
-	[59] = EXECVE,
-	[60] = EXIT,
-	[157] = PRCTL,
-	[231] = EXIT_GROUP,
-	[322] = EXECVEAT,
-	[435] = SPAWN };
-static const uint8_t aarch64_calls[NUMBERS] = { [93] = EXIT,
-	[94] = EXIT_GROUP,
-	[167] = PRCTL,
-	[215] = MUNMAP,
-	[216] = MREMAP,
-	[220] = SPAWN,
-	[221] = EXECVE,
-	[222] = MMAP,
-	[281] = EXECVEAT,
-	[435] = SPAWN };
-static const uint8_t arm_calls[NUMBERS] = { [1] = EXIT,
-	[2] = SPAWN,
-	[11] = EXECVE,
-	[91] = MUNMAP,
-	[120] = SPAWN,
-	[163] = MREMAP,
-	[172] = PRCTL,
-	[190] = SPAWN,
-	[192] = MMAP,
-	[248] = EXIT_GROUP,
-	[387] = EXECVEAT,
-	[435] = SPAWN };
+struct call {
+	const char *arguments;
+	enum action action;
+};
 
-static const uint8_t *calls;
-static uint64_t argument_mask; /* QEMU extends the sign of a 32-bit guest's arguments */
+static const struct {
+	const char *name;
+	enum action action;
+} actions[] = { { "clone", SPAWN }, { "clone3", SPAWN }, { "execve", EXECVE },
+	{ "execveat", EXECVEAT }, { "exit", EXIT }, { "exit_group", EXIT_GROUP }, { "fork", SPAWN },
+	{ "mmap", MMAP }, { "mmap2", MMAP }, { "mremap", MREMAP }, { "munmap", MUNMAP },
+	{ "prctl", PRCTL }, { "vfork", SPAWN } };
+
+static struct call cached[CACHED_NUMBERS];
 static thread_local bool has_forked;
 
-static enum call
+static struct call
+look_up(int64_t number)
+{
+	const struct qt_syscall *const known = qt_syscall(machine, (uint64_t)number);
+	struct call call = { known != nullptr ? known->arguments : "xxxxxx", NONE };
+
+	for (size_t i = 0; known != nullptr && i < countof(actions); i++)
+		if (strcmp(known->name, actions[i].name) == 0)
+			call.action = actions[i].action;
+	return call;
+}
+
+static struct call
 call_of(int64_t number)
 {
-	return number >= 0 && number < NUMBERS ? calls[number] : OTHER;
+	return number >= 0 && number < CACHED_NUMBERS ? cached[number] : look_up(number);
+}
+
+/* QEMU extends the sign of a 32-bit guest's numbers. */
+static uint64_t
+as_word(uint64_t number)
+{
+	return machine == EM_ARM ? (uint32_t)number : number;
 }
 
 static void
-intend(enum rec_intent intent, uint64_t argument)
+act(enum action action, const uint64_t arguments[])
 {
-	if (!channel_is_open())
-		return;
-	if (intent == REC_EXEC)
-		memory_read_string(argument, channel_text(), PATH_MAX);
-	channel.shared->exit_code = (uint8_t)argument;
-	channel.shared->intent = intent;
-}
-
-static void
-rename_thread(uint64_t name)
-{
-	if (!channel_is_open())
-		return;
-	memory_read_string(name, channel_text(), THREAD_NAME_SIZE);
-	(void)channel_request(REC_RENAME, (uint64_t[3]){});
-}
-
-static void
-enter(enum call call, const uint64_t arguments[5])
-{
-	if (call == EXIT || call == EXIT_GROUP)
-		intend(call == EXIT ? REC_EXIT : REC_EXIT_GROUP, arguments[0]);
-	if (call == EXECVE || call == EXECVEAT)
-		intend(REC_EXEC, arguments[call == EXECVEAT]);
-	if (call == MUNMAP || call == MREMAP || (call == MMAP && (arguments[3] & MAP_FIXED)))
+	if (action == EXIT || action == EXIT_GROUP) {
+		channel.shared->exit_code = (uint8_t)arguments[0];
+		channel.shared->intent = action == EXIT ? REC_EXIT : REC_EXIT_GROUP;
+	}
+	if (action == EXECVE)
+		exec_follow(AT_FDCWD, arguments[0], arguments[1], arguments[2]);
+	if (action == EXECVEAT)
+		exec_follow((int)arguments[0], arguments[1], arguments[2], arguments[3]);
+	if (action == MUNMAP || action == MREMAP || (action == MMAP && (arguments[3] & MAP_FIXED)))
 		memory_note_loss(arguments[0], arguments[1]);
-	if (call == MREMAP && (arguments[3] & MREMAP_FIXED))
+	if (action == MREMAP && (arguments[3] & MREMAP_FIXED))
 		memory_note_loss(arguments[4], arguments[2]);
-	if (call == PRCTL && arguments[0] == PR_SET_NAME)
-		rename_thread(arguments[1]);
+	if (action == PRCTL && arguments[0] == PR_SET_NAME) {
+		memory_read_string(arguments[1], channel_text(), THREAD_NAME_SIZE);
+		(void)channel_request(REC_RENAME, (uint64_t[3]){});
+	}
 }
 
 static void
-on_syscall(uint64_t plugin, unsigned cpu, int64_t number, uint64_t first, uint64_t second,
-	uint64_t third, uint64_t fourth, uint64_t fifth, uint64_t sixth, uint64_t seventh,
-	uint64_t eighth)
+on_syscall(unsigned, int64_t number, uint64_t first, uint64_t second, uint64_t third,
+	uint64_t fourth, uint64_t fifth, uint64_t sixth, uint64_t, uint64_t, void *)
 {
-	const uint64_t mask = argument_mask;
+	const uint64_t given[] = { first, second, third, fourth, fifth, sixth };
+	const struct call call = call_of(number);
 
-	(void)plugin, (void)cpu, (void)sixth, (void)seventh, (void)eighth;
-	enter(call_of(number),
-		(uint64_t[]){ first & mask, second & mask, third & mask, fourth, fifth & mask });
+	if (!channel_is_open())
+		return;
+
+	struct rec_call *const noted = channel_call();
+	struct rec_trap *const trap = &noted->trap;
+
+	*trap = (struct rec_trap){ .kind = REC_SYSCALL, .number = (int32_t)number };
+	for (size_t i = 0; call.arguments[i] != '\0'; i++) {
+		char *const text = noted->text + trap->text_length;
+
+		trap->arguments[i] = as_word(given[i]);
+		if (call.arguments[i] == 's') {
+			memory_read_string(trap->arguments[i], text, PATH_MAX);
+			trap->text_length += (uint32_t)strlen(text) + 1;
+		}
+	}
+	channel_enter_syscall();
+	act(call.action, trap->arguments);
 }
 
 static void
-on_return(uint64_t plugin, unsigned cpu, int64_t number, int64_t result)
+on_return(unsigned, int64_t number, int64_t result, void *)
 {
-	(void)plugin, (void)cpu;
-	if (channel.shared != nullptr && shared->stop == REC_RUNNING)
-		channel.shared->intent = REC_NO_INTENT;
-	if (call_of(number) == SPAWN && result > 0)
+	const bool is_parent = has_forked;
+
+	has_forked = false;
+	if (!channel_is_in_syscall())
+		return;
+
+	struct rec_trap *const trap = &channel_call()->trap;
+	const enum action action = call_of(number).action;
+	const bool has_failed = result < 0 && result >= -LAST_ERROR;
+
+	trap->has_result = result != RESTARTS && result != RETURNS_FROM_SIGNAL;
+	trap->result = has_failed ? result : (int64_t)as_word((uint64_t)result);
+	channel_leave_syscall();
+	if (action == SPAWN && result > 0)
 		(void)channel_request(REC_SPAWN,
 			(uint64_t[3]){
-				(uint64_t)result, (uint64_t)(has_forked ? result : getpid()) });
-	has_forked = false;
+				(uint64_t)result, (uint64_t)(is_parent ? result : getpid()) });
+	if (action == MMAP && !has_failed && (trap->arguments[3] & MAP_ANONYMOUS))
+		memory_note_anonymous((uint64_t)trap->result, trap->arguments[1]);
+}
+
+static void
+on_old_syscall(uint64_t, unsigned cpu, int64_t number, uint64_t first, uint64_t second,
+	uint64_t third, uint64_t fourth, uint64_t fifth, uint64_t sixth, uint64_t, uint64_t)
+{
+	on_syscall(cpu, number, first, second, third, fourth, fifth, sixth, 0, 0, nullptr);
+}
+
+static void
+on_old_return(uint64_t, unsigned cpu, int64_t number, int64_t result)
+{
+	on_return(cpu, number, result, nullptr);
 }
 
 static void
@@ -125,19 +153,15 @@ note_fork(void)
 	has_forked = true;
 }
 
-bool
-syscalls_watch(uint64_t plugin, uint32_t elf_machine)
+void
+syscalls_watch(uint64_t plugin)
 {
-	if (elf_machine == EM_X86_64)
-		calls = x86_64_calls;
-	else if (elf_machine == EM_AARCH64)
-		calls = aarch64_calls;
-	else if (elf_machine == EM_ARM)
-		calls = arm_calls;
-	argument_mask = elf_machine == EM_ARM ? UINT32_MAX : UINT64_MAX;
+	for (int number = 0; number < CACHED_NUMBERS; number++)
+		cached[number] = look_up(number);
 	/* QEMU turns the program's fork and vfork into a fork of its own. */
 	(void)pthread_atfork(nullptr, note_fork, channel_disown);
-	qemu_plugin_register_vcpu_syscall_cb(plugin, on_syscall);
-	qemu_plugin_register_vcpu_syscall_ret_cb(plugin, on_return);
-	return calls != nullptr;
+	qemu_plugin_register_vcpu_syscall_cb(
+		plugin, QEMU_CALLBACK(on_old_syscall, on_syscall), nullptr);
+	qemu_plugin_register_vcpu_syscall_ret_cb(
+		plugin, QEMU_CALLBACK(on_old_return, on_return), nullptr);
 }

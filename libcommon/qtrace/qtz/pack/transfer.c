@@ -126,7 +126,8 @@ take_timestamps(struct transfer *transfer, enum qt_stream stream, uint64_t befor
 	if (taken.count > 0)
 		*left = (struct qt_timestamp_batch){ left->count - taken.count,
 			left->times + taken.count,
-			left->addresses != nullptr ? left->addresses + taken.count : nullptr };
+			left->addresses != nullptr ? left->addresses + taken.count : nullptr,
+			nullptr };
 	return taken;
 }
 
@@ -154,7 +155,7 @@ gather_insns(struct transfer *transfer, uint64_t before)
 		memcpy(transfer->insns + count, taken.times, taken.count * sizeof(uint64_t));
 		count += taken.count;
 	}
-	return (struct qt_timestamp_batch){ count, transfer->insns, nullptr };
+	return (struct qt_timestamp_batch){ count, transfer->insns, nullptr, nullptr };
 }
 
 static void
