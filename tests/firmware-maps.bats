@@ -71,6 +71,10 @@ FIRMWARE=$BATS_TEST_DIRNAME/data/firmware
 	sed 's/TI ARM Clang/TMS320C2000/; s/^00000021 /00000020 /' "$FIRMWARE/ti.map" >c2000.map
 	mapsym -f +size c2000.map 0x23 | expect '0x00000023 main 3 64'
 	totals c2000.map | expect '240 1060'
+	sed -e '/^  FLASH /i\  BEGIN  00000080 00000008 00000008 00000000 RWIX\n  ADC  00007000 00000010 00000010 00000000 RWIX' \
+		-e 's/^\(  FLASH  *\)00000000   00020000/\100000088 00001000/; /^  SRAM /i\  FLASHB 00000000 00000080 00000060 00000020 RWIX' \
+		-e '/^\.cinit /i\AdcRegsFile 1 00007000 00000010 UNINITIALIZED' c2000.map >device.map
+	mapsize -f region,flash,ram device.map | grep -E 'BEGIN|ADC' | expect 'BEGIN 16 0' 'ADC 0 0'
 }
 
 @test "firmware: a cut map gives only right names, and status 1" {

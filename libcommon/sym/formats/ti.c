@@ -15,11 +15,13 @@
 
 enum part { OTHER, MEMORY, SECTIONS, SYMBOLS };
 
+enum medium { UNTOLD, FLASH, RAM };
+
 struct memory {
 	struct range range;
 	uint64_t page;
 	struct text name;
-	bool is_flash;
+	enum medium medium;
 };
 
 struct reader {
@@ -27,6 +29,7 @@ struct reader {
 	enum part part;
 	uint64_t page;
 	VEC(struct memory) memories;
+	bool uses_flash;
 
 	struct text section_name;
 	struct text archive;
@@ -56,17 +59,17 @@ holds_any(struct text name, const char *const words[])
 }
 
 /* The attributes are RWIX unless the script says otherwise, so mostly only the name tells. */
-static bool
-is_flash(struct text name, struct text attributes)
+static enum medium
+medium_of(struct text name, struct text attributes)
 {
 	static const char *const flash[] = { "FLASH", "FRAM", "ROM", "OTP", nullptr };
-	static const char *const ram[] = { "RAM", nullptr };
-	/* The MSP430 has a memory for each vector, and some for constants. */
-	static const char *const msp430[] = { "INT0", "INT1", "INT2", "INT3", "INT4", "INT5",
-		"INT6", "RESET", "INFO", "JTAGSIGNATURE", "BSLSIGNATURE", "IPESIGNATURE", nullptr };
+	static const char *const ram[] = { "RAM", "DDR", "TCM", "MSMC", nullptr };
 
-	return holds_any(name, flash) || match_prefix(name, msp430) > 0 ||
-		(!holds_any(name, ram) && !text_has(attributes, 'W'));
+	if (holds_any(name, flash))
+		return FLASH;
+	if (holds_any(name, ram))
+		return RAM;
+	return text_has(attributes, 'W') ? UNTOLD : FLASH;
 }
 
 static void
@@ -75,18 +78,22 @@ read_memory(struct reader *reader, struct text rest)
 	struct text name = take_word(&rest);
 	uint64_t origin;
 	uint64_t length;
-	uint64_t unused;
+	uint64_t used;
 
 	if (text_is(name, "PAGE")) {
 		(void)text_split(&rest, ':', &name);
 		if (!take_decimal(&name, &reader->page))
 			reader->page = 0;
 	} else if (take_hex(&rest, &origin) && take_hex(&rest, &length) &&
-		take_hex(&rest, &unused)) {
+		take_hex(&rest, &used)) {
 		(void)take_word(&rest);
+
+		const enum medium medium = medium_of(name, rest);
+
+		reader->uses_flash |= medium == FLASH && used > 0;
 		vec_push(&reader->memories,
-			(struct memory){ { origin, sym_end_of(origin, length) }, reader->page, name,
-				is_flash(name, rest) });
+			(struct memory){
+				{ origin, sym_end_of(origin, length) }, reader->page, name, medium });
 	}
 }
 
@@ -103,6 +110,15 @@ memory_at(const struct reader *reader, uint64_t page, uint64_t address)
 			found = memory;
 	}
 	return found;
+}
+
+/* Small memories such as BEGIN or INT05 are parts of the flash, if the image is in flash at all. */
+static bool
+is_flash(const struct reader *reader, struct memory memory, bool is_stored)
+{
+	if (memory.medium != UNTOLD)
+		return memory.medium == FLASH;
+	return is_stored && (reader->uses_flash || reader->memories.count == 0);
 }
 
 static bool
@@ -140,7 +156,8 @@ read_output(struct reader *reader, struct text rest)
 	const struct memory loaded = memory_at(reader, page, origin);
 	const struct memory running = memory_at(reader, page, start);
 	/* C2000's headers lay variables such as AdcRegsFile over the registers of devices. */
-	const bool is_device = !is_stored && text_ends(reader->section_name, "File");
+	const bool is_device = !is_stored && running.medium != RAM &&
+		(text_ends(reader->section_name, "File") || text_ends(reader->section_name, "Var"));
 
 	reader->takes_memory = true;
 	reader->run_shift = start - origin;
@@ -150,11 +167,8 @@ read_output(struct reader *reader, struct text rest)
 			.load_address = is_stored ? origin : NUMBER_NONE,
 			.name = reader->section_name,
 			.region = running.name,
-			.in_flash = !is_device &&
-				(loaded.name.bytes != nullptr ? loaded.is_flash : is_stored),
-			.in_ram = !is_device &&
-				(running.name.bytes != nullptr ? !running.is_flash :
-								 !is_stored || start != origin),
+			.in_flash = !is_device && is_flash(reader, loaded, is_stored),
+			.in_ram = !is_device && !is_flash(reader, running, is_stored && start == origin),
 		});
 	return true;
 }
@@ -236,9 +250,12 @@ is_no_place(struct text name)
 		"___TI_args_main", "__TI_ATRegion", "__TI_static_base__", "__TI_STATIC_BASE",
 		"__stop_", "__start_", "___etext__", "___edata__", "___end__", "C$$", "$bss", ".",
 		nullptr };
+	static const char *const marks[] = { "LoadStart", "LoadEnd", "LoadSize", "RunEnd", "RunSize",
+		nullptr };
 
 	return match_prefix(name, names) > 0 || text_is(name, "etext") || text_is(name, "edata") ||
-		text_is(name, "end") || text_ends(name, "_Limit") || text_ends(name, "LoadSize");
+		text_is(name, "end") ||
+		(text_find(name, "funcs") != nullptr && holds_any(name, marks));
 }
 
 static bool
@@ -269,7 +286,8 @@ read_symbol(struct reader *reader, struct text rest)
 
 	entry->is_code = input->is_code;
 	/* The linker's own marks, such as ___bss__, yield to any other name. */
-	entry->is_last_resort = text_starts(rest, "___") && text_ends(rest, "__");
+	entry->is_last_resort = (text_starts(rest, "___") && text_ends(rest, "__")) ||
+		text_ends(rest, "funcsRunStart");
 	if (input->owner.length == 0)
 		sym_doubts_add(&reader->table->doubts, (struct range){ address, input->range.to },
 			SYM_HIDES_STATICS);
