@@ -77,13 +77,31 @@ FIRMWARE=$BATS_TEST_DIRNAME/data/firmware
 	mapsize -f region,flash,ram device.map | grep -E 'BEGIN|ADC' | expect 'BEGIN 16 0' 'ADC 0 0'
 }
 
+@test "firmware: a map may have CRLF, and lack its last newline" {
+	for map in "$FIRMWARE"/*.map; do
+		sed 's/$/\r/' "$map" | head -c -2 >saved.map
+		mapsize saved.map | same_as <(mapsize "$map")
+	done
+}
+
+@test "firmware: a TI map takes its statics from the ELF file that it names" {
+	printf '%s\n' '.thumb' '.org 0x20' '.global main, memset, exit' '.thumb_func; main: .org 0x60' \
+		'.thumb_func; memset: .org 0x68' '.thumb_func; fill: .org 0x70' '.thumb_func; exit: .org 0x80' >app.s
+	arm-linux-gnueabihf-as app.s -o app.o
+	arm-linux-gnueabihf-ld -Ttext=0 -e main app.o -o app.out
+	grep -v '^20000001' "$FIRMWARE/ti.map" >app.map
+	exits 0 mapsym app.map 0x64 0x6a
+	said
+	cut -f 2- out | expect 'memset 4' 'fill 2'
+}
+
 @test "firmware: a cut map gives only right names, and status 1" {
 	for name in armlink iar ti; do
 		map=$FIRMWARE/$name.map
 		printf '0x%x\n' {0..127} {134217728..134217791} {536870912..536870959} >addresses
 		mapsym -f symbol "$map" <addresses >want 2>/dev/null
 		for ((lines = $(wc -l <"$map") - 4; lines > 8; lines -= 3)); do
-			head -n "$lines" "$map" | head -c -3 >cut.map
+			{ head -n "$lines" "$map" && printf 0; } >cut.map
 			exits 1 mapsym -f symbol cut.map <addresses
 			paste out want | tsv_awk '$2 != "?" && $2 != $4' | expect
 		done

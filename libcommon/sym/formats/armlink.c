@@ -294,6 +294,7 @@ read_armlink(struct sym_table *table)
 			!(reader.part == SYMBOLS ? read_symbol : read_memory)(&reader, scan.line))
 			scan_reject(&scan);
 	}
+	is_closed |= scan_takes_last(&scan, "======");
 	scan_finish(&scan,
 		!is_closed &&
 			(reader.part != MEMORY || reader.end == 0 ||

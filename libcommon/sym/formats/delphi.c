@@ -113,9 +113,7 @@ read_delphi(struct sym_table *table)
 		else if (!read_row[reader.part](&reader, place, rest))
 			scan_reject(&scan);
 	}
-	/* Nothing comes after this line, so it may go without its newline. */
-	if (text_starts(scan_unfinished(&scan), "Program entry point"))
-		scan.rest.length = 0;
+	(void)scan_takes_last(&scan, "Program entry point");
 	scan_finish(&scan, false);
 	segmented_place_sections(&reader.map);
 	segmented_free(&reader.map);

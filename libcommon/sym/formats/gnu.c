@@ -324,6 +324,8 @@ read_gnu(struct sym_table *table)
 	storage_infer(&table->image);
 	if (reader.output_path.length > 0)
 		linked_file_consult(table, reader.output_path);
+	if (table->image.linked != nullptr)
+		storage_copy(&table->image, &table->image.linked->image);
 	storage_place(&table->image, reader.regions.at, reader.regions.count);
 	free(reader.regions.at);
 	return true;

@@ -239,6 +239,7 @@ read_iar(struct sym_table *table)
 	while (scan_next(&scan))
 		if (!read_line(&reader, scan.line))
 			scan_reject(&scan);
+	(void)scan_takes_last(&scan, "Warnings: ");
 	scan_finish(&scan, !reader.has_totals);
 	resolve_objects(&reader);
 	placed_finish(table);

@@ -138,34 +138,6 @@ end_globals(struct sym_table *map, struct sym_table *file, size_t count)
 	}
 }
 
-/* The file knows which sections are stored and writable, where the map has only their names. */
-static void
-take_storage(const struct sym_image *map, const struct sym_image *file)
-{
-	size_t next = 0;
-
-	for (size_t i = 0; i < map->sections.count; i++) {
-		struct sym_section *const section = &map->sections.at[i];
-
-		/* Both mostly list them in the same order. */
-		for (size_t tried = 0; tried < file->sections.count; tried++) {
-			const struct sym_section twin =
-				file->sections.at[next++ % file->sections.count];
-
-			if (twin.range.from != section->range.from ||
-				twin.range.to != section->range.to ||
-				!text_equal(twin.name, section->name))
-				continue;
-			section->load_address = twin.load_address;
-			section->bytes = twin.bytes;
-			section->alignment = twin.alignment;
-			section->in_flash = twin.in_flash;
-			section->in_ram = twin.in_ram;
-			break;
-		}
-	}
-}
-
 static void
 close_linked(void *argument)
 {
@@ -190,7 +162,6 @@ use_linked(struct sym_table *map, struct linked *linked)
 	map->close_reader = close_linked;
 	if (!(map->options.flags & SYM_IMAGE))
 		return;
-	take_storage(&map->image, &linked->table->image);
 	map->image.linked = linked->table;
 	sym_sources_close(map->sources);
 	map->sources = nullptr;

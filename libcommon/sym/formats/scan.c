@@ -51,6 +51,15 @@ scan_unfinished(const struct scan *scan)
 	return text_trim(scan->rest);
 }
 
+bool
+scan_takes_last(struct scan *scan, const char *sign)
+{
+	if (text_find(scan->rest, sign) == nullptr)
+		return false;
+	scan->rest.length = 0;
+	return true;
+}
+
 void
 scan_reject(struct scan *scan)
 {

@@ -23,6 +23,9 @@ struct scan scan_table(struct sym_table *);
 /* The line that was held back, without blanks at its ends. */
 struct text scan_unfinished(const struct scan *);
 
+/* A line that closes the format may go without its newline. Drop it, if it holds this text. */
+bool scan_takes_last(struct scan *, const char *sign);
+
 /* Count this line as damage. */
 void scan_reject(struct scan *);
 

@@ -7,7 +7,7 @@ storage_of(struct text name)
 {
 	static const char *const zeros[] = { ".bss", ".sbss", ".lbss", ".tbss", ".dynbss",
 		".dynsbss", "COMMON", "LARGE_COMMON", ".common", ".scommon", ".tcommon", ".noinit",
-		".heap", ".stack", ".relro_padding", ".copyrel", "** common", nullptr };
+		".heap", ".stack", ".relro_padding", ".copyrel", "** common", "__libc_freeres_ptrs", "heap", "stack", nullptr };
 	static const char *const variables[] = { ".data", ".sdata", ".ldata", ".tdata", ".tls",
 		".got", ".igot", ".dynamic", ".init_array", ".fini_array", ".preinit_array",
 		".ctors", ".dtors", ".jcr", ".tm_clone_table", ".toc", ".idata", nullptr };
@@ -84,6 +84,33 @@ storage_infer(struct sym_image *image)
 		last_end = section->range.to;
 	}
 	sym_mark_copied_sections(image);
+}
+
+void
+storage_copy(const struct sym_image *map, const struct sym_image *file)
+{
+	size_t next = 0;
+
+	for (size_t i = 0; i < map->sections.count; i++) {
+		struct sym_section *const section = &map->sections.at[i];
+
+		/* Both mostly list them in the same order. */
+		for (size_t tried = 0; tried < file->sections.count; tried++) {
+			const struct sym_section twin =
+				file->sections.at[next++ % file->sections.count];
+
+			if (twin.range.from != section->range.from ||
+				twin.range.to != section->range.to ||
+				!text_equal(twin.name, section->name))
+				continue;
+			section->load_address = twin.load_address;
+			section->bytes = twin.bytes;
+			section->alignment = twin.alignment;
+			section->in_flash = twin.in_flash;
+			section->in_ram = twin.in_ram;
+			break;
+		}
+	}
 }
 
 /* Attributes after a ! are those that a region must not have. */

@@ -20,5 +20,8 @@ void storage_apply(struct sym_section *, enum storage);
 /* Do so for all of them, once they have their inputs. */
 void storage_infer(struct sym_image *);
 
+/* The linked file knows which sections are stored and writable, where the map has only names. */
+void storage_copy(const struct sym_image *map, const struct sym_image *file);
+
 /* Give each section its region, which may know better than its name. */
 void storage_place(struct sym_image *, const struct memory_region[], size_t count);

@@ -10,6 +10,7 @@
  */
 #include <ctype.h>
 
+#include "sym/formats/linked_file.h"
 #include "sym/formats/placed.h"
 #include "sym/formats/sections.h"
 
@@ -27,6 +28,7 @@ struct memory {
 struct reader {
 	struct sym_table *table;
 	enum part part;
+	struct text output_path;
 	uint64_t page;
 	VEC(struct memory) memories;
 	bool uses_flash;
@@ -321,6 +323,8 @@ read_line(struct reader *reader, struct text line)
 		begin_part(reader, OTHER);
 	else if (text_starts(line, "[") && text_ends(line, " symbols]"))
 		reader->has_count = true;
+	else if (take_words(&line, "OUTPUT FILE NAME:") && text_ends(line, ">"))
+		reader->output_path = text_after_last((struct text){ line.bytes, line.length - 1 }, '<');
 	else if (reader->part == MEMORY)
 		read_memory(reader, line);
 	else if (reader->part == SYMBOLS)
@@ -384,11 +388,7 @@ read_ti(struct sym_table *table)
 	while (scan_next(&scan))
 		if (!read_line(&reader, scan.line))
 			scan_reject(&scan);
-	/* Nothing comes after this line, so it may go without its newline. */
-	if (text_ends(scan_unfinished(&scan), " symbols]")) {
-		reader.has_count = true;
-		scan.rest.length = 0;
-	}
+	reader.has_count |= scan_takes_last(&scan, " symbols]");
 	scan_finish(&scan, !reader.has_count);
 
 	const size_t globals = table->entry_count;
@@ -399,6 +399,8 @@ read_ti(struct sym_table *table)
 	if (scan.is_cut && reader.part == SYMBOLS)
 		placed_shorten_labels(table, (size_t)min_u64(globals, table->entry_count));
 	table->doubts.remedy = "give the ELF file instead, if there is one";
+	if (reader.output_path.length > 0 && table->facts.word_shift == 0)
+		linked_file_consult(table, reader.output_path);
 	range_map_free(&reader.inputs);
 	free(reader.memories.at);
 	return true;

@@ -53,7 +53,7 @@ struct sym_image {
 	bool is_cut;
 	bool has_only_symbols;    /* each section is just a symbol, and they may overlap */
 	bool has_pages;           /* sections that share an address are in different memories */
-	struct sym_table *linked; /* the ELF file that knows a map's source files, or NULL */
+	struct sym_table *linked; /* the ELF file that the map names and agrees with, or NULL */
 };
 
 void sym_image_free(struct sym_image *);

@@ -48,4 +48,7 @@ bench_mapsym() {
 		maps+=("$format" "mapsym \$work/$format.map <\$work/addresses")
 	done
 	compare "${maps[@]}"
+
+	echo 'The size of everything in node, and in the largest of those maps'
+	compare nm "nm -SC --size-sort '$node'" mapsize "mapsize '$node'" 'mapsize, GNU map' "mapsize \$work/gnu.map"
 }
