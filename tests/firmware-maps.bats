@@ -86,7 +86,7 @@ FIRMWARE=$BATS_TEST_DIRNAME/data/firmware
 
 @test "firmware: a TI map takes its statics from the ELF file that it names" {
 	printf '%s\n' '.thumb' '.org 0x20' '.global main, memset, exit' '.thumb_func; main: .org 0x60' \
-		'.thumb_func; memset: .org 0x68' '.thumb_func; fill: .org 0x70' '.thumb_func; exit: .org 0x80' >app.s
+		'.thumb_func; memset: .org 0x62' '.thumb_func; "$C$L1": .org 0x68' '.thumb_func; fill: .org 0x70' '.thumb_func; exit: .org 0x80' >app.s
 	arm-linux-gnueabihf-as app.s -o app.o
 	arm-linux-gnueabihf-ld -Ttext=0 -e main app.o -o app.out
 	grep -v '^20000001' "$FIRMWARE/ti.map" >app.map

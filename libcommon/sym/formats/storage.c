@@ -7,7 +7,8 @@ storage_of(struct text name)
 {
 	static const char *const zeros[] = { ".bss", ".sbss", ".lbss", ".tbss", ".dynbss",
 		".dynsbss", "COMMON", "LARGE_COMMON", ".common", ".scommon", ".tcommon", ".noinit",
-		".heap", ".stack", ".relro_padding", ".copyrel", "** common", "__libc_freeres_ptrs", "heap", "stack", nullptr };
+		".heap", ".stack", ".relro_padding", ".copyrel", "** common", "__libc_freeres_ptrs",
+		"heap", "stack", nullptr };
 	static const char *const variables[] = { ".data", ".sdata", ".ldata", ".tdata", ".tls",
 		".got", ".igot", ".dynamic", ".init_array", ".fini_array", ".preinit_array",
 		".ctors", ".dtors", ".jcr", ".tm_clone_table", ".toc", ".idata", nullptr };

@@ -86,16 +86,15 @@ read_memory(struct reader *reader, struct text rest)
 		(void)text_split(&rest, ':', &name);
 		if (!take_decimal(&name, &reader->page))
 			reader->page = 0;
-	} else if (take_hex(&rest, &origin) && take_hex(&rest, &length) &&
-		take_hex(&rest, &used)) {
+	} else if (take_hex(&rest, &origin) && take_hex(&rest, &length) && take_hex(&rest, &used)) {
 		(void)take_word(&rest);
 
 		const enum medium medium = medium_of(name, rest);
 
 		reader->uses_flash |= medium == FLASH && used > 0;
 		vec_push(&reader->memories,
-			(struct memory){
-				{ origin, sym_end_of(origin, length) }, reader->page, name, medium });
+			(struct memory){ { origin, sym_end_of(origin, length) }, reader->page, name,
+				medium });
 	}
 }
 
@@ -170,7 +169,8 @@ read_output(struct reader *reader, struct text rest)
 			.name = reader->section_name,
 			.region = running.name,
 			.in_flash = !is_device && is_flash(reader, loaded, is_stored),
-			.in_ram = !is_device && !is_flash(reader, running, is_stored && start == origin),
+			.in_ram = !is_device &&
+				!is_flash(reader, running, is_stored && start == origin),
 		});
 	return true;
 }
@@ -252,8 +252,8 @@ is_no_place(struct text name)
 		"___TI_args_main", "__TI_ATRegion", "__TI_static_base__", "__TI_STATIC_BASE",
 		"__stop_", "__start_", "___etext__", "___edata__", "___end__", "C$$", "$bss", ".",
 		nullptr };
-	static const char *const marks[] = { "LoadStart", "LoadEnd", "LoadSize", "RunEnd", "RunSize",
-		nullptr };
+	static const char *const marks[] = { "LoadStart", "LoadEnd", "LoadSize", "RunEnd",
+		"RunSize", nullptr };
 
 	return match_prefix(name, names) > 0 || text_is(name, "etext") || text_is(name, "edata") ||
 		text_is(name, "end") ||
@@ -324,7 +324,8 @@ read_line(struct reader *reader, struct text line)
 	else if (text_starts(line, "[") && text_ends(line, " symbols]"))
 		reader->has_count = true;
 	else if (take_words(&line, "OUTPUT FILE NAME:") && text_ends(line, ">"))
-		reader->output_path = text_after_last((struct text){ line.bytes, line.length - 1 }, '<');
+		reader->output_path = text_after_last(
+			(struct text){ line.bytes, line.length - 1 }, '<');
 	else if (reader->part == MEMORY)
 		read_memory(reader, line);
 	else if (reader->part == SYMBOLS)

@@ -139,6 +139,9 @@ read_symbol(struct reader *reader, const GElf_Sym *symbol, const struct section 
 	if (GELF_ST_TYPE(symbol->st_info) == STT_NOTYPE &&
 		(name[0] == '$' || text_starts(text_of(name), ".L")))
 		return;
+	/* TI's compilers type the labels inside a function as functions. */
+	if (symbol->st_size == 0 && text_starts(text_of(name), "$C$"))
+		return;
 
 	const uint64_t room = section->range.to - start;
 	/* Among exports alone, a label such as data_start would cover variables that were stripped.
