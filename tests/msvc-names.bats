@@ -107,6 +107,8 @@ swelling_name() {
 	gives <<-'END'
 		??$t@UA@?A0x1f@@UB@2@@@YAXXZ t<struct `anonymous namespace'::A, struct `anonymous namespace'::B>
 		??$t@UA@?A0x1f@@UB@?A0x2e@n@@UC@5@@@YAXXZ t<struct `anonymous namespace'::A, struct n::`anonymous namespace'::B, struct n::C>
+		??$t@UA@?A0xC8BAACC8@@UC@n@@UD@3@@@YAXXZ t<struct `anonymous namespace'::A, struct n::C, struct n::D>
+		??$t@UA@?A0x12345678@@UC@n@@UD@3@@@YAXXZ ??$t@UA@?A0x12345678@@UC@n@@UD@3@@@YAXXZ
 		??$f@H@n@@YA?AU?$B@H@1@ABU21@@Z n::f<int>
 	END
 }

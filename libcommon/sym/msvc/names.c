@@ -26,6 +26,8 @@ enter_name(struct msvc_parser *parser, const char *start, struct text name)
 static struct text
 recall_name(struct msvc_parser *parser, size_t index)
 {
+	if (index >= parser->references->certain_count)
+		return msvc_fail(parser);
 	if (index < parser->references->name_count)
 		return parser->references->names[index];
 	parser->missed_name = true;
@@ -43,6 +45,7 @@ read_template(struct msvc_parser *parser)
 	struct msvc_references inner;
 
 	inner.name_count = inner.parameter_count = 0;
+	inner.certain_count = MSVC_REFERENCES;
 	parser->references = &inner;
 
 	struct msvc_name name = read_unscoped_name(parser);
@@ -95,6 +98,25 @@ read_unscoped_name(struct msvc_parser *parser)
 	return (struct msvc_name){ .text = read_fragment(parser) };
 }
 
+/* MSVC lets a digit stand for one, and clang does not. Only clang writes the hash in capitals. */
+static struct text
+read_anonymous_namespace(struct msvc_parser *parser, const char *start)
+{
+	const struct text name = text_of("`anonymous namespace'");
+	const struct text word = msvc_read_word(parser);
+	struct msvc_references *const known = parser->references;
+	bool is_msvc = !text_starts(word, "A0x");
+
+	for (size_t i = strlen("A0x"); !is_msvc && i < word.length; i++) {
+		if (word.bytes[i] >= 'A' && word.bytes[i] <= 'F')
+			return name;
+		is_msvc = word.bytes[i] >= 'a';
+	}
+	if (!is_msvc && known->name_count < known->certain_count)
+		known->certain_count = known->name_count;
+	return enter_name(parser, start, name);
+}
+
 static struct text
 read_scope(struct msvc_parser *parser)
 {
@@ -102,10 +124,8 @@ read_scope(struct msvc_parser *parser)
 
 	if (msvc_peek(parser, 1) == '$' || !msvc_take(parser, "?"))
 		return read_fragment(parser);
-	if (msvc_peek(parser, 0) == 'A') {
-		msvc_read_word(parser);
-		return enter_name(parser, start, text_of("`anonymous namespace'"));
-	}
+	if (msvc_peek(parser, 0) == 'A')
+		return read_anonymous_namespace(parser, start);
 
 	const struct text block = msvc_read_number(parser);
 

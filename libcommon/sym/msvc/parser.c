@@ -19,6 +19,7 @@ msvc_start(struct msvc_parser *parser, struct text name, bool is_old_style)
 	parser->printed_bytes = 0;
 	parser->overflow = (struct arena){};
 	parser->outermost.name_count = parser->outermost.parameter_count = 0;
+	parser->outermost.certain_count = MSVC_REFERENCES;
 }
 
 void

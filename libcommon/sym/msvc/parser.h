@@ -22,6 +22,7 @@ constexpr int MSVC_REFERENCES = 10;
 struct msvc_references {
 	size_t name_count;
 	size_t parameter_count;
+	size_t certain_count; /* later names have other digits, depending on the compiler */
 	struct text spellings[MSVC_REFERENCES]; /* of the names, as decorated */
 	struct text names[MSVC_REFERENCES];
 	struct text parameters[MSVC_REFERENCES];
