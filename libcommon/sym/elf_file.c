@@ -1,6 +1,5 @@
 #include "sym/elf_file.h"
 
-#include <elfutils/libdwelf.h>
 #include <stdlib.h>
 
 bool
@@ -78,11 +77,39 @@ elf_file_content_at(const struct elf_file *file, uint64_t address)
 	return (struct text){};
 }
 
+static struct text
+build_id_among(Elf_Data *notes)
+{
+	GElf_Nhdr note;
+	size_t name;
+	size_t id;
+
+	for (size_t at = 0;
+		notes != nullptr && (at = gelf_getnote(notes, at, &note, &name, &id)) > 0;)
+		if (note.n_type == NT_GNU_BUILD_ID && note.n_namesz == sizeof(ELF_NOTE_GNU) &&
+			memcmp((const char *)notes->d_buf + name, ELF_NOTE_GNU, note.n_namesz) == 0)
+			return (struct text){ (const char *)notes->d_buf + id, note.n_descsz };
+	return (struct text){};
+}
+
+/* libdw has this too, but to load it would add a fifth to a short run. */
 struct text
 elf_file_build_id(const struct elf_file *file)
 {
-	const void *bytes = nullptr;
-	const ssize_t length = dwelf_elf_gnu_build_id(file->elf, &bytes);
+	struct text id = {};
+	GElf_Shdr header;
+	GElf_Phdr segment;
 
-	return (struct text){ bytes, length > 0 ? (size_t)length : 0 };
+	for (Elf_Scn *section = nullptr;
+		id.length == 0 && (section = elf_nextscn(file->elf, section)) != nullptr;)
+		if (gelf_getshdr(section, &header) != nullptr && header.sh_type == SHT_NOTE)
+			id = build_id_among(elf_getdata(section, nullptr));
+	for (int i = 0; id.length == 0 && elf_nextscn(file->elf, nullptr) == nullptr &&
+		gelf_getphdr(file->elf, i, &segment) != nullptr;
+		i++)
+		if (segment.p_type == PT_NOTE)
+			id = build_id_among(elf_getdata_rawchunk(file->elf,
+				(int64_t)segment.p_offset, segment.p_filesz,
+				segment.p_align == 8 ? ELF_T_NHDR8 : ELF_T_NHDR));
+	return id;
 }

@@ -1,11 +1,11 @@
 #include "sym/formats/elf/search.h"
 
-#include <elfutils/libdwelf.h>
 #include <libdeflate.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "os/root.h"
+#include "sym/formats/elf/bytes.h"
 
 static const char debug_tree[] = "/usr/lib/debug";
 
@@ -170,6 +170,20 @@ struct evidence {
 	GElf_Word checksum; /* from the debug link */
 };
 
+/* The debug file's name, or NULL. */
+static const char *
+read_debug_link(const struct elf_file *program, GElf_Word *checksum)
+{
+	GElf_Shdr header;
+	struct elf_bytes bytes = elf_file_bytes(
+		program, elf_file_section_named(program, ".gnu_debuglink", &header), &header);
+	const struct text name = bytes_string(&bytes);
+
+	(void)bytes_take(&bytes, 3 - name.length % 4);
+	*checksum = (GElf_Word)bytes_number(&bytes, 4);
+	return bytes.has_failed ? nullptr : name.bytes;
+}
+
 static bool
 is_debug_file(const struct elf_companion *found, void *argument)
 {
@@ -198,7 +212,7 @@ elf_open_debug_file(
 	struct elf_companion *debug, const struct elf_file *program, struct sym_table *table)
 {
 	struct evidence evidence = { .build_id = elf_file_build_id(program) };
-	const char *const name = dwelf_elf_gnu_debuglink(program->elf, &evidence.checksum);
+	const char *const name = read_debug_link(program, &evidence.checksum);
 	const struct elf_search search = { table, table->path, debug, is_debug_file, &evidence };
 
 	return elf_search_build_id(&search, evidence.build_id) ||
@@ -209,7 +223,7 @@ void
 elf_miss_debug_file(const struct elf_file *program, struct sym_table *table)
 {
 	GElf_Word checksum;
-	const char *const name = dwelf_elf_gnu_debuglink(program->elf, &checksum);
+	const char *const name = read_debug_link(program, &checksum);
 
 	table->facts.lacks_debug_file = name != nullptr;
 	if (name != nullptr && !(table->options.flags & SYM_QUIET_IF_STRIPPED))
