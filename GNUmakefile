@@ -125,10 +125,16 @@ PACKAGES_lint := clang-$(LLVM) libclang-rt-$(LLVM)-dev clang-format-$(LLVM) clan
 PACKAGES_format := clang-format-$(LLVM)
 PACKAGES_bench := $(PACKAGES_check) mawk llvm libc6-dbg
 PACKAGES_dist := git zstd
+PACKAGES_install := qemu-user
 PACKAGES_deb := dpkg-dev
+
+# Debian's QEMU has taken no plugins since 9.1, so deps may have to build one. The demo needs only the host's.
+RECORDS := $(filter qemu-user,$(foreach goal,$(MAKECMDGOALS),$(PACKAGES_$(goal))))
+PROCESSORS := $(if $(filter-out deps demo,$(MAKECMDGOALS))$(PACKAGES_deps),x86_64 aarch64 arm,$(shell uname -m))
 
 deps:
 	@.ci/install-packages.sh $(sort $(PACKAGES) $(foreach goal,$(MAKECMDGOALS),$(PACKAGES_$(goal))))
+	@$(if $(RECORDS),.ci/build-qemu.sh $(dir $(PLUGIN)) $(PROCESSORS))
 
 # Running
 
@@ -148,6 +154,7 @@ check: require-node all test-programs
 	@BUILD=$(abspath $(BUILD)) tests/helpers/run-tests.sh
 
 sanitize:
+	@mkdir -p $(BUILD)/sanitize/lib/tracetab; cp $(dir $(PLUGIN))qemu-* $(BUILD)/sanitize/lib/tracetab 2>/dev/null || true
 	@$(MAKE) --no-print-directory check BUILD=$(BUILD)/sanitize SANITIZED=1 \
 		CFLAGS='-O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all'
 
@@ -236,11 +243,14 @@ install_files = for pair in $(2); do \
 
 install: all
 	@$(call install_files,755,$(PROGRAM_FILES))
+	@for file in $(dir $(PLUGIN))qemu-*; do \
+		[ ! -f "$$file" ] || install -t "$(DESTDIR)$(PREFIX)/lib/tracetab" "$$file" || exit; done
 	@$(call install_files,644,$(DATA_FILES))
 	@for tool in $(TOOLS); do \
 		install -D -m 644 $(BUILD)/completions/fish/$$tool "$(DESTDIR)$(FISH_DIR)/$$tool.fish" || exit; done
 
 uninstall:
+	@rm -f "$(DESTDIR)$(PREFIX)"/lib/tracetab/qemu-*
 	@for pair in $(PROGRAM_FILES) $(DATA_FILES); do rm -f "$(DESTDIR)$(PREFIX)/$${pair##*:}"; done
 	@for tool in $(TOOLS); do rm -f "$(DESTDIR)$(FISH_DIR)/$$tool.fish"; done
 

@@ -11,6 +11,8 @@ architecture=$(dpkg --print-architecture)
 # Debian's zsh looks here for the completions of packages.
 mv $root/usr/share/zsh/site-functions $root/usr/share/zsh/vendor-completions
 install -D -m 644 "$licence" $root/usr/share/doc/tracetab/copyright
+# QEMU is under another licence, so a package does not carry the one that "make deps" built.
+rm -f $root/usr/lib/tracetab/qemu-*
 gzip -9n $root/usr/share/man/*/*
 strip --strip-unneeded $root/usr/bin/* $root/usr/lib/tracetab/*
 
@@ -33,5 +35,7 @@ Priority: optional
 Description: filters that turn traces, logs, counters and heap dumps into rows
  Small Unix tools that decode emulator traces, linker maps, V8 logs,
  shared-memory counters and heap dumps into tab-separated rows.
+ qt-record needs a QEMU that takes plugins, which qemu-user does only up to
+ version 9.0. qt-record(1) tells how to get one.
 EOF
 dpkg-deb --root-owner-group --build $root "../tracetab_${version}_$architecture.deb"

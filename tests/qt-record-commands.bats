@@ -139,3 +139,14 @@ insns_of() {
 	{ insns_of ./loop 2>err || true; } | expect 3004
 	grep -q 'file ends without its index' err
 }
+
+@test "qt-record: -M marks the accesses that QEMU does not report" {
+	build aarch64 assembler zero -nostdlib -static <<-'EOF'
+		.globl _start
+		_start: adrp x1, area; dc zva, x1; mov x0, 0; mov x8, 94; svc 0
+		.bss; .balign 4096; area: .skip 4096
+	EOF
+	qt-record -M ./zero 2>/dev/null
+	exits 0 qt-mem trace.qtz
+	said 'trace.qtz: not recorded: the stores of dc zva'
+}

@@ -208,7 +208,7 @@ await() {
 	refuses 'give a file for the archive' qt-record -o - true
 	refuses '-M needs the order' qt-record -cM true
 	refuses 'script: exists and is no archive' qt-record -o script true
-	refuses 'qemu-.*package qemu-user' env PATH="$BUILD/bin" qt-record -o run.qtz /bin/true
+	refuses 'qemu-.*package qemu-user' qt-record --qemu qemu-none -o run.qtz true
 	refuses 'to share with QEMU: File too large' prlimit --fsize=1000000 qt-record -o run.qtz true
 	[ ! -e run.qtz ]
 	qt-record -o run.qtz true
@@ -226,7 +226,7 @@ await() {
 	mkdir -p a,b/bin a,b/lib/tracetab
 	cp "$BUILD/bin/qt-record" a,b/bin
 	refuses 'qt-record.so: No such file' a,b/bin/qt-record -o run.qtz true
-	cp "$BUILD/lib/tracetab/qt-record.so" a,b/lib/tracetab
+	cp "$BUILD"/lib/tracetab/* a,b/lib/tracetab
 	ln -s a,b/bin/qt-record link
 	./link -o run.qtz true
 	[ "$(qt-bb run.qtz | wc -l)" -gt 1000 ]

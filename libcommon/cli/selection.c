@@ -81,12 +81,13 @@ parse_last(struct tool *tool)
 void
 parse_selection(struct tool *tool)
 {
-	tool->selection.time = parse_last(tool) ?
-		RANGE_ALL :
-		tool_has(tool, &option_real_time) ?
-		parse_range(tool, &option_real_time, parse_real_time,
-			"in microseconds, or as in 250ms or 1.5s") :
-		parse_range(tool, &option_time, parse_decimal, "in cycles");
+	if (tool_has(tool, &option_real_time))
+		tool->selection.time = parse_range(tool, &option_real_time, parse_real_time,
+			"in microseconds, or as in 250ms or 1.5s");
+	else if (parse_last(tool))
+		tool->selection.time = RANGE_ALL;
+	else
+		tool->selection.time = parse_range(tool, &option_time, parse_decimal, "in cycles");
 	tool->selection.address = parse_range(tool, &option_addresses, parse_address, "in hex");
 	if (tool_has(tool, &option_pids))
 		parse_pids(tool);

@@ -12,6 +12,9 @@ constexpr int PER_REPEAT_SHIFT = 48;
 
 static thread_local uint64_t repeat_accesses __attribute__((tls_model("initial-exec")));
 
+/* Those of x86, apart from REX and lock. */
+static const uint8_t prefixes[] = { 0xf2, 0xf3, 0x26, 0x2e, 0x36, 0x3e, 0x64, 0x65, 0x66, 0x67 };
+
 /* What QEMU says of each kind of access, so that it is asked only once. */
 static _Atomic uint64_t kinds[256];
 
@@ -85,7 +88,7 @@ accesses_per_hidden_repeat(struct qemu_plugin_insn *insn)
 	for (size_t i = 0; i < last; i++) {
 		repeats |= (bytes[i] & 0xfe) == 0xf2;
 		if ((bytes[i] & 0xf0) != 0x40 &&
-			memchr("\xf2\xf3\x26\x2e\x36\x3e\x64\x65\x66\x67", bytes[i], 10) == nullptr)
+			memchr(prefixes, bytes[i], sizeof(prefixes)) == nullptr)
 			return 0;
 	}
 	if (repeats && bytes[last] >= 0xa4 && bytes[last] <= 0xa7) /* movs, cmps */

@@ -14,6 +14,8 @@ bench_record() {
 		ROUNDS=$((ROUNDS > 1)) compare callgrind "valgrind --tool=callgrind --callgrind-out-file=/dev/null $job" \
 			'the program alone' "$job" \
 			'QEMU alone' "$qemu $job" \
+			cachegrind "valgrind --tool=cachegrind --cache-sim=no --cachegrind-out-file=/dev/null $job" \
+			'qt-record -c' "qt-record -c -o \$work/run.qtz $job" \
 			qt-record "qt-record -o \$work/run.qtz $job" \
 			'the profile of that' "$profile" \
 			'its flame graph' 'qt-stack -sf stack,cycles $work/run.qtz | flame'
