@@ -182,6 +182,8 @@ source "$BATS_TEST_DIRNAME/helpers/common.bash"
 	for edit in '' 's/$/\t/' 's/$/\t\t\r/'; do sed "$edit" clean | tally | expect 'fig 5700' 'nut 35'; done
 	tsv_awk '{ print $2, $1 }' clean | tally | expect 'fig 5700' 'nut 35'
 	refuses 'line 3: the header has a title' tally -k 1 <(printf 'Build 7\t\n\n' && sleep 0.1 && cat clean)
+	for title in 'Build 7' 'What Amount'; do refuses 'line 2: the header has a title' tally <(rows "$title" && cat clean); done
+	rows ' name size' '0 fig 5' | tally -k 2 -w 3 | expect 'fig 5'
 	refuses 'has commas' tally <(tr '\t' , <clean)
 	refuses 'has semicolons' tally <(echo title && tr '\t' ';' <clean)
 	refuses 'has spaces' tally <(expand clean)

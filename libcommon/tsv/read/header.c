@@ -67,11 +67,13 @@ bool
 header_is_vocabulary(const struct row *row)
 {
 	const size_t width = row_width(row);
+	/* A column of row numbers is saved without a name. */
+	const size_t first = text_trim(row_field(row, 0)).length == 0;
 
-	for (size_t i = 0; i < width; i++)
+	for (size_t i = first; i < width; i++)
 		if (!is_known_name(text_trim(row_field(row, i))))
 			return false;
-	return width >= 2;
+	return width >= first + 2;
 }
 
 bool

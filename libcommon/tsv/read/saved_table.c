@@ -12,6 +12,14 @@ unquoted(struct text field)
 		field;
 }
 
+static bool
+starts_as_number(struct text field)
+{
+	field = unquoted(field);
+	return field.length > 0 &&
+		isdigit((unsigned char)field.bytes[field.length > 1 && field.bytes[0] == '-']);
+}
+
 /* The next field. A run of spaces is one separator. */
 static bool
 next_field(struct text *rest, char separator, struct text *field)
@@ -36,9 +44,7 @@ is_header_above(struct text line, struct text below, char separator)
 	while (next_field(&line, separator, &name)) {
 		const enum column column = column_named(unquoted(name));
 		const bool is_number = next_field(&below, separator, &value) &&
-			(value = unquoted(value)).length > 0 &&
-			isdigit((unsigned char)
-					value.bytes[value.length > 1 && value.bytes[0] == '-']);
+			starts_as_number(value);
 
 		if (text_trim(name).length == 0)
 			continue;
@@ -75,8 +81,36 @@ fault_of(const struct input_table *table, const struct row *row)
 	if (text_starts(line, "\"") && is_header_above(line, below, '\t'))
 		return "has quotes; save the table with tabs between the fields, and no quotes around them";
 	if (row != table->top && (header_is_vocabulary(row) || is_header_above(line, below, '\t')))
-		return "has a title or other text above it; remove that, as with tail -n +N";
+		return "has a title or other text above it; remove the lines before it";
 	return nullptr;
+}
+
+/* Whether a row has the name of a column of numbers, with only numbers in the top rows below it. */
+static bool
+heads_numbers(const struct input_table *table, const struct row *row)
+{
+	const struct row *const end = table->top + table->top_count;
+
+	for (size_t i = 0; i < row->field_count && row + 1 < end; i++) {
+		const struct row *below = row + 1;
+
+		while (below < end && i < below->field_count &&
+			starts_as_number(row_field(below, i)))
+			below++;
+		if (below == end &&
+			column_content(column_named(unquoted(row_field(row, i)))) ==
+				CONTENT_NUMBERS)
+			return true;
+	}
+	return false;
+}
+
+/* Then the first line is a header too, and this one repeats or replaces it. */
+static bool
+is_like_first(const struct input_table *table, const struct row *row)
+{
+	return text_equal(row_text(row), row_text(table->top)) ||
+		is_header_above(row_text(table->top), row_text(table->top + 1), '\t');
 }
 
 bool
@@ -87,11 +121,14 @@ saved_table_check(const struct input_table *table)
 
 	size_t widest = 0;
 
-	/* A title has fewer fields than its table, or as there are no tabs, one. */
+	/* A title mostly has fewer fields than its table. If it has as many, it takes more
+	 * evidence. */
 	for (const struct row *row = table->top; row < table->top + table->top_count; row++) {
 		const size_t width = row_width(row);
-		const char *const fault = width > widest || widest == 1 ? fault_of(table, row) :
-									  nullptr;
+		const bool is_suspect = width > widest || widest == 1 ||
+			(table->header.count == 0 && heads_numbers(table, row) &&
+				!is_like_first(table, row));
+		const char *const fault = is_suspect ? fault_of(table, row) : nullptr;
 
 		if (fault != nullptr) {
 			report_add(table->report, STATUS_FAILED,
