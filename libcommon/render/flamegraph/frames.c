@@ -187,14 +187,13 @@ enum frame_kind
 frame_kind(struct text name, struct languages_seen languages_seen)
 {
 	const size_t mark = mark_of(name);
-
-	/* What is in a library is no builtin or regular expression. */
-	languages_seen.has_javascript &= frame_library(name).length == 0;
-
 	const enum frame_kind kind = unmarked_kind(
 		without_library(frame_unmarked(name)), languages_seen);
 	const bool names_its_language = kind <= KIND_JAVA;
 
+	if (mark == countof(marks) && frame_library(name).length > 0 && kind != KIND_KERNEL &&
+		kind != KIND_UNNAMED && kind != KIND_CPP)
+		return KIND_NATIVE;
 	if (mark == countof(marks) || (marks[mark].kind == KIND_JIT && names_its_language))
 		return kind;
 	return marks[mark].kind;

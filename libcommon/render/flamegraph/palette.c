@@ -39,7 +39,7 @@ void
 palette_add_library(struct palette *palette, const char *name)
 {
 	/* Away from the kernel's violet, and the later ones paler. */
-	static const int hues[] = { 14, 196, 140, 326, 56, 228 };
+	static const int hues[] = { 196, 140, 326, 56, 228, 2 };
 	const size_t rank = palette->count - FRAME_KINDS;
 	const bool is_pale = rank >= countof(hues);
 
