@@ -115,7 +115,7 @@ make_library() {
 	sed "3i shared-library,,$(printf 0x%x,0x%x $base $end),0" log | v8cat -r . -f symbol | expect hot
 	mkdir empty
 	exits 0 v8cat -r empty log
-	said 'empty/lib.so: No such file.*1 of 1 tick$'
+	said 'empty/lib.so: No such file.*1 of 1 tick .100%.$'
 	exits 0 v8cat -r empty -f object log
 	said
 }
@@ -148,14 +148,14 @@ make_library() {
 	touch -d '1 hour ago' log here.log right.log
 	exits 0 v8cat -f symbol here.log
 	expect '[lib.so]' <out
-	said 'lib.so: has changed since the log was written.*1 of 1 tick$'
+	said 'lib.so: has changed since the log was written.*1 of 1 tick .100%.$'
 	v8cat -S lib.so -f symbol here.log | expect hot
 	exits 0 v8cat -r . -f symbol log right.log
 	said 'lib.so: is newer than the log.* 1 of 2 ticks are in doubt$'
 }
 
 @test "v8cat: a node whose builtins lie otherwise than in the log is not used" {
-	awk -F , -v OFS=, '$2 == "Builtin" && ++seen > 900 { sub(/0$/, "8", $5) } 1' "$V8/fresh.log" >log
+	awk -F , -v OFS=, '$2 == "Builtin" && ++seen > 900 { sub(/0$/, "8", $5) } seen > 1000 || $1 != "tick"' "$V8/fresh.log" >log
 	exits 0 v8cat -f symbol log
 	said 'node[^:]*: is not the code that ran'
 	[ "$(grep -c '^v8::' out)" = 0 ]
@@ -279,16 +279,14 @@ make_library() {
 				print ""
 			}
 		}' | tee ticks
-	} | env time -o peak -f %M v8cat -f stack | tail -n 1 >last
+	} | env time -o peak -f %M v8cat --no-source-maps -f stack | tail -n 1 >last
 	[ "$(<peak)" -lt 30000 ]
 	{ v8_log && head -n 100 ticks && tail -n 1 ticks; } | v8cat -f stack | same_as last
 }
 
 @test "v8cat: other files are named for what they are" {
 	: >empty
-	echo '{"nodes":[]}' >a.cpuprofile
 	refuses 'empty: is empty' v8cat empty
-	refuses 'from --cpu-prof' v8cat a.cpuprofile
 	refuses 'is no V8 log or Pin report' v8cat "$TOP/LICENSE"
 	v8_log >log
 	exits 0 v8cat log

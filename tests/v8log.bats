@@ -52,6 +52,18 @@ FUNCTION='code-creation,JS,10,1,0x1000,256,f a\x2Cb.js:3:4,0x9,~'
 	printf '%s\n' 'profiler,"begin",1' 'LoadIC,0x10,1,2,0,1,0x20,a\,b\x0ac""d,,why' | v8log ic -f key,modifier,reason | expect 'a,b\nc"d - why'
 }
 
+@test "v8log ic and map: the shapes that made a site of the installed node megamorphic" {
+	cat >shapes.js <<-'END'
+		class Point { constructor() { this.x = 1; this.größe = 2; } }
+		function getX(o) { return o.x; }
+		for (let i = 0; i < 20; i++) [new Point(), { x: 1 }, { q: 1, x: 2 }, [1.5], Object.create(null), { [Symbol("s")]: 1 }].forEach(getX);
+	END
+	node --log-code --log-ic --log-maps --no-logfile-per-isolate --logfile=log shapes.js
+	v8log ic -f function,class log | grep ^getX | cut -f 2 | sort -u |
+		expect_fields 'Array[PACKED_DOUBLE_ELEMENTS] {length}' 'Object {...}' 'Object {[s]}' 'Object {q, x}' 'Object {x}' 'Point {x, größe}'
+	v8log map -f name,from_class,to_class log | grep ^größe | expect_fields 'größe|Point {x}|Point {x, größe}'
+}
+
 @test "v8log function: the swapped names of full-parse" {
 	v8_log function,full-parse,9,1,2,0.1,5,{'\ue565\u2c67','\ue565N','gr\xf6'} | v8log function -f name | expect 日本 '?' grö
 }

@@ -33,8 +33,7 @@ inlined_at(const void *record, size_t)
 	{ COL_SYMBOL, DEFAULT, "the function at addr", VIA(event_row, event.location, symbol) }, \
 		FUNCTION_PARTS, \
 	{ \
-		COL_TIER, EXTRA, "the tier of its code there", \
-			VIA(event_row, event.location, tier) \
+		COL_TIER, EXTRA, "the tier of its code there", VIA(event_row, event.code, tier) \
 	}
 
 const struct column_def code_columns[] = {
@@ -43,7 +42,7 @@ const struct column_def code_columns[] = {
 	{ COL_SIZE, DEFAULT, "its bytes", MEMBER(event_row, event.size) },
 	{ COL_TYPE, DEFAULT, "JS, Builtin, RegExp...", MEMBER(event_row, event.type) },
 	{ COL_TIER, DEFAULT, "interpreted, baseline, maglev or optimized",
-		VIA(event_row, event.location, tier) },
+		VIA(event_row, event.code, tier) },
 	{ COL_SYMBOL, DEFAULT, "the function and its location, or other code's name",
 		VIA(event_row, event.location, symbol) },
 	FUNCTION_PARTS,
@@ -82,6 +81,8 @@ const struct column_def ic_columns[] = {
 		MEMBER(event_row, event.position) },
 	SYMBOL_AT_ADDR,
 	{ COL_MAP, EXTRA, "the object's hidden class", ADDRESS_OR_MARK(event_row, event.map) },
+	{ COL_CLASS, EXTRA, "its constructor and properties, with --log-maps",
+		MEMBER(event_row, event.shape), .needs = NEEDS_SHAPES },
 	{ COL_MODIFIER, EXTRA, "how elements are handled, such as .OOB",
 		MEMBER(event_row, event.modifier) },
 	{ COL_REASON, EXTRA, "why the slow way was taken", MEMBER(event_row, event.reason) },
@@ -102,6 +103,10 @@ const struct column_def map_columns[] = {
 	{ COL_LOCATION, DEFAULT, "FILE:LINE:COLUMN of the change",
 		MEMBER(event_row, event.position) },
 	SYMBOL_AT_ADDR,
+	{ COL_FROM_CLASS, EXTRA, "the old class's constructor and properties",
+		MEMBER(event_row, event.from_shape), .needs = NEEDS_SHAPES },
+	{ COL_TO_CLASS, EXTRA, "those of the new one", MEMBER(event_row, event.to_shape),
+		.needs = NEEDS_SHAPES },
 	LOG,
 	{},
 };

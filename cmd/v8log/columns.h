@@ -4,7 +4,8 @@
 #include "tsv/write/layout.h"
 #include "v8/events/events.h"
 
-constexpr unsigned NEEDS_SOURCES = 1;
+constexpr unsigned NEEDS_SOURCES = 1 << 0;
+constexpr unsigned NEEDS_SHAPES = 1 << 1;
 
 struct event_row {
 	struct v8_event event;

@@ -6,13 +6,16 @@
 
 constexpr int KIND_COUNTS = V8_EVENT_KINDS;
 
+static const struct tool_option option_source_map = { 'S', "source-map", "[SCRIPT=]MAP",
+	"take a script's original names from this source map", OPTION_LINES };
+
 static const struct command command = {
 	.name = "v8log",
 	.summary = "Print one kind of record from V8 logs, or count them all.",
 	.operands = "[KIND] [LOG...]",
 	.most_operands = SIZE_MAX,
 	.example = "v8log -H deopt v8.log | tally -k location,reason -n 10",
-	.options = { &option_addresses, &option_columns, &option_header, &option_real_time,
+	.options = { &option_addresses, &option_columns, &option_header, &option_no_source_maps, &option_root, &option_source_map, &option_real_time,
 		&option_compress },
 	.row_types = {
 		[V8_EVENT_CODE] = { .name = "code", .columns = code_columns },
@@ -31,7 +34,8 @@ static void
 print_events(
 	struct tool *tool, struct v8_inputs *inputs, struct v8_log *log, enum v8_event_kind kind)
 {
-	struct v8_events *const events = v8_events_open(log, kind, &tool->selection);
+	struct v8_events *const events = v8_events_open(
+		log, kind, &tool->selection, tool->layout.needs & NEEDS_SHAPES);
 	struct output *const output = tool_output(tool, V8_ADDRESS_DIGITS);
 	struct event_row row;
 
@@ -92,9 +96,16 @@ main(int argc, char **argv)
 	if (!v8_inputs_next(&inputs))
 		return tool_finish(tool);
 
-	const struct v8_options options = { .wants_sources = tool->layout.needs & NEEDS_SOURCES };
+	const struct v8_options options = { .root = tool_option(tool, &option_root),
+		.wants_source_maps = kind <= V8_EVENT_MAP &&
+			!tool_has(tool, &option_no_source_maps),
+		.wants_lines = kind == V8_EVENT_IC || kind == V8_EVENT_MAP,
+		.wants_sources = tool->layout.needs & NEEDS_SOURCES };
 	struct v8_log *const log = v8_log_open(&options, &tool->report);
 
+	if (tool_has(tool, &option_source_map) &&
+		!v8_binaries_add_maps(&log->binaries, tool_option(tool, &option_source_map)))
+		tool_stop(tool);
 	if (has_kind)
 		print_events(tool, &inputs, log, kind);
 	else

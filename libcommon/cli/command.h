@@ -13,6 +13,7 @@ struct row_type {
 	const struct tool_option *option; /* that asks for it */
 	const char *name; /* in place of an option, if the command calls tool_choose_row_type */
 	const struct column_def *columns;
+	const struct column_def *weight; /* that -s adds if none was chosen; NULL for count */
 	const struct tool_option *conflicts[OPTIONS_LIMIT];
 };
 

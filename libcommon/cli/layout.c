@@ -68,5 +68,5 @@ tool_choose_row_type(struct tool *tool, size_t index)
 		layout_add(&tool->layout, find_column_def(tool, row_type, text_trim(name)));
 	}
 	if (is_summing && !has_weight(&tool->layout))
-		layout_add(&tool->layout, &count);
+		layout_add(&tool->layout, row_type->weight != nullptr ? row_type->weight : &count);
 }

@@ -18,6 +18,8 @@ const struct tool_option option_pids = { 'p', "pid", "PIDS", "keep these threads
 	OPTION_LIST };
 const struct tool_option option_real_time = { 't', "time", "FROM:TO",
 	"keep times from FROM up to TO, in microseconds or with ms or s", 0 };
+const struct tool_option option_no_source_maps = { LONG_ONLY, "no-source-maps", nullptr,
+	"name JavaScript as it ran", 0 };
 const struct tool_option option_root = { 'r', "root", "DIR",
 	"where the recorded files are (default /)", 0 };
 const struct tool_option option_shard = { LONG_ONLY, "shard", "I/N",

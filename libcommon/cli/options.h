@@ -22,4 +22,4 @@ struct tool_option {
 
 extern const struct tool_option option_addresses, option_append, option_columns, option_compress,
 	option_header, option_interval, option_kernel, option_mangled, option_pids,
-	option_real_time, option_root, option_shard, option_sum, option_time;
+	option_real_time, option_no_source_maps, option_root, option_shard, option_sum, option_time;

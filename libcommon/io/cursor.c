@@ -54,8 +54,10 @@ cursor_refill(struct cursor *cursor, size_t wanted)
 		cursor->capacity = 2 * wanted;
 	}
 	while (left < wanted && !cursor->exhausted) {
-		const size_t got = input_read(
-			cursor->input, cursor->window + left, cursor->capacity - left);
+		/* A window that has grown for one long record is not filled for the short ones. */
+		const size_t room = (size_t)max_u64(wanted, left + WINDOW_SIZE);
+		const size_t got = input_read(cursor->input, cursor->window + left,
+			(size_t)min_u64(room, cursor->capacity) - left);
 
 		cursor->exhausted = got == 0;
 		left += got;

@@ -89,6 +89,9 @@ magic_advice(struct text start, enum file_kind own, const char *otherwise)
 
 	if (foreign != nullptr)
 		return foreign;
+	if (own != FILE_V8 &&
+		(text_starts(start, "{\"nodes\":[") || text_starts(start, "{\"head\":{")))
+		return "is a profile of V8's; v8cat reads it";
 	if (text_starts(start, "<?xml"))
 		return "is XML, such as an SVG picture, which no tool here reads";
 	for (int count = 0; count < SIGN_LINES && start.length > 0; count++) {
@@ -141,8 +144,6 @@ magic_look_alike(struct text start, enum file_kind wanted)
 			"is a PDB file, which cannot be read; link with /MAP, or convert it with dump_syms" },
 		{ FILE_SYMBOLS, "\xcf\xfa\xed\xfe",
 			"is a Mach-O file, which cannot be read; link with -map, or list it with nm" },
-		{ FILE_V8, "{\"nodes\":",
-			"is a profile from --cpu-prof, not a log; record with --prof" },
 		{ FILE_V8, "Statistical profiling result",
 			"is the report of --prof-process; give the log itself" },
 		{ FILE_V8, " Builtin:",

@@ -25,7 +25,7 @@ column_is_weight(enum column column)
 {
 	return column == COL_COUNT || column == COL_CYCLES || column == COL_INSNS ||
 		column == COL_CLASS_RETAINED || column == COL_SIZE || column == COL_FLASH ||
-		column == COL_RAM;
+		column == COL_RAM || column == COL_DURATION;
 }
 
 enum column_content

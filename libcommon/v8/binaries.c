@@ -118,10 +118,14 @@ add_map(struct v8_binaries *binaries, struct text argument)
 
 	const size_t length = cursor_fill(&cursor, MAGIC_WINDOW);
 	const struct text start = { (const char *)cursor.at, length };
-	const bool is_read = sym_proc_maps_recognises(start) ?
-		add_regions(binaries, rest.bytes, v8_read_whole(&cursor)) :
-		add_symbols(binaries, library, rest.bytes);
+	bool is_read = true;
 
+	if (v8_source_map_recognises(start))
+		v8_scripts_give_map(binaries->sources, library, rest.bytes);
+	else if (sym_proc_maps_recognises(start))
+		is_read = add_regions(binaries, rest.bytes, v8_read_whole(&cursor));
+	else
+		is_read = add_symbols(binaries, library, rest.bytes);
 	cursor_close(&cursor);
 	return is_read;
 }

@@ -6,6 +6,7 @@
 #include "sym/location.h"
 #include "sym/proc_maps.h"
 #include "v8/fit.h"
+#include "v8/source/scripts.h"
 
 /* A map from the user. */
 struct v8_given_map {
@@ -19,6 +20,7 @@ struct v8_binaries {
 	VEC(struct v8_given_map) maps;
 	struct names paths;
 	struct report *report;
+	struct v8_scripts *sources; /* which take the source maps among the given files */
 	bool has_root;
 	int64_t log_time; /* when the log at hand was last written, in nanoseconds; or INT64_MAX */
 

@@ -9,6 +9,7 @@ static const char *const names[V8_CATEGORY_COUNT] = {
 	[V8_OPTIMIZED] = "optimized",
 	[V8_BASELINE] = "baseline",
 	[V8_INTERPRETED] = "interpreted",
+	[V8_JS] = "js",
 	[V8_IC] = "ic",
 	[V8_BUILTIN] = "builtin",
 	[V8_RUNTIME] = "runtime",

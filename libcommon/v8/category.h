@@ -8,6 +8,7 @@ enum v8_category {
 	V8_OPTIMIZED,
 	V8_BASELINE,
 	V8_INTERPRETED,
+	V8_JS, /* of any tier */
 	V8_IC,
 	V8_BUILTIN,
 	V8_RUNTIME,

@@ -31,6 +31,7 @@ discard(struct v8_codemap *map, struct v8_code *code)
 {
 	RB_REMOVE(v8_code_tree, &map->tree, code);
 	free(code->creation);
+	free(code->positions);
 	*code = (struct v8_code){ .next_spare = map->spares };
 	map->spares = code;
 }
@@ -39,8 +40,10 @@ void
 v8_codemap_clear(struct v8_codemap *map)
 {
 	for (struct v8_code *code = RB_MIN(v8_code_tree, &map->tree); code != nullptr;
-		code = RB_NEXT(v8_code_tree, &map->tree, code))
+		code = RB_NEXT(v8_code_tree, &map->tree, code)) {
 		free(code->creation);
+		free(code->positions);
+	}
 	arena_free(&map->arena);
 	*map = (struct v8_codemap){};
 }

@@ -11,6 +11,7 @@ struct v8_code {
 	uint64_t size;                      /* 0 once it is gone */
 	const struct v8_location *location; /* for the caller to make, when it is first hit */
 	struct v8_creation *creation;       /* with its own copies of the texts */
+	struct v8_positions *positions;     /* for the caller to give, and the map to free() */
 	RB_ENTRY(v8_code) links;
 	struct v8_code *next_spare;
 };

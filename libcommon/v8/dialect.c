@@ -44,6 +44,7 @@ v8_dialect_set_version(struct v8_dialect *dialect, struct text fields)
 			(i == MAJOR && numbers[i] > 9999) || (i == MINOR && numbers[i] > 99))
 			return false;
 	dialect->version = V8_VERSION((unsigned)numbers[MAJOR], (unsigned)numbers[MINOR]);
+	dialect->is_node = text_starts(fields, "-node");
 	/* Node 9 has the same V8 with the usual states, and names itself in a further field. */
 	dialect->has_node8_states = dialect->version == V8_VERSION(6, 2) &&
 		numbers[PATCH] >= NODE_8_FIRST_PATCH && !text_has(fields, ',');

@@ -12,6 +12,7 @@ enum v8_quoting { V8_QUOTING_UNKNOWN, V8_QUOTED, V8_ESCAPED };
 struct v8_dialect {
 	unsigned version; /* V8_VERSION, or 0 */
 	enum v8_quoting quoting;
+	bool is_node;
 	bool has_node8_states;
 	bool is_from_2008;
 };

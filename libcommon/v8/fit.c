@@ -7,6 +7,8 @@ static const char builtin_prefix[] = "Builtins_";
 
 /* There are a few thousand builtins, in a few megabytes. */
 constexpr size_t BUILTINS_PER_SAMPLE = 32;
+constexpr size_t BUILTINS_STRIDE = 101;
+constexpr size_t NEAR_BUILTINS = 8192;
 constexpr uint64_t BUILTINS_SPAN = 8 << 20;
 
 /* Those of x86, of Apple's processors, and of some ARM and POWER servers. */
@@ -134,15 +136,40 @@ v8_sample_builtin(struct v8_builtin_samples *samples, struct text name, uint64_t
 		samples->addresses[samples->count++] = address;
 }
 
+static struct text
+name_of_range(struct sym_table *table, size_t index)
+{
+	const uint32_t id = sym_ranges(table)->values[index];
+
+	return id != SYM_NONE ? sym_get(table, id).raw_name : text_of("");
+}
+
+/* The builtins lie together, so only the names near one are read. */
+static uint32_t
+find_builtin(struct sym_table *table, struct text wanted)
+{
+	const struct range_map *const map = sym_ranges(table);
+
+	for (size_t near = 0; near < map->count; near += BUILTINS_STRIDE) {
+		if (!text_starts(name_of_range(table, near), builtin_prefix))
+			continue;
+		for (size_t i = near - (size_t)min_u64(near, NEAR_BUILTINS);
+			i < min_u64(near + NEAR_BUILTINS, map->count); i++)
+			if (text_equal(name_of_range(table, i), wanted))
+				return map->values[i];
+		break;
+	}
+	return SYM_NONE;
+}
+
 enum v8_verdict
 v8_check_builtins(struct sym_module *module, const struct v8_builtin_samples *samples)
 {
 	struct sym_table *const table = module->table;
-	const struct text wanted = text_of(samples->first_symbol);
-	uint32_t id = samples->count > 1 ? sym_next(table, SYM_NONE) : SYM_NONE;
+	const uint32_t id = samples->count > 1 ?
+		find_builtin(table, text_of(samples->first_symbol)) :
+		SYM_NONE;
 
-	while (id != SYM_NONE && !text_equal(sym_get(table, id).raw_name, wanted))
-		id = sym_next(table, id);
 	if (id == SYM_NONE)
 		return V8_CANNOT_TELL;
 	for (size_t i = 1; i < samples->count; i++) {

@@ -62,7 +62,7 @@ v8_note_script(
 	uint64_t line;
 	const struct text name = without_position(dialect, creation->name, &line);
 
-	if (scripts->count == SCRIPTS_LIMIT) {
+	if (scripts->count >= SCRIPTS_LIMIT) {
 		table_free(scripts);
 		table_init(scripts, 0);
 	}
@@ -142,5 +142,7 @@ v8_add_function_name(struct buffer *text, const struct table *scripts,
 	parts.script_length = text->length - start - parts.script_offset;
 	position.length -= text_ends(position, "\"");
 	buffer_add(text, position);
+	if (!take_last_number(&position, &parts.column) || position.length == 0)
+		parts.column = NUMBER_UNKNOWN;
 	return parts;
 }

@@ -10,7 +10,7 @@ struct v8_function_name {
 	bool has_script;
 	size_t script_offset;
 	size_t script_length;
-	uint64_t line;
+	uint64_t line, column; /* NUMBER_UNKNOWN if the log has none */
 };
 
 /* If this is a script's own code, which has no function's name, add the script to a set. */

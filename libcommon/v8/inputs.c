@@ -6,6 +6,12 @@
 #include "magic/magic.h"
 
 constexpr size_t SNIFF_LIMIT = 1 << 20;
+constexpr size_t JSON_SNIFF_LIMIT = 64 << 10;
+
+static const char trace_advice[] = "is a trace of events, not a profile; record with --cpu-prof";
+static const char map_advice[] = "is a source map; give it with -S";
+static const char cpu_advice[] = "is a CPU profile, which v8cat reads on its own";
+static const char heap_advice[] = "is a heap profile, which v8cat reads on its own";
 
 /* What a line of each content starts with. Even a log that has lost its head soon has one. */
 static const char *const log_signs[] = { "v8-version,", "shared-library,", "profiler,",
@@ -71,10 +77,57 @@ peek_line(struct cursor *cursor, size_t *offset, struct text *line)
 	return true;
 }
 
+static bool
+is_json(struct text start)
+{
+	start = text_skip_bom(start);
+	while (start.length > 0 && (is_blank(start.bytes[0]) || start.bytes[0] == '\n'))
+		start = text_after(start, 1);
+	return text_starts(start, "{") || text_starts(start, "[{") || text_starts(start, "[\n");
+}
+
+/* The first key that tells decides. */
+static const struct json_sign {
+	const char *key;
+	enum v8_content content;
+	const char *advice;
+} json_signs[] = {
+	{ "\"snapshot\":", V8_CONTENT_ANY, "is a heap snapshot, not a profile; heapobj reads it" },
+	{ "\"traceEvents\":", V8_CONTENT_ANY, trace_advice },
+	{ "\"ph\":", V8_CONTENT_ANY, trace_advice },
+	{ "\"mappings\":", V8_CONTENT_ANY, map_advice },
+	{ "\"sourcesContent\":", V8_CONTENT_ANY, map_advice },
+	{ "speedscope.app/file-format", V8_CONTENT_ANY,
+		"is a file of speedscope's; give the profile itself" },
+	{ "\"selfSize\":", V8_CONTENT_HEAP_PROFILE, heap_advice },
+	{ "\"nodeId\":", V8_CONTENT_HEAP_PROFILE, heap_advice },
+	{ "\"functionName\":", V8_CONTENT_CPU_PROFILE, cpu_advice },
+	{ "\"timeDeltas\":", V8_CONTENT_CPU_PROFILE, cpu_advice },
+	{ "\"startTime\":", V8_CONTENT_CPU_PROFILE, cpu_advice },
+	{ "", V8_CONTENT_ANY, "is JSON, but no .cpuprofile or .heapprofile" },
+};
+
+static const struct json_sign *
+sign_of_json(struct text start)
+{
+	const struct json_sign *sign = json_signs;
+
+	start.length = (size_t)min_u64(start.length, JSON_SNIFF_LIMIT);
+	while (text_find(start, sign->key) == nullptr)
+		sign++;
+	return sign;
+}
+
 /* V8_CONTENT_ANY if nothing tells. */
 static enum v8_content
 sniff(struct cursor *cursor)
 {
+	(void)cursor_fill(cursor, 1);
+	if (is_json(buffered(cursor))) {
+		(void)cursor_fill(cursor, JSON_SNIFF_LIMIT);
+		return sign_of_json(buffered(cursor))->content;
+	}
+
 	size_t offset = 0;
 	size_t line_count = 0;
 	struct text line;
@@ -99,6 +152,8 @@ what_else(struct text start, enum v8_content content, enum v8_content wanted)
 	const char *const foreign = magic_advice(start, FILE_V8, nullptr);
 	struct text first_line;
 
+	if (is_json(start))
+		return sign_of_json(start)->advice;
 	if (start.length == 0 || foreign != nullptr)
 		return foreign != nullptr ? foreign : "is empty";
 	(void)text_split(&start, '\n', &first_line);
@@ -111,6 +166,8 @@ what_else(struct text start, enum v8_content content, enum v8_content wanted)
 		return content == V8_CONTENT_PIN_REPORT ?
 			"is a Pin report, not a V8 log; v8cat reads it on its own" :
 			"is not a V8 log";
+	if (wanted == V8_CONTENT_CPU_PROFILE || wanted == V8_CONTENT_HEAP_PROFILE)
+		return "is not a profile of the kind of the file before it";
 	if (wanted == V8_CONTENT_PIN_REPORT)
 		return "is not a Pin report, as the file before it is";
 	return "is no V8 log or Pin report; for rows with overhead codes, give their field with -k";

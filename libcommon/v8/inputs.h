@@ -8,7 +8,14 @@
 /* A log does not say how wide its addresses are. */
 constexpr int V8_ADDRESS_DIGITS = 16;
 
-enum v8_content { V8_CONTENT_ANY, V8_CONTENT_LOG, V8_CONTENT_PIN_REPORT, V8_CONTENT_ROWS };
+enum v8_content {
+	V8_CONTENT_ANY,
+	V8_CONTENT_LOG,
+	V8_CONTENT_CPU_PROFILE,
+	V8_CONTENT_HEAP_PROFILE,
+	V8_CONTENT_PIN_REPORT,
+	V8_CONTENT_ROWS
+};
 
 /* The caller sets paths, count, report and content. No paths means standard input. */
 struct v8_inputs {

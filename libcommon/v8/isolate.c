@@ -1,5 +1,6 @@
 #include "v8/isolate.h"
 
+#include "v8/fields.h"
 #include "v8/function_name.h"
 
 /* In 2008 a size leaves out the header of the code object. */
@@ -16,6 +17,8 @@ v8_isolate_init(struct v8_isolate *isolate)
 	v8_libraries_init(&isolate->libraries);
 	table_init(&isolate->scripts, 0);
 	table_init(&isolate->functions, sizeof(const struct v8_location *));
+	v8_functions_init(&isolate->shared);
+	v8_scripts_clear(isolate->sources);
 	isolate->dialect = (struct v8_dialect){};
 	isolate->wasm_kind = NUMBER_UNKNOWN;
 	isolate->builtins = (struct range){ UINT64_MAX, 0 };
@@ -30,6 +33,7 @@ v8_isolate_free(struct v8_isolate *isolate)
 	v8_libraries_free(&isolate->libraries);
 	table_free(&isolate->scripts);
 	table_free(&isolate->functions);
+	v8_functions_free(&isolate->shared);
 }
 
 static void
@@ -67,14 +71,42 @@ v8_isolate_add_code(struct v8_isolate *isolate, const struct v8_creation *creati
 
 	if (creation->is_function && creation->kind == isolate->wasm_kind)
 		code->creation->wasm_number = v8_wasm_number(isolate->wasm, creation);
+	else if (isolate->wants_positions && creation->function != NUMBER_NONE)
+		v8_functions_add(&isolate->shared, creation->function, creation->name);
 	return code;
 }
 
+bool
+v8_isolate_add_positions(struct v8_isolate *isolate, struct text fields)
+{
+	uint64_t address;
+	uint64_t script;
+	uint64_t start;
+	uint64_t end;
+
+	if (!v8_take_address(&fields, &address) || !v8_take_number_or_none(&fields, &script) ||
+		!v8_take_number_or_none(&fields, &start) || !v8_take_number_or_none(&fields, &end))
+		return false;
+
+	struct v8_code *const code = v8_codemap_find(&isolate->code, address);
+	struct v8_function *const function = code != nullptr && code->start == address ?
+		v8_functions_find(&isolate->shared, code->creation->function) :
+		nullptr;
+
+	if (function == nullptr)
+		return true;
+	function->script = v8_scripts_with_id(isolate->sources, script);
+	function->start = (uint32_t)start;
+	return v8_positions_parse(&code->positions, fields, function, &isolate->shared,
+		isolate->sources->wants_lines);
+}
+
 const struct v8_location *
-v8_isolate_describe_in(const struct v8_isolate *isolate, const struct v8_code *code,
+v8_isolate_describe_in(const struct v8_isolate *isolate, const struct v8_creation *creation,
 	struct v8_locations *locations)
 {
-	return v8_location_of_code(locations, &isolate->scripts, &isolate->dialect, code->creation);
+	return v8_location_of_code(
+		locations, &isolate->scripts, isolate->sources, &isolate->dialect, creation);
 }
 
 const struct v8_location *
@@ -82,7 +114,7 @@ v8_isolate_describe(struct v8_isolate *isolate, struct v8_code *code)
 {
 	if (code->location == nullptr)
 		code->location = v8_isolate_describe_in(
-			isolate, code, isolate->libraries.locations);
+			isolate, code->creation, isolate->libraries.locations);
 	return code->location;
 }
 

@@ -15,6 +15,7 @@ struct v8_library {
 	struct v8_binding binding;
 	bool is_bound;
 	VEC(uint64_t) early_entries; /* sure ones, from before it was bound */
+	size_t builtin_count;        /* of the samples that it was held against */
 	uint64_t matches, strikes;
 	uint64_t named_ticks, doubted_ticks;
 };
@@ -267,10 +268,23 @@ static void
 bind_library(struct v8_libraries *libraries, struct v8_library *library)
 {
 	library->is_bound = true;
+	library->builtin_count = libraries->builtins.count;
 	library->binding = v8_binaries_bind(libraries->binaries, &library->logged,
 		libraries->all_logged.at, libraries->all_logged.count, &libraries->builtins);
 	for (size_t i = 0; i < library->early_entries.count; i++)
 		check_entry(libraries, library, library->early_entries.at[i], V8_SURE_ENTRY);
+}
+
+/* The first ticks can come while V8 is still logging its builtins. */
+static void
+check_more_builtins(struct v8_libraries *libraries, struct v8_library *library)
+{
+	struct v8_binding *const binding = &library->binding;
+
+	library->builtin_count = libraries->builtins.count;
+	if (binding->module != nullptr &&
+		v8_check_builtins(binding->module, &libraries->builtins) == V8_DIFFERS)
+		v8_binaries_reject(libraries->binaries, binding, library->named_ticks);
 }
 
 void
@@ -316,6 +330,8 @@ v8_libraries_find(struct v8_libraries *libraries, uint64_t address, bool is_tick
 
 	if (!library->is_bound && libraries->wants_symbols)
 		bind_library(libraries, library);
+	if (library->builtin_count != libraries->builtins.count)
+		check_more_builtins(libraries, library);
 
 	const bool is_withheld = library->binding.doubt == &libraries->binaries->withheld;
 

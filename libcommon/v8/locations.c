@@ -4,6 +4,7 @@
 
 #include "v8/fields.h"
 #include "v8/function_name.h"
+#include "v8/source/url.h"
 #include "v8/wasm.h"
 
 static const struct text nothing = TEXT_LITERAL("");
@@ -17,6 +18,7 @@ v8_locations_init(struct v8_locations *locations)
 	*locations = (struct v8_locations){};
 	table_init(&locations->by_key, sizeof(struct v8_location *));
 	table_init(&locations->frame_names, 0);
+	names_init(&locations->lines);
 }
 
 void
@@ -25,6 +27,7 @@ v8_locations_free(struct v8_locations *locations)
 	arena_free(&locations->arena);
 	table_free(&locations->by_key);
 	table_free(&locations->frame_names);
+	names_free(&locations->lines);
 	buffer_free(&locations->key);
 	buffer_free(&locations->name);
 }
@@ -85,30 +88,46 @@ set_tier(struct v8_location *location, struct text marker, bool has_interpreter,
 		location->category = V8_WASM;
 }
 
-/* The name is the place's own copy. */
+/* The script is NULL unless it has a source map. */
 static void
 name_function(struct v8_locations *locations, struct v8_location *location, struct text name,
-	const struct v8_function_name *parts)
+	struct v8_place place, const struct v8_script *script)
 {
-	size_t position_length = 0;
+	struct buffer *const text = &locations->name;
 
-	location->symbol = name;
-	location->function = (struct text){ name.bytes, parts->function_length };
-	location->line = parts->line;
-	if (parts->has_script)
-		location->file = (struct text){ name.bytes + parts->script_offset,
-			parts->script_length };
-	if (parts->has_script && parts->line != NUMBER_UNKNOWN)
-		position_length = name.length - parts->script_offset - parts->script_length;
-	if (parts->function_length == 0) {
-		locations->name.length = 0;
-		buffer_add(&locations->name, anonymous);
-		buffer_add(&locations->name, name);
-		location->symbol = arena_copy(&locations->arena, buffer_text(&locations->name));
-		location->function = anonymous;
-	}
+	text->length = 0;
+	(void)buffer_reserve(text, 0);
+	v8_add_script_name(text, place.file);
+	place.file = arena_copy(&locations->arena, buffer_text(text));
+	location->in_script = place;
+
+	text->length = 0;
+	v8_script_translate_function(script, &place, name, text);
+	if (text->length == 0)
+		buffer_add(text, anonymous);
+
+	const size_t name_length = text->length;
+
+	buffer_add_byte(text, ' ');
+	v8_add_place(text, place);
+	location->symbol = arena_copy(&locations->arena, buffer_text(text));
+	location->function = (struct text){ location->symbol.bytes, name_length };
+	location->file = (struct text){ location->symbol.bytes + name_length + 1,
+		place.file.length };
 	location->short_symbol = (struct text){ location->symbol.bytes,
-		location->symbol.length - position_length };
+		name_length + 1 + place.file.length };
+	location->line = place.line;
+}
+
+/* Old versions log no position, and a script's own code under the script's name. */
+static void
+name_bare_function(struct v8_location *location, struct text name, bool is_script)
+{
+	location->symbol = location->short_symbol = location->function = name.length > 0 ?
+		name :
+		anonymous;
+	location->file = is_script ? name : (struct text){};
+	location->line = NUMBER_UNKNOWN;
 }
 
 static void
@@ -143,7 +162,8 @@ plain_marker(struct text marker)
 
 const struct v8_location *
 v8_location_of_code(struct v8_locations *locations, const struct table *scripts,
-	const struct v8_dialect *dialect, const struct v8_creation *creation)
+	struct v8_scripts *sources, const struct v8_dialect *dialect,
+	const struct v8_creation *creation)
 {
 	const bool is_wasm = creation->wasm_number != 0;
 	const bool has_interpreter = v8_is_since(dialect, V8_VERSION(5, 9));
@@ -151,8 +171,8 @@ v8_location_of_code(struct v8_locations *locations, const struct table *scripts,
 	struct v8_function_name parts = {};
 	struct v8_location *location;
 
-	/* The key is a number, and then V8's label. */
-	const uint64_t head = (uint64_t)creation->wasm_number << 8 |
+	/* The key is some flags and the number of its module or source map, and then V8's label. */
+	uint64_t head = (uint64_t)creation->wasm_number << 8 |
 		(uint64_t)('0' + has_interpreter + 2 * creation->is_function);
 
 	key->length = 0;
@@ -170,9 +190,21 @@ v8_location_of_code(struct v8_locations *locations, const struct table *scripts,
 	else
 		v8_add_text(key, dialect, creation->name,
 			text_is(creation->type, "RegExp") ? V8_TEXT_REGEXP : V8_TEXT_PLAIN);
+
+	const bool has_place = creation->is_function && !is_wasm && parts.line != NUMBER_UNKNOWN;
+	const struct v8_script *const script = has_place ?
+		v8_scripts_mapped(sources,
+			(struct text){
+				key->bytes + sizeof(head) + name_offset + parts.script_offset,
+				parts.script_length }) :
+		nullptr;
+
+	head |= script != nullptr ? (uint64_t)script->map_number << 32 : 0;
+	memcpy(key->bytes, &head, sizeof(head));
 	if (!find_location(locations, &location))
 		return location;
 
+	location->is_function = creation->is_function;
 	location->raw = arena_copy(&locations->arena, text_after(buffer_text(key), sizeof(head)));
 	location->type = (struct text){ location->raw.bytes, creation->type.length };
 	location->object = nothing;
@@ -183,8 +215,15 @@ v8_location_of_code(struct v8_locations *locations, const struct table *scripts,
 		set_tier(location, creation->marker, has_interpreter, is_wasm);
 		if (is_wasm)
 			name_wasm_function(locations, location, name, creation);
+		else if (has_place)
+			name_function(locations, location,
+				(struct text){ name.bytes, parts.function_length },
+				(struct v8_place){
+					{ name.bytes + parts.script_offset, parts.script_length },
+					parts.line, parts.column },
+				script);
 		else
-			name_function(locations, location, name, &parts);
+			name_bare_function(location, name, parts.has_script);
 	} else {
 		location->symbol = location->function = location->short_symbol = name.length > 0 ?
 			name :
@@ -195,6 +234,81 @@ v8_location_of_code(struct v8_locations *locations, const struct table *scripts,
 	}
 	name_frames(locations, location);
 	return location;
+}
+
+/* V8 has frames without a script for what is not JavaScript. */
+static void
+name_other_frame(struct v8_location *location, struct text name)
+{
+	static const char regexp[] = "RegExp: ";
+
+	location->category = V8_NATIVE;
+	location->type = nothing;
+	if (text_starts(name, regexp)) {
+		location->category = V8_REGEXP;
+		location->type = text_of("RegExp");
+		name = text_after(name, strlen(regexp));
+	} else if (text_is(name, "(garbage collector)")) {
+		location->category = V8_GC;
+	} else if (text_is(name, "(idle)") || text_is(name, "(IDLE)")) {
+		location->category = V8_IDLE;
+	} else if (text_starts(name, "(") && text_ends(name, ")")) {
+		location->category = V8_UNKNOWN;
+	}
+	location->symbol = location->short_symbol = location->function = name.length > 0 ?
+		name :
+		anonymous;
+	location->file = location->tier = nothing;
+	location->line = NUMBER_NONE;
+}
+
+const struct v8_location *
+v8_location_of_call_frame(struct v8_locations *locations, struct v8_scripts *sources,
+	struct text name, struct v8_place place)
+{
+	const bool has_line = place.line != NUMBER_NONE;
+	const struct v8_script *const script = has_line ? v8_scripts_mapped(sources, place.file) :
+							  nullptr;
+	const uint64_t head[] = { 'P', script != nullptr ? script->map_number : 0, place.line,
+		place.column, name.length };
+	struct buffer *const key = &locations->key;
+	struct v8_location *location;
+
+	key->length = 0;
+	buffer_add(key, (struct text){ (const char *)head, sizeof(head) });
+	buffer_add(key, name);
+	buffer_add(key, place.file);
+	if (!find_location(locations, &location))
+		return location;
+
+	*location = (struct v8_location){ .is_function = has_line,
+		.raw = arena_copy(&locations->arena, name),
+		.type = text_of("JS"),
+		.object = nothing,
+		.category = V8_JS };
+	if (has_line)
+		name_function(locations, location, name, place, script);
+	else
+		name_other_frame(location, location->raw);
+	/* Its column is an offset into its module. */
+	if (has_line && (text_starts(place.file, "wasm://") || text_ends(place.file, ".wasm"))) {
+		location->category = V8_WASM;
+		location->symbol = location->short_symbol;
+		location->line = NUMBER_UNKNOWN;
+		location->in_script = (struct v8_place){};
+	}
+	name_frames(locations, location);
+	return location;
+}
+
+struct text
+v8_line_name(struct v8_locations *locations, struct v8_place place)
+{
+	if (place.file.bytes == nullptr)
+		return place.file;
+	locations->name.length = 0;
+	v8_add_place(&locations->name, (struct v8_place){ place.file, place.line, NUMBER_UNKNOWN });
+	return names_intern(&locations->lines, buffer_text(&locations->name));
 }
 
 static struct text

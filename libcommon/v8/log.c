@@ -27,7 +27,14 @@ v8_log_open(const struct v8_options *options, struct report *report)
 		.wants_symbols = options->wants_symbols,
 		.keeps_mangled = options->keeps_mangled };
 	v8_wasm_init(&log->wasm);
+	log->sources = (struct v8_scripts){ .root = options->root,
+		.wants_maps = options->wants_source_maps,
+		.wants_lines = options->wants_lines,
+		.report = report };
+	v8_scripts_init(&log->sources);
+	log->binaries.sources = log->isolate.sources = &log->sources;
 	log->isolate.wasm = &log->wasm;
+	log->isolate.wants_positions = options->wants_inlining || options->wants_lines;
 	v8_isolate_init(&log->isolate);
 	return log;
 }
@@ -38,6 +45,7 @@ v8_log_close(struct v8_log *log)
 	v8_isolate_free(&log->isolate);
 	v8_expander_close(log->expander);
 	v8_expander_close(log->old_expander);
+	v8_scripts_free(&log->sources);
 	v8_binaries_free(&log->binaries, log->tick_count);
 	v8_locations_free(&log->locations);
 	v8_wasm_free(&log->wasm);
@@ -64,7 +72,10 @@ v8_log_begin(struct v8_log *log, const struct v8_inputs *inputs)
 	start_isolate(log);
 	log->binaries.log_time = inputs->written_at;
 	lines_open(&log->lines, &inputs->cursor, log->lines.report);
-	log->lines.long_prefix = log->wants_sources ? "" : "code-creation,";
+	log->lines.long_prefix = log->wants_sources || log->sources.wants_maps ||
+			log->sources.wants_lines ?
+		"" :
+		"code-";
 }
 
 void
@@ -238,12 +249,53 @@ read_allocation(struct v8_log *log, struct v8_record *record)
 	return v8_take_address(&rest, &log->isolate.code_range);
 }
 
+static bool
+read_positions(struct v8_log *log, struct v8_record *record)
+{
+	return !log->isolate.wants_positions ||
+		v8_isolate_add_positions(&log->isolate, record->fields);
+}
+
+static bool
+read_shared_move(struct v8_log *log, struct v8_record *record)
+{
+	struct text rest = record->fields;
+	uint64_t from;
+	uint64_t to;
+
+	if (!v8_take_address(&rest, &from) || !v8_take_address(&rest, &to))
+		return false;
+	v8_functions_move(&log->isolate.shared, from, to);
+	return true;
+}
+
+static bool
+read_source(struct v8_log *log, struct v8_record *record)
+{
+	struct v8_isolate *const isolate = &log->isolate;
+	struct text rest = record->fields;
+	struct text url;
+	uint64_t id;
+
+	if (!v8_take_number(&rest, &id) || !v8_take_text(&isolate->dialect, &rest, &url) ||
+		rest.bytes == nullptr)
+		return false;
+	if (url.length > 0)
+		(void)table_intern(&isolate->scripts, url);
+	if (!log->lines.is_shortened)
+		v8_scripts_add(&log->sources, &isolate->dialect, id, url, rest);
+	return true;
+}
+
 static const struct {
 	struct text kind;
 	record_handler *read;
 	bool moves_code;
 } handlers[] = {
 	{ TEXT_LITERAL("code-creation"), read_creation, true },
+	{ TEXT_LITERAL("code-source-info"), read_positions, true },
+	{ TEXT_LITERAL("sfi-move"), read_shared_move, false },
+	{ TEXT_LITERAL("script-source"), read_source, false },
 	{ TEXT_LITERAL("code-move"), read_change, true },
 	{ TEXT_LITERAL("code-delete"), read_change, true },
 	{ TEXT_LITERAL("function-creation"), read_change, true },
@@ -349,4 +401,21 @@ v8_log_next(struct v8_log *log, struct v8_record *record)
 			v8_log_reject(log);
 	}
 	return false;
+}
+
+void
+v8_log_read_source(struct v8_log *log)
+{
+	static const char kind[] = "script-source,";
+	struct line_reader *const lines = &log->lines;
+	const size_t wanted = lines->length + strlen(kind);
+	struct v8_record record;
+
+	if (log->sources.wants_maps && cursor_fill(&lines->cursor, wanted) >= wanted &&
+		memcmp(lines->cursor.at + lines->length, kind, strlen(kind)) == 0 &&
+		lines_next(lines, &record.fields)) {
+		record.fields = text_after(record.fields, strlen(kind));
+		if (!read_source(log, &record))
+			v8_log_reject(log);
+	}
 }

@@ -12,6 +12,9 @@ struct v8_options {
 	const char *root; /* under which the logged libraries are; NULL for "/" */
 	bool wants_symbols;
 	bool keeps_mangled;
+	bool wants_source_maps;
+	bool wants_inlining;
+	bool wants_lines;   /* of the places in code */
 	bool wants_sources; /* keep all of a script-source record, however long */
 };
 
@@ -29,6 +32,7 @@ struct v8_log {
 	struct v8_locations locations;
 	struct v8_binaries binaries;
 	struct v8_wasm wasm;
+	struct v8_scripts sources;
 	uint64_t tick_count; /* for the caller: the whole of which warnings give a part */
 	uint64_t generation; /* goes up with each new isolate */
 
@@ -51,6 +55,9 @@ void v8_log_end(struct v8_log *);
 
 /* Returns false after the last. Damaged lines are counted and passed over. */
 [[nodiscard]] bool v8_log_next(struct v8_log *, struct v8_record *);
+
+/* The source of a script follows its first code. If it is next, learn from it now. */
+void v8_log_read_source(struct v8_log *);
 
 /* Count the last record as damaged. */
 void v8_log_reject(struct v8_log *);

@@ -149,3 +149,24 @@ v8_parse_tick(const struct v8_dialect *dialect, struct text fields, struct v8_ti
 	}
 	return are_frames(tick->frames);
 }
+
+size_t
+v8_count_frames(struct text frames)
+{
+	size_t count = 0;
+	size_t done = 0;
+
+	/* A vector of bytes can count to 255. */
+	while (done + sizeof(byte_vector) <= frames.length) {
+		byte_vector counts = {};
+
+		for (unsigned i = 0; i < UINT8_MAX && done + sizeof(counts) <= frames.length;
+			i++, done += sizeof(counts))
+			counts -= (byte_vector)(load_vector(frames.bytes + done) == ',');
+		for (size_t i = 0; i < sizeof(counts); i++)
+			count += counts[i];
+	}
+	for (; done < frames.length; done++)
+		count += frames.bytes[done] == ',';
+	return count;
+}

@@ -15,3 +15,6 @@ struct v8_tick_record {
 /* The fields must be followed by SLACK. Returns false if they are damaged. */
 [[nodiscard]] bool v8_parse_tick(
 	const struct v8_dialect *, struct text fields, struct v8_tick_record *);
+
+/* Of a tick that has been parsed. */
+size_t v8_count_frames(struct text frames);

@@ -31,7 +31,10 @@ logs_with() {
 	[ "$(logs_with native | wc -l)" -ge 9 ]
 	for log in $(logs_with native); do
 		v8_sums category,object,raw "${maps[@]}" "$log" >sums
-		cut -f 1,4 sums | awk_sum 1 | same_as <(v8_totals "$log" category_with_symbols)
+		# The table's nm could not demangle one of V8's own names, and so took it for another's.
+		v8_sums category,raw,entry "${maps[@]}" "$log" |
+			tsv_awk '{ print $1 == "runtime" && $2 ~ /^_ZN2v8/ && $3 !~ /Runtime_|Builtin_/ ? "native" : $1, $4 }' |
+			awk_sum 1 | same_as <(v8_totals "$log" category_with_symbols)
 		v8_table "$log" native >want
 		# Aliases share an address, so each name must be listed at the one that is expected.
 		cut -f 2- sums | grep -v '^[-?]' | awk_sum 2 >got
@@ -95,5 +98,31 @@ check_native() {
 		done
 		v8log function -f name "$log" | grep '^gr.*e$' | sort -u | expect größe
 		v8log ic -f after,function "$log" | grep -x 'megamorphic.megamorphic' >/dev/null
+	done
+}
+
+# A table of DevTools', from the columns function, url, line and column to a symbol and one weight.
+symbols_of() {
+	tail -n +2 "$CORPUS_PART/json/$1" | tsv_awk -v weight="$2" '$weight > 0 {
+		sub(/^file:\/\//, "", $2); sub(/^RegExp: /, "", $1); sub(/^"/, "\\x22", $1); sub(/^-?$/, "(anonymous)", $1); sub(/^-$/, "", $2)
+		print $3 == "-" ? $1 : $2 ~ /^wasm:/ ? $1 " " $2 : $1 " " $2 ":" $3 ":" $4, $weight }' | awk_sum 1
+}
+
+@test "corpus: a CPU profile's samples and time as DevTools has them, and a heap profile's bytes" {
+	profile=$CORPUS_PART/json/server.cpuprofile.zst
+	v8cat -sf symbol "$profile" | sort | same_as <(symbols_of server.functions.tsv 5)
+	v8cat -sf symbol,duration "$profile" | sort | same_as <(symbols_of server.functions.tsv 7)
+	v8cat -sf symbol "$CORPUS_PART/json/prettier.heapprofile.zst" | sort | same_as <(symbols_of prettier.functions.tsv 5)
+}
+
+@test "corpus: inlining adds frames to the stacks of Node 16 to 26, and takes none away" {
+	for log in "$CORPUS_PART"/node/node{16,18,20,22,24,26}-mix.log*; do
+		v8cat -r . -f stack "$log" >inlined 2>/dev/null
+		v8cat -r . --no-inline -f stack "$log" 2>/dev/null | paste - inlined | tsv_awk '{
+			count = split($1, machine, ";"); all = split($2, frames, ";"); at = 1
+			for (i = 1; i <= all; i++) at += frames[i] == machine[at]
+			if (at <= count) print NR
+			added += all > count && frames[1] != "?" || all > count + 1
+		} END { if (!added) print "none" }' | expect
 	done
 }

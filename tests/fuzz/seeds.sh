@@ -77,6 +77,10 @@ seed_v8() {
 		--no-logfile-per-isolate --logfile=data/v8/node/fresh.log --allow-natives-syntax "$TESTS/helpers/workload.js" >/dev/null
 	for log in data/v8/*/*.log; do sample_lines "$log" | seed; done
 	awk -F , 'length < 300 && seen[$1]++ < 3' data/v8/node/fresh.log | seed
+	node --cpu-prof --cpu-prof-dir=seeds --heap-prof --heap-prof-dir=seeds -e 'Array(1e6).fill(0).map(String)'
+	printf '%s\n' v8-version,14,6,1,1,0 'code-creation,JS,13,1,0x10,9,f a.js:1:11,0x1,*' \
+		'script-source,1,a.js,function f(){}\n//# sourceMappingURL=data:\x2C{"sources":["b"]\x2C"names":["g"]\x2C"mappings":"SAAAA;A"}' \
+		code-source-info,0x10,1,10,14,C0O10C2O12I0,F0O11,S0x1 tick,0x14,1,0,0x0,0 | seed
 	cp data/v8/overhead/report-{code0,small,unnamed}.txt seeds
 }
 

@@ -37,7 +37,7 @@ check_v8_totals() {
 
 # The table has V8's labels and whole paths, which are turned into symbols here.
 check_v8_stacks() {
-	v8_sums stack "$1" | sed 's/ wasm-module-[0-9]*//g' | awk_sum 1 | same_as <(v8_table "$1" stacks | tsv_awk '
+	v8_sums stack --no-inline "$1" | sed 's/ wasm-module-[0-9]*//g' | awk_sum 1 | same_as <(v8_table "$1" stacks | tsv_awk '
 		function symbol(label,    type) {
 			if (!match(label, /^[A-Za-z_]+: /))
 				return label ~ /^[[?]/ ? label : "[" substr(label, match(label, /[^\/]*$/)) "]"

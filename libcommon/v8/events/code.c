@@ -1,8 +1,8 @@
 /* The events that are about an address: code, libraries, deoptimizations, caches and maps. */
-#include <inttypes.h>
-
 #include "base/memory.h"
 #include "v8/events/records.h"
+#include "v8/frames.h"
+#include "v8/source/url.h"
 
 constexpr int PASSING_LOCATIONS = 1 << 13;
 
@@ -37,7 +37,7 @@ take_pointer(struct text *rest, uint64_t *address)
 static void
 find_location(struct v8_events *events, struct v8_event *event)
 {
-	event->location = event->address == NUMBER_NONE ?
+	event->location = event->code = event->address == NUMBER_NONE ?
 		&nowhere :
 		v8_isolate_location(&events->log->isolate, event->address, V8_AS_FRAME);
 }
@@ -46,26 +46,59 @@ find_location(struct v8_events *events, struct v8_event *event)
 static bool
 take_location(struct v8_events *events, struct text *rest, struct v8_event *event)
 {
-	uint64_t line;
-	uint64_t column;
+	struct v8_isolate *const isolate = &events->log->isolate;
 
 	find_location(events, event);
-	if (!v8_take_number_or_none(rest, &line) || !v8_take_number_or_none(rest, &column))
+
+	struct v8_place place = { .file = event->location->in_script.file };
+
+	if (!v8_take_number_or_none(rest, &place.line) ||
+		!v8_take_number_or_none(rest, &place.column))
 		return false;
 	/* There V8 takes an offset into an inlined function's script for one into its caller's. */
-	if (event->location->category == V8_OPTIMIZED)
-		return true;
+	if (event->location->category == V8_OPTIMIZED) {
+		const struct v8_frame frame = v8_frame_at(isolate, event->address, V8_AS_FRAME);
+
+		event->location = v8_frame_function(isolate, &frame);
+		place = v8_frame_place(isolate, &frame);
+		if (place.file.bytes == nullptr)
+			return true;
+	} else if (place.file.bytes == nullptr) {
+		place.file = event->location->file.bytes != nullptr ? event->location->file :
+								      text_of("?");
+	} else if (place.column != NUMBER_NONE) {
+		v8_script_translate(v8_scripts_mapped(isolate->sources, place.file), &place);
+	}
 
 	struct buffer *const text = v8_event_buffer(events);
 
-	if (line != NUMBER_NONE && column != NUMBER_NONE) {
-		buffer_add(text,
-			event->location->file.bytes != nullptr ? event->location->file :
-								 text_of("?"));
-		buffer_printf(text, ":%" PRIu64 ":%" PRIu64, line, column);
-	}
+	if (place.line != NUMBER_NONE && place.column != NUMBER_NONE)
+		v8_add_place(text, place);
 	event->position = buffer_text(text);
 	return true;
+}
+
+/* "FILE:LINE:COLUMN" in its original source. */
+static struct text
+translate(struct v8_events *events, struct text position)
+{
+	const struct text column = text_after_last(position, ':');
+	const struct text rest = { position.bytes,
+		position.length - (size_t)min_u64(column.length + 1, position.length) };
+	const struct text line = text_after_last(rest, ':');
+	AUTO_BUFFER struct buffer file = {};
+	AUTO_BUFFER struct buffer text = {};
+	struct v8_place place;
+
+	if (line.length == rest.length || !parse_decimal(line, &place.line) ||
+		!parse_decimal(column, &place.column))
+		return position;
+	(void)buffer_reserve(&file, 0);
+	v8_add_script_name(&file, (struct text){ rest.bytes, rest.length - line.length - 1 });
+	place.file = buffer_text(&file);
+	v8_script_translate(v8_scripts_mapped(&events->log->sources, place.file), &place);
+	v8_add_place(&text, place);
+	return names_intern(&events->names, buffer_text(&text));
 }
 
 enum v8_reading
@@ -73,6 +106,8 @@ v8_read_code(struct v8_events *events, const struct v8_record *record, struct v8
 {
 	if (record->code == nullptr)
 		return V8_OTHER_RECORD;
+	if (record->code->creation->is_function)
+		v8_log_read_source(events->log);
 	/* All code is described here, dead or alive, so the descriptions are not kept for long. */
 	if (events->passing_locations.by_key.count == PASSING_LOCATIONS) {
 		v8_locations_free(&events->passing_locations);
@@ -83,8 +118,9 @@ v8_read_code(struct v8_events *events, const struct v8_record *record, struct v8
 		.address = record->code->start,
 		.size = record->code->size,
 		.location = v8_isolate_describe_in(
-			&events->log->isolate, record->code, &events->passing_locations),
+			&events->log->isolate, record->code->creation, &events->passing_locations),
 	};
+	event->code = event->location;
 	event->type = event->location->type;
 	return V8_GOOD_RECORD;
 }
@@ -113,6 +149,8 @@ split_inlining(struct v8_events *events, struct text rest, struct v8_event *even
 		events->calls[low] = events->calls[high];
 		events->calls[high] = inner;
 	}
+	for (size_t i = 0; i <= count; i++)
+		events->calls[i] = translate(events, events->calls[i]);
 	event->position = events->calls[count];
 	event->inlined_at = events->calls;
 	event->inlined_count = count;
@@ -128,7 +166,9 @@ v8_read_deopt(struct v8_events *events, const struct v8_record *record, struct v
 
 	if (!text_is(record->kind, "code-deopt"))
 		return V8_OTHER_RECORD;
-	*event = (struct v8_event){ .address = NUMBER_UNKNOWN, .location = &v8_unknown_location };
+	*event = (struct v8_event){ .address = NUMBER_UNKNOWN,
+		.location = &v8_unknown_location,
+		.code = &v8_unknown_location };
 	if (!v8_take_number(&rest, &event->time) || !v8_take_number(&rest, &event->size))
 		return V8_BAD_RECORD;
 	/* That was all in 2014. */
@@ -196,14 +236,18 @@ v8_read_ic(struct v8_events *events, const struct v8_record *record, struct v8_e
 	if (!text_ends(kind, "IC") ||
 		(text_find(kind, "Load") == nullptr && text_find(kind, "Store") == nullptr &&
 			text_find(kind, "Keyed") == nullptr && !text_starts(kind, "Define")))
-		return V8_OTHER_RECORD;
+		return v8_read_shape(events, record);
 	*event = (struct v8_event){ .time = NUMBER_UNKNOWN, .type = kind };
-	return v8_good_if(take_pointer(&rest, &event->address) &&
+
+	const bool is_good = take_pointer(&rest, &event->address) &&
 		(!has_ic_time(rest) || v8_take_number(&rest, &event->time)) &&
 		take_location(events, &rest, event) && take_ic_state(&rest, &event->before) &&
 		take_ic_state(&rest, &event->after) && take_pointer(&rest, &event->map) &&
 		take_key(events, &rest, &event->key) && text_split(&rest, ',', &event->modifier) &&
-		v8_event_take_rest(events, rest, &event->reason));
+		v8_event_take_rest(events, rest, &event->reason);
+
+	event->shape = v8_shape_of(events, event->map);
+	return v8_good_if(is_good);
 }
 
 enum v8_reading
@@ -212,14 +256,19 @@ v8_read_map(struct v8_events *events, const struct v8_record *record, struct v8_
 	struct text rest = record->fields;
 
 	if (!text_is(record->kind, "map"))
-		return V8_OTHER_RECORD;
+		return v8_read_shape(events, record);
 	*event = (struct v8_event){};
-	return v8_good_if(text_split(&rest, ',', &event->event) &&
+
+	const bool is_good = text_split(&rest, ',', &event->event) &&
 		v8_take_number(&rest, &event->time) && take_pointer(&rest, &event->from) &&
 		take_pointer(&rest, &event->to) && take_pointer(&rest, &event->address) &&
 		take_location(events, &rest, event) &&
 		v8_event_take_text(events, &rest, &event->reason) &&
-		v8_event_take_rest(events, rest, &event->name));
+		v8_event_take_rest(events, rest, &event->name);
+
+	event->from_shape = v8_shape_of(events, event->from);
+	event->to_shape = v8_shape_of(events, event->to);
+	return v8_good_if(is_good);
 }
 
 enum v8_reading

@@ -29,13 +29,17 @@ v8_event_kind_named(const char *name)
 }
 
 struct v8_events *
-v8_events_open(struct v8_log *log, enum v8_event_kind kind, const struct selection *selection)
+v8_events_open(struct v8_log *log, enum v8_event_kind kind, const struct selection *selection,
+	bool wants_shapes)
 {
 	struct v8_events *const events = allocate(1, sizeof(*events));
 
-	*events = (struct v8_events){ .log = log, .kind = kind, .selection = selection };
+	*events = (struct v8_events){
+		.log = log, .kind = kind, .selection = selection, .wants_shapes = wants_shapes
+	};
 	table_init(&events->scripts, sizeof(struct text));
-	names_init(&events->script_names);
+	table_init(&events->shapes, sizeof(struct text));
+	names_init(&events->names);
 	v8_locations_init(&events->passing_locations);
 	return events;
 }
@@ -46,7 +50,8 @@ v8_events_close(struct v8_events *events)
 	for (size_t i = 0; i < V8_EVENT_TEXTS; i++)
 		buffer_free(&events->texts[i]);
 	table_free(&events->scripts);
-	names_free(&events->script_names);
+	table_free(&events->shapes);
+	names_free(&events->names);
 	v8_locations_free(&events->passing_locations);
 	free(events->calls);
 	free(events->timers.at);
@@ -96,6 +101,8 @@ follow_isolate(struct v8_events *events)
 		return;
 	events->generation = events->log->generation;
 	events->timers.count = 0;
+	table_free(&events->shapes);
+	table_init(&events->shapes, sizeof(struct text));
 	table_free(&events->scripts);
 	table_init(&events->scripts, sizeof(struct text));
 }

@@ -22,11 +22,13 @@ enum v8_event_kind {
 struct v8_event {
 	uint64_t time, duration, depth;
 	uint64_t address, size;
-	const struct v8_location *location;
+	const struct v8_location *code;     /* the machine's */
+	const struct v8_location *location; /* that, or the function that was inlined there */
 	uint64_t map, from, to;
 	uint64_t script, offset, length;
 
 	struct text event, type, name, reason, position, file, source;
+	struct text shape, from_shape, to_shape; /* of those maps */
 	struct text before, after, key, modifier;
 	const struct text *inlined_at; /* from the outermost */
 	size_t inlined_count;
@@ -35,7 +37,8 @@ struct v8_event {
 /* V8_EVENT_KINDS if there is none of that name. */
 enum v8_event_kind v8_event_kind_named(const char *);
 
-struct v8_events *v8_events_open(struct v8_log *, enum v8_event_kind, const struct selection *);
+struct v8_events *v8_events_open(
+	struct v8_log *, enum v8_event_kind, const struct selection *, bool wants_shapes);
 void v8_events_close(struct v8_events *);
 
 /* The next chosen event of the log's current file. After the last, this warns if it had none. */

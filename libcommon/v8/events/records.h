@@ -16,6 +16,7 @@ struct v8_events {
 	struct v8_log *log;
 	enum v8_event_kind kind;
 	const struct selection *selection;
+	bool wants_shapes;
 	bool file_has_events;
 	bool file_lacks_times;
 
@@ -29,7 +30,8 @@ struct v8_events {
 	/* For the isolate at hand. */
 	uint64_t generation;
 	struct table scripts; /* the name of each, by its number */
-	struct names script_names;
+	struct table shapes;  /* of each hidden class, by its address */
+	struct names names;
 	VEC(struct v8_open_timer) timers;
 };
 
@@ -40,6 +42,10 @@ typedef enum v8_reading v8_event_reader(
 
 v8_event_reader v8_read_code, v8_read_deopt, v8_read_ic, v8_read_map, v8_read_function,
 	v8_read_timer, v8_read_script, v8_read_library;
+
+/* Learn from a record about a hidden class, which is no event. */
+enum v8_reading v8_read_shape(struct v8_events *, const struct v8_record *);
+struct text v8_shape_of(struct v8_events *, uint64_t map);
 
 static inline enum v8_reading
 v8_good_if(bool is_good)

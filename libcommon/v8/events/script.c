@@ -17,7 +17,7 @@ take_script_name(struct v8_events *events, struct text *rest, struct v8_event *e
 	if (!v8_take_number(rest, &event->script) || !v8_event_take_text(events, rest, &name))
 		return false;
 	if (!text_is(name, "<unknown>"))
-		*script_name(events, event->script) = names_intern(&events->script_names, name);
+		*script_name(events, event->script) = names_intern(&events->names, name);
 	return true;
 }
 

@@ -30,7 +30,19 @@ bench_v8() {
 		'flame graph, without -s' 'v8cat -f stack,count $work/large.log | flame' \
 		'bottom-up tree' 'v8cat -sf stack $work/large.log | calltree -P --up --depth 6 --min-parent 1'
 
-	echo 'The same with each tick ten times, and with 2 M ticks that have no frames'
+	if [ -n "${V8_LOG:-}" ]; then
+		echo 'The log in V8_LOG, with inlined frames'
+		ROUNDS=0 compare 'node --prof-process' 'node --prof-process $V8_LOG' \
+			'ticks per function' 'v8cat -sH -f symbol $V8_LOG | tally -k symbol -P' \
+			'flame graph' 'v8cat -sf stack $V8_LOG | flame'
+	fi
+	if [ -n "${CPU_PROFILE:-}" ] && [ -n "${CPU_PROFILE_PEER:-}" ]; then
+		echo 'From the .cpuprofile in CPU_PROFILE to a flame graph'
+		compare 'the command in CPU_PROFILE_PEER' '$CPU_PROFILE_PEER $CPU_PROFILE' \
+			'v8cat and flame' 'v8cat -sf stack $CPU_PROFILE | flame'
+	fi
+
+	echo 'The log of 118 MB with each tick ten times, and with 2 M ticks that have no frames'
 	awk '{ for (i = /^tick,/ ? 10 : 1; i > 0; i--) print }' "$work/large.log" >"$work/tenfold.log"
 	awk -F, -v OFS=, '/^tick,/ { for (i = 0; i < 20; i++) print $1, $2, $3, $4, $5, $6; next } 1' "$work/large.log" >"$work/flat.log"
 	ROUNDS=$(((ROUNDS + 1) / 2)) compare md5sum 'md5sum $work/tenfold.log' \
