@@ -105,3 +105,19 @@ as_eu_stack_has_it() {
 	exits 1 corestack part
 	said 'the core is cut'
 }
+
+@test "corestack: AArch64, from QEMU's cores, with signed return addresses" {
+	mkdir -p root/lib
+	cp /usr/aarch64-linux-gnu/lib/{libc.so.6,ld-linux-aarch64.so.1} root/lib
+	aarch64-linux-gnu-gcc -O2 -g -fomit-frame-pointer -mbranch-protection=standard -pthread -o crashes "$SOURCE"
+	cp crashes root
+	for way in plain:'fail work' handled:'handle fail work' handled-null:'handle fail work'; do
+		(ulimit -c 200000 && qemu-aarch64 -cpu max,pauth-impdef=on -s 1048576 -L root ./crashes "${way%:*}") 2>/dev/null || true
+		mv qemu_*.core core
+		own_frames -r root core | expect "${way#*:}"
+		corestack -r root -f addr core | grep -vc '?' | expect "$(corestack -r root core | wc -l)"
+	done
+	corestack -r root -s -f stack,count core | grep -c ';idle;.*2$' | expect 1
+	exits 0 corestack -l -f signal core
+	grep -q 'libc.so.6 is not at hand' err
+}

@@ -2,6 +2,7 @@
 
 #include "cli/rows.h"
 #include "columns.h"
+#include "heap/link_map.h"
 #include "heap/sources/registers.h"
 
 static const struct tool_option option_inline = { LONG_ONLY, "inline", nullptr,
@@ -100,11 +101,13 @@ print_source(struct printer *printer, const char *source)
 		.root = tool_option(tool, &option_root),
 	};
 	struct heap_space *const space = heap_space_open(
-		source, HEAP_NEED_REGISTERS, &tool->report);
+		source, HEAP_NEED_REGISTERS | HEAP_NEED_LINK_MAP, &tool->report);
 	uint64_t frames = 0;
 
 	if (space == nullptr)
 		return;
+	if (space->lacks_file_list && space->thread_count > 0)
+		heap_name_by_link_map(space, options.root);
 
 	struct heap_files *const files = heap_files_open(space, &options);
 	struct heap_unwinder *const unwinder = heap_unwinder_open(space, files);

@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "base/arena.h"
 #include "base/rangemap.h"
 #include "base/selection.h"
 #include "base/vec.h"
@@ -28,6 +29,7 @@ enum heap_space_need {
 	HEAP_NEED_OBJECTS = 1 << 8,      /* without this they are refused */
 	HEAP_NEED_TEXT = 1 << 9,         /* of strings, and the names of references */
 	HEAP_NEED_ONLY_TOTALS = 1 << 10, /* an item may stand for many objects of its class */
+	HEAP_NEED_LINK_MAP = 1 << 10, /* the caller will make up for a missing list of files */
 };
 
 constexpr int HEAP_PAGE = 4096;
@@ -69,6 +71,8 @@ struct heap_space {
 
 	VEC(struct sym_region) regions; /* in order of their starts; they may overlap */
 	bool has_overlaps;
+	bool lacks_file_list; /* a core that does not say which files are mapped */
+	struct arena names;   /* of regions, where the source does not spell them */
 	struct range_map region_ids;
 	VEC(struct heap_extent) extents; /* in order, and disjoint */
 	struct heap_extent recent;
@@ -76,6 +80,7 @@ struct heap_space {
 	struct heap_thread *threads;
 	size_t thread_count, thread_capacity;
 	uint64_t vdso;          /* its address, or 0 */
+	uint64_t entry;         /* of the program, if a core tells */
 	uint64_t in_main_stack; /* some address there, or 0 */
 
 	struct mapped_file file;       /* the source itself, or the map of a process */

@@ -122,6 +122,8 @@ read_auxiliary_vector(struct heap_space *space, struct text body)
 			space->in_main_stack = value;
 		else if (key == AT_SYSINFO_EHDR)
 			space->vdso = value;
+		else if (key == AT_ENTRY)
+			space->entry = value;
 	}
 }
 
@@ -314,6 +316,7 @@ heap_read_core(struct heap_space *space, int fd)
 
 	const bool has_good_notes = read_segments(&reader, program_headers(&reader, header));
 
+	space->lacks_file_list = reader.file_note.bytes == nullptr;
 	if (space->file.is_cut)
 		return true;
 	if (reader.full_size > reader.content.length)
@@ -322,7 +325,7 @@ heap_read_core(struct heap_space *space, int fd)
 			reader.content.length, reader.full_size);
 	else if (!has_good_notes)
 		heap_space_damage(space, "a note is damaged");
-	else if (reader.file_note.bytes == nullptr)
+	else if (space->lacks_file_list && !(space->needs & HEAP_NEED_LINK_MAP))
 		report_add(space->report, STATUS_OK,
 			"%s: does not list its mapped files, so it has no symbols or classes",
 			space->name);

@@ -105,9 +105,11 @@ sort_extents(struct heap_space *space)
 }
 
 /* Where regions overlap, anonymous memory that was saved was certainly there. */
-static void
-sort_regions(struct heap_space *space)
+void
+heap_sort_regions(struct heap_space *space)
 {
+	range_map_free(&space->region_ids);
+	space->region_ids = (struct range_map){};
 	sort_items(space->regions.at, space->regions.count, sizeof(*space->regions.at));
 	for (uint32_t i = 0; i < space->regions.count; i++) {
 		const struct sym_region *const region = &space->regions.at[i];
@@ -145,7 +147,7 @@ heap_space_open(const char *operand, unsigned needs, struct report *report)
 		return nullptr;
 	}
 	sort_extents(space);
-	sort_regions(space);
+	heap_sort_regions(space);
 	return space;
 }
 
@@ -159,6 +161,7 @@ heap_space_close(struct heap_space *space)
 	mapped_file_close(&space->file);
 	mapped_file_close(&space->bytes_file);
 	range_map_free(&space->region_ids);
+	arena_free(&space->names);
 	free(space->regions.at);
 	free(space->extents.at);
 	free(space->threads);

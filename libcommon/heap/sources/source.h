@@ -7,6 +7,9 @@
 void heap_add_region(struct heap_space *, const struct sym_region *);
 void heap_add_extent(struct heap_space *, struct heap_extent);
 
+/* Only for regions that are added once the space is open. */
+void heap_sort_regions(struct heap_space *);
+
 /* Add the regions of some text in the form of /proc/PID/maps. */
 void heap_add_maps(struct heap_space *, struct text, size_t first_line);
 

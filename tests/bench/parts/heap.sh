@@ -68,6 +68,20 @@ bench_heap_lookups() {
 	done
 }
 
+bench_heap_stacks() {
+	local pid
+	start_until_stopped python3 -c 'import os, threading, time
+threading.stack_size(1 << 18)
+for _ in range(200): threading.Thread(target=time.sleep, args=(999,)).start()
+os.kill(os.getpid(), 19)'
+	gcore -o "$work/core" "$pid" >/dev/null 2>&1
+	end_stopped
+	echo 'The stacks of 200 threads in a core'
+	compare eu-stack "eu-stack -n 0 --core '$work/core.$pid' || true" \
+		corestack "corestack '$work/core.$pid'"
+	rm "$work/core.$pid"
+}
+
 bench_heap() {
 	if [ -d "$CORPUS/heap" ]; then
 		bench_heap_dump
@@ -76,4 +90,5 @@ bench_heap() {
 		echo "No heaps in $CORPUS/heap; set CORPUS."
 	fi
 	bench_heap_lookups
+	bench_heap_stacks
 }
