@@ -1,6 +1,7 @@
 /*
- * The auxiliary vector gives the program's path and entry point. Its dynamic section leads to a list
- * whose entries start with a bias, a path, the address of a dynamic section and the next entry.
+ * The auxiliary vector gives the program's path and entry point. Its dynamic section leads to a
+ * list whose entries start with a bias, a path, the address of a dynamic section and the next
+ * entry.
  */
 #include "heap/link_map.h"
 
@@ -41,7 +42,8 @@ open_binary(struct sym_resolver *resolver, struct text path, struct binary *bina
 
 	*binary = (struct binary){ path, mapped_file_text(&module->file), .header = elf.header };
 	while (is_open && binary->segment_count < SEGMENTS_LIMIT &&
-		gelf_getphdr(elf.elf, (int)binary->segment_count, &binary->segments[binary->segment_count]) != nullptr)
+		gelf_getphdr(elf.elf, (int)binary->segment_count,
+			&binary->segments[binary->segment_count]) != nullptr)
 		binary->segment_count++;
 	elf_file_close(&elf);
 	return is_open;
@@ -66,7 +68,8 @@ name_range(struct heap_space *space, struct range range, struct text path, uint6
 		struct sym_region before = *region;
 		struct sym_region after = *region;
 
-		if (region->end <= range.from || region->start >= range.to || region_is_file(region))
+		if (region->end <= range.from || region->start >= range.to ||
+			region_is_file(region))
 			continue;
 		before.end = region->start = max_u64(region->start, range.from);
 		after.start = region->end = min_u64(region->end, range.to);
@@ -82,12 +85,15 @@ name_range(struct heap_space *space, struct range range, struct text path, uint6
 static void
 name_segments(struct heap_space *space, const struct binary *binary, uint64_t bias)
 {
-	for (const GElf_Phdr *segment = binary->segments; segment < binary->segments + binary->segment_count; segment++) {
+	for (const GElf_Phdr *segment = binary->segments;
+		segment < binary->segments + binary->segment_count; segment++) {
 		const uint64_t lead = segment->p_offset % HEAP_PAGE;
 		const uint64_t end = bias + segment->p_vaddr + segment->p_filesz;
 
 		if (segment->p_type == PT_LOAD)
-			name_range(space, (struct range){ bias + segment->p_vaddr - lead, end + -end % HEAP_PAGE },
+			name_range(space,
+				(struct range){
+					bias + segment->p_vaddr - lead, end + -end % HEAP_PAGE },
 				binary->path, segment->p_offset - lead);
 	}
 }
@@ -99,7 +105,9 @@ first_entry(struct heap_space *space, const struct binary *program, uint64_t bia
 	const GElf_Phdr dynamic = segment_of_type(program, PT_DYNAMIC);
 	uint64_t tag;
 
-	for (uint64_t at = bias + dynamic.p_vaddr; dynamic.p_memsz > 0 && (tag = heap_word_or_zero(space, at)) != DT_NULL; at += 2 * word)
+	for (uint64_t at = bias + dynamic.p_vaddr;
+		dynamic.p_memsz > 0 && (tag = heap_word_or_zero(space, at)) != DT_NULL;
+		at += 2 * word)
 		if (tag == DT_DEBUG)
 			return heap_word_or_zero(space, heap_word_or_zero(space, at + word) + word);
 	return 0;
@@ -116,31 +124,37 @@ path_at(struct heap_space *space, uint64_t address, const struct binary *program
 
 	const struct text rest = text_after(program->content, (size_t)interpreter.p_offset);
 
-	return arena_copy(&space->names, (struct text){ rest.bytes, strnlen(rest.bytes, rest.length) });
+	return arena_copy(
+		&space->names, (struct text){ rest.bytes, strnlen(rest.bytes, rest.length) });
 }
 
 static void
 complain(const struct heap_space *space, struct text path)
 {
-	report_add(space->report, STATUS_OK, "%s: does not list its mapped files, and %.*s is not at hand to place them",
+	report_add(space->report, STATUS_OK,
+		"%s: does not list its mapped files, and %.*s is not at hand to place them",
 		space->name, (int)path.length, path.bytes);
 }
 
 static void
-name_libraries(struct heap_space *space, struct sym_resolver *resolver, const struct binary *program, uint64_t program_bias)
+name_libraries(struct heap_space *space, struct sym_resolver *resolver,
+	const struct binary *program, uint64_t program_bias)
 {
 	const uint64_t word = space->word_size;
 	uint64_t entry = first_entry(space, program, program_bias);
 	struct binary library;
 
-	for (int i = 0; entry != 0 && i < ENTRIES_LIMIT; i++, entry = heap_word_or_zero(space, entry + 3 * word)) {
+	for (int i = 0; entry != 0 && i < ENTRIES_LIMIT;
+		i++, entry = heap_word_or_zero(space, entry + 3 * word)) {
 		const uint64_t bias = heap_word_or_zero(space, entry);
-		const struct text path = path_at(space, heap_word_or_zero(space, entry + word), program, program_bias);
+		const struct text path = path_at(
+			space, heap_word_or_zero(space, entry + word), program, program_bias);
 
 		if (!text_has(path, '/'))
 			continue;
 		if (open_binary(resolver, path, &library) &&
-			bias + segment_of_type(&library, PT_DYNAMIC).p_vaddr == heap_word_or_zero(space, entry + 2 * word))
+			bias + segment_of_type(&library, PT_DYNAMIC).p_vaddr ==
+				heap_word_or_zero(space, entry + 2 * word))
 			name_segments(space, &library, bias);
 		else
 			complain(space, path);
@@ -161,7 +175,8 @@ program_path(struct heap_space *space, const char *root)
 void
 heap_name_by_link_map(struct heap_space *space, const char *root)
 {
-	struct sym_resolver *const resolver = sym_resolver_open(&(struct sym_options){ .root = root }, space->report);
+	struct sym_resolver *const resolver = sym_resolver_open(
+		&(struct sym_options){ .root = root }, space->report);
 	const struct text path = program_path(space, root);
 	struct binary program;
 	const bool is_open = open_binary(resolver, path, &program);

@@ -24,12 +24,12 @@ enum heap_space_need {
 	HEAP_NEED_USAGE = 1 << 0,     /* rss and its like, which cost a process more to tell */
 	HEAP_NEED_SNAPSHOT = 1 << 1,  /* a process must be stopped, and its memory is copied */
 	HEAP_NEED_REGISTERS = 1 << 2, /* it must be stopped too; and the roots of its heap */
+	HEAP_NEED_LINK_MAP = 1 << 10, /* the caller will make up for a missing list of files */
 
 	/* For the dumps of a JVM or V8, which hold objects but no memory. */
 	HEAP_NEED_OBJECTS = 1 << 8,      /* without this they are refused */
 	HEAP_NEED_TEXT = 1 << 9,         /* of strings, and the names of references */
 	HEAP_NEED_ONLY_TOTALS = 1 << 10, /* an item may stand for many objects of its class */
-	HEAP_NEED_LINK_MAP = 1 << 10, /* the caller will make up for a missing list of files */
 };
 
 constexpr int HEAP_PAGE = 4096;

@@ -171,10 +171,14 @@ unwind_by_convention(struct heap_unwinder *unwinder, struct frame_state *state)
 		return STEP_FAILED;
 	if (!state->is_return && !unwind_may_be_code(unwinder->space, pc))
 		return undo_call(unwinder, state);
-	/* A file that is not at hand has rules that cannot be known. A JIT's is in memory alone. */
-	if (place.region == nullptr ||
-		(place.module == nullptr && region_may_be_file(place.region) &&
-			!text_starts(place.region->name, "/memfd:")))
+	/* A JIT's code is in memory alone. A file that is not at hand has rules that are not known.
+	 */
+	if (place.region == nullptr)
 		return STEP_FAILED;
-	return follow_frame_pointer(unwinder, state, place.module != nullptr);
+	if (!region_may_be_file(place.region) || text_starts(place.region->name, "/memfd:"))
+		return follow_frame_pointer(unwinder, state, false);
+	return region_is_file(place.region) &&
+			heap_link_of(unwinder->files, place.region)->file->binary->is_usable ?
+		follow_frame_pointer(unwinder, state, true) :
+		STEP_FAILED;
 }

@@ -92,13 +92,33 @@ heap_unwind(
 	vec_push(&stack->frames, (struct heap_frame){ NUMBER_UNKNOWN, .site = NUMBER_UNKNOWN });
 }
 
+/* V8 maps its builtins a second time, near its other code. This gives their first address. */
+static uint64_t
+address_as_loaded(struct heap_files *files, uint64_t address)
+{
+	const struct heap_place place = heap_place_at(files, address);
+
+	if (place.module != nullptr || place.region == nullptr || !region_is_file(place.region))
+		return address;
+
+	const struct heap_file *const file = heap_link_of(files, place.region)->file;
+	const uint64_t offset = region_file_offset(place.region, address);
+
+	for (size_t i = 0; file->module != nullptr && i < file->segment_count; i++)
+		if (offset - file->segments[i].p_offset < file->segments[i].p_filesz)
+			return file->module->bias + file->segments[i].p_vaddr + offset -
+				file->segments[i].p_offset;
+	return address;
+}
+
 static struct sym_location
 locate(struct heap_unwinder *unwinder, struct heap_frame *frame)
 {
+	const uint64_t site = address_as_loaded(unwinder->files, frame->site);
 	struct heap_place place;
 	struct sym_location location;
 
-	heap_locate(unwinder->files, &frame->site, 1, true, &place, &location);
+	heap_locate(unwinder->files, &site, 1, true, &place, &location);
 
 	uint64_t *const unnamed = heap_unresolved_count(unwinder->files, &place, &location);
 	const struct unwind_module *const vdso = place.module == nullptr ?
