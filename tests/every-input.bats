@@ -144,7 +144,7 @@ sent_on() {
 	sent_on "$V8/node/node12-mix.log" 'is a V8 log; v8cat' qt-bb mapsym counters heapmap flame
 	sent_on "$COUNTERS/hsperfdata/jdk17-g1.hsperf" 'is a counter file' qt-bb mapsym v8cat heapmap tally
 	sent_on "$MAPS/own/gnuld-x64.map" 'is a linker map; mapsym' qt-bb v8cat counters heapmap
-	sent_on "$MAPS/own/lldlink-x64.map" 'is a linker map; mapsym' qt-bb v8cat heapmap calltree
+	sent_on "$MAPS/own/lldlink-x64.map" 'is a linker map; mapsym' qt-bb v8cat heapmap calltree stackcat
 	printf -- '---------- Begin address map ----------\nblocks 3\n' >dump
 	sent_on dump 'is a libgcj dump; heapmap' qt-bb mapsym v8cat counters calltree
 	sent_on "$TOP/man/flame.svg" 'is XML' flame

@@ -3,6 +3,7 @@
 #include <ctype.h>
 
 #include "base/number.h"
+#include "magic/magic.h"
 
 /* What tells is at the start of a line, and folded stacks can be very long. */
 constexpr size_t SEARCH_LIMIT = 256;
@@ -93,6 +94,9 @@ magic_stack_text(struct text lines)
 	struct text above = text_of("");
 	struct text line;
 
+	/* A linker map has padded addresses too. */
+	if (magic_advice(lines, FILE_ROWS, nullptr) != nullptr)
+		return STACK_TEXT_OTHER;
 	for (; text_split(&lines, '\n', &line); above = line) {
 		line.length = (size_t)min_u64(line.length, SEARCH_LIMIT);
 		if (line.length == 0 || line.bytes[0] == '#')
