@@ -37,10 +37,11 @@ own_apt source --only-source qemu >/dev/null
 
 # With these two functions the plugin finds a faulting instruction at no cost, and numbers all signals.
 exports=-Wl,--export-dynamic-symbol=cpu_unwind_state_data,--export-dynamic-symbol=host_to_target_signal
+source=$(echo "$work"/qemu-*/)
 mkdir objects
 cd objects
 if ! {
-	../qemu-*/configure --target-list="$targets" --enable-plugins --without-default-features \
+	"$source/configure" --target-list="$targets" --enable-plugins --without-default-features \
 		--disable-docs --disable-tools --disable-install-blobs --disable-werror --disable-debug-info \
 		--extra-ldflags="$exports" &&
 		echo "$targets" | tr , '\n' | sed 's/^/qemu-/; s/-linux-user$//' | xargs ninja -j "${QEMU_JOBS:-$(nproc)}"

@@ -10,6 +10,11 @@
 #include "record/perf_map.h"
 #include "record/thread_table.h"
 
+/* Trying a lock is most of what a sleeping thread costs a round, so past this many threads all are
+ * tried only now and then. */
+constexpr size_t LOCKS_PER_ROUND = 64;
+constexpr uint64_t ALL_LOCKS_MICROSECONDS = 20000;
+
 /* A channel as it stood at the start of a round. */
 struct seat {
 	struct rec_runner runner; /* whose tid is 0 until the thread is admitted */
@@ -32,6 +37,7 @@ struct rec_collector {
 	struct rec_thread_table thread_table;
 	struct rec_execs execs;
 	uint64_t start_microseconds;
+	uint64_t swept_microseconds; /* when all locks were last tried */
 	bool is_damaged;
 	size_t count; /* of the seats in this round */
 	struct seat seats[REC_CHANNELS];
@@ -287,10 +293,16 @@ look(struct rec_collector *collector)
 {
 	struct rec_channel *const channels = collector->shared->channels;
 	struct seat *const seats = collector->seats;
+	const uint64_t now = clock_microseconds(CLOCK_MONOTONIC);
+	const bool sweeps = collector->count <= LOCKS_PER_ROUND ||
+		now - collector->swept_microseconds >= ALL_LOCKS_MICROSECONDS;
 
+	if (sweeps)
+		collector->swept_microseconds = now;
 	for (size_t i = 0; i < collector->count; i++) {
 		seats[i].request = channels[i].request;
-		seats[i].has_gone = has_gone(&seats[i], &channels[i]);
+		if (sweeps || channels[i].intent != REC_NO_INTENT)
+			seats[i].has_gone = has_gone(&seats[i], &channels[i]);
 	}
 	for (size_t i = 0; i < collector->count; i++)
 		for (size_t j = 0; has_left_by_exec(collector, i) && j < collector->count; j++)
