@@ -81,3 +81,15 @@ frames() {
 		notes --return -f symbol libb.so | expect b_second b_second b_second b_second
 	printf '%s\n' "#1  0x$at in ?? ()" "lr : 0x$at" | notes --return -f symbol libb.so | expect b_first b_first
 }
+
+@test "heapmap: libraries that are mapped from inside an APK" {
+	jar --create --no-manifest --no-compress --file base.apk liba.so libb.so
+	base=$((0x70000000))
+	for start in $(grep -obUaP '\x7fELF' base.apk | cut -d : -f 1); do
+		readelf -lW libb.so | while read -r type offset address _ size _; do
+			[ "$type" != LOAD ] || printf '%x-%x r-xp %08x 08:01 5 /base.apk\n' $((base + address)) $((base + address + size)) $((start + offset))
+		done
+		base=$((base + 0x100000))
+	done >maps
+	printf '0x%x\n' $((0x70000000 + 0x$at)) $((0x70100000 + 0x$at)) | heapmap -k 1 -f symbol -r . maps | cut -f 2 | expect a_second b_second
+}

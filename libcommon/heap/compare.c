@@ -23,7 +23,7 @@ static enum verdict
 compare_segment(
 	const struct heap_space *space, const struct heap_file *file, const GElf_Phdr *segment)
 {
-	const struct text content = mapped_file_text(&file->binary->file);
+	const struct text content = sym_module_text(file->binary);
 	const uint64_t start = segment->p_vaddr + file->module->bias;
 	enum verdict verdict = SAME;
 	char saved[HEAP_PAGE];

@@ -5,6 +5,18 @@
 
 #include "base/memory.h"
 #include "heap/mapped.h"
+#include "sym/zip_member.h"
+
+/* Each library that Android maps from inside an APK counts as a file. */
+static struct range
+apk_member(const struct heap_files *files, const struct sym_region *region)
+{
+	if (!text_ends(region->name, ".apk") || region->file_offset == 0)
+		return (struct range){};
+	return zip_find_member(
+		mapped_file_text(&sym_resolver_find(files->resolver, region->name)->file),
+		text_of(""), region->file_offset);
+}
 
 /* Give each file a list of its regions. Deleted files may share a name, but not an inode. */
 static void
@@ -20,7 +32,11 @@ link_regions(struct heap_files *files)
 
 		if (!region_is_file(region))
 			continue;
+
+		const struct range member = apk_member(files, region);
+
 		key.length = 0;
+		buffer_add(&key, table_number_key(&member.from));
 		buffer_add(&key, table_number_key(&region->inode));
 		buffer_add(&key, region->name);
 
@@ -28,7 +44,8 @@ link_regions(struct heap_files *files)
 
 		if (*file == nullptr) {
 			*file = &files->files[files->count++];
-			**file = (struct heap_file){ region->name, .first_region = RANGE_MAP_NONE };
+			**file = (struct heap_file){ region->name, .first_region = RANGE_MAP_NONE,
+				.member = member };
 		}
 		files->links[i] = (struct region_link){ *file, nullptr, (*file)->first_region };
 		(*file)->first_region = i;

@@ -70,7 +70,9 @@ open_elf(struct heap_space *space, struct heap_file *file)
 	const GElf_Ehdr *const header = &file->elf.header;
 	size_t count;
 
-	if (!elf_file_open(&file->elf, &file->binary->file, file->binary->path) ||
+	const struct mapped_file bytes = sym_module_bytes(file->binary);
+
+	if (!elf_file_open(&file->elf, &bytes, file->binary->path) ||
 		elf_getphdrnum(file->elf.elf, &count) != 0)
 		return "the ELF file is cut or damaged";
 	file->segments = allocate(count, sizeof(*file->segments));
@@ -100,7 +102,7 @@ open_elf(struct heap_space *space, struct heap_file *file)
 static enum verdict
 compare_ids(const struct heap_space *space, const struct heap_file *file, uint64_t start)
 {
-	const struct text content = mapped_file_text(&file->binary->file);
+	const struct text content = sym_module_text(file->binary);
 	const struct text id = file->elf.elf != nullptr ? elf_file_build_id(&file->elf) :
 							  (struct text){};
 	const char *const id_at = id.length == 0 ?
@@ -132,7 +134,8 @@ fits(const struct heap_files *files, const struct heap_file *file, uint64_t bias
 		if (segment->p_filesz > 0 &&
 			(region == nullptr || !region_is_file(region) ||
 				heap_link_of(files, region)->file != file ||
-				region_file_offset(region, address) != segment->p_offset))
+				region_file_offset(region, address) !=
+					file->member.from + segment->p_offset))
 			return false;
 	}
 	return bias == 0 || file->elf.header.e_type != ET_EXEC;
@@ -201,7 +204,7 @@ check_and_place(struct heap_files *files, struct heap_file *file, bool is_stand_
 	for (uint32_t i = file->first_region; i != RANGE_MAP_NONE;
 		i = files->links[i].next_of_file) {
 		has_code |= regions[i].perms[2] == 'x';
-		if (regions[i].file_offset != 0)
+		if (regions[i].file_offset != file->member.from)
 			continue;
 		verdict = (enum verdict)max_u64(
 			verdict, compare_ids(space, file, regions[i].start));
@@ -239,7 +242,8 @@ heap_file_load(struct heap_files *files, struct heap_file *file)
 	(void)find(files, file, &is_stand_in);
 	if (!sym_module_open(file->binary))
 		return false;
-	if (text_starts(mapped_file_text(&file->binary->file), ELFMAG))
+	file->binary->member = file->member;
+	if (text_starts(sym_module_text(file->binary), ELFMAG))
 		problem = open_elf(files->space, file);
 	if (problem == nullptr)
 		problem = check_and_place(files, file, is_stand_in);

@@ -8,6 +8,7 @@
 struct heap_file {
 	struct text name;
 	uint32_t first_region;
+	struct range member;       /* where in an APK the library is; else empty */
 	struct sym_module *binary; /* NULL until it is first needed */
 	struct elf_file elf;       /* all zeros for a file of another kind */
 	GElf_Phdr *segments;

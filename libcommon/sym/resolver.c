@@ -129,7 +129,7 @@ sym_module_bytes(const struct sym_module *module)
 {
 	struct mapped_file bytes = module->file;
 
-	if (module->member.to > 0) {
+	if (module->member.to > 0 && module->member.to <= bytes.size) {
 		bytes.bytes += module->member.from;
 		bytes.size = (size_t)(module->member.to - module->member.from);
 	}

@@ -54,6 +54,14 @@ void sym_module_reject(struct sym_module *, const char *reason);
 /* A view of a module's bytes, which is not to be closed. */
 struct mapped_file sym_module_bytes(const struct sym_module *);
 
+static inline struct text
+sym_module_text(const struct sym_module *module)
+{
+	const struct mapped_file bytes = sym_module_bytes(module);
+
+	return mapped_file_text(&bytes);
+}
+
 /* A module's symbols, which are read on first use. NULL if it has none, or is not usable. */
 struct sym_table *sym_module_table(struct sym_module *);
 

@@ -54,14 +54,11 @@ member_of(struct text zip, const char *entry)
 	return member;
 }
 
-void
-sym_module_enter_zip(struct sym_module *module, struct text name, uint64_t offset)
+struct range
+zip_find_member(struct text zip, struct text name, uint64_t offset)
 {
-	const struct text zip = mapped_file_text(&module->file);
+	struct range range = {};
 	size_t found = 0;
-
-	if (!text_starts(zip, "PK\3\4"))
-		return;
 
 	for (struct text entry = find_directory(zip);
 		entry.length >= ENTRY_SIZE && text_starts(entry, "PK\1\2");) {
@@ -74,14 +71,25 @@ sym_module_enter_zip(struct sym_module *module, struct text name, uint64_t offse
 		if (member.length > 0 &&
 			(offset > 0 ? offset - start < member.length :
 				      text_equal(path_base(path), path_base(name)))) {
-			module->member = (struct range){ start, start + member.length };
+			range = (struct range){ start, start + member.length };
 			found++;
 		}
 		entry = from(entry,
 			ENTRY_SIZE + load_le16(lengths) + load_le16(lengths + 2) +
 				load_le16(lengths + 4));
 	}
-	if (found != 1)
+	return found == 1 ? range : (struct range){};
+}
+
+void
+sym_module_enter_zip(struct sym_module *module, struct text name, uint64_t offset)
+{
+	const struct text zip = mapped_file_text(&module->file);
+
+	if (!text_starts(zip, "PK\3\4"))
+		return;
+	module->member = zip_find_member(zip, name, offset);
+	if (module->member.to == 0)
 		sym_module_reject(
 			module, "holds no uncompressed library there, or several of that name");
 }
