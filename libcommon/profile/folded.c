@@ -72,18 +72,6 @@ take_first_weight(const struct folded_row *taken, struct folded_row *rest, struc
 	return profile_parse_weight(rest->weight, amount);
 }
 
-/* Some lines of other files end in a number too, and would pass for stacks. */
-static void
-refuse_other_kind(struct folding *folding, const struct row *bad)
-{
-	const char *const advice = folding->good_rows > 0 ?
-		nullptr :
-		magic_advice(row_text(bad), FILE_ROWS, nullptr);
-
-	if (advice != nullptr)
-		fail(folding, "%s", advice);
-}
-
 /* A private method of JavaScript starts with # too, but has no space after it, and has a weight. */
 static bool
 is_comment(const struct folded_fields *fields, const struct row *row)
@@ -113,7 +101,6 @@ add_row(struct folding *folding, const struct row *row)
 		return;
 	if (!profile_parse_weight(taken.weight, &amount) &&
 		!(taken.has_escapes && text_is(taken.weight, "-"))) {
-		refuse_other_kind(folding, row);
 		reader_complain(folding->reader, row, taken.weight_index,
 			taken.has_escapes ? "a weight" : "a stack and a weight");
 		return;
@@ -162,7 +149,7 @@ add_rows(struct folding *folding)
 	stack_parser_free(&folding->stack_parsers[true]);
 }
 
-/* Some lines of a profiler's own text end in a number, and would pass for stacks. */
+/* Some lines of other files end in a number, and would pass for stacks. */
 static bool
 is_other_text(struct folding *folding)
 {
@@ -170,11 +157,13 @@ is_other_text(struct folding *folding)
 	const struct text first = row_text(table->top);
 	const struct text last = row_text(&table->top[table->top_count - 1]);
 	const struct text top = { first.bytes, (size_t)(last.bytes - first.bytes) + last.length };
+	const char *const advice = magic_stack_text(top) != STACK_TEXT_OTHER ?
+		"is the text of perf script, bpftrace or dtrace; pipe it through stackcat" :
+		magic_advice(top, FILE_ROWS, nullptr);
 
-	if (magic_stack_text(top) == STACK_TEXT_OTHER)
-		return !saved_table_check(table);
-	fail(folding, "is the text of perf script, bpftrace or dtrace; pipe it through stackcat");
-	return true;
+	if (advice != nullptr)
+		fail(folding, "%s", advice);
+	return advice != nullptr || !saved_table_check(table);
 }
 
 static void
