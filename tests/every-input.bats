@@ -24,6 +24,7 @@ inputs() {
 		lines $MAPS/own/lldlink-x64.map mapsym -l -f start,raw
 		lines $V8/node/node12-mix.log v8cat -f time,addr,state,type,file
 		lines $V8/node/node12-mix.log v8log code
+		binary $MAPS/elf/full.so mapsize
 		summary $V8/overhead/report-small.txt v8cat
 		binary $COUNTERS/hsperfdata/jdk17-g1.hsperf counters
 		binary $COUNTERS/statstable/name64-multi.stats counters
@@ -79,8 +80,8 @@ rows_are_right() {
 }
 
 @test "every input: the table has each tool that reads one file" {
-	# These three take a directory, a pair of files and a program; their own tests cover them.
-	inputs | awk '{ print $3 } END { print "qt-pack\nheapobj\nqt-record" }' | sort -u | same_as <(tools | sort)
+	# These take a core, a directory, a pair of files and a program; their own tests cover them.
+	inputs | awk '{ print $3 } END { print "corestack\nqt-pack\nheapobj\nqt-record" }' | sort -u | same_as <(tools | sort)
 }
 
 check_forms() {
