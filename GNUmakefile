@@ -140,15 +140,13 @@ deps:
 
 demo: export PATH := $(abspath $(BUILD)/bin):$(PATH)
 demo: programs
-	cd tests/data/minios && qt-bb -sH trace | qt-sym -r root -K vmlinux trace | \
-		tally -k object,symbol -w cycles -n 5 -HP
+	cd tests/data/minios && qt-prof -P -n 5 -r root -K vmlinux trace
 	@if command -v qemu-$$(uname -m) >/dev/null; then $(MAKE) --no-print-directory demo-record; fi
 
-# One of the tools is the program, since it has symbols.
 demo-record: export PATH := $(abspath $(BUILD)/bin):$(PATH)
 demo-record: programs
-	qt-record -o $(BUILD)/demo.qtz qt-bb tests/data/minios/trace >/dev/null
-	qt-bb -sH $(BUILD)/demo.qtz | qt-sym $(BUILD)/demo.qtz | tally -k symbol,object -w insns -n 5 -HP
+	$(CC) -O1 -g -pthread -o $(BUILD)/prog tests/programs/work.c -ldl
+	cd $(BUILD) && qt-record ./prog >/dev/null && qt-prof -P -n 5 trace.qtz
 
 check: require-node all test-programs
 	@BUILD=$(abspath $(BUILD)) tests/helpers/run-tests.sh

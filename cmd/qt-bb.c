@@ -74,6 +74,7 @@ print_span(struct output *output, const struct qt_span *span)
 		.items = span->lacks_cycles || span->insns < NUMBER_NONE ? nullptr : span->blocks,
 		.variant = span->insns == NUMBER_UNKNOWN,
 		.record = span,
+		.repeats = span->repeats,
 	};
 
 	output_batch(output, &batch);
@@ -90,8 +91,10 @@ main(int argc, char **argv)
 
 	struct qt_trace *const trace = tool_require(
 		tool, qt_open_part(argument_input(tool), &tool->selection, &tool->report));
-	struct qt_blocks *const blocks = tool_require(
-		tool, qt_blocks_open(trace, layout->needs, &tool->selection));
+	struct qt_blocks *const blocks = tool_require(tool,
+		qt_blocks_open(trace,
+			layout->needs | (tool_has(tool, &option_sum) ? QT_NEED_SUMS_ONLY : 0),
+			&tool->selection));
 	struct output *const output = tool_output(tool, qt_target(trace)->address_digits);
 	const struct qt_span *span;
 

@@ -139,6 +139,7 @@ print_span(struct output *output, struct insn_rows *rows, const struct qt_span *
 			.scope = span->state,
 			.phase = qt_method_id(span->method),
 			.items = next->lacks_cycles ? nullptr : next->words,
+			.repeats = next->repeats,
 		};
 
 		rows->insns = *next;
@@ -150,9 +151,12 @@ static void
 print_insns(struct tool *tool, struct insn_rows *rows)
 {
 	struct qt_trace *const trace = rows->trace;
-	struct qt_insns *const insns = tool_require(tool, qt_insns_open(trace, &tool->selection));
+	const unsigned needs = tool->layout.needs | QT_NEED_WORDS |
+		(tool_has(tool, &option_sum) ? QT_NEED_SUMS_ONLY : 0);
+	struct qt_insns *const insns = tool_require(
+		tool, qt_insns_open_with(trace, needs, &tool->selection));
 	struct qt_blocks *const blocks = tool_require(
-		tool, qt_blocks_open(trace, tool->layout.needs | QT_NEED_WORDS, &tool->selection));
+		tool, qt_blocks_open(trace, needs, &tool->selection));
 	struct output *const output = tool_output(tool, qt_target(trace)->address_digits);
 
 	if (layout_has_location(&tool->layout))

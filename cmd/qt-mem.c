@@ -26,15 +26,18 @@ operation(const void *record, size_t index)
 }
 
 static const struct column_def columns[] = {
-	{ COL_TIME, DEFAULT, "when the access was made, in cycles", MEMBER(access_rows, span.times),
-		.varies = PER_ROW },
+	{ COL_TIME, DEFAULT, "when the access was made, in cycles; called first under -s",
+		MEMBER(access_rows, span.times), .varies = PER_ROW },
 	{ COL_PID, DEFAULT, "the thread that made it", VIA(access_rows, thread, pid),
 		.needs = QT_NEED_THREADS, .varies = PER_SCOPE },
 	{ COL_ADDR, DEFAULT, "the address of the instruction", COMPUTED(insn_address),
 		.needs = QT_NEED_WORDS, .varies = PER_ITEM },
 	{ COL_OP, DEFAULT, "load or store", COMPUTED(operation), .varies = PER_ITEM },
-	{ COL_DATA, DEFAULT, "the address that was accessed", ADDRESS(access_rows, span.addresses),
-		.varies = PER_ROW },
+	{ COL_DATA, UNSUMMED, "the address that was accessed; no default under -s",
+		ADDRESS(access_rows, span.addresses), .varies = PER_ROW },
+	COUNT_COLUMN("how many accesses the row stands for; a default under -s"),
+	{ COL_SIZE, EXTRA, "the bytes accessed", MEMBER(access_rows, span.sizes),
+		.needs = QT_NEED_SIZES, .varies = PER_ROW },
 	{ COL_TGID, EXTRA, "the thread's process", VIA(access_rows, thread, tgid),
 		.needs = QT_NEED_THREADS, .varies = PER_SCOPE },
 	{ COL_METHOD, EXTRA, "the Dalvik method that the thread was in",
@@ -47,9 +50,10 @@ static const struct command command = {
 	.summary = "Print the loads and stores in a trace.",
 	.operands = "TRACE",
 	.most_operands = 1,
-	.example = "qt-mem -H trace | qt-sym -r root -K vmlinux trace | tally -k symbol,op -n 10",
+	.example =
+		"qt-mem -sH trace | qt-sym -r root -K vmlinux trace | tally -k symbol,op -w count -n 10",
 	.options = { &option_addresses, &option_columns, &option_header, &option_pids,
-		&option_shard, &option_time, &option_compress },
+		&option_shard, &option_sum, &option_time, &option_compress },
 	.row_types = { { .columns = columns } },
 };
 
@@ -60,7 +64,7 @@ print_span(struct output *output, const struct qt_access_span *span)
 		.count = span->count,
 		.scope = span->blocks->state,
 		.phase = qt_method_id(span->blocks->method),
-		.items = span->makers,
+		.items = span->lacks_sizes ? nullptr : span->makers,
 		.record = &(
 			struct access_rows){ span->blocks->thread, span->blocks->method, *span },
 	};
@@ -79,6 +83,8 @@ main(int argc, char **argv)
 	struct output *const output = tool_output(tool, qt_target(trace)->address_digits);
 	const struct qt_access_span *span;
 
+	if (layout_has_location(&tool->layout))
+		output_keep_scopes_apart(output, qt_accesses_state_is_over, accesses);
 	while ((span = qt_accesses_next(accesses)) != nullptr)
 		print_span(output, span);
 

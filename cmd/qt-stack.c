@@ -95,6 +95,29 @@ static const struct column_def event_columns[] = {
 	{},
 };
 
+static const struct column_def call_columns[] = {
+	{ COL_TIME, DEFAULT, "when the call began, in cycles", MEMBER(event_rows, batch.times) },
+	{ COL_PID, DEFAULT, "the thread", VIA(event_rows, batch.thread, pid), .varies = PER_SCOPE },
+	{ COL_DEPTH, DEFAULT, "how many frames are under this one", COMPUTED(event_depth),
+		.varies = PER_ITEM },
+	{ COL_SYMBOL, DEFAULT, "the function or Java method", COMPUTED(event_symbol),
+		.varies = PER_ITEM },
+	{ COL_CYCLES, DEFAULT, "those that its own thread ran until it ended",
+		MEMBER(event_rows, batch.cycles) },
+	{ COL_ADDR, EXTRA, "where it began", COMPUTED(event_address), .varies = PER_ITEM },
+	{ COL_TGID, EXTRA, "the thread's process", VIA(event_rows, batch.thread, tgid),
+		.varies = PER_SCOPE },
+	{},
+};
+
+static const struct tool_option option_calls = { LONG_ONLY, "calls", nullptr,
+	"print a row for each call instead, as it ends", 0 };
+static const struct tool_option option_depth = { LONG_ONLY, "depth", "N",
+	"keep the N outermost frames", 0 };
+static const struct tool_option option_fold = { LONG_ONLY, "fold", nullptr,
+	"fold recursion, so that no function is twice in a stack", 0 };
+static const struct tool_option option_inline = { LONG_ONLY, "inline", nullptr,
+	"show inlined functions as frames", 0 };
 static const struct tool_option option_events = { LONG_ONLY, "events", nullptr,
 	"print the entries into functions and the exits instead", 0 };
 static const struct tool_option option_mark = { LONG_ONLY, "mark", nullptr,
@@ -106,11 +129,15 @@ static const struct command command = {
 	.operands = "TRACE",
 	.most_operands = 1,
 	.example = "qt-stack -s -f stack,cycles -r root -K vmlinux trace | flame >cpu.svg",
-	.options = { &option_addresses, &option_events, &option_columns, &option_header,
-		&option_kernel, &option_mangled, &option_mark, &option_pids, &option_root,
-		&option_shard, &option_sum, &option_time, &option_compress },
+	.options = { &option_addresses, &option_calls, &option_depth, &option_events,
+		&option_columns, &option_fold, &option_header, &option_inline, &option_kernel,
+		&option_mangled, &option_mark, &option_pids, &option_root, &option_shard,
+		&option_sum, &option_time, &option_compress },
 	.row_types = { { .columns = interval_columns },
-		{ .option = &option_events, .columns = event_columns } },
+		{ .option = &option_events, .columns = event_columns },
+		{ .option = &option_calls,
+			.columns = call_columns,
+			.conflicts = { &option_events, &option_sum } } },
 };
 
 static void
@@ -136,9 +163,11 @@ print_intervals(
 }
 
 static void
-print_events(struct output *output, struct qt_intervals *intervals, struct range addresses)
+print_events(struct output *output, struct qt_intervals *intervals, struct range addresses,
+	bool has_whole_calls)
 {
-	struct qt_call_events *const reader = qt_call_events_open(intervals, addresses);
+	struct qt_call_events *const reader = qt_call_events_open(
+		intervals, addresses, has_whole_calls);
 	const struct qt_call_event_batch *call_events;
 
 	while ((call_events = qt_call_events_next(reader)) != nullptr) {
@@ -154,6 +183,12 @@ print_events(struct output *output, struct qt_intervals *intervals, struct range
 	qt_call_events_close(reader);
 }
 
+static bool
+has_events(const struct tool *tool)
+{
+	return tool_has(tool, &option_events) || tool_has(tool, &option_calls);
+}
+
 static struct qt_intervals *
 open_intervals(struct tool *tool, struct qt_trace *trace, struct qt_locator *locator)
 {
@@ -161,15 +196,20 @@ open_intervals(struct tool *tool, struct qt_trace *trace, struct qt_locator *loc
 	const bool keeps_stacks = tool_has(tool, &option_sum) &&
 		layout_has(&tool->layout, COL_STACK);
 	const unsigned flags = tool->layout.needs | (keeps_stacks ? 0 : QT_INTERVAL_FORGET) |
-		(tool_has(tool, &option_mark) ? QT_INTERVAL_MARK_KERNEL : 0);
+		(tool_has(tool, &option_mark) ? QT_INTERVAL_MARK_KERNEL : 0) |
+		(tool_has(tool, &option_inline) ? QT_INTERVAL_INLINE : 0) |
+		(tool_has(tool, &option_fold) ? QT_INTERVAL_FOLD : 0);
+	const long long depth = argument_number(tool, &option_depth, 1, INT32_MAX, 0);
 
 	qt_narrow_to_shard(trace, &tool->selection);
 
 	struct selection of_blocks = tool->selection;
 
-	if (tool_has(tool, &option_events))
+	if (has_events(tool))
 		of_blocks.address = RANGE_ALL;
-	return tool_require(tool, qt_intervals_open(trace, locator, flags, &of_blocks));
+	return tool_require(tool,
+		qt_intervals_open(
+			trace, locator, flags, depth > 0 ? (size_t)depth : SIZE_MAX, &of_blocks));
 }
 
 int
@@ -179,7 +219,8 @@ main(int argc, char **argv)
 	const struct qt_symbol_options options = {
 		.root = tool_option(tool, &option_root),
 		.kernel = tool_option(tool, &option_kernel),
-		.flags = tool_has(tool, &option_mangled) ? SYM_MANGLED : 0,
+		.flags = (tool_has(tool, &option_mangled) ? SYM_MANGLED : 0) |
+			(tool_has(tool, &option_inline) ? SYM_INLINES : 0),
 	};
 	struct qt_trace *const trace = tool_require(
 		tool, qt_open(argument_input(tool), &tool->report));
@@ -192,8 +233,9 @@ main(int argc, char **argv)
 
 	if (layout_has_location(&tool->layout))
 		output_keep_scopes_apart(output, qt_intervals_state_is_over, reader);
-	if (tool_has(tool, &option_events))
-		print_events(output, reader, tool->selection.address);
+	if (has_events(tool))
+		print_events(
+			output, reader, tool->selection.address, tool_has(tool, &option_calls));
 	else
 		print_intervals(output, reader, formatter);
 

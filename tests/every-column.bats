@@ -35,6 +35,7 @@ check_columns() {
 	check_columns qt-insn 2 0 use_qt-insn -l
 	check_columns qt-mem 1 0 qt-mem -t 500000:600000 "$MINIOS/trace"
 	check_columns qt-stack 2 0 use_qt-stack --events
+	check_columns qt-stack 3 0 use_qt-stack --calls
 	check_columns corestack 2 0 use_corestack -l
 	check_columns qt-pid 2 0 use_qt-pid -l
 	check_columns qt-pid 3 0 use_qt-pid --maps

@@ -35,5 +35,7 @@ commands() {
 
 @test "README: the profile that it shows is the one that its command prints" {
 	commands "$TOP/README.md" | run_examples 1
-	grep -F '%' "$TOP/README.md" | grep -e █ -e symbol | same_as out
+	# The costs depend on the compiler and the C library.
+	calls() { awk '$NF == "symbol" || $NF == "fibonacci" { print $3, $NF }' "$1"; }
+	calls out | same_as <(calls "$TOP/README.md")
 }

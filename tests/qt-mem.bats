@@ -70,3 +70,12 @@ with_instruction() {
 	said 'qtrace.store: time 49: it goes on after the blocks end'
 	expect '49 1 0x000080b0 load 0xbefffff0' '49 1 0x000080b0 store 0x00000008' '50 ? ? store 0x00000008' <out
 }
+
+@test "qt-mem -s: the sums of the rows, with their sizes" {
+	echo 'volatile short s; int main(void) { for (int i = 0; i < 1000; i++) s = 1; }' | gcc -O1 -xc -o prog -
+	qt-record -M -o run.qtz ./prog
+	qt-mem -f addr,op,count,size run.qtz | awk_sum 2 >want
+	grep -q $'store\t1000\t2000$' want
+	qt-mem -s -f addr,op,count,size run.qtz | sort | same_as want
+	qt-mem -sH run.qtz | sed -n 1p | expect 'first pid addr op count'
+}

@@ -73,3 +73,48 @@ depths_in_runtime() {
 	has_known_stacks arm -O2 -Wl,-z,lazy
 	has_known_stacks arm -O2 -marm -static
 }
+
+@test "recorded stacks: fibers keep their own" {
+	gcc -O2 -o prog "$TOP/tests/programs/fibers.c" -Wl,-z,now
+	for preempted in '' yes; do
+		qt-record -o run.qtz ./prog $preempted
+		qt-stack -s -f stack run.qtz | cut -f 1 | grep -E '(left|right)$' | sed 's/.*;main;/main;/' | sort |
+			expect 'main;task_a;left' 'task_b;right'
+		qt-prof --calls run.qtz | tsv_awk '$2 ~ /^(left|right)$/ { print $1, $2, $3 }' | sort |
+			expect 'task_a left 1' 'task_b right 1'
+	done
+}
+
+@test "recorded stacks: --inline, as addr2line has it for each instruction" {
+	cat >prog.c <<-'END'
+		volatile long s;
+		static inline void step(int i) { s += i; }
+		static inline void mix(int n) { for (int i = 0; i < n; i++) step(i); }
+		[[gnu::noipa]] void work(int n) { mix(n); s++; }
+		static inline void outer(void) { work(100); s++; }
+		int main(void) { outer(); }
+	END
+	gcc -O2 -g -no-pie -o prog prog.c
+	qt-record -o run.qtz ./prog
+	qt-insn -s -a 400000:500000 -f addr,count run.qtz | while read -r address count; do
+		echo "$(addr2line -fie prog "$address" | sed -n 'p;n' | tac | paste -sd ';')"$'\t'"$count"
+	done | grep ^work | sed 's/^/main;outer;/' | awk_sum 1 >want
+	grep -q 'work;mix;step' want
+	qt-stack --inline -s -f stack,cycles run.qtz | grep -o 'main;outer;work.*' | sort | same_as want
+}
+
+@test "recorded stacks: --calls has the cycles of a call's own thread" {
+	cat >prog.c <<-'END'
+		#include <pthread.h>
+		#include <sched.h>
+		[[gnu::noipa]] void request(int n) { for (volatile int i = 0; i < n; i++) continue; }
+		void *serve(void *is_slow) { for (int i = 0; i < 100; i++) request(is_slow && i == 7 ? 30000 : 10000); return 0; }
+		int main(void) { pthread_t other; pthread_create(&other, 0, serve, &other); serve(0); pthread_join(other, 0); }
+	END
+	gcc -O2 -pthread -o prog prog.c
+	qt-record -o run.qtz ./prog
+	qt-stack --calls -f symbol,cycles run.qtz | grep ^request >calls
+	cut -f 2 calls | sort -n | uniq -c | awk '{ print $1 }' | expect 199 1
+	awk_sum 1 <calls | same_as <(qt-bb -sH run.qtz | qt-sym run.qtz | tally -k symbol -w cycles -o | grep -w request |
+		tsv_awk '{ print "request", $1 == "request" ? $2 : $1 }')
+}

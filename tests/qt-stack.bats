@@ -149,3 +149,20 @@ replay() {
 @test "qt-stack: how blocks end, in each instruction set" {
 	"$BUILD/tests/unit/flow"
 }
+
+@test "qt-stack: --depth and --fold reshape the stacks, and keep their cycles" {
+	set -- -s -f stack,cycles -r "$MINIOS/root" -K "$MINIOS/vmlinux" "$MINIOS/trace"
+	qt-stack "$@" >whole
+	sed -E 's/^(([^;]*;){2}[^;]*);[^\t]*/\1/' whole | awk_sum 1 >want
+	qt-stack --depth 3 "$@" | sort | same_as want
+	tsv_awk '{ count = split($1, frames, ";"); depth = 0
+		for (i = 1; i <= count; i++) {
+			for (j = 1; j <= depth && (kept[j] != frames[i] || frames[i] == "?"); j++) continue
+			kept[depth = j] = frames[i]
+		}
+		$1 = kept[1]
+		for (j = 2; j <= depth; j++) $1 = $1 ";" kept[j]
+		print }' whole | awk_sum 1 >want
+	[ "$(wc -l <want)" -lt "$(wc -l <whole)" ]
+	qt-stack --fold "$@" | sort | same_as want
+}

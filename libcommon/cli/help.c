@@ -33,7 +33,8 @@ add_row_type(struct buffer *text, const struct command *command, const struct ro
 	else
 		buffer_printf(text, "\ncolumns with --%s:\n", row_type->option->name);
 	for (const struct column_def *def = row_type->columns; def->column != COL_NONE; def++)
-		buffer_printf(text, "  %c %-12s %s\n", def->use == DEFAULT ? '*' : ' ',
+		buffer_printf(text, "  %c %-12s %s\n",
+			def->use == DEFAULT || def->use == UNSUMMED ? '*' : ' ',
 			column_name(def->column), def->help);
 }
 

@@ -58,7 +58,9 @@ tool_choose_row_type(struct tool *tool, size_t index)
 
 	refuse_conflicts(tool, row_type);
 	for (const struct column_def *def = row_type->columns; def->column != COL_NONE; def++)
-		if (has_defaults && (def->use == DEFAULT || (def->use == SAMPLED && is_sampling)))
+		if (has_defaults &&
+			(def->use == DEFAULT || (def->use == SAMPLED && is_sampling) ||
+				(def->use == UNSUMMED && !is_summing)))
 			layout_add(&tool->layout, def);
 	if (is_summing && has_defaults)
 		layout_add(&tool->layout, &count);

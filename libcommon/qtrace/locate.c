@@ -28,7 +28,7 @@ struct qt_locator {
 	bool kernel_fits; /* it has held an address */
 
 	/* Neighbouring addresses are mostly in one file. */
-	const char *last_path;
+	struct buffer last_path;
 	struct sym_module *last_module;
 
 	uint64_t rows_without_kernel;
@@ -70,6 +70,7 @@ qt_locator_close(struct qt_locator *locator)
 	qt_code_check_close(locator->code_check);
 	qt_stored_names_close(locator->stored_names);
 
+	buffer_free(&locator->last_path);
 	free(locator);
 }
 
@@ -85,8 +86,7 @@ set_symbol(struct qt_location *location, struct sym_location in_file)
 static struct sym_module *
 module_of(struct qt_locator *locator, struct text path)
 {
-	/* Paths are interned, so their pointers can be compared. */
-	if (path.bytes == locator->last_path)
+	if (locator->last_module != nullptr && text_equal(path, buffer_text(&locator->last_path)))
 		return locator->last_module;
 
 	struct sym_module *const module = sym_resolver_find(locator->resolver, path);
@@ -95,7 +95,8 @@ module_of(struct qt_locator *locator, struct text path)
 	if (table != nullptr && !locator->is_version_2 &&
 		sym_facts(table)->elf_machine != locator->target->elf_machine)
 		sym_module_reject(module, "not a binary for the recorded processor");
-	locator->last_path = path.bytes;
+	locator->last_path.length = 0;
+	buffer_add(&locator->last_path, path);
 	return locator->last_module = module;
 }
 

@@ -27,6 +27,11 @@ enum qt_need {
 	 * any address, and the one that was running when the selected time began.
 	 */
 	QT_NEED_INSIDES = 1 << 7,
+
+	/* Order does not matter, so a block may stand for many runs of it: see repeats in qt_span.
+	 */
+	QT_NEED_SUMS_ONLY = 1 << 8,
+	QT_NEED_SIZES = 1 << 9, /* of accesses */
 };
 
 /* The parts of a trace, named after the emulator's files. Archives store these numbers. */

@@ -170,7 +170,8 @@ sym_sources_finish(struct sym_table *table)
 {
 	struct sym_sources *const sources = table->sources;
 
-	if (sources->reader == nullptr && sources->lines.count == 0 && !sym_has_fault(table))
+	if (sources->reader == nullptr && sources->lines.count == 0 && !sym_has_fault(table) &&
+		!(table->options.flags & SYM_QUIET_IF_NO_LINES))
 		report_add(table->report, STATUS_OK, "%s: has no source lines", table->path);
 	if (sources->reader != nullptr) {
 		sources->units = allocate(sources->unit_count, sizeof(*sources->units));
@@ -201,6 +202,19 @@ find_unit(struct sym_table *table, uint64_t address)
 	return range_map_find(&sources->more_units, address);
 }
 
+static ALWAYS_INLINE const struct range_map *
+map_of(struct sym_sources *sources, uint32_t number, enum part part)
+{
+	struct unit *const unit = &sources->units[number];
+
+	if (unlikely(!unit->is_read[part] && sources->reader != nullptr)) {
+		sources->reader->read(sources->reader_argument, number, part == INLINES);
+		range_map_build(&unit->maps[part], &sources->added[part]);
+		unit->is_read[part] = true;
+	}
+	return &unit->maps[part];
+}
+
 static ALWAYS_INLINE uint32_t
 find(struct sym_table *table, enum part part, uint64_t address)
 {
@@ -209,15 +223,7 @@ find(struct sym_table *table, enum part part, uint64_t address)
 
 	if (number == RANGE_MAP_NONE)
 		return RANGE_MAP_NONE;
-
-	struct unit *const unit = &sources->units[number];
-
-	if (unlikely(!unit->is_read[part] && sources->reader != nullptr)) {
-		sources->reader->read(sources->reader_argument, number, part == INLINES);
-		range_map_build(&unit->maps[part], &sources->added[part]);
-		unit->is_read[part] = true;
-	}
-	return range_map_find(&unit->maps[part], address);
+	return range_map_find(map_of(sources, number, part), address);
 }
 
 struct sym_line
@@ -226,6 +232,20 @@ sym_find_line(struct sym_table *table, uint64_t address)
 	const uint32_t index = find(table, LINES, address);
 
 	return index != RANGE_MAP_NONE ? table->sources->lines.at[index] : (struct sym_line){};
+}
+
+void
+sym_visit_lines(struct sym_table *table, sym_line_visitor *visit, void *argument)
+{
+	struct sym_sources *const sources = table->sources;
+
+	for (uint32_t number = 0; sources != nullptr && number < sources->unit_count; number++) {
+		const struct range_map *const map = map_of(sources, number, LINES);
+
+		for (size_t i = 0; i < map->count; i++)
+			if (map->values[i] != RANGE_MAP_NONE)
+				visit(argument, map->starts[i], sources->lines.at[map->values[i]]);
+	}
 }
 
 struct text

@@ -18,6 +18,10 @@ struct sym_inline {
 
 struct sym_line sym_find_line(struct sym_table *, uint64_t address);
 
+/* Visit the start of each run of code that has a line, in no particular order. */
+typedef void sym_line_visitor(void *argument, uint64_t address, struct sym_line);
+void sym_visit_lines(struct sym_table *, sym_line_visitor *, void *argument);
+
 /* NULL bytes for the id 0. The text lasts until the next lookup. */
 struct text sym_file_name(const struct sym_table *, uint32_t file);
 

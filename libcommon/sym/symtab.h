@@ -24,6 +24,7 @@ enum sym_flag {
 	SYM_CODE_POINTERS = 1 << 8,     /* addresses may have the bit that marks Thumb code */
 	SYM_RETURNS = 1 << 9,           /* each address follows a call, and the call is looked up */
 	SYM_IMAGE = 1 << 15,            /* image/runs.h will be asked for every byte */
+	SYM_QUIET_IF_NO_LINES = 1 << 16, /* do not warn of a file that has none */
 };
 
 struct sym_options {

@@ -12,7 +12,7 @@ cc_for() {
 
 unpack_record() {
 	export WORK=$BATS_SUITE_TMPDIR/work
-	cc -O1 -o "$WORK" "$TESTS/programs/work.c" -pthread -ldl
+	cc -O1 -g -o "$WORK" "$TESTS/programs/work.c" -pthread -ldl
 }
 
 stage_record() {

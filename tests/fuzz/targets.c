@@ -19,6 +19,10 @@
 	"qt-pid -l " trace, \
 	"qt-pid --maps " trace, \
 	"qt-stack -s -r root -K vmlinux " trace, \
+	"qt-stack --calls --inline --fold --depth 9 -r root -K vmlinux " trace, \
+	"qt-prof -f self,symbol -r root -K vmlinux " trace, \
+	"qt-prof --callgrind -r root -K vmlinux " trace, \
+	"qt-cov -e * -r root -K vmlinux " trace, \
 	"qt-stack --events -r root -K vmlinux " trace, \
 	"qt-sym -l -r root -K vmlinux " trace
 

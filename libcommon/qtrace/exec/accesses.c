@@ -33,6 +33,8 @@ struct qt_accesses {
 	size_t at, count; /* of the merged accesses */
 	uint64_t times[MERGED_LIMIT];
 	uint64_t addresses[MERGED_LIMIT];
+	bool wants_sizes, lacks_sizes;
+	uint64_t sizes[MERGED_LIMIT];
 	uint32_t makers[MERGED_LIMIT];
 };
 
@@ -78,12 +80,13 @@ qt_accesses_open(struct qt_trace *trace, unsigned needs, const struct selection 
 	struct qt_accesses *const accesses = pages_resize(nullptr, 0, sizeof(*accesses));
 
 	accesses->trace = trace;
+	accesses->wants_sizes = needs & QT_NEED_SIZES;
 	accesses->selection = *selection;
 	if ((accesses->sides[LOADS].timestamps = qt_timestamps_open(trace, streams[LOADS])) !=
 			nullptr &&
 		(accesses->sides[STORES].timestamps = qt_timestamps_open(trace, streams[STORES])) !=
 			nullptr &&
-		open_makers(accesses, needs))
+		open_makers(accesses, needs & ~(unsigned)QT_NEED_SIZES))
 		return accesses;
 	qt_accesses_close(accesses);
 	return nullptr;
@@ -112,6 +115,21 @@ fill_side(struct side *side, uint64_t from)
 		side->index = count_below(side->batch.times, side->batch.count, from);
 	}
 	return side->batch.count - side->index;
+}
+
+/* Of the accesses just merged, before the sides move on. */
+static void
+merge_sizes(struct qt_accesses *accesses, size_t count)
+{
+	size_t next[SIDES] = { accesses->sides[LOADS].index, accesses->sides[STORES].index };
+
+	for (size_t i = 0; i < count; i++) {
+		const size_t side = accesses->makers[i] % 2;
+		const uint8_t *const sizes = accesses->sides[side].batch.sizes;
+
+		accesses->lacks_sizes |= sizes == nullptr;
+		accesses->sizes[i] = sizes != nullptr ? sizes[next[side]++] : NUMBER_UNKNOWN;
+	}
 }
 
 /* Merge some more of the selected time, loads first on a tie. Returns false if there is none. */
@@ -148,6 +166,8 @@ merge(struct qt_accesses *accesses)
 		accesses->makers[i] = 2 * QT_WORD_UNKNOWN + is_store;
 		stores += is_store;
 	}
+	if (accesses->wants_sizes)
+		merge_sizes(accesses, count);
 	accesses->sides[LOADS].index += count - stores;
 	accesses->sides[STORES].index += stores;
 	accesses->at = 0;
@@ -178,7 +198,8 @@ take_through(struct qt_accesses *accesses, uint64_t time, const struct qt_span *
 
 	accesses->at += count_below(accesses->times + at, accesses->count - at, time + 1);
 	accesses->result = (struct qt_access_span){ accesses->at - at, accesses->times + at,
-		accesses->addresses + at, accesses->makers + at, span };
+		accesses->addresses + at, accesses->sizes + at, accesses->lacks_sizes,
+		accesses->makers + at, span };
 }
 
 /* Find the result's instructions in the run, and drop the accesses that fall between them. */
@@ -197,6 +218,7 @@ name_makers(struct qt_accesses *accesses)
 			insn++;
 		accesses->times[kept] = time;
 		accesses->addresses[kept] = accesses->addresses[i];
+		accesses->sizes[kept] = accesses->sizes[i];
 		accesses->makers[kept] = 2 * interval.words[insn] + accesses->makers[i] % 2;
 		kept += time > interval.times[insn] &&
 			time - interval.times[insn] <= interval.cycles[insn];
@@ -252,6 +274,14 @@ qt_accesses_next(struct qt_accesses *accesses)
 			return &accesses->result;
 	finish(accesses);
 	return nullptr;
+}
+
+bool
+qt_accesses_state_is_over(const void *accesses, uint64_t state)
+{
+	const struct qt_blocks *const blocks = ((const struct qt_accesses *)accesses)->blocks;
+
+	return blocks != nullptr && qt_blocks_state_is_over(blocks, state);
 }
 
 const struct qt_methods *

@@ -8,6 +8,8 @@ struct qt_access_span {
 	size_t count;
 	const uint64_t *times;
 	const uint64_t *addresses;
+	const uint64_t *sizes;  /* in bytes, under QT_NEED_SIZES */
+	bool lacks_sizes;       /* they were not recorded, and are NUMBER_UNKNOWN */
 	const uint32_t *makers; /* the instruction's word, doubled, plus 1 for a store */
 
 	/* Its thread is NULL if damage hides the blocks, or they were not asked for. */
@@ -23,6 +25,9 @@ void qt_accesses_close(struct qt_accesses *);
 
 /* The next span of selected accesses, which lasts until the next call, or NULL after the last. */
 const struct qt_access_span *qt_accesses_next(struct qt_accesses *);
+
+/* A scope_test of a struct qt_accesses: see qt_blocks_state_is_over. */
+bool qt_accesses_state_is_over(const void *accesses, uint64_t state);
 
 /* Under QT_NEED_METHODS; else NULL. */
 const struct qt_methods *qt_accesses_methods(const struct qt_accesses *);

@@ -4,7 +4,7 @@
 
 #include "base/memory.h"
 #include "base/series.h"
-#include "qtrace/records.h"
+#include "qtrace/recording.h"
 
 struct qt_blocks {
 	struct selection selection;
@@ -12,6 +12,7 @@ struct qt_blocks {
 	struct qt_span span;
 
 	struct qt_block_times *starts;
+	struct qt_counts *counts; /* in their place */
 	struct qt_block_batch batch;
 	size_t index; /* of the batch's next block */
 	uint64_t end_time;
@@ -29,9 +30,22 @@ struct qt_blocks {
 	/* The span's arrays, where they cannot point into the batch. */
 	uint64_t cycles[QT_BATCH_LIMIT];
 	uint64_t recnums[QT_BATCH_LIMIT];
+	uint64_t repeats[QT_BATCH_LIMIT];
 	uint64_t times[QT_BATCH_LIMIT];
 	uint32_t numbers[QT_BATCH_LIMIT];
+
+	/* A batch that is made of counts. */
+	uint64_t counted_times[QT_BATCH_LIMIT + 1];
+	uint64_t counted_runs[QT_BATCH_LIMIT];
+	uint32_t counted_blocks[QT_BATCH_LIMIT + 1];
 };
+
+bool
+qt_blocks_are_counted(
+	const struct qt_trace *trace, unsigned needs, const struct selection *selection)
+{
+	return (needs & QT_NEED_SUMS_ONLY) && range_is_all(selection->time) && qt_has_counts(trace);
+}
 
 struct qt_blocks *
 qt_blocks_open(struct qt_trace *trace, unsigned needs, const struct selection *selection)
@@ -45,6 +59,12 @@ qt_blocks_open(struct qt_trace *trace, unsigned needs, const struct selection *s
 		needs |= QT_NEED_THREADS;
 	if (!range_is_all(blocks->selection.address) || (needs & QT_NEED_INSNS))
 		needs |= QT_NEED_CODE;
+
+	const bool is_counted = qt_blocks_are_counted(trace, needs, selection);
+
+	/* A recording has no exceptions, so its blocks ran whole. */
+	if (is_counted)
+		needs = (needs | QT_NEED_CODE) & ~(unsigned)(QT_NEED_INSNS | QT_NEED_INSIDES);
 	blocks->needs = needs;
 	blocks->end_time = NUMBER_NONE;
 	blocks->span.trace = trace;
@@ -53,7 +73,11 @@ qt_blocks_open(struct qt_trace *trace, unsigned needs, const struct selection *s
 	blocks->next_event_time = needs & QT_NEED_THREADS ? 0 : UINT64_MAX;
 	blocks->raw_exception_state = QT_END;
 
-	if ((blocks->starts = qt_block_times_open(trace)) == nullptr ||
+	if (is_counted)
+		blocks->counts = qt_counts_open(trace);
+	else
+		blocks->starts = qt_block_times_open(trace);
+	if ((blocks->starts == nullptr && blocks->counts == nullptr) ||
 		((needs & QT_NEED_THREADS) &&
 			(blocks->threads = qt_threads_open(trace, QT_FORGET_THE_DEAD)) ==
 				nullptr) ||
@@ -82,6 +106,7 @@ qt_blocks_close(struct qt_blocks *blocks)
 	if (blocks == nullptr)
 		return;
 	qt_block_times_close(blocks->starts);
+	qt_counts_close(blocks->counts);
 	qt_methods_close(blocks->methods);
 	qt_threads_close(blocks->threads);
 	qt_raw_exceptions_close(blocks->raw_exceptions);
@@ -191,11 +216,24 @@ keep_selected_addresses(struct qt_blocks *blocks)
 		blocks->times[kept] = span->times[i];
 		blocks->numbers[kept] = span->blocks[i];
 		blocks->cycles[kept] = blocks->cycles[i];
+		blocks->repeats[kept] = blocks->repeats[i];
 		blocks->recnums[kept++] = blocks->recnums[i];
 	}
 	span->count = kept;
 	span->times = blocks->times;
 	span->blocks = blocks->numbers;
+}
+
+static void
+fill_counted(struct qt_blocks *blocks, size_t start)
+{
+	struct qt_span *const span = &blocks->span;
+
+	span->repeats = blocks->repeats;
+	for (size_t i = 0; i < span->count; i++) {
+		blocks->repeats[i] = blocks->counted_runs[start + i];
+		blocks->cycles[i] = qt_span_insns(span, i);
+	}
 }
 
 static void
@@ -209,7 +247,9 @@ fill_span(struct qt_blocks *blocks, size_t start, size_t end)
 	span->end_time = blocks->batch.times[end];
 	span->times = blocks->batch.times + start;
 	span->blocks = blocks->batch.blocks + start;
-	if (span->lacks_cycles)
+	if (blocks->counts != nullptr)
+		fill_counted(blocks, start);
+	else if (span->lacks_cycles)
 		blocks->cycles[0] = NUMBER_UNKNOWN;
 	else if (blocks->needs & QT_NEED_CYCLES)
 		subtract_neighbours(blocks->cycles, span->times, count);
@@ -233,6 +273,27 @@ finish(struct qt_blocks *blocks, enum qt_read got)
 			blocks->raw_exceptions, &blocks->raw);
 }
 
+/* A count of a block whose code is lost has no cycles to give, and is left out. */
+static enum qt_read
+next_counts(struct qt_blocks *blocks)
+{
+	enum qt_read got = QT_RECORD;
+	struct qt_count next;
+	size_t count = 0;
+
+	while (count < QT_BATCH_LIMIT &&
+		(got = qt_counts_next(blocks->counts, &next)) == QT_RECORD) {
+		if (qt_code(blocks->span.trace, next.block) == nullptr)
+			continue;
+		blocks->counted_times[count + 1] = blocks->counted_times[count] = next.time;
+		blocks->counted_blocks[count] = (uint32_t)next.block;
+		blocks->counted_runs[count++] = next.count;
+	}
+	blocks->batch = (struct qt_block_batch){ count, 1, blocks->counted_times,
+		blocks->counted_blocks };
+	return count > 0 ? QT_RECORD : got;
+}
+
 /* Returns false after the last. */
 static bool
 next_batch(struct qt_blocks *blocks)
@@ -240,7 +301,9 @@ next_batch(struct qt_blocks *blocks)
 	struct qt_block_batch *const batch = &blocks->batch;
 	uint64_t *const from = &blocks->selection.time.from;
 	const uint64_t reached = batch->count > 0 ? batch->times[batch->count] : 0;
-	const enum qt_read got = qt_block_times_next(blocks->starts, batch);
+	const enum qt_read got = blocks->counts != nullptr ?
+		next_counts(blocks) :
+		qt_block_times_next(blocks->starts, batch);
 
 	blocks->index = 0;
 	if (got != QT_RECORD) {

@@ -14,6 +14,7 @@ struct qt_span {
 	const uint32_t *blocks;
 	const uint64_t *cycles;
 	const uint64_t *recnums;
+	const uint64_t *repeats; /* the runs that each stands for, from its time on; NULL for one */
 
 	struct qt_trace *trace;
 	const struct qt_thread *thread; /* NULL if it is unknown, or was not asked for */
@@ -33,6 +34,9 @@ struct qt_span {
 	uint64_t end_time; /* when the block after them starts, whether or not it is selected */
 	bool lacks_cycles; /* the span is the last block before damage, alone */
 };
+
+/* Whether such a reader would give the trace's stored counts, in spans that have repeats. */
+bool qt_blocks_are_counted(const struct qt_trace *, unsigned needs, const struct selection *);
 
 /* needs is a set of enum qt_need. Returns NULL after reporting why not. */
 struct qt_blocks *qt_blocks_open(struct qt_trace *, unsigned needs, const struct selection *);
@@ -63,6 +67,12 @@ bool qt_blocks_state_is_over(const void *blocks, uint64_t state);
 uint64_t qt_span_address(const struct qt_span *, size_t index);
 uint64_t qt_span_insns(const struct qt_span *, size_t index);
 struct text qt_span_isa(const struct qt_span *, size_t index);
+
+static inline const struct qt_memory *
+qt_span_memory(const struct qt_span *span)
+{
+	return span->thread != nullptr ? span->thread->memory : nullptr;
+}
 
 static inline uint64_t
 qt_span_pid(const struct qt_span *span)

@@ -30,6 +30,8 @@ struct qt_insns {
 
 	struct qt_insn_span interval;
 	uint64_t *cycles;
+	uint64_t *repeats; /* only if there are no timestamps */
+	size_t repeat_capacity;
 	uint32_t *words;
 	bool has_straggler; /* the run is followed by an instruction that lacks its cycles */
 };
@@ -37,9 +39,16 @@ struct qt_insns {
 struct qt_insns *
 qt_insns_open(struct qt_trace *trace, const struct selection *selection)
 {
-	struct qt_timestamps *const timestamps = qt_timestamps_open(trace, QT_STREAM_INSN);
+	return qt_insns_open_with(trace, 0, selection);
+}
 
-	if (timestamps == nullptr)
+struct qt_insns *
+qt_insns_open_with(struct qt_trace *trace, unsigned needs, const struct selection *selection)
+{
+	struct qt_timestamps *timestamps = nullptr;
+
+	if (!qt_blocks_are_counted(trace, needs, selection) &&
+		(timestamps = qt_timestamps_open(trace, QT_STREAM_INSN)) == nullptr)
 		return nullptr;
 
 	struct qt_insns *const insns = allocate(1, sizeof(*insns));
@@ -60,6 +69,7 @@ qt_insns_close(struct qt_insns *insns)
 	free(insns->times);
 	free(insns->cycles);
 	free(insns->words);
+	free(insns->repeats);
 	free(insns);
 }
 
@@ -204,12 +214,35 @@ take_carefully(struct qt_insns *insns)
 	return count;
 }
 
+/* Take a block that stands for many runs. In a recording each instruction takes one cycle. */
+static size_t
+take_counted(struct qt_insns *insns)
+{
+	const struct qt_span *const span = insns->span;
+	const size_t index = insns->index++;
+	const struct qt_code *const code = qt_code(insns->trace, span->blocks[index]);
+
+	make_room(insns, code->insns);
+	insns->repeats = grow(
+		insns->repeats, &insns->repeat_capacity, code->insns, sizeof(*insns->repeats));
+	insns->at = 0;
+	for (uint32_t i = 0; i < code->insns; i++) {
+		insns->times[i] = span->times[index] + i;
+		insns->cycles[i] = 1;
+		insns->repeats[i] = span->repeats[index];
+		insns->words[i] = code->first + i;
+	}
+	return code->insns;
+}
+
 /* Take some blocks, or pass one that ran nothing. Returns how many words they started. */
 static size_t
 take_blocks(struct qt_insns *insns)
 {
 	const uint64_t *const starts = insns->span->times + insns->index;
 
+	if (insns->timestamps == nullptr)
+		return take_counted(insns);
 	if (starts[0] == starts[1] || insns->span->insns == 0) {
 		insns->index++;
 		return 0;
@@ -262,13 +295,13 @@ select_interval(struct qt_insns *insns, size_t count)
 	}
 	insns->has_straggler = end > start && insns->cycles[end - 1] == NUMBER_UNKNOWN;
 	insns->interval = (struct qt_insn_span){ end - start - insns->has_straggler, times + start,
-		insns->cycles + start, insns->words + start, false };
+		insns->cycles + start, insns->words + start, insns->repeats, false };
 }
 
 void
 qt_insns_enter(struct qt_insns *insns, const struct qt_span *span)
 {
-	if (insns->span == nullptr)
+	if (insns->span == nullptr && insns->timestamps != nullptr)
 		qt_timestamps_begin_at(insns->timestamps, span->times[0]);
 	insns->span = span;
 	insns->index = 0;
@@ -294,7 +327,8 @@ qt_insns_next(struct qt_insns *insns)
 	}
 	insns->has_straggler = false;
 	*interval = (struct qt_insn_span){ 1, interval->times + interval->count,
-		interval->cycles + interval->count, interval->words + interval->count, true };
+		interval->cycles + interval->count, interval->words + interval->count, nullptr,
+		true };
 	return interval;
 }
 
@@ -303,7 +337,8 @@ qt_insns_finish(struct qt_insns *insns, const struct qt_blocks *blocks)
 {
 	const uint64_t end_time = qt_blocks_end_time(blocks);
 
-	if (end_time != NUMBER_NONE && !insns->is_lost && skip_to(insns, end_time))
+	if (insns->timestamps != nullptr && end_time != NUMBER_NONE && !insns->is_lost &&
+		skip_to(insns, end_time))
 		(void)lose(insns, end_time, false);
 }
 

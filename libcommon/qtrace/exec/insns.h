@@ -15,11 +15,15 @@ struct qt_insn_span {
 	const uint64_t *times;
 	const uint64_t *cycles;
 	const uint32_t *words;
-	bool lacks_cycles; /* it is the last instruction before damage, alone */
+	const uint64_t *repeats; /* as in struct qt_span */
+	bool lacks_cycles;       /* it is the last instruction before damage, alone */
 };
 
 /* This keeps the selected times and addresses. Returns NULL after reporting why not. */
 struct qt_insns *qt_insns_open(struct qt_trace *, const struct selection *);
+
+/* The same, for blocks that were opened with these needs, which may give them repeats. */
+struct qt_insns *qt_insns_open_with(struct qt_trace *, unsigned needs, const struct selection *);
 void qt_insns_close(struct qt_insns *);
 
 /* Turn to a later span. Spans, and the rest of one, may be passed over. */

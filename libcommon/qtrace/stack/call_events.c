@@ -5,11 +5,17 @@
 #include "base/memory.h"
 #include "base/table.h"
 
+struct open_frame {
+	uint64_t time, clock, address; /* of its entry */
+	uint32_t frame;
+};
+
 /* A thread as the call events so far have left it. */
 struct thread_stack {
 	const struct qt_thread *thread;
 	uint64_t state;
-	uint32_t *frames;
+	uint64_t clock; /* the cycles of its intervals so far */
+	struct open_frame *frames;
 	size_t depth, capacity;
 	struct stack_path path; /* the same as stacks, of a generation */
 	uint32_t generation;
@@ -18,6 +24,7 @@ struct thread_stack {
 struct qt_call_events {
 	struct qt_intervals *intervals;
 	struct selection selection;
+	bool has_whole_calls;
 	const struct qt_interval_batch *input; /* read, but not used yet */
 	uint64_t end_time;                     /* of the last interval used */
 	size_t finished;                       /* thread stacks, after the end */
@@ -28,18 +35,19 @@ struct qt_call_events {
 
 	struct qt_call_event_batch batch;
 	struct table items;
-	uint64_t *times;
+	uint64_t *times, *cycles;
 	uint32_t *item_ids;
-	size_t time_capacity, item_capacity;
+	size_t time_capacity, cycle_capacity, item_capacity;
 };
 
 struct qt_call_events *
-qt_call_events_open(struct qt_intervals *intervals, struct range addresses)
+qt_call_events_open(struct qt_intervals *intervals, struct range addresses, bool has_whole_calls)
 {
 	struct qt_call_events *const reader = allocate(1, sizeof(*reader));
 
 	reader->intervals = intervals;
 	reader->selection.address = addresses;
+	reader->has_whole_calls = has_whole_calls;
 	table_init(&reader->items, 0);
 	return reader;
 }
@@ -59,13 +67,15 @@ qt_call_events_close(struct qt_call_events *reader)
 		release(&reader->results[i]);
 	free(reader->results);
 	free(reader->times);
+	free(reader->cycles);
 	free(reader->item_ids);
 	table_free(&reader->items);
 	free(reader);
 }
 
 static ALWAYS_INLINE void
-add_call_event(struct qt_call_events *reader, uint64_t time, struct qt_call_event call_event)
+add_call_event(struct qt_call_events *reader, uint64_t time, uint64_t cycles,
+	struct qt_call_event call_event)
 {
 	const struct text key = { (const char *)&call_event, sizeof(call_event) };
 
@@ -78,10 +88,13 @@ add_call_event(struct qt_call_events *reader, uint64_t time, struct qt_call_even
 	if (unlikely(i == reader->time_capacity)) {
 		reader->batch.times = reader->times = grow(
 			reader->times, &reader->time_capacity, i + 1, sizeof(uint64_t));
+		reader->batch.cycles = reader->cycles = grow(
+			reader->cycles, &reader->cycle_capacity, i + 1, sizeof(uint64_t));
 		reader->batch.items = reader->item_ids = grow(
 			reader->item_ids, &reader->item_capacity, i + 1, sizeof(uint32_t));
 	}
 	reader->times[i] = time;
+	reader->cycles[i] = cycles;
 	reader->item_ids[i] = likely(known != 0) ? known : table_intern(&reader->items, key);
 }
 
@@ -91,10 +104,16 @@ exit_to(struct qt_call_events *reader, struct thread_stack *thread_stack, size_t
 {
 	while (thread_stack->depth > depth) {
 		const size_t i = --thread_stack->depth;
+		const struct open_frame *const open = &thread_stack->frames[i];
 
-		add_call_event(reader, time,
-			(struct qt_call_event){
-				address, thread_stack->frames[i], (uint32_t)i, QT_LEAVES });
+		if (reader->has_whole_calls)
+			add_call_event(reader, open->time, thread_stack->clock - open->clock,
+				(struct qt_call_event){
+					open->address, open->frame, (uint32_t)i, QT_ENTERS });
+		else
+			add_call_event(reader, time, 0,
+				(struct qt_call_event){
+					address, open->frame, (uint32_t)i, QT_LEAVES });
 	}
 }
 
@@ -108,19 +127,21 @@ pass_to(struct qt_call_events *reader, struct thread_stack *thread_stack, uint32
 
 	/* In a new generation the path began afresh, but its frames may be the same. */
 	while (common < min_u64(thread_stack->depth, path->depth) &&
-		thread_stack->frames[common] == stack_top(tree, path->stacks[common]))
+		thread_stack->frames[common].frame == stack_top(tree, path->stacks[common]))
 		common++;
 	exit_to(reader, thread_stack, common, time, address);
 	if (unlikely(path->depth > thread_stack->capacity))
 		thread_stack->frames = grow(thread_stack->frames, &thread_stack->capacity,
-			path->depth, sizeof(uint32_t));
+			path->depth, sizeof(*thread_stack->frames));
 	while (thread_stack->depth < path->depth) {
 		const size_t i = thread_stack->depth++;
+		const uint32_t frame = stack_top(tree, path->stacks[i]);
 
-		thread_stack->frames[i] = stack_top(tree, path->stacks[i]);
-		add_call_event(reader, time,
-			(struct qt_call_event){
-				address, thread_stack->frames[i], (uint32_t)i, QT_ENTERS });
+		thread_stack->frames[i] = (struct open_frame){ time, thread_stack->clock, address,
+			frame };
+		if (!reader->has_whole_calls)
+			add_call_event(reader, time, 0,
+				(struct qt_call_event){ address, frame, (uint32_t)i, QT_ENTERS });
 	}
 }
 
@@ -158,9 +179,12 @@ use_input(struct qt_call_events *reader)
 	struct thread_stack *const thread_stack = switch_to_input(reader);
 
 	begin_batch(reader, thread_stack);
-	for (size_t i = 0; i <= last; i++)
+	for (size_t i = 0; i <= last; i++) {
 		pass_to(reader, thread_stack, input->stacks[i], input->times[i],
 			input->addresses[i]);
+		if (input->cycles[i] != NUMBER_UNKNOWN)
+			thread_stack->clock += input->cycles[i];
+	}
 	reader->end_time = input->times[last] + (input->lacks_cycles ? 0 : input->cycles[last]);
 	reader->input = nullptr;
 }

@@ -15,17 +15,20 @@ struct qt_call_event {
 	uint64_t direction; /* a whole word, so that no padding spoils it as a key */
 };
 
-/* Call events of one thread, in order of time. */
+/* Call events of one thread, in order of time; or whole calls, in the order of their ends. */
 struct qt_call_event_batch {
 	size_t count;
 	const uint64_t *times;
+	const uint64_t *cycles;         /* of whole calls: those that their own thread ran */
 	const uint32_t *items;          /* for qt_call_event_of */
 	const struct qt_thread *thread; /* NULL if it is unknown */
 	uint64_t state;                 /* as in struct qt_span */
 };
 
-/* The intervals should be of all addresses; the range applies to the call events. */
-struct qt_call_events *qt_call_events_open(struct qt_intervals *, struct range addresses);
+/* The intervals should be of all addresses; the range applies to the call events. With
+ * has_whole_calls there are only the entries, each held back until its exit. */
+struct qt_call_events *qt_call_events_open(
+	struct qt_intervals *, struct range addresses, bool has_whole_calls);
 void qt_call_events_close(struct qt_call_events *);
 
 /* The next batch, which lasts until the next call, or NULL after the last. */

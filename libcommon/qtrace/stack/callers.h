@@ -23,16 +23,22 @@ caller_of(const struct qt_site *site, const struct qt_site *callee, enum qt_susp
 		.address = site->branch_target,
 		.callee = callee->address,
 		.frame = site->frame,
+		.label = site->label,
 		.kind = kind,
 		.is_returning = site->flow == QT_FLOW_RETURN,
 		.unwinds_caller = site->unwinds_caller,
 	};
 }
 
-static inline void
+static ALWAYS_INLINE void
 push(struct qt_shadow_stack *shadow, struct qt_caller caller)
 {
-	vec_push(&shadow->callers, caller);
+	/* vec_push would build it in memory first, and the copy from there stalls. */
+	if (unlikely(shadow->callers.at == nullptr ||
+		    shadow->callers.count == shadow->callers.capacity))
+		shadow->callers.at = grow(shadow->callers.at, &shadow->callers.capacity,
+			shadow->callers.count + 1, sizeof(caller));
+	shadow->callers.at[shadow->callers.count++] = caller;
 }
 
 static inline void

@@ -1,5 +1,6 @@
 /* What the kernel does to a shadow stack: exceptions, signals, fork and exec. */
 #include "qtrace/stack/callers.h"
+#include "qtrace/stack/switches.h"
 
 /* The kernel may restart the instruction that it came from, or skip it. */
 constexpr int RESUME_DISTANCE = 4;
@@ -22,6 +23,7 @@ qt_shadow_exception(
 	if (site->is_kernel)
 		mark.kind = QT_SUSPENDED_NESTED;
 	mark.frame = site->frame;
+	mark.label = site->label;
 	push(shadow, mark);
 	shadow->site = (struct qt_site){ .is_kernel = true };
 }
@@ -74,12 +76,24 @@ qt_shadow_leave_handler(struct qt_shadow_stack *shadow, const struct qt_site *ne
 			next->frame != caller->frame && next->flow != QT_FLOW_SIGRETURN)
 			return;
 		resume(shadow, caller);
-		if (!caller->is_returning)
+		if (!caller->is_returning) {
+			/* The handler has put another context in place of the one that it was
+			 * given. */
+			if (shadow->waiting != nullptr && next->has_symbol &&
+				!next->starts_symbol && next->frame != caller->frame &&
+				next->address != caller->address) {
+				shadow->site.frame = caller->frame;
+				qt_shadow_switch(shadow, next);
+			}
 			return;
+		}
 		caller = top(shadow);
 	}
-	if (caller != nullptr &&
-		(caller->address == next->address || is_inside(next, caller->frame)))
+	if (caller == nullptr)
+		return;
+	if (caller->is_unknown && qt_shadow_is_resumed(shadow, next))
+		qt_shadow_take_up(shadow, next);
+	else if (caller->address == next->address || is_inside(next, caller->frame))
 		resume(shadow, caller);
 }
 
@@ -98,6 +112,7 @@ qt_shadow_spawn(
 {
 	const size_t depth = program_depth(parent);
 
+	child->is_replaced = true;
 	for (size_t i = 0; i < depth; i++)
 		if (has_parents_stack || (i == depth - 1 && parent->site.is_kernel))
 			push(child, parent->callers.at[i]);
@@ -114,6 +129,9 @@ qt_shadow_exec(struct qt_shadow_stack *shadow)
 {
 	const size_t dropped = program_depth(shadow);
 
+	shadow->is_replaced = true;
+	if (!shadow->site.is_kernel)
+		shadow->site = (struct qt_site){};
 	if (dropped == 0)
 		return;
 	shadow->callers.count -= dropped;

@@ -4,6 +4,7 @@
 
 #include "base/memory.h"
 #include "base/series.h"
+#include "qtrace/stack/shapes.h"
 #include "qtrace/stack/tracker.h"
 
 constexpr size_t BATCH_LIMIT = 1024;
@@ -23,12 +24,17 @@ struct qt_intervals {
 	struct selection selection;
 	unsigned flags;
 	struct qt_tracker tracker;
+	bool has_shapes;
+	struct qt_shapes shapes;
 	struct table items; /* pairs of a stack and an address */
 	size_t open_frames; /* when the generation began */
 
 	const struct qt_span *span;
-	size_t index;         /* of its next block */
-	size_t selected_from; /* its first block whose thread and time are selected */
+	size_t index;               /* of its next block */
+	const struct qt_site *site; /* of that block, once it has been stepped to, under shapes */
+	size_t word;                /* and its next word */
+	uint32_t labels;            /* the stack that the open interval's is the shape of */
+	size_t selected_from;       /* its first block whose thread and time are selected */
 	uint64_t end_time;
 	bool has_ended;
 	struct open_interval open;
@@ -44,17 +50,21 @@ struct qt_intervals {
 
 struct qt_intervals *
 qt_intervals_open(struct qt_trace *trace, struct qt_locator *locator, unsigned flags,
-	const struct selection *selection)
+	size_t depth_limit, const struct selection *selection)
 {
 	struct qt_intervals *const reader = allocate(1, sizeof(*reader));
 
-	if (!qt_tracker_open(&reader->tracker, trace, locator, selection)) {
+	if (!qt_tracker_open(&reader->tracker, trace, locator, selection, true)) {
 		free(reader);
 		return nullptr;
 	}
 	reader->selection = *selection;
 	reader->flags = flags;
 	reader->tracker.sites.marks_kernel = flags & QT_INTERVAL_MARK_KERNEL;
+	reader->tracker.sites.has_chains = flags & QT_INTERVAL_INLINE;
+	reader->has_shapes = (flags & (QT_INTERVAL_INLINE | QT_INTERVAL_FOLD)) ||
+		depth_limit != SIZE_MAX;
+	qt_shapes_init(&reader->shapes, flags & QT_INTERVAL_FOLD, depth_limit);
 	table_init(&reader->items, 0);
 	reader->batch = (struct qt_interval_batch){
 		.times = reader->times,
@@ -71,6 +81,7 @@ qt_intervals_close(struct qt_intervals *reader)
 {
 	if (reader == nullptr)
 		return;
+	qt_shapes_free(&reader->shapes);
 	qt_tracker_close(&reader->tracker);
 	table_free(&reader->items);
 	free(reader);
@@ -113,6 +124,24 @@ end_interval(struct qt_intervals *reader, uint64_t time)
 		*open->unnamed += time - open->time;
 }
 
+static ALWAYS_INLINE uint32_t
+shape_of(struct qt_intervals *reader, uint32_t labels)
+{
+	reader->labels = labels;
+	return reader->has_shapes ? qt_shape_of(&reader->shapes, &reader->tracker.tree,
+					    &reader->tracker.sites, labels) :
+				    labels;
+}
+
+static ALWAYS_INLINE void
+begin_interval(struct qt_intervals *reader, uint32_t stack, uint64_t time, uint64_t address,
+	const struct qt_site *site)
+{
+	end_interval(reader, time);
+	reader->open = (struct open_interval){ time, address, site->unnamed, stack,
+		reader->span->thread, reader->span->state };
+}
+
 /* Go through the span until it ends, or an interval has just begun for which there is no room. */
 static void
 read_span(struct qt_intervals *reader)
@@ -129,15 +158,65 @@ read_span(struct qt_intervals *reader)
 			&reader->tracker, span->blocks + i, end - i, &site);
 
 		const uint32_t stack = is_selected && site->is_selected ?
-			qt_tracker_stack(&reader->tracker) :
+			shape_of(reader, qt_tracker_stack(&reader->tracker)) :
 			STACK_EMPTY;
 
 		if (stack == reader->open.stack)
 			continue;
-		end_interval(reader, span->times[i]);
-		reader->open = (struct open_interval){ span->times[i], site->address, site->unnamed,
-			stack, span->thread, span->state };
+		begin_interval(reader, stack, span->times[i], site->address, site);
 		if (!has_room(reader))
+			return;
+	}
+}
+
+/*
+ * Go on through the words of the block that was last stepped to. Only in a recording does each take
+ * one cycle; elsewhere a block goes by its first. Returns false once the batch has no room.
+ */
+static bool
+read_block(struct qt_intervals *reader)
+{
+	const struct qt_span *const span = reader->span;
+	struct qt_tracker *const tracker = &reader->tracker;
+	const struct qt_site *const site = reader->site;
+	const struct qt_code *const code = qt_code(span->trace, span->blocks[reader->index]);
+	const uint32_t last = site->is_selected ? qt_tracker_stack(tracker) : STACK_EMPTY;
+	const bool has_words = last != STACK_EMPTY && !tracker->is_lost && code->insns > 0 &&
+		stack_top(&tracker->tree, last) == site->label;
+	const bool is_timed = !qt_has_kernel(qt_target(span->trace)) && !span->lacks_cycles;
+	const uint32_t *const labels = has_words ? tracker->sites.word_labels + code->first :
+						   &site->label;
+	const size_t count = has_words && is_timed ? code->insns : 1;
+
+	while (reader->word < count && has_room(reader)) {
+		const size_t word = reader->word;
+		const uint32_t stack = shape_of(reader,
+			labels[word] == site->label ?
+				last :
+				stack_push(&tracker->tree, stack_parent(&tracker->tree, last),
+					labels[word]));
+
+		do
+			reader->word++;
+		while (reader->word < count && labels[reader->word] == labels[word]);
+		if (stack != reader->open.stack)
+			begin_interval(reader, stack, span->times[reader->index] + word,
+				word > 0 ? qt_code_word(span->trace, code, word).address :
+					   site->address,
+				site);
+	}
+	return has_room(reader);
+}
+
+/* read_span for QT_INTERVAL_INLINE, under which the stack may change at any instruction. */
+static void
+read_words(struct qt_intervals *reader)
+{
+	for (; reader->index < reader->span->count; reader->index++, reader->word = 0) {
+		if (reader->word == 0)
+			(void)qt_tracker_step(&reader->tracker,
+				reader->span->blocks + reader->index, 1, &reader->site);
+		if (!read_block(reader))
 			return;
 	}
 }
@@ -166,11 +245,22 @@ next_span(struct qt_intervals *reader)
 static void
 begin_generation(struct qt_intervals *reader)
 {
+	struct stack_tree *const tree = &reader->tracker.tree;
+	const bool is_open = reader->open.stack != STACK_EMPTY;
+	const uint32_t label = is_open ? stack_top(tree, reader->labels) : 0;
+	const struct qt_shapes shapes = reader->shapes;
+
 	reader->open_frames = qt_tracker_forget_stacks(&reader->tracker);
+	qt_shapes_free(&reader->shapes);
+	qt_shapes_init(&reader->shapes, shapes.folds, shapes.depth_limit);
 	table_free(&reader->items);
 	table_init(&reader->items, 0);
-	if (reader->open.stack != STACK_EMPTY)
-		reader->open.stack = qt_tracker_stack(&reader->tracker);
+	if (is_open) {
+		const uint32_t stack = qt_tracker_stack(&reader->tracker);
+
+		reader->open.stack = shape_of(
+			reader, stack_push(tree, stack_parent(tree, stack), label));
+	}
 	reader->batch.generation++;
 }
 
@@ -196,10 +286,13 @@ qt_intervals_next(struct qt_intervals *reader)
 		begin_generation(reader);
 	reader->batch.count = 0;
 	while (!reader->has_ended && has_room(reader)) {
-		if (reader->span != nullptr && reader->index < reader->span->count)
-			read_span(reader);
-		else
+		if (reader->span == nullptr || reader->index == reader->span->count)
 			next_span(reader);
+		else if ((reader->flags & QT_INTERVAL_INLINE) &&
+			reader->index >= reader->selected_from)
+			read_words(reader);
+		else
+			read_span(reader);
 	}
 	if (reader->flags & QT_INTERVAL_ADDRESSES)
 		number_items(reader);
@@ -209,7 +302,7 @@ qt_intervals_next(struct qt_intervals *reader)
 const struct stack_tree *
 qt_intervals_tree(const struct qt_intervals *reader)
 {
-	return &reader->tracker.tree;
+	return reader->has_shapes ? &reader->shapes.tree : &reader->tracker.tree;
 }
 
 struct text

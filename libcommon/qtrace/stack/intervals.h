@@ -8,6 +8,8 @@ enum qt_interval_flag {
 	QT_INTERVAL_ADDRESSES = 1 << 0,   /* items tell addresses apart */
 	QT_INTERVAL_FORGET = 1 << 1,      /* empty the tree whenever it has grown large */
 	QT_INTERVAL_MARK_KERNEL = 1 << 2, /* names of the kernel's frames end in _[k] */
+	QT_INTERVAL_INLINE = 1 << 3,      /* inlined functions are frames; it takes SYM_INLINES */
+	QT_INTERVAL_FOLD = 1 << 4, /* a recursive call goes back to its function's first frame */
 };
 
 /* Intervals in order of time, which all began in one state of one thread. */
@@ -26,11 +28,11 @@ struct qt_interval_batch {
 };
 
 /*
- * The selection applies to blocks, but stacks are followed through all of them. Returns NULL after
- * reporting why not.
+ * The selection applies to blocks, but stacks are followed through all of them. The depth limit may
+ * be SIZE_MAX. Returns NULL after reporting why not.
  */
-struct qt_intervals *qt_intervals_open(
-	struct qt_trace *, struct qt_locator *, unsigned flags, const struct selection *);
+struct qt_intervals *qt_intervals_open(struct qt_trace *, struct qt_locator *, unsigned flags,
+	size_t depth_limit, const struct selection *);
 void qt_intervals_close(struct qt_intervals *);
 
 /* The next batch, which lasts until the next call, or NULL after the last. */

@@ -115,7 +115,9 @@ qt_java_frames_stack(
 			stack = stack_push(tree, stack, method->frame);
 		}
 		if (function_at(shadow, level) != host)
-			stack = stack_push(tree, stack, function_at(shadow, level));
+			stack = stack_push(tree, stack,
+				level < shadow->callers.count ? shadow->callers.at[level].label :
+								shadow->site.label);
 		java_frames->stacks[level] = stack;
 	}
 	java_frames->valid = shadow->callers.count;

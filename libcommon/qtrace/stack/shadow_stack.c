@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "qtrace/stack/callers.h"
+#include "qtrace/stack/switches.h"
 
 void
 qt_shadow_free(struct qt_shadow_stack *shadow)
@@ -15,12 +16,30 @@ qt_shadow_forget(struct qt_shadow_stack *shadow)
 	cut_to(shadow, 0);
 	shadow->site.flow = QT_FLOW_DIRECT;
 	shadow->is_newborn = false;
+	shadow->is_replaced = true;
 }
 
 static void
 drop_calls(struct qt_shadow_stack *shadow)
 {
 	cut_to(shadow, depth_through(shadow, topmost(shadow, QT_SUSPENDED_SIGNAL)));
+}
+
+/* A jump into the middle of a function that has no open call. */
+static void
+go_astray(struct qt_shadow_stack *shadow, const struct qt_site *next)
+{
+	const bool is_return = shadow->site.flow == QT_FLOW_RETURN;
+
+	if (shadow->waiting == nullptr || !next->has_symbol) {
+		if (next->follows_call && (next->has_symbol || is_return))
+			drop_calls(shadow);
+	} else if (is_return && shadow->callers.count == 1 && top(shadow)->is_unknown) {
+		qt_shadow_take_up(shadow, next);
+	} else if (next->follows_call ||
+		(is_return && next->flow != QT_FLOW_SIGRETURN && shadow->callers.count > 0)) {
+		qt_shadow_switch(shadow, next);
+	}
 }
 
 /* Any jump but a plain return. */
@@ -39,8 +58,8 @@ jump_elsewhere(struct qt_shadow_stack *shadow, const struct qt_site *next)
 
 	if (caller != nullptr)
 		resume(shadow, caller);
-	else if (next->follows_call && (next->has_symbol || shadow->site.flow == QT_FLOW_RETURN))
-		drop_calls(shadow); /* it returns on another stack */
+	else
+		go_astray(shadow, next);
 }
 
 static bool
@@ -59,7 +78,8 @@ is_handler(const struct qt_site *last, const struct qt_site *next)
 	if (!last->hides_signals || next->address == last->end)
 		return false;
 	if (last->flow == QT_FLOW_RETURN)
-		return next->starts_symbol && next->flow != QT_FLOW_SIGRETURN;
+		return next->starts_symbol && next->flow != QT_FLOW_SIGRETURN &&
+			!next->switches_stacks;
 	return last->flow == QT_FLOW_DIRECT && next->frame != last->frame &&
 		next->address != last->branch_target;
 }
@@ -79,7 +99,10 @@ follow_flow(struct qt_shadow_stack *shadow, const struct qt_site *last, const st
 	case QT_FLOW_JUMP:
 		if (next->address == last->end)
 			break;
-		if (caller != nullptr && caller->address == next->address && !last->unwinds_caller)
+		if (unlikely(last->switches_stacks) && next->frame != last->frame)
+			qt_shadow_switch(shadow, next);
+		else if (caller != nullptr && caller->address == next->address &&
+			!last->unwinds_caller)
 			resume(shadow, caller);
 		else if (!is_handler(last, next))
 			jump_elsewhere(shadow, next);

@@ -9,7 +9,7 @@
 #include "qtrace/stack/sites.h"
 
 /* What suspended a function. All but a call are marks, which the kernel is to return to. */
-enum qt_suspension {
+enum qt_suspension : uint8_t {
 	QT_SUSPENDED_CALL,
 	QT_SUSPENDED_SIGNAL,    /* the kernel came back to a handler instead */
 	QT_SUSPENDED_NESTED,    /* an exception in the kernel */
@@ -22,16 +22,23 @@ struct qt_caller {
 	uint64_t address; /* where */
 	uint64_t callee;  /* where the thread went instead, which tells nameless functions apart */
 	uint32_t frame;
-	enum qt_suspension kind : 8;
-	bool is_in_call : 1;     /* it has set the return address, and has yet to jump */
-	bool is_returning : 1;   /* its last block ended in a return */
-	bool unwinds_caller : 1; /* as in struct qt_site */
+	uint32_t label;
+	enum qt_suspension kind;
+	bool is_unknown;     /* it stands for all the outer calls, after a switch of stacks */
+	bool is_in_call;     /* it has set the return address, and has yet to jump */
+	bool is_returning;   /* its last block ended in a return */
+	bool unwinds_caller; /* as in struct qt_site */
 };
 
 struct qt_shadow_stack {
 	VEC(struct qt_caller) callers; /* from the outermost */
 	struct qt_site site;           /* the last block */
 	bool is_newborn;
+	bool is_replaced; /* not by calls and returns; for the caller to clear */
+
+	/* For switches.h. The table is NULL where switches are not followed. */
+	struct table *waiting;
+	uint64_t memory;
 
 	/* The least depth since the caller last set this: the callers below it have not changed. */
 	size_t kept;

@@ -6,8 +6,6 @@
 #include "qtrace/arch/flow.h"
 #include "qtrace/records.h"
 
-constexpr uint32_t NO_MEMORY_CONTEXT = QT_ANY_CONTEXT - 1;
-
 static struct qt_ending
 ending_of(const struct qt_sites *sites, const struct qt_code *code)
 {
@@ -51,6 +49,7 @@ qt_sites_init(struct qt_sites *sites, struct qt_trace *trace, struct qt_locator 
 	sites->sites = allocate(sites->count, sizeof(*sites->sites));
 	sites->keys = allocate(sites->count, sizeof(*sites->keys));
 	table_init(&sites->frames, 0);
+	stack_tree_init(&sites->chains);
 	find_return_addresses(sites);
 }
 
@@ -62,13 +61,16 @@ qt_sites_free(struct qt_sites *sites)
 	table_free(&sites->return_addresses);
 	table_free(&sites->frames);
 	buffer_free(&sites->name);
+	stack_tree_free(&sites->chains);
+	free(sites->word_labels);
+	sym_list_free(&sites->inlined);
 }
 
 void
 qt_sites_switch_to(struct qt_sites *sites, const struct qt_memory *memory)
 {
 	sites->memory = memory;
-	sites->context = memory != nullptr ? memory->changed : NO_MEMORY_CONTEXT;
+	sites->context = qt_context_of(memory);
 }
 
 uint32_t
@@ -123,11 +125,47 @@ is_raiser(struct text symbol)
 		text_is(symbol, "_Unwind_ForcedUnwind");
 }
 
+/* Those of glibc, Go and Boost. Any other shows once a return goes astray. */
+static bool
+is_switcher(struct text symbol)
+{
+	static const char *const names[] = { "swapcontext", "__swapcontext", "setcontext",
+		"__setcontext", "__start_context", "__startcontext", "gogo", "runtime.gogo",
+		"runtime.gogo.abi0", "jump_fcontext", "ontop_fcontext" };
+
+	for (size_t i = 0; i < countof(names); i++)
+		if (text_is(symbol, names[i]))
+			return true;
+	return false;
+}
+
+static uint32_t
+chain_of(struct qt_sites *sites, const struct qt_site *site, const struct sym_location *in_file)
+{
+	uint32_t chain = stack_push(&sites->chains, STACK_EMPTY, site->frame);
+
+	if (in_file->inlined == SYM_NONE)
+		return chain | QT_LABEL_CHAIN;
+	sym_list_inlined(&sites->inlined, in_file->table, in_file->inlined);
+	for (size_t i = 0; i < sites->inlined.items.count; i++) {
+		const uint32_t frame = qt_sites_frame(
+			sites, sites->inlined.items.at[i], (struct text){});
+
+		chain = stack_push(&sites->chains, chain,
+			site->is_kernel && sites->marks_kernel ? marked_frame(sites, frame) :
+								 frame);
+	}
+	return chain | QT_LABEL_CHAIN;
+}
+
 static struct qt_site
 locate(struct qt_sites *sites, uint64_t address)
 {
 	const struct qt_target *const target = qt_target(sites->trace);
 	struct qt_location location = qt_locate(sites->locator, sites->memory, address);
+	const uint32_t function = sites->functions != nullptr ?
+		qt_function_at(sites->functions, &location) :
+		QT_FUNCTION_UNKNOWN;
 
 	join_cold_part(&location);
 	/* Every stripped file has one, so it would merge them all. */
@@ -142,7 +180,7 @@ locate(struct qt_sites *sites, uint64_t address)
 	const bool is_kernel = address >= target->kernel_start &&
 		!range_holds(target->user_helpers, address);
 
-	return (struct qt_site){
+	struct qt_site site = {
 		.address = address,
 		.end = address,
 		.unnamed = location.unresolved,
@@ -151,12 +189,19 @@ locate(struct qt_sites *sites, uint64_t address)
 		.starts_symbol = has_symbol && location.offset == 0,
 		.is_unwinder = unwinds_caller || is_raiser(location.symbol),
 		.unwinds_caller = unwinds_caller,
+		.switches_stacks = !qt_has_kernel(target) && is_switcher(location.symbol),
 		.follows_call = table_look_up(&sites->return_addresses,
 					table_number_key(&address)) != nullptr,
 		.is_kernel = is_kernel,
 		.hides_signals = !qt_has_kernel(target),
 		.is_selected = range_holds(sites->selected, address),
 	};
+
+	if (sites->has_chains)
+		site.label = chain_of(sites, &site, &location.in_file);
+	else
+		site.label = sites->functions != nullptr ? function : site.frame;
+	return site;
 }
 
 struct qt_site
@@ -168,8 +213,23 @@ qt_site_of_address(struct qt_sites *sites, uint64_t address)
 static uint64_t
 key_of(const struct qt_site *site, uint64_t context)
 {
-	return context << 32 | site->frame << 2 | (site->is_selected ? QT_KEY_SELECTED : 0) |
+	return context << 32 | (site->label & QT_LABEL_CHAIN ? site->frame : site->label) << 2 |
+		(site->is_selected ? QT_KEY_SELECTED : 0) |
 		(site->flow != QT_FLOW_DIRECT ? QT_KEY_MAY_LEAVE : 0);
+}
+
+static void
+label_words(struct qt_sites *sites, struct qt_site *site, const struct qt_code *code)
+{
+	sites->word_labels = grow(sites->word_labels, &sites->word_capacity,
+		(size_t)code->first + code->insns, sizeof(*sites->word_labels));
+	for (size_t i = 0; i < code->insns; i++) {
+		const struct qt_location location = qt_locate(
+			sites->locator, sites->memory, qt_code_word(sites->trace, code, i).address);
+
+		sites->word_labels[code->first + i] = site->label = chain_of(
+			sites, site, &location.in_file);
+	}
 }
 
 const struct qt_site *
@@ -190,6 +250,8 @@ qt_sites_learn(struct qt_sites *sites, uint32_t block)
 	site->is_one_word = code->insns == 1;
 	site->branch_target = site->end + (uint64_t)ending.branch;
 	site->flow = ending.flow;
+	if (sites->has_chains)
+		label_words(sites, site, code);
 	sites->keys[block] = key_of(site, site->is_kernel ? QT_ANY_CONTEXT : sites->context);
 	return site;
 }

@@ -1,11 +1,18 @@
 /* What call stacks need to know of each block: its function, and how it ends. */
 #pragma once
 
-#include "base/table.h"
-#include "qtrace/locate.h"
+#include "base/stacks.h"
+#include "qtrace/functions.h"
+#include "sym/lists.h"
 
 /* A frame is the number of a name. One without a symbol is named [file], or not at all. */
 constexpr int QT_FRAME_UNKNOWN = 0;
+
+/*
+ * A label is what a reader wants to know of a site: its frame, or its number in a table of
+ * functions, or with this bit a chain: the stack of its frame and the functions inlined there.
+ */
+constexpr uint32_t QT_LABEL_CHAIN = UINT32_C(1) << 31;
 
 struct qt_site {
 	uint64_t address; /* NUMBER_UNKNOWN if the trace has lost the block */
@@ -13,14 +20,16 @@ struct qt_site {
 	uint64_t branch_target; /* its end, unless that is a branch to a fixed address */
 	uint64_t *unnamed;      /* as in struct qt_location */
 	uint32_t frame;
+	uint32_t label; /* a chain is that of the last instruction */
 	enum qt_flow flow : 8;
 	bool has_symbol : 1; /* that of a function, and not just .text or .plt */
 	bool starts_symbol : 1;
-	bool is_unwinder : 1;    /* it may jump to the landing pad of a C++ exception */
-	bool unwinds_caller : 1; /* its function passes such an exception on, after a cleanup */
-	bool follows_call : 1;   /* in some process, at some time */
-	bool is_kernel : 1;      /* it runs in kernel mode */
-	bool hides_signals : 1;  /* the trace has no kernel, so a handler may follow unannounced */
+	bool is_unwinder : 1;     /* it may jump to the landing pad of a C++ exception */
+	bool unwinds_caller : 1;  /* its function passes such an exception on, after a cleanup */
+	bool switches_stacks : 1; /* its function ends on another stack */
+	bool follows_call : 1;    /* in some process, at some time */
+	bool is_kernel : 1;       /* it runs in kernel mode */
+	bool hides_signals : 1;   /* the trace has no kernel, so a handler may follow unannounced */
 	bool is_one_word : 1;
 	bool is_selected : 1;
 };
@@ -29,11 +38,17 @@ struct qt_sites {
 	struct qt_trace *trace;
 	struct qt_locator *locator;
 	struct range selected;
-	bool marks_kernel; /* for the caller to set: see QT_INTERVAL_MARK_KERNEL */
+
+	/* For the caller to set. */
+	bool marks_kernel;                   /* see QT_INTERVAL_MARK_KERNEL */
+	bool has_chains;                     /* as labels */
+	struct qt_function_table *functions; /* for labels, or NULL */
+
 	const struct qt_memory *memory;
 	uint32_t context;
 
-	/* By block. A key is a context, a frame and two flags, packed to be compared at once. */
+	/* By block. A key is a context, a frame or function, and two flags, packed to be compared
+	 * at once. */
 	struct qt_site *sites;
 	uint64_t *keys;
 	size_t count;
@@ -42,6 +57,11 @@ struct qt_sites {
 	struct table return_addresses;
 	struct table frames;
 	struct buffer name;
+
+	struct stack_tree chains;
+	uint32_t *word_labels; /* of the blocks that have sites, if those are chains */
+	size_t word_capacity;
+	struct sym_list inlined;
 };
 
 /*
@@ -49,6 +69,19 @@ struct qt_sites {
  * of a memory, or for the kernel's code this one.
  */
 constexpr uint32_t QT_ANY_CONTEXT = UINT32_MAX;
+
+static inline uint32_t
+qt_context_of(const struct qt_memory *memory)
+{
+	return memory != nullptr ? memory->changed : QT_ANY_CONTEXT - 1;
+}
+
+/* Whether what was learned in one context holds in the present one. */
+static ALWAYS_INLINE bool
+qt_context_holds(uint32_t learned, uint32_t present)
+{
+	return likely(learned == present || learned == QT_ANY_CONTEXT);
+}
 
 enum { QT_KEY_MAY_LEAVE = 1 << 0, QT_KEY_SELECTED = 1 << 1 };
 
@@ -75,9 +108,8 @@ struct text qt_sites_frame_name(const struct qt_sites *, uint32_t frame);
 static ALWAYS_INLINE const struct qt_site *
 qt_site_of_block(struct qt_sites *sites, uint32_t block)
 {
-	const uint64_t context = likely(block < sites->count) ? sites->keys[block] >> 32 : 0;
-
-	if (likely(context == sites->context || context == QT_ANY_CONTEXT))
+	if (likely(block < sites->count) &&
+		qt_context_holds((uint32_t)(sites->keys[block] >> 32), sites->context))
 		return &sites->sites[block];
 	return qt_sites_learn(sites, block);
 }

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "base/memory.h"
+#include "qtrace/stack/switches.h"
 
 /* Valid until a later thread is asked for. */
 static struct qt_tracked_thread *
@@ -50,11 +51,11 @@ follow_event(void *argument, const struct qt_event *event, const struct qt_threa
 
 bool
 qt_tracker_open(struct qt_tracker *tracker, struct qt_trace *trace, struct qt_locator *locator,
-	const struct selection *selection)
+	const struct selection *selection, bool has_methods)
 {
 	const unsigned needs = QT_NEED_THREADS | QT_NEED_CODE |
 		(qt_has_kernel(qt_target(trace)) ? QT_NEED_INSNS : 0) |
-		(qt_has_stream(trace, QT_STREAM_METHOD) ? QT_NEED_METHODS : 0);
+		(has_methods && qt_has_stream(trace, QT_STREAM_METHOD) ? QT_NEED_METHODS : 0);
 
 	*tracker = (struct qt_tracker){ .followed = { .time = { 0, selection->time.to },
 						.address = RANGE_ALL } };
@@ -65,6 +66,7 @@ qt_tracker_open(struct qt_tracker *tracker, struct qt_trace *trace, struct qt_lo
 	qt_threads_watch(qt_blocks_threads(tracker->blocks), follow_event, tracker);
 	qt_sites_init(&tracker->sites, trace, locator, selection->address);
 	stack_tree_init(&tracker->tree);
+	qt_waiting_init(&tracker->waiting);
 	return true;
 }
 
@@ -76,6 +78,7 @@ qt_tracker_close(struct qt_tracker *tracker)
 	free(tracker->threads);
 	free(tracker->targets);
 	stack_tree_free(&tracker->tree);
+	table_free(&tracker->waiting);
 	qt_sites_free(&tracker->sites);
 	qt_blocks_close(tracker->blocks);
 }
@@ -138,13 +141,16 @@ qt_tracker_next(struct qt_tracker *tracker)
 
 	if (span == nullptr)
 		return nullptr;
-	qt_sites_switch_to(
-		&tracker->sites, span->thread != nullptr ? span->thread->memory : nullptr);
+	qt_sites_switch_to(&tracker->sites, qt_span_memory(span));
 	tracker->is_lost |= span->thread == nullptr ||
 		(span->insns == NUMBER_UNKNOWN && !span->lacks_cycles);
 	if (tracker->is_lost)
 		return span;
 	tracker->current = tracked(tracker, span->thread);
+	if (!qt_has_kernel(qt_target(span->trace))) {
+		tracker->current->shadow.waiting = &tracker->waiting;
+		tracker->current->shadow.memory = span->thread->memory->index;
+	}
 	take_methods(tracker, span);
 	take_exceptions(tracker, span);
 	note_exceptions(tracker, span);

@@ -14,6 +14,7 @@ struct qt_tracker {
 	struct qt_blocks *blocks;
 	struct qt_sites sites;
 	struct stack_tree tree;
+	struct table waiting; /* see switches.h */
 
 	struct qt_tracked_thread *threads; /* by index */
 	size_t capacity;
@@ -31,8 +32,8 @@ struct qt_tracker {
  * Every block up to the end of the selected time is followed, and its site says whether its address
  * is selected. Returns false after reporting why not.
  */
-[[nodiscard]] bool qt_tracker_open(
-	struct qt_tracker *, struct qt_trace *, struct qt_locator *, const struct selection *);
+[[nodiscard]] bool qt_tracker_open(struct qt_tracker *, struct qt_trace *, struct qt_locator *,
+	const struct selection *, bool has_methods);
 void qt_tracker_close(struct qt_tracker *);
 
 /* The next span, or NULL. Take all of its blocks with qt_tracker_step before the next call. */
@@ -67,7 +68,7 @@ qt_tracker_step(struct qt_tracker *tracker, const uint32_t *blocks, size_t limit
 	return length;
 }
 
-/* The stack after the last step. */
+/* The stack of labels after the last step. */
 static ALWAYS_INLINE uint32_t
 qt_tracker_stack(struct qt_tracker *tracker)
 {

@@ -22,6 +22,9 @@ struct batch {
 	 */
 	const uint32_t *items;
 	uint32_t variant;
+
+	/* Under -s, how many rows like it each stands for; NULL for one. */
+	const uint64_t *repeats;
 };
 
 typedef bool scope_test(const void *argument, uint64_t scope);

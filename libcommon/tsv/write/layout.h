@@ -15,8 +15,8 @@ constexpr size_t WEIGHTS_LIMIT = 4;
 typedef struct value column_getter(const void *record, size_t index);
 typedef bool column_test(const void *record, size_t index);
 
-/* Whether a column is printed without -f: never, always, or under -i. */
-enum column_use { EXTRA, DEFAULT, SAMPLED };
+/* Whether a column is printed without -f: never, always, under -i, or except under -s. */
+enum column_use { EXTRA, DEFAULT, SAMPLED, UNSUMMED };
 
 /*
  * What lets a column's text be cached. If one column of a layout does not say, every row is made

@@ -146,11 +146,13 @@ sum_cache_add_batch(struct sum_cache *cache, const struct batch *batch, bool is_
 		cache->scope = batch->scope;
 		cache->phase = batch->phase;
 	}
-	if (!is_cached) {
+	if (!is_cached || batch->repeats != nullptr) {
 		for (size_t i = 0; i < batch->count; i++) {
-			const struct aggregate_entry entry = aggregate_entry_of(
+			struct aggregate_entry entry = aggregate_entry_of(
 				cache->aggregate, batch, i);
 
+			for (size_t j = 0; batch->repeats != nullptr && j < WEIGHTS_LIMIT; j++)
+				entry.weights[j] *= batch->repeats[i];
 			aggregate_add(cache->aggregate, &entry);
 		}
 		return;
