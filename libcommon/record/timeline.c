@@ -10,7 +10,7 @@ enum { LOADS, STORES, SIDES };
 
 /* The words come from another core's cache. Asking early saves a sixth of the time on them. */
 constexpr int WORDS_AHEAD = 512;
-constexpr uint32_t SIZE_SHIFTS = 7;
+constexpr uint32_t SIZE_SHIFTS = 8;
 
 struct accesses {
 	size_t count;
