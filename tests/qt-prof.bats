@@ -100,7 +100,17 @@ annotated() {
 	build -O0 -g0
 	qt-record -o run.qtz ./prog
 	exits 2 qt-cov run.qtz
-	grep -q 'build with -g' err
+	grep -q 'built with -g' err
+}
+
+@test "qt-prof and qt-cov: a program that is gone has names but no lines" {
+	build -O0
+	qt-record -o run.qtz ./prog
+	rm prog
+	qt-prof -f symbol,calls,line run.qtz | grep ^fibonacci | expect 'fibonacci 1973 ?'
+	qt-prof --callgrind run.qtz | grep -c ' fibonacci$' | expect 1
+	exits 2 qt-cov run.qtz
+	grep -q 'prog: No such file' err
 }
 
 @test "stored counts give the sums of a replay, and no calls" {

@@ -90,7 +90,7 @@ main(int argc, char **argv)
 	if (coverage.lines.count == 0)
 		report_add(&tool->report, STATUS_FAILED, "%s: %s", argument_input(tool),
 			coverage.insns > 0 ?
-				"no source lines to cover; build with -g, or choose a binary with -e" :
+				"no source lines to cover; a binary must be the one that ran, built with -g" :
 				"no code ran in the binaries to cover; see -e");
 	qt_coverage_free(&coverage);
 	qt_locator_close(locator);

@@ -219,6 +219,11 @@ static ALWAYS_INLINE uint32_t
 find(struct sym_table *table, enum part part, uint64_t address)
 {
 	struct sym_sources *const sources = table->sources;
+
+	/* The names that an archive keeps have no lines. */
+	if (unlikely(sources == nullptr))
+		return RANGE_MAP_NONE;
+
 	const uint32_t number = sources->reader != nullptr ? find_unit(table, address) : 0;
 
 	if (number == RANGE_MAP_NONE)
