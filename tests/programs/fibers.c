@@ -19,20 +19,31 @@ yield(int)
 	sink++;
 }
 
+/* The timer fires once, since a signal in the middle of a switch would spoil the contexts. */
+#define GIVE_WAY(is_preempted) \
+	do { \
+		const int seen = switches; \
+		if (is_preempted) \
+			setitimer(ITIMER_REAL, &(struct itimerval){ .it_value.tv_usec = 2000 }, \
+				nullptr); \
+		else \
+			yield(0); \
+		while (switches == seen) \
+			continue; \
+	} while (false)
+
 KEPT static void
 left(int is_preempted)
 {
 	while (switches < 20)
-		if (!is_preempted)
-			yield(0);
+		GIVE_WAY(is_preempted);
 }
 
 KEPT static void
 right(int is_preempted)
 {
 	while (switches < 1000)
-		if (!is_preempted)
-			yield(0);
+		GIVE_WAY(is_preempted);
 }
 
 KEPT static void
@@ -56,8 +67,5 @@ main(int argc, char **)
 	contexts[1].uc_stack = (stack_t){ .ss_sp = stack, .ss_size = sizeof(stack) };
 	makecontext(&contexts[1], (void (*)(void))task_b, 1, argc > 1);
 	signal(SIGALRM, yield);
-	if (argc > 1)
-		setitimer(ITIMER_REAL, &(struct itimerval){ { 0, 3000 }, { 0, 3000 } }, nullptr);
 	task_a(argc > 1);
-	signal(SIGALRM, SIG_IGN);
 }
