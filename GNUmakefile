@@ -169,7 +169,7 @@ bench: require-node programs test-programs
 
 # Fuzzing: make -j2 fuzz FUZZ_TARGETS='qtz v8' FUZZ_SECONDS=600. FUZZ_FLAGS go to libFuzzer.
 
-FUZZ_TARGETS ?= trace qtz symbols msvc v8 counters gcj core maps rows
+FUZZ_TARGETS ?= trace qtz symbols msvc v8 counters gcj core hprof snapshot maps rows
 FUZZ_SECONDS ?= 180
 FUZZED_TOOLS := $(addprefix cmd/,$(filter-out qt-record,$(TOOLS))) tests/helpers/undecorate
 STAND_INS := _exit stdout_write stdout_close tool_start mmap64 munmap __ubsan_handle_pointer_overflow

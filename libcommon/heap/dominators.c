@@ -16,11 +16,20 @@ static_assert(HEAP_OBJECTS_LIMIT < SAME_AS);
 /* How far ahead of their use places are brought into the cache. */
 constexpr uint32_t AHEAD = 16;
 
+/* The members of each union are in the order of the steps that use them. */
 struct place {
-	uint32_t ancestor;  /* its parent, until the path to it is compressed */
-	uint32_t best;      /* on the compressed path, the place with the lowest semidominator */
-	uint32_t semi;      /* of that place */
-	uint32_t dominator; /* before that, a count of sources, and the next place in its bucket */
+	uint32_t ancestor; /* its parent, until the path to it is compressed */
+	union {
+		uint32_t end_edge;
+		uint32_t last_below; /* its last descendant, or itself */
+		uint32_t best; /* on the compressed path, the place with the lowest semidominator */
+	};
+	uint32_t semi; /* its own, and then that of the best place */
+	union {
+		uint32_t source_count;
+		uint32_t lowest_below; /* among its descendants' semidominators */
+		uint32_t dominator;    /* until it is known, the next place in the same bucket */
+	};
 };
 
 struct solver {
@@ -32,6 +41,15 @@ struct solver {
 	uint32_t *sources;
 	uint32_t *scratch;
 };
+
+static ALWAYS_INLINE void
+prefetch_target(const struct solver *solver, const uint32_t *place_of, uint32_t edge)
+{
+	const struct heap_graph *const graph = solver->graph;
+
+	__builtin_prefetch(&place_of[graph->targets[edge]]);
+	__builtin_prefetch(&graph->targets[graph->first[graph->targets[edge]]]);
+}
 
 /* Returns the place of each node, for free(). The targets of the graph's edges become places. */
 static uint32_t *
@@ -51,8 +69,13 @@ number_depth_first(const struct solver *solver)
 		if (edge == end) {
 			at = solver->places[at].ancestor;
 			edge = solver->scratch[at];
-			end = solver->places[at].best;
+			end = solver->places[at].end_edge;
 			continue;
+		}
+
+		if (end - edge > 2 * AHEAD) {
+			__builtin_prefetch(&first[targets[edge + 2 * AHEAD]]);
+			prefetch_target(solver, place_of, edge + AHEAD);
 		}
 
 		const uint32_t node = targets[edge];
@@ -62,16 +85,14 @@ number_depth_first(const struct solver *solver)
 		if (known != 0)
 			continue;
 		solver->scratch[at] = edge;
-		solver->places[at].best = end;
-		solver->places[count] = (struct place){ at, 0, at, 0 };
+		solver->places[at].end_edge = end;
+		solver->places[count] = (struct place){ .ancestor = at, .semi = at };
 		solver->nodes[count] = node;
 		at = place_of[node] = count++;
 		edge = first[node];
 		end = first[node + 1];
-		for (uint32_t i = edge; i < end && i - edge < AHEAD; i++) {
-			__builtin_prefetch(&place_of[targets[i]]);
-			__builtin_prefetch(&targets[first[targets[i]]]);
-		}
+		for (uint32_t i = edge; i < end && i - edge < AHEAD; i++)
+			prefetch_target(solver, place_of, i);
 	}
 	return place_of;
 }
@@ -98,13 +119,14 @@ reverse_edges(struct solver *solver, const uint32_t *place_of)
 
 			__builtin_prefetch(
 				&places[targets[min_u64(edge + 2UL * AHEAD, last_edge)]]);
-			to->dominator += from > targets[edge];
+			to->source_count += from > targets[edge];
 			to->semi = (uint32_t)min_u64(to->semi, from);
 		}
 	}
 	for (uint32_t at = 0; at < solver->count; at++) {
-		first[at] = total += places[at].dominator;
-		places[at].best = at;
+		first[at] = total += places[at].source_count;
+		places[at].last_below = at;
+		places[at].lowest_below = UINT32_MAX;
 	}
 	first[solver->count] = total;
 	solver->first_source = first;
@@ -144,16 +166,42 @@ evaluate(const struct solver *solver, uint32_t start, uint32_t limit)
 	return &places[start];
 }
 
+/*
+ * No descendant offers less than the lowest semidominator among them. In a mesh most show that one
+ * at first sight, and then no path needs to be followed.
+ */
+static ALWAYS_INLINE uint32_t
+find_semidominator(const struct solver *solver, uint32_t at)
+{
+	const struct place *const places = solver->places;
+	const uint32_t *const sources = solver->sources;
+	const struct place place = places[at];
+	const uint32_t first = solver->first_source[at];
+	const uint32_t end = solver->first_source[at + 1];
+	uint32_t semi = place.semi;
+
+	for (uint32_t i = end; i-- > first;) {
+		if (i >= 2 * AHEAD) {
+			__builtin_prefetch(&places[sources[i - 2 * AHEAD]]);
+			__builtin_prefetch(&places[places[sources[i - AHEAD]].ancestor]);
+		}
+		semi = (uint32_t)min_u64(semi, places[sources[i]].semi);
+	}
+	for (uint32_t i = first; i < end && semi > 0; i++)
+		if (semi > place.lowest_below || sources[i] > place.last_below)
+			semi = (uint32_t)min_u64(semi, evaluate(solver, sources[i], at)->semi);
+	return semi;
+}
+
+/* The buckets start as zeros. Each is a list of the places that have one semidominator. */
 static void
-find_dominators(const struct solver *solver)
+find_dominators(const struct solver *solver, uint32_t *buckets)
 {
 	struct place *const places = solver->places;
-	const uint32_t *const sources = solver->sources;
-	/* For each place, a list of those whose semidominator it is. */
-	uint32_t *const buckets = allocate_huge(solver->count, sizeof(*buckets));
 
 	for (uint32_t at = solver->count; at-- > 0;) {
 		struct place *const place = &places[at];
+		struct place *const parent = &places[place->ancestor];
 
 		for (uint32_t waiting = buckets[at], next; waiting != 0; waiting = next) {
 			const struct place *const found = evaluate(solver, waiting, at);
@@ -161,14 +209,11 @@ find_dominators(const struct solver *solver)
 			next = found->dominator;
 			places[waiting].dominator = found->semi < at ? found->best | SAME_AS : at;
 		}
-		for (uint32_t i = solver->first_source[at + 1]; i-- > solver->first_source[at];) {
-			if (i >= 2 * AHEAD) {
-				__builtin_prefetch(&places[sources[i - 2 * AHEAD]]);
-				__builtin_prefetch(&places[places[sources[i - AHEAD]].ancestor]);
-			}
-			place->semi = (uint32_t)min_u64(
-				place->semi, evaluate(solver, sources[i], at)->semi);
-		}
+		place->semi = find_semidominator(solver, at);
+		parent->last_below = (uint32_t)max_u64(parent->last_below, place->last_below);
+		parent->lowest_below = (uint32_t)min_u64(
+			parent->lowest_below, min_u64(place->lowest_below, place->semi));
+		place->best = at;
 		if (place->semi == place->ancestor) {
 			place->dominator = place->semi;
 		} else {
@@ -179,7 +224,6 @@ find_dominators(const struct solver *solver)
 	for (uint32_t at = 1; at < solver->count; at++)
 		if (places[at].dominator & SAME_AS)
 			places[at].dominator = places[places[at].dominator ^ SAME_AS].dominator;
-	free(buckets);
 }
 
 static uint32_t
@@ -240,6 +284,8 @@ heap_dominators_open(struct heap_graph *graph, bool with_owners)
 {
 	if (graph->is_partial)
 		return nullptr;
+	if (graph->objects->runtime->release_references != nullptr)
+		graph->objects->runtime->release_references(graph->objects);
 	if (!graph->objects->runtime->is_collected)
 		heap_graph_derive_roots(graph);
 
@@ -257,8 +303,8 @@ heap_dominators_open(struct heap_graph *graph, bool with_owners)
 	uint32_t *const place_of = number_depth_first(&solver);
 
 	reverse_edges(&solver, place_of);
+	find_dominators(&solver, memset(place_of, 0, solver.count * sizeof(*place_of)));
 	free(place_of);
-	find_dominators(&solver);
 	free(solver.first_source);
 	free(solver.sources);
 

@@ -58,6 +58,7 @@ struct heap_runtime {
 	heap_reference_source *references;
 	bool (*name_reference)(/* returns false if the name is missing */
 		const struct heap_objects *, const struct heap_reference *, struct buffer *);
+	void (*release_references)(struct heap_objects *); /* they are not visited again */
 	void (*close)(struct heap_objects *);
 
 	bool has_ids;         /* in place of addresses, and in no order */

@@ -104,6 +104,15 @@ seed_core() {
 		-ex run -ex 'gcore seeds/core' ./small-heap >/dev/null 2>&1
 }
 
+seed_hprof() {
+	node "$TESTS/helpers/tiny-hprof.js" 4 | seed
+	node "$TESTS/helpers/tiny-hprof.js" 8 | seed
+}
+
+seed_snapshot() {
+	seed <"$TESTS/data/tiny.heapsnapshot"
+}
+
 seed_maps() {
 	unpack heap
 	unpack maps

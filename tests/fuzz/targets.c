@@ -69,6 +69,16 @@ static const struct fuzz_target targets[] = {
 		"corestack -f +signal,fault_addr,line in",
 		"heapobj -f +kind,length,text,reachable,dominator,retained,owners in",
 		"heapobj --refs -f +from_class,to_class in" } },
+	{ .name = "hprof", .files = { "in" }, .commands = {
+		"heapobj -s in",
+		"heapobj -f +kind,length,text,reachable,dominator,class_retained,owners in",
+		"heapobj --refs -f +name,kind,from_class,to_class in",
+		"heapobj --path 2060 -f +name,retained in" } },
+	{ .name = "snapshot", .files = { "in" }, .commands = {
+		"heapobj -s -f +class_retained in",
+		"heapobj -f +kind,length,text,reachable,dominator,retained,owners in",
+		"heapobj --refs -f +name,kind,from_class,to_class in",
+		"heapobj --path 17 -f +name,retained in" } },
 	{ .name = "maps", .files = { "addresses", "in" }, .commands = {
 		"heapmap -f +rss,pss,dirty,swap in",
 		"heapmap -k 1 -r root -f +perms,offset,size,line in" } },

@@ -67,7 +67,7 @@ id_set_finish(struct id_set *set)
 		page->next = i + 1 < set->pages.count ? &set->pages.at[order[i + 1]] : nullptr;
 		for (size_t j = 0; j < ID_PAGE_WORDS; j++) {
 			page->words[j].rank = (uint32_t)count;
-			count += (uint32_t)__builtin_popcountg(page->words[j].bits);
+			count += count_bits(page->words[j].bits);
 		}
 	}
 	return count;

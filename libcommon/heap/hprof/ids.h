@@ -11,6 +11,7 @@ constexpr unsigned ID_ALIGNMENT = 8;
 constexpr unsigned ID_WORD_SPAN = 32 * ID_ALIGNMENT;
 constexpr unsigned ID_PAGE_WORDS = 128;
 constexpr unsigned ID_PAGE_SPAN = ID_PAGE_WORDS * ID_WORD_SPAN;
+constexpr size_t ID_ANSWERS = 16 << 10;
 
 struct id_word {
 	uint32_t bits;
@@ -33,7 +34,7 @@ struct id_cache {
 	struct id_answer {
 		uint64_t id;
 		uint32_t number;
-	} answers[1024];
+	} answers[ID_ANSWERS];
 };
 
 /* 0 if the table lacks the id. */
@@ -42,7 +43,7 @@ uint32_t id_number(const struct table *, uint64_t id);
 static ALWAYS_INLINE uint32_t
 id_cached_number(const struct table *table, struct id_cache *cache, uint64_t id)
 {
-	struct id_answer *const answer = &cache->answers[id * 0x9e3779b97f4a7c15 >> 54];
+	struct id_answer *const answer = &cache->answers[(id / ID_PAGE_SPAN ^ id / ID_ALIGNMENT) % ID_ANSWERS];
 
 	if (unlikely(answer->id != id || answer->number == 0))
 		*answer = (struct id_answer){ id, id_number(table, id) };
@@ -63,6 +64,15 @@ uint64_t id_set_finish(struct id_set *);
 
 /* From one of the ids to the next higher one, or UINT64_MAX. */
 uint64_t id_set_gap(const struct id_set *, uint64_t id);
+
+/* Without the instruction, which not every x86-64 has, the builtin is a call. */
+static ALWAYS_INLINE uint32_t
+count_bits(uint32_t bits)
+{
+	bits -= bits >> 1 & 0x55555555;
+	bits = (bits & 0x33333333) + (bits >> 2 & 0x33333333);
+	return ((bits + (bits >> 4)) & 0x0f0f0f0f) * 0x01010101 >> 24;
+}
 
 static ALWAYS_INLINE uint32_t
 id_bit(uint64_t id)
@@ -86,5 +96,5 @@ id_rank(const struct id_word *word, uint64_t id)
 {
 	if (word == nullptr || id % ID_ALIGNMENT != 0 || (word->bits & id_bit(id)) == 0)
 		return UINT32_MAX;
-	return word->rank + (uint32_t)__builtin_popcountg(word->bits & (id_bit(id) - 1));
+	return word->rank + count_bits(word->bits & (id_bit(id) - 1));
 }

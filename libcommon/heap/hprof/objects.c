@@ -125,6 +125,19 @@ read_dump(struct heap_objects *objects, bool)
 	return true;
 }
 
+/* Its pages come back if they are needed for text. */
+static void
+release_file(struct heap_objects *objects)
+{
+	struct hprof *const dump = objects->dump;
+
+	mapped_file_release(&objects->space->file, objects->space->file.size);
+	if (!(objects->space->needs & HEAP_NEED_TEXT)) {
+		free((void *)dump->records);
+		dump->records = nullptr;
+	}
+}
+
 static void
 close_dump(struct heap_objects *objects)
 {
@@ -156,5 +169,6 @@ const struct heap_runtime heap_runtime_hprof = {
 	.kind_names = hprof_root_names,
 	.references = hprof_visit_references,
 	.name_reference = hprof_name_reference,
+	.release_references = release_file,
 	.close = close_dump,
 };

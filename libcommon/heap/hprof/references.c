@@ -250,7 +250,4 @@ hprof_visit_references(struct heap_objects *objects, uint32_t first, uint32_t en
 		root = add_roots(&collector, i, root);
 	}
 	flush(&collector);
-	/* The graph is about to need the memory. */
-	if (first == 0 && end == objects->count)
-		mapped_file_release(&objects->space->file, objects->space->file.size);
 }

@@ -35,17 +35,33 @@ read_snapshot(struct heap_objects *objects, bool with_classes)
 }
 
 static void
+forget_edges(struct snapshot *snapshot)
+{
+	pages_free(snapshot->targets, snapshot->edge_capacity * sizeof(*snapshot->targets));
+	pages_free(snapshot->edge_types, snapshot->edge_capacity * sizeof(*snapshot->edge_types));
+	pages_free(snapshot->nodes, snapshot->node_capacity * sizeof(*snapshot->nodes));
+	snapshot->targets = nullptr;
+	snapshot->edge_types = nullptr;
+	snapshot->nodes = nullptr;
+}
+
+static void
+release_edges(struct heap_objects *objects)
+{
+	if (!(objects->space->needs & HEAP_NEED_TEXT))
+		forget_edges(objects->dump);
+}
+
+static void
 close_snapshot(struct heap_objects *objects)
 {
 	struct snapshot *const snapshot = objects->dump;
 
 	forget_names(snapshot);
+	forget_edges(snapshot);
 	for (size_t i = 0; i < SNAPSHOT_TYPES_LIMIT; i++)
 		free(snapshot->type_names[i]);
-	pages_free(snapshot->nodes, snapshot->node_capacity * sizeof(*snapshot->nodes));
 	pages_free(snapshot->attachments, snapshot->node_capacity * sizeof(*snapshot->attachments));
-	pages_free(snapshot->targets, snapshot->edge_capacity * sizeof(*snapshot->targets));
-	pages_free(snapshot->edge_types, snapshot->edge_capacity * sizeof(*snapshot->edge_types));
 	free(snapshot->is_users);
 	free(snapshot);
 }
@@ -56,6 +72,7 @@ const struct heap_runtime heap_runtime_snapshot = {
 	.text = snapshot_text,
 	.references = snapshot_visit_references,
 	.name_reference = snapshot_name_reference,
+	.release_references = release_edges,
 	.close = close_snapshot,
 	.has_ids = true,
 	.has_root_object = true,
