@@ -58,3 +58,8 @@ TINY=$TOP/tests/data/tiny.heapsnapshot
 	refuses 'is no heap snapshot' heapobj package.json
 	refuses 'heap snapshot of V8; heapobj reads it' heapmap "$TINY"
 }
+
+@test "snapshot: retained sizes in random graphs, against taking each node out" {
+	node "$TOP/tests/helpers/random-snapshot.js" random >want
+	heapobj -f addr,retained random | same_as want
+}

@@ -43,7 +43,8 @@ uint32_t id_number(const struct table *, uint64_t id);
 static ALWAYS_INLINE uint32_t
 id_cached_number(const struct table *table, struct id_cache *cache, uint64_t id)
 {
-	struct id_answer *const answer = &cache->answers[(id / ID_PAGE_SPAN ^ id / ID_ALIGNMENT) % ID_ANSWERS];
+	struct id_answer *const answer =
+		&cache->answers[(id / ID_PAGE_SPAN ^ id / ID_ALIGNMENT) % ID_ANSWERS];
 
 	if (unlikely(answer->id != id || answer->number == 0))
 		*answer = (struct id_answer){ id, id_number(table, id) };
