@@ -47,6 +47,7 @@ path_to() {
 	path_to Both name | tail -n 3 | expect far '[1]' '[0]'
 	path_to Soft name | tail -n 2 | expect soft referent
 	path_to Local name,kind | expect '<thread> thread' '<java_frame> java_frame'
+	heapobj -f class,owners usual.hprof | grep '^Keeper.Cache' | grep -q $'[\t;]class Keeper;Keeper.Cache$'
 	path_to Cache class,text | tail -n 2 | head -n 1 | expect 'java.lang.Class Keeper'
 	heapobj --refs -f to_class,name,kind usual.hprof | grep '^Keeper.Both' | cut -f 2- | sort | expect '[0] strong' 'referent weak'
 }
@@ -88,4 +89,19 @@ path_to() {
 	refuses 'heap dump of Android' heapobj android
 	refuses 'heap dump of a JVM; heapobj reads it' heapmap tiny4.hprof
 	refuses 'no libgcj dump' heapobj --blocks tiny4.hprof
+}
+
+@test "hprof: the manual's four recipes, which also work on a snapshot" {
+	sed -n '/^heapobj -sH -f +class_retained/,/^.Ed/p' "$TOP/man/heapobj.1" | sed '$d' >recipes
+	node -e 'v8.writeHeapSnapshot("old.json");
+		globalThis.cache = new class Cache { texts = [1, 2].map(() => ["kept", "it twice"].join(" ")); };
+		v8.writeHeapSnapshot("app.json")'
+	for pair in tiny8.hprof:usual.hprof old.json:app.json; do
+		ln -sf "${pair%:*}" old.hprof
+		ln -sf "${pair#*:}" app.hprof
+		exits 0 bash -eo pipefail recipes
+		said
+		grep -qP '^cache\t.*Cache\t' out
+		grep -qP '^kept .*twice\t\d+\t2$' out
+	done
 }

@@ -250,7 +250,8 @@ static void
 sum_up(struct heap_dominators *result, const struct solver *solver, bool with_owners,
 	const uint32_t *roots)
 {
-	const struct heap_object *const items = solver->graph->objects->items;
+	struct heap_objects *const objects = solver->graph->objects;
+	const struct heap_object *const items = objects->items;
 
 	result->retained = allocate_huge(solver->count, sizeof(*result->retained));
 	for (uint32_t node = 0; node < solver->graph->top; node++)
@@ -266,7 +267,12 @@ sum_up(struct heap_dominators *result, const struct solver *solver, bool with_ow
 	/* By stack. Each object adds two at most. */
 	uint32_t *const depths = allocate(2 * (size_t)solver->count, sizeof(*depths));
 
+	/* Until an object has its stack, this holds its frame. */
 	result->owners = allocate_huge(solver->count, sizeof(*result->owners));
+	for (uint32_t node = 0; node < solver->graph->top; node++)
+		result->owners[node] = items[node].class;
+	if (objects->runtime->name_owners != nullptr)
+		objects->runtime->name_owners(objects, result->owners);
 	for (uint32_t at = 1; at < solver->count; at++) {
 		const uint32_t node = solver->nodes[at];
 		uint32_t above = result->owners[result->nearest[node]];
@@ -274,7 +280,7 @@ sum_up(struct heap_dominators *result, const struct solver *solver, bool with_ow
 		if (above == STACK_EMPTY && roots != nullptr)
 			above = push_owner(&result->stacks, depths, above, roots[node]);
 		result->owners[node] = push_owner(
-			&result->stacks, depths, above, items[node].class);
+			&result->stacks, depths, above, result->owners[node]);
 	}
 	free(depths);
 }

@@ -58,6 +58,8 @@ struct heap_runtime {
 	heap_reference_source *references;
 	bool (*name_reference)(/* returns false if the name is missing */
 		const struct heap_objects *, const struct heap_reference *, struct buffer *);
+	void (*name_owners)(
+		struct heap_objects *, uint32_t frames[]); /* where a class says too little */
 	void (*release_references)(struct heap_objects *); /* they are not visited again */
 	void (*close)(struct heap_objects *);
 

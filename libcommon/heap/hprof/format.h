@@ -111,7 +111,7 @@ hprof_decode(const uint8_t *at, const uint8_t *end, unsigned id_size, struct hpr
 	size_t head = lead + id_size + 4;
 	uint64_t body;
 
-	*record = (struct hprof_record){ .start = at, .tag = *at };
+	*record = (struct hprof_record){ at, at, at, .tag = *at };
 	if (record->tag == HPROF_INSTANCE && left >= head) {
 		record->class_id = hprof_id(at + lead, id_size);
 		body = record->length = hprof_u4(at + lead + id_size);

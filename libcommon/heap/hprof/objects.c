@@ -125,6 +125,24 @@ read_dump(struct heap_objects *objects, bool)
 	return true;
 }
 
+/* Statics are what keeps most of a heap, so each class is an owner by its own name. */
+static void
+name_owners(struct heap_objects *objects, uint32_t frames[])
+{
+	const struct hprof *const dump = objects->dump;
+	AUTO_BUFFER struct buffer name = {};
+
+	for (size_t i = 0; i < dump->classes.count; i++) {
+		if (dump->classes.at[i].object == HEAP_NO_OBJECT)
+			continue;
+		name.length = 0;
+		buffer_add(&name, text_of("class "));
+		buffer_add(&name, heap_class_name(objects, dump->classes.at[i].number));
+		frames[dump->classes.at[i].object] = table_intern(
+			&objects->classes, buffer_text(&name));
+	}
+}
+
 /* Its pages come back if they are needed for text. */
 static void
 release_file(struct heap_objects *objects)
@@ -169,6 +187,7 @@ const struct heap_runtime heap_runtime_hprof = {
 	.kind_names = hprof_root_names,
 	.references = hprof_visit_references,
 	.name_reference = hprof_name_reference,
+	.name_owners = name_owners,
 	.release_references = release_file,
 	.close = close_dump,
 };
