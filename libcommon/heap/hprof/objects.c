@@ -1,6 +1,8 @@
 /* The objects of an HPROF file. */
 #include "heap/hprof/dump.h"
 
+static const char misfit[] = "an object does not fit its class";
+
 static void
 add_total(struct hprof *dump, uint32_t class, uint64_t size, uint64_t count)
 {
@@ -19,8 +21,11 @@ list_totals(struct hprof *dump)
 	for (size_t i = 0; i < dump->untallied.count; i++) {
 		const struct hprof_record record = hprof_record_at(dump, dump->untallied.at[i]);
 		const uint32_t class = hprof_class_of(dump, nullptr, &record);
+		const uint64_t size = hprof_size(dump, &record, class);
 
-		add_total(dump, class, hprof_size(dump, &record, class), 1);
+		if (size == NUMBER_UNKNOWN)
+			hprof_damage(dump, record.start, misfit);
+		add_total(dump, class, size, 1);
 	}
 	for (uint32_t i = 0; i < dump->classes.count; i++)
 		if (dump->classes.at[i].tally.count > 0)
@@ -76,7 +81,7 @@ list_objects(struct hprof *dump)
 
 	for (size_t i = 0; i < count; i++)
 		if (parts[i].result != nullptr)
-			hprof_damage(dump, parts[i].result, "an object does not fit its class");
+			hprof_damage(dump, parts[i].result, misfit);
 	for (size_t i = 0; i < dump->classes.count; i++)
 		dump->classes.at[i].object = hprof_object(dump, dump->classes.at[i].id);
 	hprof_find_roots(dump);

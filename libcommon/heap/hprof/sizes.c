@@ -32,6 +32,7 @@ static const struct {
 	{ "java/util/concurrent/ForkJoinPool$WorkQueue", CONTENDED },
 	{ "java/util/concurrent/SubmissionPublisher$BufferedSubscription", CONTENDED },
 	{ "java/util/concurrent/atomic/Striped64$Cell", CONTENDED },
+	{ "jdk/internal/vm/StackChunk", INJECTED },
 };
 
 /* What is known of a class while its size is worked out. */
@@ -155,13 +156,32 @@ fit_layout(struct hprof *dump, struct shape shapes[])
 	}
 }
 
+/* A virtual thread's StackChunk ends in its frames, and a bit for each reference that would fit. */
+static uint64_t
+stack_bytes(const struct hprof *dump, const struct hprof_record *record, uint32_t class)
+{
+	uint32_t offset;
+
+	if (likely(!dump->classes.at[class].has_own_sizes) || record->tag != HPROF_INSTANCE ||
+		!hprof_field(dump, class, "size", HPROF_INT, &offset) ||
+		record->length < offset + 4)
+		return 0;
+
+	const uint64_t bytes = (uint64_t)hprof_u4(record->values + offset) * dump->id_size;
+	const uint64_t bits = bytes / (dump->layout.reference == 8 ? 8 : 4);
+
+	return bytes + round_up(bits, 8UL * dump->id_size) / 8;
+}
+
 static void
 measure_gaps(const struct hprof *dump, const hprof_records *records, struct shape shapes[])
 {
 	for (size_t i = 0; i < records->count; i++) {
 		const struct hprof_record record = hprof_record_at(dump, records->at[i]);
-		struct shape *const shape = &shapes[hprof_class_of(dump, nullptr, &record)];
-		const uint64_t gap = id_set_gap(&dump->ids, record.id);
+		const uint32_t class = hprof_class_of(dump, nullptr, &record);
+		struct shape *const shape = &shapes[class];
+		const uint64_t gap = id_set_gap(&dump->ids, record.id) -
+			stack_bytes(dump, &record, class);
 
 		if (shape->least_gap == 0 || gap < shape->least_gap)
 			shape->least_gap = gap;
@@ -214,9 +234,9 @@ hprof_find_sizes(struct hprof *dump)
 
 	dump->layout.alignment = (unsigned)(bits & -bits);
 	measure_gaps(dump, &dump->samples, shapes);
-	measure_gaps(dump, &dump->untallied, shapes);
 	if (!read_layout(dump))
 		fit_layout(dump, shapes);
+	measure_gaps(dump, &dump->untallied, shapes);
 	(void)lay_out_classes(dump, shapes);
 	add_hidden_bytes(dump, shapes);
 }
@@ -244,15 +264,12 @@ hprof_size(const struct hprof *dump, const struct hprof_record *record, uint32_t
 		return NUMBER_UNKNOWN;
 	if (unlikely(record->tag == HPROF_CLASS))
 		return class_object_size(dump, record->start);
+	if (record->tag == HPROF_INSTANCE)
+		return round_up(
+			class->size + stack_bytes(dump, record, number), dump->layout.alignment);
 
-	const uint64_t size = record->tag == HPROF_INSTANCE ?
-		class->size :
-		array_size(&dump->layout, record->type, record->length);
-
-	if (likely(!class->has_own_sizes && !hprof_is_cut_array(record)))
-		return size;
-
-	const uint64_t gap = id_set_gap(&dump->ids, record->id);
+	const uint64_t size = array_size(&dump->layout, record->type, record->length);
+	const uint64_t gap = hprof_is_cut_array(record) ? id_set_gap(&dump->ids, record->id) : size;
 
 	return gap != UINT64_MAX ? gap : size;
 }
