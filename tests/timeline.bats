@@ -112,6 +112,13 @@ slices() {
 	grep -q ^call all
 }
 
+@test "timeline: a sleep after the first sample is no call" {
+	for count in 4 1000; do
+		{ rows 'time stack' '0 start' && seq -f $'%.0f\twork' 90010 10 $((90000 + 10 * count)); } |
+			timeline | slices | cut -f 4- | expect '0 10 0 start' "90010 $((90010 + 10 * count)) 0 work"
+	done
+}
+
 @test "timeline: other events are instants, with their fields" {
 	rows 'time kind symbol reason' '7 eager f wrong-map' | timeline |
 		node -p 'const [e] = JSON.parse(fs.readFileSync(0)); [e.ph, e.ts, e.name, Object.entries(e.args)].join()' |

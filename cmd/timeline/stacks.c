@@ -3,11 +3,13 @@
 /* A thread that has no sample for so many intervals was not running. */
 constexpr uint64_t IDLE_INTERVALS = 3;
 constexpr unsigned MEDIAN = 2;
+constexpr size_t WAITING_LIMIT = 256;
 
 struct last_sample {
 	struct timeline_thread thread;
 	uint64_t time, duration;
-	struct buffer stack; /* with a semicolon after each frame */
+	uint64_t latest_time; /* of the waiting samples too */
+	struct buffer stack;  /* with a semicolon after each frame */
 	bool exists;
 };
 
@@ -55,18 +57,17 @@ end_if_idle(struct sampled_stacks *stacks, struct last_sample *last, uint64_t ne
 		(void)move_to(stacks->timeline, last, last->time + duration, text_of(""));
 }
 
-bool
-sampled_stacks_add(struct sampled_stacks *stacks, const struct sampled_stack *sample)
+static struct last_sample *
+last_of(struct sampled_stacks *stacks, const struct sampled_stack *sample)
 {
-	struct last_sample *const last = table_get(
-		&stacks->threads, table_number_key(&sample->thread.pid));
+	return table_get(&stacks->threads, table_number_key(&sample->thread.pid));
+}
 
-	if (sample->time < last->time)
-		return false;
-	if (last->exists && sample->time > last->time) {
-		gaps_add(&stacks->gaps, sample->time - last->time);
+static bool
+draw(struct sampled_stacks *stacks, struct last_sample *last, const struct sampled_stack *sample)
+{
+	if (last->exists && sample->time > last->time)
 		end_if_idle(stacks, last, sample->time);
-	}
 	last->thread = sample->thread;
 	if (!move_to(stacks->timeline, last, sample->time,
 		    text_is(sample->stack, "-") ? text_of("") : sample->stack))
@@ -77,9 +78,39 @@ sampled_stacks_add(struct sampled_stacks *stacks, const struct sampled_stack *sa
 	return true;
 }
 
+static void
+draw_waiting(struct sampled_stacks *stacks)
+{
+	for (size_t i = 0; i < stacks->waiting.count; i++)
+		(void)draw(stacks, last_of(stacks, &stacks->waiting.at[i]), &stacks->waiting.at[i]);
+	stacks->waiting.count = 0;
+	stacks->has_median = true;
+}
+
+bool
+sampled_stacks_add(struct sampled_stacks *stacks, const struct sampled_stack *sample)
+{
+	struct last_sample *const last = last_of(stacks, sample);
+
+	if (sample->time < last->latest_time)
+		return false;
+	if (last->exists)
+		gaps_add(&stacks->gaps, sample->time - last->latest_time);
+	last->latest_time = sample->time;
+	/* Only a thread's first sample can come before an event of an earlier input. */
+	if (stacks->has_median || !last->exists)
+		return draw(stacks, last, sample);
+	vec_push(&stacks->waiting, *sample)->stack = arena_copy(
+		&stacks->waiting_text, sample->stack);
+	if (stacks->waiting.count == WAITING_LIMIT)
+		draw_waiting(stacks);
+	return true;
+}
+
 void
 sampled_stacks_finish(struct sampled_stacks *stacks)
 {
+	draw_waiting(stacks);
 	for (uint32_t id = 0; (id = table_next(&stacks->threads, id)) != 0;) {
 		struct last_sample *const last = table_value(&stacks->threads, id);
 
@@ -88,4 +119,6 @@ sampled_stacks_finish(struct sampled_stacks *stacks)
 		buffer_free(&last->stack);
 	}
 	table_free(&stacks->threads);
+	free(stacks->waiting.at);
+	arena_free(&stacks->waiting_text);
 }
