@@ -39,6 +39,17 @@ cpu_profile() {
 		"samples":[2,2],"timestamps":[500,530]}' | v8cat -f time,stack | expect_fields '0|f a.js:3' '30|f a.js:3'
 }
 
+@test "v8cat: a CPU profile whose root is not first, and one of many hours" {
+	cpu_profile >profile
+	node -p 'const p = JSON.parse(fs.readFileSync("profile")); p.nodes.push(p.nodes.shift()); JSON.stringify(p)' |
+		v8cat -f stack | same_as <(v8cat -f stack profile)
+	sed 's/"hitCount":2/"hitCount":20000000/' profile >long
+	v8cat -f time long | expect 100 120 130 170
+	sed 's/"samples".*/"x":0}/' long | exits 1 v8cat -f function
+	expect_fields '(garbage collector)' write <out
+	said 'more than 16777216 hits'
+}
+
 @test "v8cat: a damaged CPU profile gives its good rows, and the byte" {
 	cpu_profile | head -c -8 | exits 1 v8cat -f time
 	expect 100 130 '?' '?' <out

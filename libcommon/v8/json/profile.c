@@ -81,19 +81,20 @@ describe_node(struct v8_profile *profile, uint32_t index)
 		at = profile->path.at[--profile->path.count];
 
 		struct node *const node = &profile->nodes[at];
+		const bool is_root = at == profile->tree.root;
 		struct node caller = {};
 
 		if (read[at].parent != V8_NO_NODE)
 			caller = profile->nodes[read[at].parent];
-		else if (at != 0)
+		else if (!is_root)
 			caller.stack = stack_push(profile->stacks, STACK_EMPTY, 0);
 		node->location = describe(profile, read[at].frame);
 		node->js = node->location->is_function ? node->location : caller.js;
-		node->depth = caller.depth + (at != 0);
+		node->depth = caller.depth + !is_root;
 		if (wants_stack)
 			node->own_stack = stack_push(profile->stacks, caller.stack,
 				node->location->frames[profile->choice.has_short_frames]);
-		node->stack = at != 0 ? node->own_stack : STACK_EMPTY;
+		node->stack = is_root ? STACK_EMPTY : node->own_stack;
 	}
 	return describe(profile, read[index].frame);
 }

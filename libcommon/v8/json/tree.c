@@ -8,7 +8,7 @@
 constexpr size_t BATCH = 1024;
 
 /* Without samples, each hit is a row. */
-constexpr int64_t HITS_LIMIT = 1 << 24;
+constexpr uint64_t HITS_LIMIT = 1 << 24;
 
 struct link {
 	uint32_t node;
@@ -50,11 +50,11 @@ narrow_id(int64_t id)
 }
 
 static uint64_t
-read_amount(struct reader *reader, int64_t limit)
+read_amount(struct reader *reader)
 {
 	const int64_t amount = json_integer(reader->json);
 
-	if (amount >= 0 && amount <= limit)
+	if (amount >= 0)
 		return (uint64_t)amount;
 	cursor_fail(reader->cursor, "%" PRId64 " is no count or size", amount);
 	return 0;
@@ -124,7 +124,7 @@ read_lines(struct reader *reader, uint32_t index)
 			if (text_is(key, "line"))
 				line.line = (uint64_t)json_integer(json);
 			else if (text_is(key, "ticks"))
-				line.ticks = read_amount(reader, INT64_MAX);
+				line.ticks = read_amount(reader);
 			else
 				json_skip(json);
 		vec_push(&tree->lines, line);
@@ -181,9 +181,9 @@ read_node(struct reader *reader, uint32_t parent, struct frame *frame)
 		} else if (text_is(key, "callFrame")) {
 			tree->nodes.at[index].frame = read_call_frame(reader, frame);
 		} else if (text_is(key, "hitCount")) {
-			tree->nodes.at[index].hits = read_amount(reader, HITS_LIMIT);
+			tree->nodes.at[index].hits = read_amount(reader);
 		} else if (text_is(key, "selfSize")) {
-			tree->nodes.at[index].size = read_amount(reader, INT64_MAX);
+			tree->nodes.at[index].size = read_amount(reader);
 		} else if (text_is(key, "children")) {
 			read_children(reader, index);
 		} else if (text_is(key, "parent")) {
@@ -211,7 +211,7 @@ read_allocation(struct reader *reader)
 		if (text_is(key, "nodeId"))
 			id = narrow_id(json_integer(json));
 		else if (text_is(key, "size"))
-			size = read_amount(reader, INT64_MAX);
+			size = read_amount(reader);
 		else
 			json_skip(json);
 	if (!cursor_failed(reader->cursor)) {
@@ -354,6 +354,30 @@ link_samples(struct reader *reader)
 			reader->time_count, tree->samples.count);
 }
 
+static void
+check_hits(struct reader *reader)
+{
+	const struct v8_call_tree *const tree = reader->tree;
+
+	for (size_t i = 0; tree->samples.count == 0 && i < tree->nodes.count; i++) {
+		struct v8_node *const node = &tree->nodes.at[i];
+
+		if (node->hits <= HITS_LIMIT)
+			continue;
+		FAIL_AT(reader, node->offset,
+			"a node has more than %" PRIu64 " hits and no samples", HITS_LIMIT);
+		node->hits = 0;
+	}
+}
+
+/* V8 writes it first, but a file may have been sorted since. */
+static void
+find_root(struct v8_call_tree *tree)
+{
+	while (tree->nodes.count > 0 && tree->nodes.at[tree->root].parent != V8_NO_NODE)
+		tree->root = tree->nodes.at[tree->root].parent;
+}
+
 void
 v8_call_tree_read(
 	struct v8_call_tree *tree, struct cursor *cursor, size_t frame_value_size, bool wants_times)
@@ -371,7 +395,9 @@ v8_call_tree_read(
 	tree->is_whole = !cursor_failed(cursor);
 	link_nodes(&reader);
 	break_cycles(&reader);
+	find_root(tree);
 	link_samples(&reader);
+	check_hits(&reader);
 
 	json_close(reader.json);
 	table_free(&reader.by_id);

@@ -28,7 +28,8 @@ struct v8_line_ticks {
 
 struct v8_call_tree {
 	struct table frames;
-	VEC(struct v8_node) nodes; /* the root first */
+	VEC(struct v8_node) nodes;
+	uint32_t root;
 	VEC(struct v8_line_ticks) lines;
 
 	/* For each sample, its node's index or V8_NO_NODE, and its time or size if that is known.
