@@ -40,15 +40,33 @@ refuse_with_callgrind(struct tool *tool)
 			tool_fail(tool, "--%s does not go with --callgrind", others[i]->name);
 }
 
+/* A second pass over the trace meets the same damage: drop the messages that it repeats. */
+static void
+drop_repeats(struct buffer *messages, size_t old_length)
+{
+	size_t kept = old_length;
+
+	for (size_t at = old_length, size; at < messages->length; at += size) {
+		size = strlen(messages->bytes + at) + 1;
+		if (memmem(messages->bytes, old_length, messages->bytes + at, size) == nullptr) {
+			memmove(messages->bytes + kept, messages->bytes + at, size);
+			kept += size;
+		}
+	}
+	messages->length = kept;
+}
+
 static void
 print_callgrind(struct tool *tool, struct qt_profile *profile, struct qt_trace *trace,
 	struct qt_locator *locator)
 {
+	const size_t old_length = tool->report.messages.length;
 	qt_place_list places;
 
 	if (!qt_places_read(&places, &profile->functions, trace, locator, &tool->selection, nullptr,
 		    nullptr))
 		tool_stop(tool);
+	drop_repeats(&tool->report.messages, old_length);
 	callgrind_print(&tool->sink, profile, &places,
 		qt_has_kernel(qt_target(trace)) ? "Cycles" : "Ir", argument_input(tool));
 	free(places.at);
