@@ -147,6 +147,19 @@ source "$BATS_TEST_DIRNAME/helpers/maps.bash"
 	cut -f 2- out | expect 'new 16' 'newest 0' 'new 144'
 }
 
+@test "formats: a list of exports without sizes counts its answers as in doubt" {
+	echo 'volatile int x; void api(void) { x = 1; } static void helper(void) { x++; } void last(void) { helper(); }' |
+		cc -shared -fPIC -xc - -o lib.so
+	address=0x$(nm lib.so | awk '$3 == "helper" { print $1 }')
+	nm -D lib.so >list
+	exits 0 mapsym list "$address"
+	said '1 of 1 answer in doubt: it lists no static symbols there; list the sizes'
+	nm -DS lib.so >list
+	mapsym -f symbol list "$address" 2>&1 | expect "$address ?"
+	nm lib.so >list
+	mapsym -f symbol list "$address" 2>&1 | expect "$address helper"
+}
+
 @test "formats: nm's thread-local offsets, source lines, Thumb bits and Mach-O underscores" {
 	printf '%b\n' '00000000 00005000 B per_thread' '00001000 T _init\t/src/a.c:3' '00001101 00000010 T thumb' \
 		'00001100 t $t' '00006000 00000004 D real' >list

@@ -285,18 +285,25 @@ read_nm(struct sym_table *table)
 	struct scan scan = scan_table(table);
 	const enum radix radix = radix_of(scan.rest);
 	bool has_addresses = false;
+	bool bounds_statics = false;
 	struct line line;
 
 	while (scan_next(&scan)) {
 		if (parse_line(scan.line, radix, &line)) {
 			add_line(table, &line);
 			has_addresses |= line.address != 0;
+			bounds_statics |= line.letter == 't' || line.size > 0;
 		} else if (!is_undefined(scan.line)) {
 			scan_reject(&scan);
 		}
 	}
 	scan_finish(&scan, false);
 	correct_entries(table);
+	/* Under nm -D and -g, a function without a size runs on over the statics after it. */
+	if (!bounds_statics) {
+		sym_doubts_add(&table->doubts, RANGE_ALL, SYM_HIDES_STATICS);
+		table->doubts.remedy = "list the sizes with nm -S, or give the binary";
+	}
 	if (has_addresses || table->entry_count < 2)
 		return true;
 	report_add(table->report, STATUS_FAILED,
