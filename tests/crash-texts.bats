@@ -32,7 +32,9 @@ frames() {
 @test "--text: a frame is looked up in its own library alone" {
 	frames | notes liba.so | expect
 	frames | notes liba.so libb.so | expect b_second+0 b_second+0 b_second+0 b_second+0
-	for line in "#1  0x$at in ?? () from /lib/libb.so" "1   libb.so   0x$at 0x0 + 4401" "/lib/libb.so[0x$at]"; do
+	for line in "#1  0x$at in ?? () from /lib/libb.so" "1   libb.so   0x$at 0x0 + 4401" "/lib/libb.so[0x$at]" \
+		"==7==    by 0x$at: ??? (in /lib/libb.so)" "  $at [unknown] (/lib/libb.so)" \
+		"#0  0x$at n/a (libb.so + 0x999999)"; do
 		notes liba.so <<<"$line" | expect
 		notes libb.so <<<"$line" | expect b_second+0
 	done
@@ -54,6 +56,7 @@ frames() {
 	cp libb.so root/data/lib
 	frames | notes -r root | expect b_second+0 b_second+0 b_second+0 b_second+0
 	notes <<<"./libb.so(b_first+0x4)[0x7f0000001000]" | expect b_first+4
+	notes <<<"==7==    by 0x$at: ??? (in $PWD/libb.so)" | expect
 }
 
 @test "--text: a library inside an APK, by its name or its offset" {

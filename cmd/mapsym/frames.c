@@ -6,6 +6,9 @@
  *	Android      #00 pc 0000000000001131  /lib/libb.so (main+28) (BuildId: 4e1f...)
  *	             #01 pc 00001131  /data/app/base.apk!libb.so (offset 0x5000)
  *	gdb          #1  0x00007f33dc89e130 in ?? () from /lib/libb.so
+ *	systemd      #1  0x00007f33dc89e130 n/a (libb.so + 0x1130)
+ *	Valgrind     by 0x4849130: ??? (in /lib/libb.so)
+ *	perf         00007f33dc89e130 main+0x1c (/lib/libb.so)
  *	macOS        1   libb.dylib   0x0000000104e01131 0x104e00000 + 4401
  *	Linux        RIP: 0010:main+0x1c/0x40 [module]
  *	Windows      app.exe+0x1131   app!main+0x1c
@@ -119,6 +122,22 @@ read_macos(struct text rest, struct sym_reference *frame)
 	return frame->module.length > 0;
 }
 
+/* The module that ends a line: "(PATH)", "(in PATH)", or in a numbered frame "(NAME + 0x1c)". */
+static struct text
+closing_module(struct text line)
+{
+	const struct text inside = before(text_after_last(line, '('), ")");
+	const struct text path = text_after(inside, text_starts(inside, "in ") ? strlen("in ") : 0);
+	uint64_t number;
+
+	if (!text_has(line, '(') || !text_ends(text_trim(line), ")"))
+		return text_of("");
+	if (take_frame_number(&line, &number) && after(inside, " + 0x").bytes != nullptr)
+		return before(inside, " + 0x");
+	/* A colon marks a source line. */
+	return text_starts(path, "/") && !text_has(path, ':') ? before(path, "+0x") : text_of("");
+}
+
 /* The module in glibc's "PATH(...)[0x" or "PATH[0x", in gdb's "from PATH", or in "(PATH+0x". */
 static struct text
 find_module(struct text line)
@@ -136,7 +155,7 @@ find_module(struct text line)
 		text_ends((struct text){ line.bytes, to_plus.length - last_path(to_plus).length },
 			"("))
 		return last_path(to_plus);
-	return text_of("");
+	return closing_module(line);
 }
 
 struct sym_reference

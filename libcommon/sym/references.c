@@ -179,6 +179,10 @@ sym_given_resolve(struct sym_given_files *given, const struct sym_reference *ref
 				file = &given->files.at[i];
 	if (file == nullptr)
 		return location;
+	/* Nobody has said where a file that only the text names was loaded, if it can move. */
+	if (reference->kind == SYM_ADDRESS && given->given_count == 0 &&
+		sym_facts(file->table)->link_base == 0)
+		return location;
 
 	struct sym_placement placement = file->placement;
 
