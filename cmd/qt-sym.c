@@ -66,12 +66,6 @@ static const struct command command = {
 /* The order of the filter's keys. */
 enum { TIME, PID, ADDR };
 
-static bool
-has_column(const struct filter_rows *rows, enum column column)
-{
-	return header_find_column(rows->header, column) != FIELD_ABSENT;
-}
-
 /* Whether each row weighs a whole block or more, though it has only the first address. */
 static bool
 rows_are_blocks(struct qt_trace *trace, const struct filter_rows *rows)
@@ -80,10 +74,7 @@ rows_are_blocks(struct qt_trace *trace, const struct filter_rows *rows)
 	uint64_t block;
 
 	if (rows->header->count > 0)
-		return !has_column(rows, COL_WORD) && !has_column(rows, COL_TARGET) &&
-			!has_column(rows, COL_KIND) &&
-			(has_column(rows, COL_INSNS) ||
-				(has_column(rows, COL_CYCLES) && has_column(rows, COL_STACK)));
+		return header_is_of_blocks(rows->header);
 
 	/* The default columns of qt-bb. */
 	return rows->rows[0].field_count > BB_FIELD + 2 &&
@@ -93,26 +84,14 @@ rows_are_blocks(struct qt_trace *trace, const struct filter_rows *rows)
 }
 
 static void
-refuse_lines_of_blocks(const struct located *located, const struct filter_rows *rows)
-{
-	struct tool *const tool = located->tool;
-
-	if (!(tool->layout.needs & (SYM_LINES | SYM_INLINES)) || tool_has(tool, &option_key) ||
-		!rows_are_blocks(located->trace, rows))
-		return;
-	tool->sink.buffer.length = 0;
-	tool_fail(tool,
-		"these rows are blocks, which span several source lines; for sums by line use qt-insn -sH TRACE | qt-sym -f file,line TRACE | tally -k file,line -w count, or for each block's first line give -k addr");
-}
-
-static void
 set_cache_keys(void *record, struct filter_rows *rows)
 {
 	struct located *const located = record;
 	struct qt_view view = located->view;
 
-	if (!located->is_checked)
-		refuse_lines_of_blocks(located, rows);
+	if (!located->is_checked && !tool_has(located->tool, &option_key) &&
+		symbol_needs_source(located->tool) && rows_are_blocks(located->trace, rows))
+		symbol_refuse_blocks(located->tool);
 	located->is_checked = true;
 
 	for (size_t i = 0; i < rows->count; i++) {

@@ -13,6 +13,7 @@ struct named_rows {
 	struct sym_reference references[FILTER_ROWS]; /* under --text */
 	uint64_t operand;
 	bool has_address;
+	struct tool *tool;
 };
 
 static bool
@@ -80,6 +81,11 @@ look_up(void *record, struct filter_rows *rows)
 {
 	struct named_rows *const named = record;
 
+	/* Other people's tables may have a column insns too, but not bb beside it. */
+	if (symbol_needs_source(named->tool) && !tool_has(named->tool, &option_key) &&
+		header_is_of_blocks(rows->header) &&
+		header_find_column(rows->header, COL_BB) != FIELD_ABSENT)
+		symbol_refuse_blocks(named->tool);
 	sym_given_locate(named->files, rows->keys[0], rows->count, named->locations);
 	symbol_set_cache_keys(rows->cache_keys, named->locations, rows->count);
 }
@@ -202,6 +208,7 @@ main(int argc, char **argv)
 	};
 	struct sym_list list = {};
 	struct named_rows named = { .symbols = { named.locations, &list },
+		.tool = tool,
 		.files = sym_given_open(&options, tool_has(tool, &option_text), &tool->report) };
 	const bool has_addresses = load_maps(tool, named.files) > 0;
 	const unsigned address_digits = sym_given_address_digits(named.files);

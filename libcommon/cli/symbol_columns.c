@@ -123,3 +123,32 @@ symbol_inlined_at(const void *record, size_t index)
 {
 	return list_value(record, index, sym_list_calls, location_of(record, index)->inlined);
 }
+
+bool
+symbol_needs_source(const struct tool *tool)
+{
+	return tool->layout.needs & (SYM_LINES | SYM_INLINES);
+}
+
+static bool
+has_column(const struct header *header, enum column column)
+{
+	return header_find_column(header, column) != FIELD_ABSENT;
+}
+
+bool
+header_is_of_blocks(const struct header *header)
+{
+	return !has_column(header, COL_WORD) && !has_column(header, COL_TARGET) &&
+		!has_column(header, COL_KIND) &&
+		(has_column(header, COL_INSNS) ||
+			(has_column(header, COL_CYCLES) && has_column(header, COL_STACK)));
+}
+
+void
+symbol_refuse_blocks(struct tool *tool)
+{
+	tool->sink.buffer.length = 0;
+	tool_fail(tool,
+		"these rows are blocks, which span several source lines; for sums by line use qt-insn -sH TRACE | qt-sym -f file,line TRACE | tally -k file,line -w count, or for each block's first line give -k addr");
+}

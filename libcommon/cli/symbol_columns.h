@@ -1,6 +1,7 @@
 /* The columns of the symbol at an address, for every tool that names addresses. */
 #pragma once
 
+#include "cli/rows.h"
 #include "sym/lists.h"
 #include "sym/location.h"
 #include "tsv/write/layout.h"
@@ -44,6 +45,15 @@ column_getter symbol_name, symbol_offset, symbol_object, symbol_start, symbol_si
 			COMPUTED(symbol_inlined_at), .is_known = symbol_has_debug_info, \
 			.varies = PER_ITEM, .needs = (more_needs) | SYM_INLINES \
 	}
+
+/* Whether the chosen columns tell of source lines or inlined calls. */
+bool symbol_needs_source(const struct tool *);
+
+/* Whether rows under a header weigh a whole block or more, but have only its first address. */
+bool header_is_of_blocks(const struct header *);
+
+/* End the program, naming the pipeline that sums by line. */
+void symbol_refuse_blocks(struct tool *);
 
 /* The cache keys that decide these columns, and whatever follows from a placement's id. */
 static inline void
