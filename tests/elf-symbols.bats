@@ -81,6 +81,16 @@ functions_of() {
 	mapsym f 0x1000000c | cut -f 2- | expect 'f 4'
 }
 
+@test "elf: the labels of IAR's and TI's compilers name nothing" {
+	# shellcheck disable=SC2016
+	for label in '??f_0' 'C$$EXIT' 'table$$Limit'; do
+		printf '%s\n' ".globl f, \"$label\"" '.type f,@function' ".type \"$label\",@function" \
+			'f: .fill 4' "\"$label\": .fill 4" '.size f, 8' | clang --target=x86_64-linux-gnu -c -xassembler - -o f.o
+		ld.lld -Ttext=0x400000 -e f f.o -o f
+		mapsym f 0x400006 | cut -f 2- | expect 'f 6'
+	done
+}
+
 @test "elf: C++20 names are demangled, and a readable alias beats a mangled one" {
 	printf '%016x T %s\n' 16 _Z5twiceITkSt8integraliET_S0_ 32 _ZGRN4demoL5tableE_ 48 _Z1aI 48 _Z1bv 64 end >list
 	mapsym -f symbol list 0x10 0x20 0x30 | cut -f 2 |

@@ -119,6 +119,17 @@ classify(const struct reader *reader, const GElf_Sym *symbol, bool in_code, enum
 	return type == STT_FUNC || type == STT_GNU_IFUNC;
 }
 
+/*
+ * TI's and IAR's compilers type the labels inside a function as functions. And the marks that the
+ * linkers of IAR and Arm put at the ends of a section lie on whatever follows it.
+ */
+static bool
+is_firmware_label(struct text name)
+{
+	return text_starts(name, "$C$") || text_starts(name, "C$$") || text_starts(name, "??") ||
+		text_ends(name, "$$Limit");
+}
+
 static ALWAYS_INLINE void
 read_symbol(struct reader *reader, const GElf_Sym *symbol, const struct section *section)
 {
@@ -139,8 +150,7 @@ read_symbol(struct reader *reader, const GElf_Sym *symbol, const struct section 
 	if (GELF_ST_TYPE(symbol->st_info) == STT_NOTYPE &&
 		(name[0] == '$' || text_starts(text_of(name), ".L")))
 		return;
-	/* TI's compilers type the labels inside a function as functions. */
-	if (symbol->st_size == 0 && text_starts(text_of(name), "$C$"))
+	if (symbol->st_size == 0 && is_firmware_label(text_of(name)))
 		return;
 
 	const uint64_t room = section->range.to - start;
