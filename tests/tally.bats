@@ -187,6 +187,8 @@ source "$BATS_TEST_DIRNAME/helpers/common.bash"
 	refuses 'has commas' tally <(tr '\t' , <clean)
 	refuses 'has semicolons' tally <(echo title && tr '\t' ';' <clean)
 	refuses 'has spaces' tally <(expand clean)
+	refuses 'has spaces' tally <(expand clean | sed '1a -----   -----')
+	refuses 'has bars' tally <(sed -E 's/^|\t|$/ | /g; 1a |---|--:|' clean)
 	refuses 'has quotes' tally <(sed -E 's/[^\t]+/"&"/g' clean)
 	refuses 'the lines end in a tab' tally -k 1 -w -1 <(rows 'fig 1 ' 'nut 2 ')
 	printf '%s\n' 'word count' 'line count' | tally | cut -f 2 | expect 1 1

@@ -59,6 +59,20 @@ is_header_above(struct text line, struct text below, char separator)
 	return names >= 2 && ((are_all_known && has_numbers) || has_count);
 }
 
+/* The next of the top rows, but not the rule that Markdown and SQL shells draw under a header. */
+static struct text
+line_below(const struct input_table *table, const struct row *row)
+{
+	while (++row < table->top + table->top_count) {
+		const struct text line = row_text(row);
+
+		for (size_t i = 0; i < line.length; i++)
+			if (!text_has(text_of("-=+|: "), line.bytes[i]))
+				return line;
+	}
+	return text_of("");
+}
+
 static const char *
 fault_of(const struct input_table *table, const struct row *row)
 {
@@ -72,8 +86,7 @@ fault_of(const struct input_table *table, const struct row *row)
 		{ ' ', "has spaces between its names; save the table with tabs" },
 	};
 	const struct text line = row_text(row);
-	const struct text below = row + 1 < table->top + table->top_count ? row_text(row + 1) :
-									    text_of("");
+	const struct text below = line_below(table, row);
 
 	for (size_t i = 0; row_width(row) == 1 && i < countof(others); i++)
 		if (is_header_above(line, below, others[i].separator))
