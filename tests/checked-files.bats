@@ -101,7 +101,9 @@ symbol_list() {
 		qt-sym -k 3 -f line "$MINIOS/trace" <rows | wc -l | expect "$(wc -l <rows)"
 	done
 	qt-bb -sH -t :999 "$MINIOS/trace" >rows
-	refuses 'these rows are blocks.*use qt-insn' mapsym -f line "$MINIOS/vmlinux" <rows
+	exits 2 mapsym -f line "$MINIOS/vmlinux" <rows
+	said 'has no source lines' 'these rows are blocks.*use qt-insn'
+	expect <out
 	mapsym -k addr -f line "$MINIOS/vmlinux" <rows | wc -l | expect "$(wc -l <rows)"
 	qt-exc -H "$MINIOS/trace" | qt-sym -f line "$MINIOS/trace" | grep -c . | expect "$(qt-exc -H "$MINIOS/trace" | wc -l)"
 }

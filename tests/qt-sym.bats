@@ -144,7 +144,7 @@ basic() {
 	refuses 'is no linker map, symbol list or ELF file' qt-sym -K "$TOP/LICENSE" "$trace" </dev/null
 	refuses 'is empty' qt-sym -K /dev/null "$trace" </dev/null
 	refuses 'nowhere: No such file' qt-sym -r nowhere "$trace" </dev/null
-	printf '%s\n' 'c0008000 T a' 'c0008100 T b' 'c00' >list
+	printf '%s\n' 'c0008000 T a' 'c0008100 t b' 'c00' >list
 	exits 1 qt-sym -K list "$trace" < <(rows '1 0 c0008004')
 	said 'list: line 3: not understood'
 	expect '1 0 c0008004 vmlinux a' <out
