@@ -227,6 +227,7 @@ make_library() {
 	v8cat -f time,addr,state -t 100ms:0.25s "$log" | same_as <(tsv_awk '$1 >= 100000 && $1 < 250000' all)
 	v8cat -f time,addr,state -a :7f0000000000 "$log" | same_as <(tsv_awk '$2 "" < "0x00007f0000000000"' all)
 	v8cat -f time,addr,state -g --state external,Parser "$log" | same_as <(grep 'GC$\|EXTERNAL$\|PARSER$' all)
+	mkdir empty
 	v8_sums state,stack "$log" | sort | same_as <(v8cat -r empty -f state,stack,count "$log" 2>/dev/null | awk_sum 2)
 	refuses 'no state "busy"' v8cat --state busy "$log"
 	refuses 'ticks have no times' v8cat -t 1ms: "$V8/old/v8-2008.log"
