@@ -88,7 +88,8 @@ frames() {
 @test "heapmap: libraries that are mapped from inside an APK" {
 	jar --create --no-manifest --no-compress --file base.apk liba.so libb.so
 	base=$((0x70000000))
-	for start in $(grep -obUaP '\x7fELF' base.apk | cut -d : -f 1); do
+	mapfile -t starts < <(grep -obUaP '\x7fELF' base.apk | cut -d : -f 1)
+	for start in "${starts[@]}"; do
 		readelf -lW libb.so | while read -r type offset address _ size _; do
 			[ "$type" != LOAD ] || printf '%x-%x r-xp %08x 08:01 5 /base.apk\n' $((base + address)) $((base + address + size)) $((start + offset))
 		done
