@@ -51,7 +51,7 @@ check_columns() {
 	heapmap -f start "$HEAP/gcj/le64/dump001" | while read -r start; do printf '0x%x\n' $((start + 2000)) $((start + 2008)); done >>addresses
 	check_columns heapmap 2 1 from addresses heapmap -k 1 -r "$HEAP/gcj/le64/root" "$HEAP/gcj/le64/dump001"
 	seq 0 7000 >codes
-	check_columns v8cat 3 1 from codes v8cat -k 1
+	check_columns v8cat 5 1 from codes v8cat -k 1
 }
 
 @test "every column: under -s" {

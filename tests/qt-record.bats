@@ -8,7 +8,7 @@ PROGRAMS=$TOP/tests/programs
 
 # The instructions of each function, or whatever other columns of qt-sym are given.
 profile() {
-	qt-bb -sH "$1" | qt-sym -f "${2:-symbol}" "$1" | tally -k "${2:-symbol}" -w insns -o
+	qt-bb -sH "$1" | qt-sym -k addr -f "${2:-symbol}" "$1" | tally -k "${2:-symbol}" -w insns -o
 }
 
 expect_text() {
