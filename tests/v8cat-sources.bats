@@ -89,6 +89,8 @@ hottest() {
 	v8cat -f at log | grep app.ts | tally -n 1 | cut -f 1 | expect "$PWD/app.ts:5"
 	v8log code -f symbol log | grep app.ts | sort -u | expect_fields "(anonymous) $PWD/app.ts:"{1:1,8:55} "$ORIGINAL"
 	hottest --no-source-maps log | expect_fields "d $PWD/dist/app.js:1:17"
+	echo "${MAP/checksumOrders/größe}" >dist/wide.map
+	hottest -S app.js=dist/wide.map log | sed 's| .*/| |' | expect_fields "größe app.ts:3:15"
 
 	mkdir -p "root$PWD"
 	mv dist "root$PWD"

@@ -56,8 +56,12 @@ v8_script_translate_function(const struct v8_script *script, struct v8_place *pl
 			place->file = map->sources.at[0];
 	} else if (named != nullptr && named == v8_source_map_find(map, line, column) &&
 		named->generated + word.length == v8_generated(line, column)) {
+		struct v8_text original = {};
+
+		v8_text_read(&original, map->names.at[named->name]);
 		*place = original_of(map, named);
-		place->column += map->names.at[named->name].length;
+		place->column += original.units.length;
+		v8_text_free(&original);
 	} else {
 		v8_script_translate(script, place);
 	}
