@@ -119,6 +119,14 @@ slices() {
 	done
 }
 
+@test "timeline: each V8 log is a track, from one input to the next" {
+	rows 'time stack log' '0 f main.log' '10 f main.log' '5 g worker.log' '15 g worker.log' >ticks
+	rows 'time symbol log' '7 g worker.log' >deopts
+	timeline ticks deopts >json
+	slices <json | grep -P '^(call|instant)' | cut -f 1,3- | sort | expect 'call 0 0 20 0 f' 'call 1 5 25 0 g' 'instant 1 7 g worker.log'
+	grep -q 'thread_name.*worker.log' json
+}
+
 @test "timeline: other events are instants, with their fields" {
 	rows 'time kind symbol reason' '7 eager f wrong-map' | timeline |
 		node -p 'const [e] = JSON.parse(fs.readFileSync(0)); [e.ph, e.ts, e.name, Object.entries(e.args)].join()' |

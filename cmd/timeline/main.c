@@ -35,12 +35,15 @@ main(int argc, char **argv)
 
 	struct timeline *const timeline = timeline_open(
 		&tool->sink, (size_t)levels, least_duration);
+	struct table logs;
 
+	table_init(&logs, sizeof(uint64_t));
 	for (size_t i = 0; i < tool->operand_count; i++) {
-		timeline_read(timeline, tool, tool->operands[i]);
+		timeline_read(timeline, &logs, tool, tool->operands[i]);
 		if (tool->report.status == STATUS_FAILED)
 			tool_stop(tool);
 	}
+	table_free(&logs);
 
 	const uint64_t hidden = timeline_close(timeline);
 

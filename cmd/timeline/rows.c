@@ -18,9 +18,10 @@ const struct tool_option option_timeline_value = { 'w', "weight", "FIELD",
 /* One input, with the index of each of its fields. */
 struct feed {
 	struct timeline *timeline;
+	struct table *logs;
 	struct input_table table;
 	size_t time, pid, tgid, event, depth, address, name, value, unit, source, part, stack,
-		duration;
+		duration, log;
 	bool plots_deltas;
 	struct deltas deltas;
 	struct sampled_stacks stacks;
@@ -64,10 +65,27 @@ take_number(
 	return true;
 }
 
+/* V8 writes a log for each thread, and does not tell its pid. */
+static uint64_t
+track_of_log(struct feed *feed, struct text name)
+{
+	const size_t known = feed->logs->count;
+	uint64_t *const track = table_get(feed->logs, name);
+
+	if (feed->logs->count > known) {
+		*track = known;
+		timeline_name_thread(
+			feed->timeline, (struct timeline_thread){ *track, NUMBER_UNKNOWN }, name);
+	}
+	return *track;
+}
+
 static ALWAYS_INLINE bool
 take_thread(struct feed *feed, const struct row *row, struct timeline_thread *thread)
 {
 	*thread = (struct timeline_thread){ .tgid = NUMBER_UNKNOWN };
+	if (feed->log != FIELD_ABSENT)
+		thread->pid = track_of_log(feed, row_field(row, feed->log));
 	return take_number(feed, row, feed->pid, true, &thread->pid) &&
 		take_number(feed, row, feed->tgid, false, &thread->tgid);
 }
@@ -224,6 +242,7 @@ find_fields(struct feed *feed, struct tool *tool)
 	feed->time = FIND(header, COL_TIME);
 	feed->pid = FIND(header, COL_PID);
 	feed->tgid = FIND(header, COL_TGID);
+	feed->log = feed->pid == FIELD_ABSENT ? FIND(header, COL_LOG) : FIELD_ABSENT;
 	feed->name = FIND(header, COL_SYMBOL, COL_METHOD, COL_FUNCTION, COL_NAME);
 	if (feed->time == FIELD_ABSENT)
 		return feed->pid != FIELD_ABSENT && feed->name != FIELD_ABSENT &&
@@ -284,9 +303,10 @@ is_header(const void *, const struct row *)
 }
 
 void
-timeline_read(struct timeline *timeline, struct tool *tool, const char *path)
+timeline_read(struct timeline *timeline, struct table *logs, struct tool *tool, const char *path)
 {
 	struct feed feed = { .timeline = timeline,
+		.logs = logs,
 		.table = { .reader = reader_open(path, &tool->sink, &tool->report),
 			.report = &tool->report } };
 
