@@ -203,8 +203,7 @@ add_lines(const struct elf_go *go, const struct function *function)
 	}
 }
 
-/* A call's name, and an address whose line is that of the call. NULL bytes if they make no sense.
- */
+/* A call's name, and an address whose line is that of the call. Empty if they make no sense. */
 static struct text
 read_call(const struct elf_go *go, const struct function *function, uint32_t index, uint64_t *site)
 {
@@ -214,8 +213,12 @@ read_call(const struct elf_go *go, const struct function *function, uint32_t ind
 	const uint64_t name = bytes_number(&bytes, 4);
 
 	*site = function->range.from + bytes_number(&bytes, 4);
-	if (bytes.has_failed || !range_holds(function->range, *site) || name == 0 ||
-		name >= go->parts[NAMES].length || go->parts[NAMES].bytes[name - 1] != '\0')
+
+	/* The first name may be a function's, but a record of zeros is no call. */
+	if (bytes.has_failed || !range_holds(function->range, *site) ||
+		name >= go->parts[NAMES].length ||
+		(name > 0 ? go->parts[NAMES].bytes[name - 1] != '\0' :
+			    *site == function->range.from))
 		return (struct text){};
 	return string_in(go, NAMES, name);
 }
@@ -227,7 +230,7 @@ add_call(const struct elf_go *go, const struct function *function, uint32_t inde
 	uint64_t site;
 	const struct text name = read_call(go, function, index, &site);
 
-	if (name.bytes == nullptr || depth > NESTING_LIMIT)
+	if (name.length == 0 || depth > NESTING_LIMIT)
 		return SYM_NONE;
 
 	const uint32_t outer = value_at(go, function, function->inline_indexes, site);
