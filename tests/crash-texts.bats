@@ -79,6 +79,23 @@ frames() {
 	expect b_second+0x1/0x2 <out
 }
 
+@test "function+offset: a field's name may hold brackets" {
+	printf '%016x T %s\n' 4096 'main.(*T).Run' 4160 _Z4workic 4224 end >list
+	mapsym list 'main.(*T).Run+0x4' 'work(int, char)+0x8' | cut -f 1,3 | expect '0x0000000000001004 4' '0x0000000000001048 8'
+}
+
+@test "--text: a kernel module serves the frames that name it, and no registers" {
+	cat >module.c <<-END
+		int work(int x) { return x + 1; }
+		__attribute__((section(".init.text"))) int setup(void) { return 0; }
+		__attribute__((section(".rodata.late"))) const int limit = 1;
+	END
+	cc -g -c module.c -o dm-demo.ko
+	printf '%s\n' 'RIP: 0010:work+0x4/0x1000 [dm_demo]' 'RAX: 0000000000000000 RBX: 0000000000000004' \
+		' setup+0x4/0x1000 [dm_demo]' ' work+0x5/0x1000 [other]' | notes dm-demo.ko | expect work+4 setup+4
+	notes -b ffffffffc0000000 dm-demo.ko <<<'RAX: ffffffffc0000004' | expect work+4
+}
+
 @test "--text --return: the faulting frame stays where it is" {
 	printf '%s\n' "#0  0x$at in ?? ()" "pc : 0x$at" "RIP: 0010:b_second+0x0" "#01 pc $at  /libb.so" |
 		notes --return -f symbol libb.so | expect b_second b_second b_second b_second

@@ -125,7 +125,15 @@ parse_offset_key(void *record, struct text text, uint64_t *address)
 
 	if (!parse_offset(text, &reference))
 		return false;
-	if (!sym_given_address_of(named->files, &reference, address))
+
+	/* In a field of its own, a name may hold anything, as Go's "main.(*T).Run" does. */
+	struct sym_reference whole = reference;
+
+	whole.base = (struct text){ text.bytes,
+		text.length - text_after_last(text, '+').length - 1 };
+	if ((text_equal(whole.base, reference.base) ||
+		    !sym_given_address_of(named->files, &whole, address)) &&
+		!sym_given_address_of(named->files, &reference, address))
 		*address = NUMBER_UNKNOWN;
 	return true;
 }

@@ -87,7 +87,9 @@ sym_given_add(struct sym_given_files *given, const char *path, const uint64_t *l
 		(struct sym_given_file){
 			.placement = { module, bias, .id = (uint32_t)given->files.count },
 			.table = module->table,
-			.has_load_address = load_address != nullptr });
+			.has_load_address = load_address != nullptr,
+			.is_unplaced = given->takes_offsets && load_address == nullptr &&
+				sym_facts(module->table)->is_relocatable });
 
 	given->given_count++;
 	for (struct sym_given_file *earlier = given->files.at; earlier < file; earlier++)

@@ -9,7 +9,7 @@ struct sym_given_file {
 	struct sym_table *table;
 	struct sym_name_index names;
 	bool has_load_address;
-	bool is_unplaced; /* it overlaps another, so only offsets into it mean anything */
+	bool is_unplaced; /* its address is not known, so only offsets into it mean anything */
 };
 
 struct sym_given_files {
@@ -18,8 +18,8 @@ struct sym_given_files {
 	struct report *report;
 	VEC(struct sym_given_file) files;
 	VEC(struct sym_placement) placed;
-const char *root;
-size_t given_count; /* the files after these were named by references */
-struct table named; /* their indexes plus 1, by path */
-uint64_t reference_count;
+	const char *root;
+	size_t given_count; /* the files after these were named by references */
+	struct table named; /* their indexes plus 1, by path */
+	uint64_t reference_count;
 };

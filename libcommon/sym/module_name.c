@@ -30,7 +30,7 @@ parse(struct text path)
 	static const char *const of_symbols[] = { ".zst", ".gz", ".map", ".sym", ".pdb", ".debug",
 		nullptr };
 	static const char *const of_programs[] = { ".exe", ".dll", ".sys", ".so", ".dylib", ".elf",
-		nullptr };
+		".ko", nullptr };
 	struct text name = path_base(path);
 	const char *const version = text_find(name, ".so.");
 
@@ -44,7 +44,7 @@ parse(struct text path)
 	return (struct module_name){ name, kind };
 }
 
-/* WinDbg spells a module's dashes as underscores. */
+/* WinDbg and Linux spell a module's dashes as underscores. */
 static int
 fold(char byte)
 {

@@ -38,9 +38,13 @@ has_size(struct sym_table *table, uint32_t id, uint64_t size)
 	const struct sym_symbol symbol = sym_get(table, id);
 	const uint32_t next = sym_next(table, id);
 
+	/* Linux takes a module's last function to fill its page, wherever the data are listed. */
+	const bool is_last = next == SYM_NONE ||
+		(sym_facts(table)->is_relocatable && !sym_get(table, next).is_code);
+
 	return size == 0 ||
 		(symbol.end - symbol.start <= size &&
-			(next == SYM_NONE || size <= sym_start(table, next) - symbol.start));
+			(is_last || size <= sym_start(table, next) - symbol.start));
 }
 
 size_t
@@ -57,7 +61,8 @@ sym_find_name(struct sym_name_index *index, struct sym_table *table, struct text
 	}
 	/* To demangle every name is slow, so that waits for a name that needs it. */
 	if (!index->has_readable_names && table_look_up(&index->first_links, name) == nullptr &&
-		(text_has(name, ':') || table->dialect != SYM_DIALECT_PLAIN)) {
+		(text_has(name, ':') || text_has(name, '(') ||
+			table->dialect != SYM_DIALECT_PLAIN)) {
 		add_names(index, table, true);
 		index->has_readable_names = true;
 	}

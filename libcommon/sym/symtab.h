@@ -39,6 +39,7 @@ struct sym_facts {
 	unsigned word_shift;   /* 1 if addresses count 16-bit words, as on C2000 */
 	unsigned elf_machine;  /* 0 if the file is not ELF */
 	bool has_thumb;        /* bit 0 of a code address only marks the instruction set */
+	bool is_relocatable;   /* an object file or kernel module, which has no addresses yet */
 	bool lacks_debug_file; /* it is stripped, and names one that was not found */
 	struct text module;    /* the program's name, or else the file's */
 	struct text build_id;  /* the bytes of an ELF file's; else empty */

@@ -378,6 +378,7 @@ read_elf(struct sym_table *table)
 		return refuse(table, table->path, damaged);
 	table->facts.elf_machine = program->header.e_machine;
 	table->facts.build_id = elf_file_build_id(program);
+	table->facts.is_relocatable = program->header.e_type == ET_REL;
 	table->facts.has_thumb = program->header.e_machine == EM_ARM;
 	table->facts.address_digits = gelf_getclass(program->elf) == ELFCLASS32 ? 8 : 16;
 
