@@ -96,6 +96,21 @@ as_eu_stack_has_it() {
 	refuses 'is running; stop it' corestack $$
 }
 
+@test "corestack: a stripped program that was deleted keeps its name and its debug file" {
+	strip -o gone "$BATS_FILE_TMPDIR/crashes"
+	start_stopped ./gone stop
+	corestack -f symbol "$PID" >before
+	grep -q '^gone+0x' before
+	rm gone
+	corestack -f symbol "$PID" | same_as before
+
+	objcopy --only-keep-debug "$BATS_FILE_TMPDIR/crashes" gone.debug
+	objcopy --strip-all --add-gnu-debuglink gone.debug "$BATS_FILE_TMPDIR/crashes" gone
+	start_stopped ./gone stop
+	rm gone
+	corestack -f symbol "$PID" | grep -cx main | expect 1
+}
+
 @test "corestack: a bad source among good ones, and a cut core" {
 	crash plain
 	exits 2 corestack -l -f source,signal core "$HEAP/maps/node.maps" core

@@ -52,15 +52,18 @@ find(struct heap_files *files, struct heap_file *file, bool *is_stand_in)
 {
 	const struct heap_process *const process = files->space->process;
 	const struct sym_region *const region = &files->space->regions.at[file->first_region];
-	const struct text name = file->name;
+	const bool is_deleted = text_ends(file->name, DELETED);
+	struct text name = file->name;
 
 	if (try_name(files, file, name))
 		return true;
-	if (process != nullptr && try_process(process, file, region))
+	name.length -= is_deleted ? strlen(DELETED) : 0;
+	if (process != nullptr && try_process(process, file, region)) {
+		file->binary->origin = format_string("%.*s", TEXT_FORMAT(name));
 		return true;
-	*is_stand_in = text_ends(name, DELETED);
-	return *is_stand_in &&
-		try_name(files, file, (struct text){ name.bytes, name.length - strlen(DELETED) });
+	}
+	*is_stand_in = is_deleted;
+	return is_deleted && try_name(files, file, name);
 }
 
 /* Returns what is wrong, or NULL. A saved map does not tell its word size, but its files do. */

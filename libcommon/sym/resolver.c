@@ -39,6 +39,7 @@ sym_resolver_close(struct sym_resolver *resolver)
 		mapped_file_close(&module->file);
 		report_free(&module->problem);
 		free((char *)module->path);
+		free(module->origin);
 		free(module);
 	}
 	table_free(&resolver->by_path);
@@ -145,7 +146,8 @@ sym_module_table(struct sym_module *module)
 		module->is_read = true;
 		module->options.flags |= SYM_QUIET_IF_STRIPPED;
 		module->table = sym_open_mapped(
-			module->path, &bytes, &module->options, &module->problem);
+			module->origin != nullptr ? module->origin : module->path, &bytes,
+			&module->options, &module->problem);
 	}
 	return module->is_usable ? module->table : nullptr;
 }

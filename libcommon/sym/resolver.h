@@ -17,6 +17,7 @@ constexpr size_t SYM_SUBSETS_LIMIT = 8;
 /* One file. It lasts as long as its resolver. */
 struct sym_module {
 	const char *path;        /* where it was found, or else first looked for */
+	char *origin;            /* where the file was, if the path is a link in /proc; else NULL */
 	struct mapped_file file; /* empty for a file that the user gave */
 	struct range member;     /* where in the file the module is, if that is an archive */
 	bool is_usable;
