@@ -95,6 +95,7 @@ path_to() {
 	sed -n '/^heapobj -sH -f +class_retained/,/^.Ed/p' "$TOP/man/heapobj.1" | sed '$d' >recipes
 	node -e 'v8.writeHeapSnapshot("old.json");
 		globalThis.cache = new class Cache { texts = [1, 2].map(() => ["kept", "it twice"].join(" ")); };
+		globalThis.unlike = [2000, 3000].map(size => Buffer.alloc(size, "x").toString());
 		v8.writeHeapSnapshot("app.json")'
 	for pair in tiny8.hprof:usual.hprof old.json:app.json; do
 		ln -sf "${pair%:*}" old.hprof
@@ -102,6 +103,7 @@ path_to() {
 		exits 0 bash -eo pipefail recipes
 		said
 		grep -qP '^cache\t.*Cache\t' out
-		grep -qP '^kept .*twice\t\d+\t2$' out
+		grep -qP '^kept .*twice\t\d+\t\d+\t2$' out
+		awk '/^xxxx/ { exit 1 }' out
 	done
 }
