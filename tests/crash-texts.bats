@@ -32,7 +32,7 @@ frames() {
 @test "--text: a frame is looked up in its own library alone" {
 	frames | notes liba.so | expect
 	frames | notes liba.so libb.so | expect b_second+0 b_second+0 b_second+0 b_second+0
-	for line in "#1  0x$at in ?? () from /lib/libb.so" "1   libb.so   0x$at 0x0 + 4401" "/lib/libb.so[0x$at]" \
+	for line in "#1  0x$at in ?? () from /lib/libb.so" "1   libb.so   0x$at 0x0 + 4401" "/lib/libb.so[0x$at]" "libb.so@0x$at" "libb.so!0x$at" \
 		"==7==    by 0x$at: ??? (in /lib/libb.so)" "  $at [unknown] (/lib/libb.so)" \
 		"#0  0x$at n/a (libb.so + 0x999999)"; do
 		notes liba.so <<<"$line" | expect

@@ -217,3 +217,9 @@ source "$BATS_TEST_DIRNAME/helpers/common.bash"
 	refuses 'null: has no total for --max' tally -d --max 2 -w 2 before /dev/null
 	refuses 'give a percentage' tally -d --max much before after
 }
+
+@test "tally: a stray tab splits no key, and a header behind a # is refused" {
+	printf 'name\tcount\nparse\t1200\t\nparse\t4\n' | tally | expect 'parse 1204'
+	printf '# count\tname\n12\tparse\n' >table
+	refuses 'the header starts with a #' tally -k 2 table
+}

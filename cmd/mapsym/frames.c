@@ -245,6 +245,18 @@ frame_read_number(struct sym_reference *reference, struct text line, size_t star
 	if (text_ends(head, "(BuildId: ") ||
 		(text_ends(head, "/") && text_find(last_path(head), "+0x") != nullptr))
 		return false;
+
+	/* "libxul.so@0x1a2b" is an offset, and "libxul.so!0x1a2b" an address in that library. */
+	const struct text library = head.length > 0 ?
+		last_path((struct text){ head.bytes, head.length - 1 }) :
+		head;
+
+	if (text_has(library, '.') && text_ends(head, "@")) {
+		reference->kind = SYM_OFFSET;
+		reference->base = library;
+	}
+	if (text_has(library, '.') && text_ends(head, "!"))
+		reference->module = library;
 	take_base(&head, reference);
 	reference->is_exact |= follows_program_counter(head);
 

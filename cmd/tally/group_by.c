@@ -169,9 +169,22 @@ add_weight(struct pass *pass, size_t count, size_t weight)
 	}
 }
 
+/* Without -k every field is a key, but the empty ones that stray tabs add are none. */
+static void
+drop_trailing_tabs(struct pass *pass, size_t count)
+{
+	const size_t width = pass->group_by->input.header.count;
+
+	for (size_t i = 0; width > 0 && pass->group_by->key_count == 0 && i < count; i++)
+		if (unlikely(pass->rows[i].field_count > width))
+			pass->rows[i].field_count = (uint32_t)max_u64(
+				width, row_width(&pass->rows[i]));
+}
+
 static void
 add_batch(struct pass *pass, size_t count)
 {
+	drop_trailing_tabs(pass, count);
 	if (!convert_weights(pass, count) ||
 		!key_maker_make(&pass->key_maker, pass->rows, count, pass->keys)) {
 		count = drop_bad_rows(pass, count);

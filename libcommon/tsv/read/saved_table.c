@@ -93,6 +93,8 @@ fault_of(const struct input_table *table, const struct row *row)
 			return others[i].fault;
 	if (text_starts(line, "\"") && is_header_above(line, below, '\t'))
 		return "has quotes; save the table with tabs between the fields, and no quotes around them";
+	if (text_starts(line, "#") && is_header_above(text_after(line, 1), below, '\t'))
+		return "starts with a #; remove that";
 	if (row != table->top && (header_is_vocabulary(row) || is_header_above(line, below, '\t')))
 		return "has a title or other text above it; remove the lines before it";
 	return nullptr;
