@@ -59,6 +59,22 @@ frames() {
 	notes <<<"==7==    by 0x$at: ??? (in $PWD/libb.so)" | expect
 }
 
+@test "--text: with no root, a relative path may lead up or through a link, to a gzip file too" {
+	mkdir below
+	cp liba.so below/libb.so
+	ln -s "$PWD/libb.so" below/link.so
+	gzip <libb.so >below/packed.so.gz
+	cd below
+	printf '%s(+0x%s)[0x7f0000001000]\n' ../libb.so "$at" ./link.so "$at" ./packed.so "$at" |
+		notes | expect b_second+0 b_second+0 b_second+0
+}
+
+@test "function+offset: a function comes before a file of its name" {
+	cp libb.so b_second
+	mapsym -f symbol,offset b_second b_second+0x8 "b_second+0x$at" | cut -f 2,3 | expect 'b_second 8' 'b_second 0'
+	notes <<<'b_second(b_second+0x8)[0x7f0000001000]' | expect b_second+8
+}
+
 @test "--text: a library inside an APK, by its name or its offset" {
 	jar --create --no-manifest --no-compress --file base.apk liba.so libb.so
 	offset=$(grep -obUaP '\x7fELF' base.apk | sed -n '2s/:.*//p')

@@ -128,6 +128,14 @@ source "$BATS_TEST_DIRNAME/helpers/maps.bash"
 	said '10 of 20 answers in doubt: .*; put app beside it'
 }
 
+@test "formats: a linked file is of another link even if only the statics at its end have changed" {
+	echo 'void start(void) {} static void uart(void) {}' | gcc -nostdlib -static -e start -xc - -o app -Wl,-Map=app.map
+	address=0x$(nm app | awk '$3 == "uart" { print $1 }')
+	echo 'void start(void) {} static int adc(int x) { return x; }' | gcc -nostdlib -static -e start -xc - -o app
+	exits 0 mapsym app.map "$address"
+	said '1 of 1 answer in doubt: .*app is stripped, or from another link'
+}
+
 @test "formats: a table of another kind is no perf map or symbol list" {
 	printf '        %08x    00000040     part.obj (.text)\n' 64 128 192 >table
 	od -Ax -tx1 -N 256 "$MAPS/elf/full.so" >dump

@@ -351,13 +351,13 @@ input_plain_file(struct input *input)
 	return input->is_regular && input->unpacker == nullptr ? input->fd : -1;
 }
 
-static const char *const packed_suffixes[] = { ".zst", ".gz" };
+const char *const input_suffixes[] = { ".zst", ".gz", nullptr };
 
 char *
 input_companion(const char *path)
 {
-	for (size_t i = 0; i < countof(packed_suffixes) && access(path, F_OK) != 0; i++) {
-		char *const name = format_string("%s%s", path, packed_suffixes[i]);
+	for (size_t i = 0; input_suffixes[i] != nullptr && access(path, F_OK) != 0; i++) {
+		char *const name = format_string("%s%s", path, input_suffixes[i]);
 
 		if (access(name, F_OK) == 0)
 			return name;
@@ -369,9 +369,8 @@ input_companion(const char *path)
 struct text
 input_unpacked_name(struct text path)
 {
-	for (size_t i = 0; i < countof(packed_suffixes); i++)
-		if (text_ends(path, packed_suffixes[i]))
-			return (struct text){ path.bytes,
-				path.length - strlen(packed_suffixes[i]) };
+	for (size_t i = 0; input_suffixes[i] != nullptr; i++)
+		if (text_ends(path, input_suffixes[i]))
+			return (struct text){ path.bytes, path.length - strlen(input_suffixes[i]) };
 	return path;
 }

@@ -42,6 +42,9 @@ const char *input_problem(const struct input *, enum status *status);
 /* Before any read: the descriptor if this is an uncompressed regular file, else -1. */
 int input_plain_file(struct input *);
 
+/* What the name of a compressed file ends in; NULL is last. */
+extern const char *const input_suffixes[];
+
 /* A path, with .zst or .gz added if only that exists; for free(). */
 char *input_companion(const char *path);
 

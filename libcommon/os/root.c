@@ -68,3 +68,21 @@ root_resolve(const char *root, struct text path)
 		buffer_add(&done, text_of("/(a loop of links)"));
 	return format_string("%s", terminated(&done));
 }
+
+char *
+root_find(const char *root, const char *path, const char *const suffixes[])
+{
+	char *const plain = root_resolve(root, text_of(path));
+
+	for (; *suffixes != nullptr && access(plain, F_OK) != 0; suffixes++) {
+		AUTO_FREE char *const name = format_string("%s%s", path, *suffixes);
+		char *const found = root_resolve(root, text_of(name));
+
+		if (access(found, F_OK) == 0) {
+			free(plain);
+			return found;
+		}
+		free(found);
+	}
+	return plain;
+}

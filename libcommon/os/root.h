@@ -9,3 +9,7 @@
  * "/" leaves the path as it is.
  */
 [[gnu::returns_nonnull]] char *root_resolve(const char *root, struct text path);
+
+/* The same, but with a suffix from a list that ends in NULL, if the file exists only with that. */
+[[gnu::returns_nonnull]] char *root_find(
+	const char *root, const char *path, const char *const suffixes[]);

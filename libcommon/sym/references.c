@@ -38,19 +38,17 @@ find_given(const struct sym_given_files *given, struct text name, struct text bu
 	return namesakes == 1 || build_id.length > 0 ? found : nullptr;
 }
 
-/* A path that is not absolute counts from the root if there is one, else from here. */
 static struct sym_module *
 open_module(const struct sym_given_files *given, struct text name, uint64_t archive_offset)
 {
 	struct sym_module *const module = sym_resolver_add(given->resolver);
-	const char *const here = text_starts(name, "/") ? "" : ".";
 	struct text member = name;
 	struct text path;
 
 	(void)text_split(&member, '!', &path);
 	if (text_starts(path, "./"))
 		path = text_after(path, strlen("./"));
-	(void)sym_module_try(module, given->root != nullptr ? given->root : here, path);
+	(void)sym_module_try(module, given->root, path);
 	module->options.flags |= SYM_CODE_POINTERS;
 	if (sym_module_open(module) && (member.bytes != nullptr || archive_offset > 0))
 		sym_module_enter_zip(module, member, archive_offset);
@@ -128,26 +126,42 @@ find_function(struct sym_given_file *files, size_t count, const struct sym_refer
 	return namesakes == 1 ? found : nullptr;
 }
 
+/* The file in which the base is a function that holds the offset, or NULL. */
+static struct sym_given_file *
+place_in_function(
+	struct sym_given_files *given, const struct sym_reference *reference, uint64_t *address)
+{
+	if (reference->module.length == 0)
+		return find_function(given->files.at, given->given_count, reference, address);
+
+	struct sym_given_file *const file = find_file(given, reference->module, reference);
+
+	return file != nullptr ? find_function(file, 1, reference, address) : nullptr;
+}
+
 /* The file that holds an offset, or NULL. */
 static struct sym_given_file *
 place_offset(
 	struct sym_given_files *given, const struct sym_reference *reference, uint64_t *address)
 {
-	const bool is_from_module = reference->base_size == 0 &&
+	const bool may_be_module = reference->base_size == 0 &&
 		(reference->module.length == 0 || text_equal(reference->module, reference->base));
-	struct sym_given_file *file = is_from_module ?
+	struct sym_given_file *const file = may_be_module ?
 		find_file(given, reference->base, reference) :
 		nullptr;
 
-	if (file != nullptr) {
+	if (file == nullptr)
+		return may_be_module && reference->module.length > 0 ?
+			nullptr :
+			place_in_function(given, reference, address);
+
+	/* A program is often named after one of its functions, such as main. */
+	const bool is_file_name = text_has(reference->base, '/') || text_has(reference->base, '.');
+
+	if (is_file_name || find_function(file, 1, reference, address) == nullptr)
 		*address = sym_facts(file->table)->link_base + file->placement.bias +
 			reference->number;
-		return file;
-	}
-	if (reference->module.length == 0)
-		return find_function(given->files.at, given->given_count, reference, address);
-	file = is_from_module ? nullptr : find_file(given, reference->module, reference);
-	return file != nullptr ? find_function(file, 1, reference, address) : nullptr;
+	return file;
 }
 
 bool

@@ -2,11 +2,11 @@
 
 #include <inttypes.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 #include "base/number.h"
 #include "base/table.h"
 #include "base/vec.h"
+#include "io/input.h"
 #include "os/root.h"
 
 struct sym_resolver {
@@ -73,13 +73,10 @@ sym_resolver_read(struct sym_resolver *resolver, const char *path, unsigned flag
 bool
 sym_module_try(struct sym_module *module, const char *root, struct text path)
 {
-	AUTO_FREE char *const absolute = format_string(
-		"%s%.*s", text_starts(path, "/") ? "" : "/", TEXT_FORMAT(path));
-	AUTO_FREE char *const compressed = format_string("%s.zst", absolute);
-	AUTO_FREE char *const plain = root_resolve(root, text_of(absolute));
-	AUTO_FREE char *const packed = root_resolve(root, text_of(compressed));
-	const char *const found = access(plain, F_OK) != 0 && access(packed, F_OK) == 0 ? packed :
-											  plain;
+	const char *const start = root != nullptr ? "/" : "./";
+	AUTO_FREE char *const whole = format_string(
+		"%s%.*s", text_starts(path, "/") ? "" : start, TEXT_FORMAT(path));
+	AUTO_FREE char *const found = root_find(root, whole, input_suffixes);
 	struct stat info;
 	const bool exists = stat(found, &info) == 0 && S_ISREG(info.st_mode);
 

@@ -44,7 +44,10 @@ struct sym_module *sym_resolver_read(struct sym_resolver *, const char *path, un
 /* The file at a path of the recorded system, under the root. It may turn out not to be usable. */
 struct sym_module *sym_resolver_find(struct sym_resolver *, struct text path);
 
-/* Where a file may be in several places: add a module, try each until one holds, and open it. */
+/*
+ * Where a file may be in several places: add a module, try each until one holds, and open it.
+ * A relative path counts from the root, or from the current directory if that is NULL.
+ */
 struct sym_module *sym_resolver_add(struct sym_resolver *);
 [[nodiscard]] bool sym_module_try(struct sym_module *, const char *root, struct text path);
 bool sym_module_open(struct sym_module *);

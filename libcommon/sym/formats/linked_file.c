@@ -65,6 +65,20 @@ find_twin(struct sym_table *file, const struct sym_entry *entry)
 	return SYM_NONE;
 }
 
+/* A change to the statics after the last global moves no global. */
+static bool
+text_size_differs(const struct sym_table *map, const struct sym_table *file)
+{
+	for (size_t i = 0; i < map->image.sections.count; i++) {
+		const struct sym_section *const section = &map->image.sections.at[i];
+
+		for (size_t j = 0; text_is(section->name, ".text") && j < file->code.count; j++)
+			if (file->code.at[j].from == section->range.from)
+				return file->code.at[j].to != section->range.to;
+	}
+	return false;
+}
+
 /* Every function that the map lists must be in the file, at the same address. */
 static bool
 agrees(const struct sym_table *map, struct sym_table *file)
@@ -88,7 +102,7 @@ agrees(const struct sym_table *map, struct sym_table *file)
 			return false;
 		compared++;
 	}
-	return compared > 0;
+	return compared > 0 && !text_size_differs(map, file);
 }
 
 /* Add the file's symbols that start where none of the map's does, each in its input section. */

@@ -2,7 +2,6 @@
 
 #include <libdeflate.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 #include "os/root.h"
 #include "sym/formats/elf/bytes.h"
@@ -64,15 +63,9 @@ try_file(const struct elf_search *search, const char *path)
 static bool
 try_under(const struct elf_search *search, const char *root, const char *path)
 {
-	AUTO_FREE char *const plain = root_resolve(root, text_of(path));
+	AUTO_FREE char *const found = root_find(root, path, input_suffixes);
 
-	if (access(plain, F_OK) == 0)
-		return try_file(search, plain);
-
-	AUTO_FREE char *const name = format_string("%s.zst", path);
-	AUTO_FREE char *const compressed = root_resolve(root, text_of(name));
-
-	return try_file(search, compressed);
+	return try_file(search, found);
 }
 
 /* A file's directory, for free(), and the root that it is under, if it is. */

@@ -1,6 +1,7 @@
 /* Look for a file that belongs to an ELF file. Inside the root, every path resolves within it. */
 #pragma once
 
+#include "io/input.h"
 #include "sym/elf_file.h"
 #include "sym/table.h"
 
@@ -50,8 +51,5 @@ void elf_miss_debug_file(const struct elf_file *program, struct sym_table *);
 static inline struct text
 elf_plain_name(const char *path)
 {
-	struct text name = path_base(text_of(path));
-
-	name.length -= text_ends(name, ".zst") ? strlen(".zst") : 0;
-	return name;
+	return input_unpacked_name(path_base(text_of(path)));
 }
