@@ -1,4 +1,5 @@
-/* Which events count. Those of two kinds, such as cycles and page faults, must not add up unasked.
+/*
+ * Which events count. Those of two kinds, such as cycles and page faults, must not add up unasked.
  */
 #pragma once
 

@@ -14,6 +14,7 @@ struct gaps {
 /* A gap of 0 is none. */
 void gaps_add(struct gaps *, uint64_t gap);
 
-/* About the gap that one in so many does not exceed, such as the median for 2. 0 if there are none.
+/*
+ * About the gap that one in so many does not exceed, such as the median for 2. 0 if there are none.
  */
 uint64_t gaps_quantile(const struct gaps *, unsigned parts);

@@ -43,7 +43,8 @@ grow(void *array, size_t *capacity, size_t needed, size_t size)
 	if (array != nullptr && needed <= *capacity)
 		return array;
 	*capacity = needed > 2 * *capacity ? needed : 2 * *capacity;
-	/* reallocarray would be taken from libbsd, which every tool would then load at its start.
+	/*
+	 * reallocarray would be taken from libbsd, which every tool would then load at its start.
 	 */
 	if (ckd_mul(&size, *capacity > 0 ? *capacity : 1, size))
 		out_of_memory();

@@ -35,7 +35,8 @@ sort_by_digit(const uint64_t *from, uint64_t *to, size_t count, unsigned shift)
 		to[places[(from[i] >> shift) % DIGITS]++] = from[i];
 }
 
-/* Sort words by their high halves, which differ only in the given bits. Returns where they end up.
+/*
+ * Sort words by their high halves, which differ only in the given bits. Returns where they end up.
  */
 static uint64_t *
 sort_words(uint64_t *words, uint64_t *spare, size_t count, uint32_t differing)

@@ -35,7 +35,8 @@ struct heap_reference {
 
 typedef void reference_visitor(void *argument, const struct heap_reference[], size_t count);
 
-/* Visit the references of some objects in their order, or with HEAP_NO_OBJECT for both, the roots.
+/*
+ * Visit the references of some objects in their order, or with HEAP_NO_OBJECT for both, the roots.
  */
 typedef void heap_reference_source(
 	struct heap_objects *, uint32_t first, uint32_t end, reference_visitor *, void *argument);

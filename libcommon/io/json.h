@@ -42,7 +42,8 @@ void json_enter(struct json *, enum json_type);
 [[nodiscard]] bool json_next_key(struct json *, struct text *key);
 [[nodiscard]] bool json_next_item(struct json *);
 
-/* Strings and keys are UTF-8 without escapes, are followed by SLACK, and last until the next call.
+/*
+ * Strings and keys are UTF-8 without escapes, are followed by SLACK, and last until the next call.
  */
 struct text json_string(struct json *);
 

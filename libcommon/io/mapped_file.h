@@ -36,7 +36,8 @@ struct spool {
 void spool_write(struct spool *, struct text);
 void spool_close(struct spool *);
 
-/* Let the bytes before an offset, which must not have been written to, leave memory until needed.
+/*
+ * Let the bytes before an offset, which must not have been written to, leave memory until needed.
  */
 void mapped_file_release(const struct mapped_file *, size_t offset);
 

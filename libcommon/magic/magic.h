@@ -14,7 +14,8 @@ constexpr size_t MAGIC_WINDOW = 512;
 /* If these first bytes are of no text that we read, the advice. Else NULL. */
 const char *magic_if_binary(struct text start);
 
-/* For a file that a reader has refused: the advice, if it is of a known kind but the reader's own.
+/*
+ * For a file that a reader has refused: the advice, if it is of a known kind but the reader's own.
  */
 const char *magic_advice(struct text start, enum file_kind own, const char *otherwise);
 

@@ -63,7 +63,8 @@ look_up(struct stack_parser *stack_parser, struct text text)
 	return spelling;
 }
 
-/* Take the frame that starts at an offset. This sets the step's end, and raises what it has seen.
+/*
+ * Take the frame that starts at an offset. This sets the step's end, and raises what it has seen.
  */
 static uint32_t
 take_frame(struct stack_parser *stack_parser, struct text stack, size_t start, struct step *step)

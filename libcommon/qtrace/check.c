@@ -161,13 +161,13 @@ read_last_blocks(struct qt_trace *trace, const struct qt_totals *totals)
 {
 	trace->storage->seek(trace, (struct range){ totals->insns - 1, UINT64_MAX });
 
-	struct qt_block_times *const starts = qt_block_times_open(trace);
+	struct qt_block_times *const block_times = qt_block_times_open(trace);
 	struct qt_block_batch batch = {};
 	uint64_t end = 0;
 
-	while (qt_block_times_next(starts, &batch) == QT_RECORD)
+	while (qt_block_times_next(block_times, &batch) == QT_RECORD)
 		end = qt_batch_end(&batch);
-	qt_block_times_close(starts);
+	qt_block_times_close(block_times);
 	if (end != totals->insns || batch.recnum != totals->blocks + 1)
 		qt_reject(trace, QT_STREAM_BB, NUMBER_NONE,
 			"the stored totals are not those of the blocks");

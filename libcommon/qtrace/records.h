@@ -24,7 +24,8 @@ struct qt_read_state {
 
 const struct qt_read_state *qt_read_state(const struct qt_trace *, enum qt_stream);
 
-/* Report, once, that a stream is wrong in a way that its decoder cannot see. The time may be none.
+/*
+ * Report, once, that a stream is wrong in a way that its decoder cannot see. The time may be none.
  */
 void qt_reject(struct qt_trace *, enum qt_stream, uint64_t time, const char *problem);
 

@@ -16,26 +16,26 @@ extend(struct qt_read_state *read_state, enum qt_read got, const uint64_t *times
 struct qt_block_times *
 qt_block_times_open(struct qt_trace *trace)
 {
-	struct qt_block_times *const starts = trace->storage->open_block_times(trace);
+	struct qt_block_times *const block_times = trace->storage->open_block_times(trace);
 
-	if (starts != nullptr)
-		starts->read_state = &trace->read_states[QT_STREAM_BB];
-	return starts;
+	if (block_times != nullptr)
+		block_times->read_state = &trace->read_states[QT_STREAM_BB];
+	return block_times;
 }
 
 void
-qt_block_times_close(struct qt_block_times *starts)
+qt_block_times_close(struct qt_block_times *block_times)
 {
-	if (starts != nullptr)
-		starts->close(starts);
+	if (block_times != nullptr)
+		block_times->close(block_times);
 }
 
 enum qt_read
-qt_block_times_next(struct qt_block_times *starts, struct qt_block_batch *batch)
+qt_block_times_next(struct qt_block_times *block_times, struct qt_block_batch *batch)
 {
-	const enum qt_read got = starts->next(starts, batch);
+	const enum qt_read got = block_times->next(block_times, batch);
 
-	return extend(starts->read_state, got, batch->times, batch->count);
+	return extend(block_times->read_state, got, batch->times, batch->count);
 }
 
 struct qt_timestamps *

@@ -28,7 +28,8 @@ enum qt_need {
 	 */
 	QT_NEED_INSIDES = 1 << 7,
 
-	/* Order does not matter, so a block may stand for many runs of it: see repeats in qt_span.
+	/*
+	 * Order does not matter, so a block may stand for many runs of it: see repeats in qt_span.
 	 */
 	QT_NEED_SUMS_ONLY = 1 << 8,
 	QT_NEED_SIZES = 1 << 9, /* of accesses */

@@ -8,5 +8,5 @@
 struct rec_shared *rec_shared_open(bool wants_accesses, int *fd, struct report *);
 void rec_shared_close(struct rec_shared *);
 
-/* Let another thread have a channel whose own has gone. */
+/* Let another thread have a channel whose thread has gone. */
 void rec_channel_release(struct rec_channel *);

@@ -3,7 +3,8 @@
 
 #include "record/timeline.h"
 
-/* A thread has died of SIGILL in the last instruction of a block. The owner is that of its names.
+/*
+ * A thread has died of SIGILL in the last instruction of a block. The owner is that of its names.
  */
 void rec_explain_illegal(const struct rec_numbering *, struct rec_names *, const void *owner,
 	uint32_t block, struct report *);

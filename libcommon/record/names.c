@@ -110,7 +110,8 @@ rec_names_map(struct rec_names *names, const void *owner, struct text path, stru
 	return buffer_text(&(*file)->build_id);
 }
 
-/* NULL if it has none, or has been written over. One that was deleted or replaced is still mapped.
+/*
+ * NULL if it has none, or has been written over. One that was deleted or replaced is still mapped.
  */
 static struct sym_table *
 read_symbols(struct rec_names *names, const struct file *file, unsigned flags)

@@ -3,7 +3,8 @@
 
 #include "base/buffer.h"
 
-/* Add a row's field as a quoted string. What is not printable UTF-8 is spelled as for a terminal.
+/*
+ * Add a row's field as a quoted string. What is not printable UTF-8 is spelled as for a terminal.
  */
 void json_add_field(struct buffer *, struct text);
 

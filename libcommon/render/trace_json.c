@@ -176,7 +176,8 @@ end_call(struct timeline *timeline, struct track *track, uint64_t time, const ch
 	end_event(timeline, members);
 }
 
-/* Move a track on to a time, and end its calls from a depth on. Returns whether one had that depth.
+/*
+ * Move a track on to a time, and end its calls from a depth on. Returns whether one had that depth.
  */
 static ALWAYS_INLINE bool
 end_calls(struct timeline *timeline, struct track *track, uint64_t time, uint64_t depth)

@@ -125,7 +125,8 @@ microseconds(struct text time)
 		NUMBER_UNKNOWN;
 }
 
-/* The first field that cannot be a part of the process's name: the time, or else the event or IP.
+/*
+ * The first field that cannot be a part of the process's name: the time, or else the event or IP.
  */
 static struct text
 find_landmark(struct text line)

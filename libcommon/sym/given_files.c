@@ -33,7 +33,8 @@ sym_given_close(struct sym_given_files *given)
 	free(given);
 }
 
-/* Files may interleave, as flash and RAM do. Two overlap only if a symbol starts inside the other.
+/*
+ * Files may interleave, as flash and RAM do. Two overlap only if a symbol starts inside the other.
  */
 static bool
 starts_inside(

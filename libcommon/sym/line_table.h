@@ -12,7 +12,8 @@ struct sym_unit_reader {
 	void (*read)(void *argument, uint32_t unit, bool wants_inlines);
 	/* The name for a call that was added without one. NULL bytes if it is unknown. */
 	struct text (*name)(void *argument, uint32_t unit, uint64_t reference);
-	/* Add the ranges of units that are costly to find, once an address is in none. May be NULL.
+	/*
+	 * Add the ranges of units that are costly to find, once an address is in none. May be NULL.
 	 */
 	void (*add_more_ranges)(void *argument);
 };

@@ -16,7 +16,8 @@ void sym_list_free(struct sym_list *);
 /* Every name at a symbol's address, with its own first. */
 void sym_list_aliases(struct sym_list *, struct sym_table *, uint32_t symbol);
 
-/* From the outermost inlined call down to this one: the functions, or the FILE:LINE of each call.
+/*
+ * From the outermost inlined call down to this one: the functions, or the FILE:LINE of each call.
  */
 void sym_list_inlined(struct sym_list *, struct sym_table *, uint32_t inlined);
 void sym_list_calls(struct sym_list *, struct sym_table *, uint32_t inlined);

@@ -3,7 +3,8 @@
 
 #include "base/buffer.h"
 
-/* Append the readable name. Returns false if there is none, or it is longer than about the limit.
+/*
+ * Append the readable name. Returns false if there is none, or it is longer than about the limit.
  */
 [[nodiscard]] bool llvm_demangle(const char *mangled, size_t limit, struct buffer *);
 

@@ -64,6 +64,7 @@ enum column_content { CONTENT_NUMBERS, CONTENT_WORDS, CONTENT_TEXT };
 
 enum column_content column_content(enum column);
 
-/* Whether its rows hold each other's weight, as a caller's does its callee's, so no sum is a whole.
+/*
+ * Whether its rows hold each other's weight, as a caller's does its callee's, so no sum is a whole.
  */
 bool column_is_inclusive(enum column);

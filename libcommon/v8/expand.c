@@ -133,7 +133,7 @@ remember(struct v8_expander *expander, struct text line)
 }
 
 enum v8_expansion
-v8_expander_offer(struct v8_expander *expander, struct text line)
+v8_expander_add(struct v8_expander *expander, struct text line)
 {
 	struct text rest = line;
 	struct text first;

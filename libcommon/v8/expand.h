@@ -14,7 +14,7 @@ void v8_expander_close(struct v8_expander *);
 enum v8_expansion { V8_LINE_PLAIN, V8_LINE_TAKEN, V8_LINE_DAMAGED };
 
 /* A line that is taken stands for some records, which v8_expander_next gives. */
-[[nodiscard]] enum v8_expansion v8_expander_offer(struct v8_expander *, struct text line);
+[[nodiscard]] enum v8_expansion v8_expander_add(struct v8_expander *, struct text line);
 
 /* The record lasts until the next call. One with a bad address keeps it, for the reader to find. */
 [[nodiscard]] bool v8_expander_next(struct v8_expander *, struct text *record);

@@ -5,7 +5,8 @@
 
 /* In 2008 a size leaves out the header of the code object. */
 constexpr int HEADER_OF_2008 = 32;
-/* V8 11 runs a copy of its builtins that ends here in its code range, and does not log it.
+/*
+ * V8 11 runs a copy of its builtins that ends here in its code range, and does not log it.
  */
 constexpr int COPY_END = 0x20000000;
 constexpr int COPY_ALIGNMENT = 0x40000;
@@ -43,7 +44,8 @@ see_builtin(struct v8_isolate *isolate, const struct v8_creation *creation)
 
 	if (text_starts(name, "\"") && name.length >= 2)
 		name = (struct text){ name.bytes + 1, name.length - 2 };
-	/* Wasm is told only by its kind, whose number varies, but not its distance from this one.
+	/*
+	 * Wasm is told only by its kind, whose number varies, but not its distance from this one.
 	 */
 	if (creation->kind != NUMBER_NONE &&
 		(text_is(name, "ArrayPrototypePush") || text_is(name, "ArrayPush")))

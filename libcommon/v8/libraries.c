@@ -78,7 +78,8 @@ v8_libraries_add(struct v8_libraries *libraries, struct text path, struct range 
 		return false;
 
 	struct v8_logged_library *const logged = logged_library_of(libraries, path);
-	/* Only the end of a range is sure to be mapped, so it yields to those that end before it.
+	/*
+	 * Only the end of a range is sure to be mapped, so it yields to those that end before it.
 	 */
 	const struct sym_mapping *const earlier = sym_space_below(libraries->space, range.to - 1);
 	const uint64_t start = earlier != nullptr && earlier->end <= range.to ?

@@ -57,7 +57,8 @@ const struct v8_location *v8_location_of_call_frame(
 /* "FILE:LINE", with one address for equal texts. NULL bytes if the place is not known. */
 struct text v8_line_name(struct v8_locations *, struct v8_place);
 
-/* The texts must outlive the places. The names have NULL bytes where no symbol covers the address.
+/*
+ * The texts must outlive the places. The names have NULL bytes where no symbol covers the address.
  */
 const struct v8_location *v8_location_in_library(struct v8_locations *, struct text path,
 	struct text raw_name, struct text readable_name, bool keeps_mangled);

@@ -135,7 +135,8 @@ read_library(struct v8_log *log, struct v8_record *record)
 		.start = range.from, .end = range.to, .name = buffer_text(&log->path)
 	};
 	record->library = &log->library;
-	/* Code that Node has moved to large pages has no path, and lies in the program's range too.
+	/*
+	 * Code that Node has moved to large pages has no path, and lies in the program's range too.
 	 */
 	return range.from == range.to || log->path.length == 0 ||
 		v8_libraries_add(&log->isolate.libraries, log->library.name, range,
@@ -339,7 +340,7 @@ next_plain_line(struct v8_log *log, struct text *line)
 			return false;
 
 		const enum v8_expansion expansion = log->expander != nullptr ?
-			v8_expander_offer(log->expander, *line) :
+			v8_expander_add(log->expander, *line) :
 			V8_LINE_PLAIN;
 
 		if (expansion == V8_LINE_PLAIN)
@@ -359,7 +360,8 @@ may_hold_newline(const struct v8_log *log, const struct v8_record *record)
 	return text_is(record->kind, "code-disable-optimization");
 }
 
-/* A log that was joined to a cut one starts in the middle of a line. Returns the rest from there.
+/*
+ * A log that was joined to a cut one starts in the middle of a line. Returns the rest from there.
  */
 static struct text
 skip_cut_record(struct v8_log *log, struct text line)

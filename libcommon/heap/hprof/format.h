@@ -46,7 +46,8 @@ struct hprof_record {
 	uint8_t type; /* of an array's elements */
 };
 
-/* The lists in a class's record. Each entry has a name's id or an index, a type and maybe a value.
+/*
+ * The lists in a class's record. Each entry has a name's id or an index, a type and maybe a value.
  */
 enum hprof_list { HPROF_CONSTANTS, HPROF_STATICS, HPROF_FIELDS, HPROF_LISTS };
 

@@ -1,4 +1,5 @@
-/* A heap snapshot of V8. Its nodes are the objects, in the file's order, and the first is the root.
+/*
+ * A heap snapshot of V8. Its nodes are the objects, in the file's order, and the first is the root.
  */
 #pragma once
 

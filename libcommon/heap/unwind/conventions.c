@@ -171,7 +171,8 @@ unwind_by_convention(struct heap_unwinder *unwinder, struct frame_state *state)
 		return STEP_FAILED;
 	if (!state->is_return && !unwind_may_be_code(unwinder->space, pc))
 		return undo_call(unwinder, state);
-	/* A JIT's code is in memory alone. A file that is not at hand has rules that are not known.
+	/*
+	 * A JIT's code is in memory alone. A file that is not at hand has rules that are not known.
 	 */
 	if (place.region == nullptr)
 		return STEP_FAILED;

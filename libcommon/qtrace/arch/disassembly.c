@@ -60,7 +60,7 @@ qt_disassembly_close(struct qt_disassembly *disassembly)
 }
 
 static struct text
-spell(struct qt_disassembly *disassembly, const cs_insn *insn)
+format_insn(struct qt_disassembly *disassembly, const cs_insn *insn)
 {
 	disassembly->scratch.length = 0;
 	buffer_add(&disassembly->scratch, text_of(insn->mnemonic));
@@ -85,7 +85,7 @@ disassemble_from(struct qt_disassembly *disassembly, csh handle, const struct qt
 		handle, (const uint8_t *)bytes.bytes, bytes.length, address, 0, &insns);
 
 	for (const cs_insn *insn = insns; insn < insns + count && index < code->insns; insn++) {
-		texts[index++] = spell(disassembly, insn);
+		texts[index++] = format_insn(disassembly, insn);
 		while (index < code->insns &&
 			qt_code_word(disassembly->trace, code, index).address - insn->address <
 				insn->size)

@@ -29,7 +29,8 @@ struct qt_profile {
 	bool has_calls;
 };
 
-/* Without the order of its blocks, a trace gives no calls. Returns false after reporting why not.
+/*
+ * Without the order of its blocks, a trace gives no calls. Returns false after reporting why not.
  */
 [[nodiscard]] bool qt_profile_read(struct qt_profile *, struct qt_trace *, struct qt_locator *,
 	unsigned needs, const struct selection *);

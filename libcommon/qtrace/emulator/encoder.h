@@ -1,4 +1,5 @@
-/* The reverse of the decoders: a trace's records as the bytes that the emulator would have written.
+/*
+ * The reverse of the decoders: a trace's records as the bytes that the emulator would have written.
  */
 #pragma once
 

@@ -11,7 +11,7 @@ struct qt_blocks {
 	unsigned needs;
 	struct qt_span span;
 
-	struct qt_block_times *starts;
+	struct qt_block_times *block_times;
 	struct qt_counts *counts; /* in their place */
 	struct qt_block_batch batch;
 	size_t index; /* of the batch's next block */
@@ -76,8 +76,8 @@ qt_blocks_open(struct qt_trace *trace, unsigned needs, const struct selection *s
 	if (is_counted)
 		blocks->counts = qt_counts_open(trace);
 	else
-		blocks->starts = qt_block_times_open(trace);
-	if ((blocks->starts == nullptr && blocks->counts == nullptr) ||
+		blocks->block_times = qt_block_times_open(trace);
+	if ((blocks->block_times == nullptr && blocks->counts == nullptr) ||
 		((needs & QT_NEED_THREADS) &&
 			(blocks->threads = qt_threads_open(trace, QT_FORGET_THE_DEAD)) ==
 				nullptr) ||
@@ -105,7 +105,7 @@ qt_blocks_close(struct qt_blocks *blocks)
 {
 	if (blocks == nullptr)
 		return;
-	qt_block_times_close(blocks->starts);
+	qt_block_times_close(blocks->block_times);
 	qt_counts_close(blocks->counts);
 	qt_methods_close(blocks->methods);
 	qt_threads_close(blocks->threads);
@@ -303,7 +303,7 @@ next_batch(struct qt_blocks *blocks)
 	const uint64_t reached = batch->count > 0 ? batch->times[batch->count] : 0;
 	const enum qt_read got = blocks->counts != nullptr ?
 		next_counts(blocks) :
-		qt_block_times_next(blocks->starts, batch);
+		qt_block_times_next(blocks->block_times, batch);
 
 	blocks->index = 0;
 	if (got != QT_RECORD) {

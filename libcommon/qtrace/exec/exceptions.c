@@ -21,7 +21,7 @@ struct qt_exceptions {
 	struct qt_threads *threads;
 
 	/* The kind is not stored: it shows in where the next block starts. */
-	struct qt_block_times *starts;
+	struct qt_block_times *block_times;
 	struct qt_block_batch batch;
 	enum qt_read starts_state;
 
@@ -51,14 +51,14 @@ qt_exceptions_open(struct qt_trace *trace, unsigned needs, const struct selectio
 			(reader->threads = qt_threads_open(trace, QT_FORGET_THE_DEAD)) ==
 				nullptr) ||
 		((needs & QT_NEED_KIND) &&
-			(reader->starts = qt_block_times_open(trace)) == nullptr) ||
+			(reader->block_times = qt_block_times_open(trace)) == nullptr) ||
 		((needs & QT_NEED_CODE) && !qt_code_load(trace))) {
 		qt_exceptions_close(reader);
 		return nullptr;
 	}
 	reader->upcoming_state = qt_raw_exceptions_next(reader->raw_exceptions, &reader->upcoming);
-	if (reader->starts != nullptr)
-		reader->starts_state = qt_block_times_next(reader->starts, &reader->batch);
+	if (reader->block_times != nullptr)
+		reader->starts_state = qt_block_times_next(reader->block_times, &reader->batch);
 	return reader;
 }
 
@@ -69,7 +69,7 @@ qt_exceptions_close(struct qt_exceptions *reader)
 		return;
 	qt_raw_exceptions_close(reader->raw_exceptions);
 	qt_threads_close(reader->threads);
-	qt_block_times_close(reader->starts);
+	qt_block_times_close(reader->block_times);
 	qt_traps_close(reader->traps);
 	buffer_free(&reader->trap_text);
 	free(reader);
@@ -83,7 +83,7 @@ seek_block(struct qt_exceptions *reader, const struct qt_raw_exception *raw)
 	struct qt_block_batch *const batch = &reader->batch;
 
 	while (reader->starts_state == QT_RECORD && raw->recnum >= batch->recnum + batch->count)
-		reader->starts_state = qt_block_times_next(reader->starts, batch);
+		reader->starts_state = qt_block_times_next(reader->block_times, batch);
 	if (raw->recnum == 0 || reader->starts_state == QT_DAMAGE)
 		return true;
 	return reader->starts_state == QT_RECORD &&
@@ -154,7 +154,7 @@ finish(struct qt_exceptions *reader)
 	if (reader->threads != nullptr)
 		(void)qt_threads_advance(reader->threads, UINT64_MAX);
 	while (reader->starts_state == QT_RECORD)
-		reader->starts_state = qt_block_times_next(reader->starts, &reader->batch);
+		reader->starts_state = qt_block_times_next(reader->block_times, &reader->batch);
 }
 
 static unsigned
@@ -227,7 +227,7 @@ qt_exceptions_next(struct qt_exceptions *reader)
 	while (reader->upcoming_state == QT_RECORD && reader->upcoming.time < selection->time.to) {
 		const struct qt_raw_exception raw = reader->upcoming;
 
-		if (reader->starts != nullptr && !seek_block(reader, &raw)) {
+		if (reader->block_times != nullptr && !seek_block(reader, &raw)) {
 			qt_raw_exceptions_reject(reader->raw_exceptions);
 			reader->upcoming_state = QT_DAMAGE;
 			break;
@@ -238,7 +238,7 @@ qt_exceptions_next(struct qt_exceptions *reader)
 			.time = raw.time,
 			.pid = find_pid(reader, &raw),
 			.address = find_address(reader, &raw),
-			.kind = reader->starts != nullptr ? find_kind(reader, &raw) : nullptr,
+			.kind = reader->block_times != nullptr ? find_kind(reader, &raw) : nullptr,
 			.target = raw.target,
 			.block = raw.block,
 			.block_time = raw.block_time,

@@ -239,16 +239,16 @@ take_counted(struct qt_insns *insns)
 static size_t
 take_blocks(struct qt_insns *insns)
 {
-	const uint64_t *const starts = insns->span->times + insns->index;
+	const uint64_t *const block_times = insns->span->times + insns->index;
 
 	if (insns->timestamps == nullptr)
 		return take_counted(insns);
-	if (starts[0] == starts[1] || insns->span->insns == 0) {
+	if (block_times[0] == block_times[1] || insns->span->insns == 0) {
 		insns->index++;
 		return 0;
 	}
-	if (!skip_to(insns, starts[0]))
-		return lose(insns, starts[0], true);
+	if (!skip_to(insns, block_times[0]))
+		return lose(insns, block_times[0], true);
 
 	const size_t count = take_ordinary(insns);
 

@@ -10,7 +10,8 @@ constexpr size_t NODES_LIMIT = 1 << 20;
 constexpr size_t OFFSETS_LIMIT = 1 << 24;
 
 struct qtz_junction {
-	/* Where the usual successors lead, so that a run is copied and not followed link by link.
+	/*
+	 * Where the usual successors lead, so that a run is copied and not followed link by link.
 	 */
 	uint32_t ahead[QTZ_GROUP];
 	uint32_t first_successor;

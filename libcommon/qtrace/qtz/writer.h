@@ -70,6 +70,7 @@ void qtz_write_fault(struct qtz_writer *, enum qt_stream, struct text message);
 /* The streams contradict each other here, which a reader must not seek past unawares. */
 void qtz_write_barrier(struct qtz_writer *);
 
-/* The stream's file differs from what its records give: from an offset on, it is just this piece.
+/*
+ * The stream's file differs from what its records give: from an offset on, it is just this piece.
  */
 void qtz_write_amendment(struct qtz_writer *, enum qt_stream, uint64_t offset, struct text piece);

@@ -52,7 +52,8 @@ void qt_shadow_step(struct qt_shadow_stack *, const struct qt_site *);
 /* It takes an exception, and is to go on at the target. Its next step is to the vector. */
 void qt_shadow_exception(struct qt_shadow_stack *, enum qt_cause, const struct qt_site *target);
 
-/* Start the shadow stack of a new thread, which either runs on a copy of its parent's stack or not.
+/*
+ * Start the shadow stack of a new thread, which either runs on a copy of its parent's stack or not.
  */
 void qt_shadow_spawn(struct qt_shadow_stack *child, const struct qt_shadow_stack *parent,
 	bool has_parents_stack);

@@ -32,7 +32,7 @@ void channel_disown(void);
 /* The numbers are replaced by those of the reply. Returns false if none came. */
 bool channel_request(enum rec_request, uint64_t numbers[3]);
 
-/* Of an open channel. */
+/* The channel must be open. */
 char *channel_text(void);
 
 /* Fill in the call, enter, and if it returns add its result and leave. */

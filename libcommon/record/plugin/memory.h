@@ -9,7 +9,8 @@
 
 void memory_init(void);
 
-/* Code, which QEMU has at another address, is about to be translated. Returns if it is of a file.
+/*
+ * Code, which QEMU has at another address, is about to be translated. Returns if it is of a file.
  */
 bool memory_note_code(uint64_t address, const void *host_address);
 

@@ -37,7 +37,8 @@ struct painter {
 	struct arena arena;
 	struct buffer scratch;
 
-	/* For each call on the way to the current one: the weight to the left of its next callee.
+	/*
+	 * For each call on the way to the current one: the weight to the left of its next callee.
 	 */
 	uint64_t *starts;
 	size_t start_capacity;

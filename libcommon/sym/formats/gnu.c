@@ -311,7 +311,8 @@ read_gnu(struct sym_table *table)
 	struct reader reader = { .table = table };
 	const bool is_gold = skip_to_map(&scan, &reader) && is_of_gold(scan.line);
 
-	/* gold's first sections may come before its sign. Discarded ones are in no output section.
+	/*
+	 * gold's first sections may come before its sign. Discarded ones are in no output section.
 	 */
 	if (is_gold)
 		scan = scan_table(table);

@@ -1,7 +1,8 @@
 #include "sym/formats/scan.h"
 
 constexpr int LINES_TO_RECOGNISE = 64;
-/* Only the names that are printed are looked at again, so the rest need not stay in memory.
+/*
+ * Only the names that are printed are looked at again, so the rest need not stay in memory.
  */
 constexpr ptrdiff_t KEPT_BYTES = 2 << 20;
 

@@ -47,7 +47,8 @@ struct filter_plan {
 	/* The record of the appended columns. Its index is that of a row among those at hand. */
 	void *record;
 
-	/* Set the cache keys, and unless the plan is lazy, make the record hold for all the rows.
+	/*
+	 * Set the cache keys, and unless the plan is lazy, make the record hold for all the rows.
 	 */
 	void (*look_up)(void *record, struct filter_rows *);
 

@@ -37,7 +37,8 @@ size_t reader_read(struct reader *, struct row rows[], size_t limit);
 /* Or read some whole lines just as they are. Empty only at the end. */
 struct text reader_read_text(struct reader *);
 
-/* Look at the next rows, of any kind, without using them up. Returns how many: 0 only at the end.
+/*
+ * Look at the next rows, of any kind, without using them up. Returns how many: 0 only at the end.
  */
 size_t reader_peek(struct reader *, struct row rows[], size_t limit);
 

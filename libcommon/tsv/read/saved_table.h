@@ -1,4 +1,5 @@
-/* Tables that were saved with a title, quotes or another separator, and would pass for plain rows.
+/*
+ * Tables that were saved with a title, quotes or another separator, and would pass for plain rows.
  */
 #pragma once
 

@@ -214,7 +214,8 @@ print_entry(const struct aggregate *aggregate, struct text partition_key,
 	sink_poll(sink);
 }
 
-/* A table cannot delete, so once most of its partitions are closed it is built again without them.
+/*
+ * A table cannot delete, so once most of its partitions are closed it is built again without them.
  */
 static void
 drop_closed_partitions(struct aggregate *aggregate)

@@ -103,7 +103,8 @@ sink_compress(struct sink *sink, bool is_bulk)
 	divert_signals(packer);
 }
 
-/* zstd writes a full block by itself, wherever that ends, and a kill would then leave half a row.
+/*
+ * zstd writes a full block by itself, wherever that ends, and a kill would then leave half a row.
  */
 static ZSTD_EndDirective
 keep_rows_whole(struct packer *packer, size_t length, ZSTD_EndDirective directive)

@@ -62,21 +62,21 @@ format_frame(struct stack_formatter *formatter, uint32_t frame)
 	const uint64_t number = frame;
 	const struct text key = table_number_key(&number);
 	const uint32_t known = table_find(&formatter->frames, key, table_hash(key));
-	struct formatted_frame *const spelled = table_value(&formatter->frames,
+	struct formatted_frame *const formatted = table_value(&formatter->frames,
 		likely(known != 0) ? known : table_intern(&formatter->frames, key));
 
 	if (unlikely(known == 0)) {
 		const struct text name = formatter->name(formatter->source, frame);
 
-		spelled->offset = texts->length;
+		formatted->offset = texts->length;
 		if (name.bytes != nullptr)
 			escape_field(texts, name, ';');
 		else
 			buffer_add_byte(texts, '?');
 		buffer_add_byte(texts, ';');
-		spelled->length = texts->length - spelled->offset;
+		formatted->length = texts->length - formatted->offset;
 	}
-	return *spelled;
+	return *formatted;
 }
 
 struct text

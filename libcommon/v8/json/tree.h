@@ -32,7 +32,8 @@ struct v8_call_tree {
 	uint32_t root;
 	VEC(struct v8_line_ticks) lines;
 
-	/* For each sample, its node's index or V8_NO_NODE, and its time or size if that is known.
+	/*
+	 * For each sample, its node's index or V8_NO_NODE, and its time or size if that is known.
 	 */
 	VEC(uint32_t) samples;
 	VEC(int64_t) times;

@@ -70,7 +70,8 @@ read_chunk(const struct qtz_file *file, size_t index, struct chunk *chunk)
 	qtz_section_free(&section);
 }
 
-/* Mostly a column that has bytes, and mostly at its length, as its neighbours have as many records.
+/*
+ * Mostly a column that has bytes, and mostly at its length, as its neighbours have as many records.
  */
 static void
 mutate_column(struct chunk *chunk)

@@ -92,7 +92,8 @@ stand_in_munmap(void *bytes, size_t size)
 	return real_munmap(bytes, size);
 }
 
-/* The end of an empty array is NULL + 0, which gcc and clang define but clang's sanitizer reports.
+/*
+ * The end of an empty array is NULL + 0, which gcc and clang define but clang's sanitizer reports.
  */
 void
 stand_in_overflow(void *place, uintptr_t base, uintptr_t result)

@@ -15,7 +15,7 @@ struct transfer {
 	struct text faults[QT_STREAM_COUNT];
 	struct arena arena;
 
-	struct qt_block_times *starts;
+	struct qt_block_times *block_times;
 	struct qt_events *events;
 	struct qt_raw_exceptions *raw_exceptions;
 	struct qt_calls *calls;
@@ -173,7 +173,7 @@ give_blocks(struct transfer *transfer, qt_progress *progress)
 	struct qt_block_batch batch;
 	enum qt_read got;
 
-	while ((got = qt_block_times_next(transfer->starts, &batch)) == QT_RECORD) {
+	while ((got = qt_block_times_next(transfer->block_times, &batch)) == QT_RECORD) {
 		const uint64_t end = qt_batch_end(&batch);
 
 		give_timestamps(transfer, QT_STREAM_INSN, batch.times[0]);
@@ -205,7 +205,7 @@ begin(struct transfer *transfer, enum qt_stream stream)
 	case QT_STREAM_DEXLIST:
 		return qt_encode(trace, stream, give_dexlist, transfer->writer);
 	case QT_STREAM_BB:
-		return (transfer->starts = qt_block_times_open(trace)) != nullptr;
+		return (transfer->block_times = qt_block_times_open(trace)) != nullptr;
 	case QT_STREAM_EXC:
 		if ((transfer->raw_exceptions = qt_raw_exceptions_open(trace)) != nullptr)
 			note(transfer, stream,
@@ -250,7 +250,7 @@ qt_transfer(
 	if (is_open)
 		give_blocks(&transfer, progress);
 
-	qt_block_times_close(transfer.starts);
+	qt_block_times_close(transfer.block_times);
 	qt_events_close(transfer.events);
 	qt_raw_exceptions_close(transfer.raw_exceptions);
 	qt_calls_close(transfer.calls);

@@ -154,7 +154,8 @@ read_symbol(struct reader *reader, const GElf_Sym *symbol, const struct section 
 		return;
 
 	const uint64_t room = section->range.to - start;
-	/* Among exports alone, a label such as data_start would cover variables that were stripped.
+	/*
+	 * Among exports alone, a label such as data_start would cover variables that were stripped.
 	 */
 	const uint64_t label_size = reader->has_only_exports && reach == SYM_LABEL ? 1 : room;
 	const uint64_t size = symbol->st_size == 0 ? label_size : min_u64(symbol->st_size, room);
@@ -167,7 +168,8 @@ read_symbol(struct reader *reader, const GElf_Sym *symbol, const struct section 
 	reader->has_local_functions |= symbol->st_info == GELF_ST_INFO(STB_LOCAL, STT_FUNC);
 }
 
-/* In the first ABI of 64-bit PowerPC, a function's symbol is at a record that points to its code.
+/*
+ * In the first ABI of 64-bit PowerPC, a function's symbol is at a record that points to its code.
  */
 static void
 follow_descriptor(const struct reader *reader, GElf_Sym *symbol, size_t *section)
@@ -325,7 +327,8 @@ place(struct elf_file *file)
 	return file->header.e_type != ET_REL || elf_place_sections(file);
 }
 
-/* Each of symbols and lines comes from the program, else its debug file, else what is left of them.
+/*
+ * Each of symbols and lines comes from the program, else its debug file, else what is left of them.
  */
 static bool
 read_contents(struct sym_table *table, struct state *state)

@@ -1,4 +1,5 @@
-/* The functions, lines and inlined calls that every program of Go 1.18 or later holds for itself.
+/*
+ * The functions, lines and inlined calls that every program of Go 1.18 or later holds for itself.
  */
 #pragma once
 

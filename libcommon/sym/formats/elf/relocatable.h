@@ -10,6 +10,7 @@
  */
 [[nodiscard]] bool elf_place_sections(struct elf_file *);
 
-/* Apply the relocations of a debug section to a copy of it. Returns false if any is not understood.
+/*
+ * Apply the relocations of a debug section to a copy of it. Returns false if any is not understood.
  */
 [[nodiscard]] bool elf_relocate(const struct elf_file *, Elf_Scn *, char *content, size_t size);

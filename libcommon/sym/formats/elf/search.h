@@ -22,7 +22,8 @@ struct elf_search {
 	void *argument;
 };
 
-/* Each of these opens the file if it is there and belongs, and warns if it is there but does not.
+/*
+ * Each of these opens the file if it is there and belongs, and warns if it is there but does not.
  */
 
 /* An absolute path is under the root, and any other starts beside the owner. */

@@ -171,7 +171,8 @@ unpack_on_thread(void *section)
 {
 	sigset_t fault;
 
-	/* A fault that is blocked would kill the program before it could say that a file was cut.
+	/*
+	 * A fault that is blocked would kill the program before it could say that a file was cut.
 	 */
 	(void)sigemptyset(&fault);
 	(void)sigaddset(&fault, SIGBUS);
