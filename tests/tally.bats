@@ -222,4 +222,6 @@ source "$BATS_TEST_DIRNAME/helpers/common.bash"
 	printf 'name\tcount\nparse\t1200\t\nparse\t4\n' | tally | expect 'parse 1204'
 	printf '# count\tname\n12\tparse\n' >table
 	refuses 'the header starts with a #' tally -k 2 table
+	printf 'route,millis\na,10\na,2.5\n' >table
+	refuses 'the header has commas' tally table
 }

@@ -108,14 +108,15 @@ read_android(struct text rest, struct sym_reference *frame)
 	return true;
 }
 
-/* "N MODULE 0xADDRESS SYMBOL + OFFSET" */
+/* "N MODULE 0xADDRESS SYMBOL + OFFSET", with the module padded to a column. */
 static bool
 read_macos(struct text rest, struct sym_reference *frame)
 {
 	uint64_t number;
 
 	if (!parse_decimal(take_word(&rest), &number) ||
-		after(after(rest, "0x"), " + ").bytes == nullptr)
+		after(after(rest, "0x"), " + ").bytes == nullptr ||
+		!(text_ends(before(rest, "0x"), "  ") || text_ends(before(rest, "0x"), "\t")))
 		return false;
 	frame->module = text_trim(before(rest, "0x"));
 	frame->is_exact = number == 0;

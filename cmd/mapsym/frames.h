@@ -16,7 +16,8 @@ struct sym_reference frame_of_line(struct text line);
  * Add what stands around one number, from start to end in its line. Returns false if that shows it
  * to be no place in a program, but a size or an offset into a file.
  */
-[[nodiscard]] bool frame_read_number(struct sym_reference *, struct text line, size_t start, size_t end);
+[[nodiscard]] bool frame_read_number(
+	struct sym_reference *, struct text line, size_t start, size_t end);
 
 /* Read "function+0x1c", "function+0x1c/0x40" or "module+0x1c", with nothing around it. */
 [[nodiscard]] bool parse_offset(struct text, struct sym_reference *);

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "base/table.h"
-#include "sym/symtab.h"
 #include "base/vec.h"
+#include "sym/symtab.h"
 
 /* The symbols that share a name form a list. A link is known by its index plus 1. */
 struct sym_name_link {
@@ -24,4 +24,5 @@ void sym_name_index_free(struct sym_name_index *);
  * Find the symbol with a name, raw or readable. A size other than 0 must fit it: the
  * kernel counts up to the next symbol. Returns how many different symbols fit.
  */
-size_t sym_find_name(struct sym_name_index *, struct sym_table *, struct text name, uint64_t size, struct sym_symbol *found);
+size_t sym_find_name(struct sym_name_index *, struct sym_table *, struct text name, uint64_t size,
+	struct sym_symbol *found);

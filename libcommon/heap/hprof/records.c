@@ -68,7 +68,7 @@ add_class(struct hprof *dump, const uint8_t *body)
 	if (name.bytes == nullptr)
 		hprof_damage(dump, body - RECORD_HEADER_SIZE, "a class's name is missing");
 	for (uint32_t type = HPROF_BOOLEAN; type <= HPROF_LONG && *number == 0; type++)
-		if (text_equal(name, dump->classes.at[type].name) &&
+		if (name.bytes != nullptr && text_equal(name, dump->classes.at[type].name) &&
 			dump->classes.at[type].id == 0) {
 			dump->classes.at[type].id = id;
 			*number = type;

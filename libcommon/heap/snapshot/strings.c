@@ -75,8 +75,9 @@ snapshot_text(
 		return add_pieces(snapshot, node, text);
 
 	const struct text name = snapshot_node_name(snapshot, node);
+	const struct text class = heap_class_name(objects, object->class);
 
-	if (!text_equal(name, heap_class_name(objects, object->class)))
+	if (class.bytes == nullptr || !text_equal(name, class))
 		buffer_add(text, name);
 	return name.bytes != nullptr;
 }
@@ -91,6 +92,7 @@ snapshot_length(const struct heap_objects *objects, const struct heap_object *ob
 
 	if (!is_string(snapshot_node_type(snapshot, node)))
 		return NUMBER_NONE;
+	(void)buffer_reserve(&text, 0);
 	if (!add_pieces(snapshot, node, &text))
 		return NUMBER_UNKNOWN;
 	for (size_t i = 0; i < text.length; i++)

@@ -71,8 +71,10 @@ read_weights(struct filter_rows *batch, const struct field_choice *choice, field
 	if (choice->number == 0)
 		return batch->count;
 	(void)parse(batch->rows, batch->count, choice, batch->weights);
-	for (size_t i = 0; i < batch->count; i++)
-		sum += batch->weights[i] += batch->weights[i] == NUMBER_UNKNOWN;
+	for (size_t i = 0; i < batch->count; i++) {
+		batch->weights[i] = batch->weights[i] != NUMBER_UNKNOWN ? batch->weights[i] : 0;
+		sum += batch->weights[i];
+	}
 	return sum;
 }
 

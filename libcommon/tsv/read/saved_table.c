@@ -73,6 +73,40 @@ line_below(const struct input_table *table, const struct row *row)
 	return text_of("");
 }
 
+static bool
+is_word(struct text field)
+{
+	field = unquoted(field);
+	for (size_t i = 0; i < field.length; i++)
+		if (!isalnum((unsigned char)field.bytes[i]) &&
+			!text_has(text_of("_ -"), field.bytes[i]))
+			return false;
+	return field.length > 0 && isalpha((unsigned char)field.bytes[0]);
+}
+
+/* Whether a row is words of any kind, above top rows as wide that each have a number. */
+static bool
+is_words_above_numbers(const struct input_table *table, const struct row *row, char separator)
+{
+	const struct row *const end = table->top + table->top_count;
+	size_t names = 0;
+
+	for (struct text line = row_text(row), name; next_field(&line, separator, &name); names++)
+		if (!is_word(name))
+			return false;
+	for (const struct row *below = row + 1; below < end; below++) {
+		size_t values = 0;
+		bool has_number = false;
+
+		for (struct text line = row_text(below), value;
+			next_field(&line, separator, &value); values++)
+			has_number |= decimal_parse(unquoted(value), &(struct decimal){});
+		if (values != names || !has_number)
+			return false;
+	}
+	return names >= 2 && row + 1 < end;
+}
+
 static const char *
 fault_of(const struct input_table *table, const struct row *row)
 {
@@ -89,7 +123,9 @@ fault_of(const struct input_table *table, const struct row *row)
 	const struct text below = line_below(table, row);
 
 	for (size_t i = 0; row_width(row) == 1 && i < countof(others); i++)
-		if (is_header_above(line, below, others[i].separator))
+		if (is_header_above(line, below, others[i].separator) ||
+			(row == table->top && others[i].separator != ' ' &&
+				is_words_above_numbers(table, row, others[i].separator)))
 			return others[i].fault;
 	if (text_starts(line, "\"") && is_header_above(line, below, '\t'))
 		return "has quotes; save the table with tabs between the fields, and no quotes around them";
