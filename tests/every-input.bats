@@ -19,6 +19,7 @@ inputs() {
 		binary $ARCHIVES/dalvik-basic.qtz qt-method
 		summary $ARCHIVES/exc-cut.qtz qt-info
 		binary $ARCHIVES/pid-records.qtz qt-sym -l -r $SCENARIOS/root
+		summary $ARCHIVES/pid-records.qtz qt-prof -r $SCENARIOS/root
 		binary $MAPS/elf/full.so mapsym -l
 		lines $MAPS/own/gnuld-x64.map mapsym -l -f start,raw
 		lines $MAPS/own/lldlink-x64.map mapsym -l -f start,raw
@@ -80,8 +81,8 @@ rows_are_right() {
 }
 
 @test "every input: the table has each tool that reads one file" {
-	# These take a core, a directory, a pair of files and a program; their own tests cover them.
-	inputs | awk '{ print $3 } END { print "corestack\nqt-pack\nheapobj\nqt-record" }' | sort -u | same_as <(tools | sort)
+	# These take a core, a directory, a pair of files, a program and debug files; their own tests cover them.
+	inputs | awk '{ print $3 } END { print "corestack\nqt-pack\nheapobj\nqt-record\nqt-cov" }' | sort -u | same_as <(tools | sort)
 }
 
 check_forms() {

@@ -13,7 +13,7 @@
 #define FUZZ_OUTPUT "output"
 
 constexpr size_t FUZZ_FILES_LIMIT = 9;
-constexpr size_t FUZZ_COMMANDS_LIMIT = 20;
+constexpr size_t FUZZ_COMMANDS_LIMIT = 32;
 constexpr int FUZZ_WORDS_LIMIT = 16;
 
 /* Change an input in place, within its room, and return its new size. */
