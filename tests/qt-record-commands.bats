@@ -128,7 +128,8 @@ insns_of() {
 @test "qt-record: a killed recorder has kept all but a second, and two do not share a file" {
 	"$(cc_for x86_64)" -nostdlib -static -o loop "$PROGRAMS/loop-x86_64.s"
 	mkfifo go
-	qt-record sh -c './loop; read -r line <go' 3>&- &
+	# The recording's last block waits for the next one, so another program follows the loop.
+	qt-record sh -c './loop; env true; read -r line <go' 3>&- &
 	for ((tries = 0; tries < 200; tries++)); do
 		[ "$(insns_of ./loop 2>/dev/null)" != 3004 ] || break
 		sleep 0.1
