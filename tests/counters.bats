@@ -186,7 +186,7 @@ table_of() {
 @test "counters: other files and bad usage" {
 	echo text >f
 	refuses 'f: is no counter file' counters f
-	gzip <"$JVM" | counters - | same_as <(counters "$JVM")
+	gzip -c "$JVM" | counters - | same_as <(counters "$JVM")
 	edited "$JVM" && poke f 5 '\x01'
 	refuses 'version 1' counters f
 	edited "$PMA" 12 1
